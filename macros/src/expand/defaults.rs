@@ -1,0 +1,116 @@
+//! Defaults: as values for the merge, and as `Default`.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Expr, Generics, parse_quote};
+
+use super::schema::names;
+use super::{codec_of, self_type};
+use crate::expression::{Literal, at, converted};
+use crate::model::{Body, Change, Container, Fallback, Field, Role, spelled_name};
+
+/// The runtime's `Fallback` for a field, unless its type decides.
+pub fn fallback(field: &Field<'_>) -> Option<TokenStream> {
+    let (ty, codec) = (field.ty, codec_of(field));
+    Some(match &field.default {
+        Fallback::Inherited => return None,
+        Fallback::Changes(changes, _) => {
+            let changes = changes.iter().map(|change| encoded(&quote!(#ty), change));
+            quote!(__hyperconf::Fallback::Changes(
+                || ::std::vec![#(#changes),*]
+            ))
+        }
+        Fallback::Standard | Fallback::Value(_) => {
+            let value = value(field);
+            quote!(__hyperconf::Fallback::Value(|| #codec::encode(&#value)))
+        }
+    })
+}
+
+/// The runtime's `FieldChange`, with the value checked against that field of `owner`.
+pub fn encoded(owner: &TokenStream, Change { path, value }: &Change) -> TokenStream {
+    let (names, span, value) = (names(path), at(value), converted(value));
+    let field = quote!(__hyperconf::FieldType::of(|__config: &#owner| &__config #(.#path)*));
+    quote_spanned!(span=> (#names, (&#field).encode_field(#value)))
+}
+
+/// The expression for a field's default, spelled alike wherever it is used, so
+/// that the compiler reports a mistake in it once.
+fn value(field: &Field<'_>) -> TokenStream {
+    let ty = field.ty;
+    let start = quote_spanned!(at(ty)=> <#ty as __hyperconf::Start>::start());
+    let inherited = quote_spanned!(at(ty)=> <#ty as __hyperconf::HasDefaults>::defaults());
+    match &field.default {
+        Fallback::Standard => start,
+        Fallback::Inherited if matches!(field.role, Role::Computed(_)) => start,
+        Fallback::Inherited if matches!(field.role, Role::Extra(_)) => {
+            quote!(::core::default::Default::default())
+        }
+        Fallback::Inherited => inherited,
+        Fallback::Value(value) => {
+            let typed = non_zero(field, value).unwrap_or_else(|| converted(value));
+            quote!({ let __default: #ty = #typed; __default })
+        }
+        Fallback::Changes(changes, _) => {
+            let paths = changes.iter().map(|Change { path, .. }| quote!(#(.#path)*));
+            let values = changes.iter().map(|change| converted(&change.value));
+            quote!({ let mut __config = #inherited; #(__config #paths = #values;)* __config })
+        }
+    }
+}
+
+/// Lets `default = 8` stand for a `NonZero`, which has no literal of its own.
+fn non_zero(field: &Field<'_>, value: &Expr) -> Option<TokenStream> {
+    let is_non_zero = spelled_name(field.ty).is_some_and(|name| name.starts_with("NonZero"));
+    let ty = field.ty;
+    (is_non_zero && matches!(Literal::of(value), Literal::Integer(number, _) if number != 0))
+        .then(|| quote_spanned!(at(value)=> const { <#ty>::new(#value).unwrap() }))
+}
+
+pub fn impls(container: &Container<'_>, generics: &Generics) -> Option<TokenStream> {
+    let (record, is_std_default) = match &container.body {
+        Body::Struct(record) => (record, false),
+        Body::Enum(enumeration) => {
+            let variant = &enumeration.variants[enumeration.default()?];
+            (&variant.record, variant.is_std_default)
+        }
+    };
+    let mut generics = generics.clone();
+    for field in &record.fields {
+        let ty = field.ty;
+        let bounds = &mut generics.make_where_clause().predicates;
+        // With `for`, a bound that is false removes the impl instead of failing the
+        // build, so the macro need not know whether a nested type is complete.
+        match (&field.default, &field.role) {
+            (Fallback::Standard | Fallback::Value(_), _) | (_, Role::Computed(_)) => {}
+            (_, Role::Extra(_)) => {
+                bounds.push(parse_quote!(for<'__any> #ty: ::core::default::Default))
+            }
+            _ => bounds.push(parse_quote!(for<'__any> #ty: __hyperconf::HasDefaults)),
+        }
+    }
+    let (parameters, _, bounds) = generics.split_for_impl();
+    let (this, constructor) = (self_type(container), &record.constructor);
+    let members = record.fields.iter().map(|field| &field.member);
+    let values = record.fields.iter().map(value);
+    let standard = (!is_std_default).then(|| {
+        quote! {
+            #[automatically_derived]
+            impl #parameters ::core::default::Default for #this #bounds {
+                fn default() -> Self {
+                    __hyperconf::settled(<Self as __hyperconf::HasDefaults>::defaults())
+                }
+            }
+        }
+    });
+    Some(quote! {
+        #[automatically_derived]
+        impl #parameters __hyperconf::HasDefaults for #this #bounds {
+            fn defaults() -> Self {
+                #constructor { #(#members: #values),* }
+            }
+        }
+
+        #standard
+    })
+}

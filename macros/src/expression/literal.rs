@@ -1,0 +1,129 @@
+//! Literals, as constant data for the compile-time checks.
+
+use std::cmp::Ordering;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{Expr, Lit, UnOp};
+
+use super::ungrouped;
+
+pub enum Literal {
+    Unknown,
+    Bool(bool),
+    /// The number and its suffix.
+    Integer(i128, String),
+    /// The digits and their suffix. They are rounded only once a width is known.
+    Float(String, String),
+    Text(String),
+}
+
+impl Literal {
+    pub fn of(expr: &Expr) -> Self {
+        match ungrouped(expr) {
+            Expr::Lit(literal) => Self::of_token(&literal.lit),
+            Expr::Unary(syn::ExprUnary {
+                op: UnOp::Neg(_),
+                expr,
+                ..
+            }) => match Self::of(expr) {
+                Self::Integer(number, suffix) if number >= 0 => Self::Integer(-number, suffix),
+                Self::Float(digits, suffix) => Self::Float(format!("-{digits}"), suffix),
+                _ => Self::Unknown,
+            },
+            _ => Self::Unknown,
+        }
+    }
+
+    /// As [`Self::of`], but `Some(1.0)` counts as `1.0`, which is what a range sees.
+    pub fn of_value(expr: &Expr) -> Self {
+        Self::of(super::value::inside_some(expr).unwrap_or(expr))
+    }
+
+    fn of_token(token: &Lit) -> Self {
+        let suffix = token.suffix().to_owned();
+        match token {
+            Lit::Bool(flag) => Self::Bool(flag.value),
+            Lit::Str(text) => Self::Text(text.value()),
+            Lit::Float(number) => Self::Float(number.base10_digits().to_owned(), suffix),
+            Lit::Int(number) if suffix.starts_with('f') => {
+                Self::Float(number.base10_digits().to_owned(), suffix)
+            }
+            Lit::Int(number) => number
+                .base10_parse()
+                .map_or(Self::Unknown, |it| Self::Integer(it, suffix)),
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn is_known(&self) -> bool {
+        !matches!(self, Self::Unknown)
+    }
+
+    pub fn compare(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Integer(a, _), Self::Integer(b, _)) => Some(a.cmp(b)),
+            (Self::Float(a, _), Self::Float(b, _)) => {
+                a.parse::<f64>().ok()?.partial_cmp(&b.parse().ok()?)
+            }
+            _ => None,
+        }
+    }
+
+    /// The runtime's `Assignment` of `value` to `path`.
+    pub fn assignment(path: &TokenStream, value: Option<&Expr>) -> TokenStream {
+        let literal = value.map_or(Self::Unknown, Self::of_value);
+        let text = match value
+            .filter(|_| literal.is_known())
+            .map(|it| it.to_token_stream().to_string())
+        {
+            Some(text) if !matches!(literal, Self::Text(_)) => text.replace(' ', ""),
+            text => text.unwrap_or_default(),
+        };
+        quote!(__hyperconf::Assignment { path: #path, value: #literal, text: #text })
+    }
+}
+
+impl ToTokens for Literal {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let optional = |it: Option<TokenStream>| match it {
+            Some(it) => quote!(::core::option::Option::Some(#it)),
+            None => quote!(::core::option::Option::None),
+        };
+        let variant = match self {
+            Self::Bool(flag) => quote!(Bool(#flag)),
+            Self::Text(text) => quote!(Text(#text)),
+            Self::Integer(number, suffix) => {
+                let integer = optional(integer_type(suffix));
+                quote!(Integer(#number, #integer))
+            }
+            Self::Float(digits, suffix) => match (digits.parse::<f64>(), digits.parse::<f32>()) {
+                // As bits, because a literal cannot spell what overflows to infinity.
+                (Ok(wide), Ok(narrow)) => {
+                    let (wide, narrow) = (wide.to_bits(), narrow.to_bits());
+                    let bits = optional(float_bits(suffix).map(|bits| quote!(#bits)));
+                    quote!(Float(::core::primitive::f64::from_bits(#wide), ::core::primitive::f32::from_bits(#narrow), #bits))
+                }
+                _ => quote!(Unknown),
+            },
+            Self::Unknown => quote!(Unknown),
+        };
+        tokens.extend(quote!(__hyperconf::Literal::#variant));
+    }
+}
+
+/// The runtime's `IntegerType` for a name such as `u32`.
+pub(super) fn integer_type(name: &str) -> Option<TokenStream> {
+    let width = name.strip_prefix(['i', 'u'])?;
+    let (signed, primitive) = (name.starts_with('i'), format_ident!("{name}"));
+    ["8", "16", "32", "64", "128", "size"].contains(&width).then(|| {
+        quote!(__hyperconf::IntegerType { signed: #signed, bits: ::core::primitive::#primitive::BITS })
+    })
+}
+
+pub(super) fn float_bits(name: &str) -> Option<u32> {
+    [("f32", 32), ("f64", 64)]
+        .into_iter()
+        .find(|it| it.0 == name)
+        .map(|it| it.1)
+}

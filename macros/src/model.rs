@@ -1,0 +1,181 @@
+//! A derived type with its attributes read. Each part keeps the user's tokens, to point at.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{Expr, ExprRange, Generics, Ident, LitStr, Member, Path, Type};
+
+use crate::expression::Formula;
+
+pub struct Container<'a> {
+    pub ident: &'a Ident,
+    pub generics: &'a Generics,
+    pub runtime: Path,
+    pub has_serde: bool,
+    pub validate: Option<Expr>,
+    pub finalize: Option<Expr>,
+    pub body: Body<'a>,
+}
+
+pub enum Body<'a> {
+    Struct(Record<'a>),
+    Enum(Enum<'a>),
+}
+
+pub struct Enum<'a> {
+    pub doc: String,
+    pub layout: Layout,
+    pub tag: String,
+    pub rules: Vec<Rule>,
+    pub variants: Vec<Variant<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Names,
+    Tagged,
+    OneOf,
+    Untagged,
+}
+
+pub struct Variant<'a> {
+    pub keys: Keys,
+    /// The word `default`, in our attribute or the standard library's.
+    pub default: Option<Ident>,
+    /// Whether `#[default]` marks it, so that the user derives `Default`.
+    pub is_std_default: bool,
+    pub record: Record<'a>,
+}
+
+/// A struct, or the contents of a variant.
+pub struct Record<'a> {
+    pub ident: &'a Ident,
+    /// `Self` or `Self::Variant`.
+    pub constructor: TokenStream,
+    pub doc: String,
+    pub form: Form,
+    pub fields: Vec<Field<'a>>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Named,
+    Newtype,
+    Tuple,
+}
+
+pub struct Field<'a> {
+    pub member: Member,
+    pub ty: &'a Type,
+    pub doc: String,
+    pub keys: Keys,
+    pub role: Role,
+    pub default: Fallback,
+    pub range: Option<ExprRange>,
+    pub deprecated: Option<LitStr>,
+    pub env: Option<LitStr>,
+    pub volatile: bool,
+    pub is_serde: bool,
+}
+
+pub struct Keys {
+    pub key: LitStr,
+    pub aliases: Vec<LitStr>,
+}
+
+pub enum Role {
+    Ordinary,
+    Computed(Box<Formula>),
+    Flatten(Ident),
+    Extra(Ident),
+}
+
+pub enum Fallback {
+    /// Whatever the type brings.
+    Inherited,
+    /// `default`
+    Standard,
+    /// `default = expr`
+    Value(Expr),
+    /// `default(field: expr, ...)`, with the group to point at.
+    Changes(Vec<Change>, proc_macro2::Span),
+}
+
+/// A value for a nested field: `head.classes: 10`.
+pub struct Change {
+    pub path: Vec<Member>,
+    pub value: Expr,
+}
+
+pub struct Rule {
+    pub formula: Formula,
+    pub why: Option<LitStr>,
+}
+
+impl<'a> Container<'a> {
+    /// The struct, or each variant.
+    pub fn records(&self) -> Vec<&Record<'a>> {
+        match &self.body {
+            Body::Struct(record) => vec![record],
+            Body::Enum(enumeration) => enumeration.variants.iter().map(|it| &it.record).collect(),
+        }
+    }
+
+    /// Whether `ty` depends on a parameter of this type.
+    pub fn is_generic(&self, ty: &Type) -> bool {
+        let types = self.generics.type_params().map(|it| &it.ident);
+        let parameters: Vec<_> = types
+            .chain(self.generics.const_params().map(|it| &it.ident))
+            .collect();
+        let is_parameter = |ident: &Ident| ident == "Self" || parameters.contains(&ident);
+        !parameters.is_empty() && mentions(ty.to_token_stream(), &is_parameter)
+    }
+}
+
+impl Enum<'_> {
+    pub fn default(&self) -> Option<usize> {
+        self.variants.iter().position(|it| it.default.is_some())
+    }
+}
+
+impl Field<'_> {
+    pub fn name(&self) -> String {
+        name(&self.member)
+    }
+
+    pub fn has_key(&self) -> bool {
+        matches!(self.role, Role::Ordinary | Role::Computed(_))
+    }
+}
+
+impl Keys {
+    pub fn all(&self) -> impl Iterator<Item = &LitStr> {
+        std::iter::once(&self.key).chain(&self.aliases)
+    }
+}
+
+/// A field's name without `r#`, or its position.
+pub fn name(member: &Member) -> String {
+    match member {
+        Member::Named(ident) => ident.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+pub fn mentions(tokens: TokenStream, is_it: &dyn Fn(&Ident) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => is_it(&ident),
+        TokenTree::Group(group) => mentions(group.stream(), is_it),
+        _ => false,
+    })
+}
+
+/// The last name in a type's path, which is all that a macro can know of a type.
+pub fn spelled_name(ty: &Type) -> Option<String> {
+    match ty {
+        Type::Group(group) => spelled_name(&group.elem),
+        Type::Path(path) => path.path.segments.last().map(|it| it.ident.to_string()),
+        _ => None,
+    }
+}

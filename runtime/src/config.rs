@@ -1,0 +1,159 @@
+//! The trait that users call. It only delegates.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use crate::error::{Error, Problem, Result};
+use crate::format::Format;
+use crate::load::{self, Loaded, Loader, Source};
+use crate::locked::Locked;
+use crate::setting::Setting;
+use crate::value::Value;
+
+/// A whole config: something that can be loaded, overridden, checked and saved.
+///
+/// Derive it; the [macro's page](macro@crate::Config) lists the attributes.
+/// [`Value`] implements it too, for configs with no struct.
+///
+/// Every call that makes or changes a config runs `computed` and `finalize`, checks
+/// all rules, and fails with an [`Error`] that lists every problem. Warnings go to
+/// the `log` facade.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a config",
+    note = "add `#[derive(Config)]` to it"
+)]
+pub trait Config: Setting {
+    /// Starts a load from layers: files, the environment and arguments.
+    fn loader() -> Loader<Self> {
+        Loader::new()
+    }
+
+    /// The defaults, then a file, whose extension gives its format.
+    fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        Self::loader().file(path).load().map(Loaded::into_inner)
+    }
+
+    /// The defaults, then a YAML file, whatever its extension.
+    fn from_yaml(path: impl AsRef<Path>) -> Result<Self> {
+        Self::loader()
+            .file_as(path, Format::Yaml)
+            .load()
+            .map(Loaded::into_inner)
+    }
+
+    /// The defaults, then a JSON file, whatever its extension.
+    fn from_json(path: impl AsRef<Path>) -> Result<Self> {
+        Self::loader()
+            .file_as(path, Format::Json)
+            .load()
+            .map(Loaded::into_inner)
+    }
+
+    /// The defaults, then text from memory.
+    fn from_text(text: impl AsRef<str>, format: Format) -> Result<Self> {
+        Self::loader()
+            .text(text, format)
+            .load()
+            .map(Loaded::into_inner)
+    }
+
+    /// The defaults, then values in field order, then `key=value`. There is no program name.
+    ///
+    /// ```
+    /// # use hyperconf::Config;
+    /// #[derive(Config)]
+    /// struct Train {
+    ///     name: String,
+    ///     lr: f64,
+    ///     #[config(default = 1000)]
+    ///     steps: u32,
+    /// }
+    ///
+    /// let train = Train::from_args(["run1", "3e-4", "steps=5_000"])?;
+    /// assert_eq!((&*train.name, train.lr, train.steps), ("run1", 3e-4, 5000));
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    fn from_args(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Self> {
+        Self::loader()
+            .positional()
+            .args(arguments)
+            .load()
+            .map(Loaded::into_inner)
+    }
+
+    /// A changed and checked copy.
+    ///
+    /// ```
+    /// # use hyperconf::Config;
+    /// #[derive(Config, Clone)]
+    /// struct Train {
+    ///     #[config(default = 0.1, range = 0.0..=1.0)]
+    ///     lr: f64,
+    /// }
+    ///
+    /// let train = Train::default();
+    /// assert_eq!(train.replace(|train| train.lr = 0.5)?.lr, 0.5);
+    /// assert!(train.replace(|train| train.lr = 5.0).is_err());
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    fn replace(&self, change: impl FnOnce(&mut Self)) -> Result<Self>
+    where
+        Self: Clone,
+    {
+        let mut copy = self.clone();
+        change(&mut copy);
+        load::replace(copy, &[])
+    }
+
+    /// Applies a [`Source`] in place, all or nothing. An unknown key is an error.
+    ///
+    /// ```
+    /// # use hyperconf::Config;
+    /// #[derive(Config)]
+    /// struct Model {
+    ///     #[config(default = 18)]
+    ///     depth: u32,
+    ///     #[config(default = [8, 16])]
+    ///     dims: Vec<u32>,
+    /// }
+    ///
+    /// let mut model = Model::default();
+    /// model.override_with("depth=50,dims[0]=4")?;
+    /// assert!(model.override_with("depth=101,dimz=[1]").is_err());
+    /// assert_eq!((model.depth, model.dims), (50, vec![4, 16]));
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    fn override_with(&mut self, source: impl Into<Source>) -> Result<()> {
+        *self = Loader::overriding(self, source.into()).load()?.into_inner();
+        Ok(())
+    }
+
+    /// As [`override_with`](Self::override_with), but an unknown key is only one of
+    /// the returned warnings. A struct passes over it; a [`Value`] adds it.
+    fn override_lenient(&mut self, source: impl Into<Source>) -> Result<Vec<Problem>> {
+        let loaded = Loader::overriding(self, source.into()).lenient().load()?;
+        let warnings = loaded.warnings().to_vec();
+        *self = loaded.into_inner();
+        Ok(warnings)
+    }
+
+    /// Checks every rule, for a config that came from `default()` or was assigned to.
+    fn validate(&self) -> Result<()> {
+        load::validate(self)
+    }
+
+    /// Makes it read-only and cheap to clone.
+    fn lock(self) -> Locked<Self> {
+        Locked::new(self)
+    }
+
+    /// The untyped form, in field order. Secrets read as their mask, but come back
+    /// whole through [`Value::extract`] and overrides.
+    fn to_value(&self) -> Result<Value> {
+        let value = self.encode();
+        Error::check(value.unwritable_parts()).map(|()| value)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Config for Value {}

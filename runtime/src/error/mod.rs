@@ -1,0 +1,104 @@
+//! What went wrong, where, and how to mend it.
+
+mod problem;
+mod render;
+pub(crate) mod suggest;
+
+use std::fmt;
+
+pub use problem::{Problem, ProblemKind};
+
+use crate::origin::Medium;
+
+/// The result of a call that makes, changes or writes a config.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Everything that was wrong with a config.
+///
+/// It prints like a compiler's message, through `Debug` as well as `Display`,
+/// so `?` in `main` reads well. The alternate form, `{:#}`, adds terminal colours.
+///
+/// ```
+/// use hyperconf::{Config, ProblemKind};
+///
+/// #[derive(Config, Debug)]
+/// struct Train {
+///     #[config(default = 0.1)]
+///     lr: f64,
+/// }
+///
+/// let error = Train::from_args(["lr=fast"]).unwrap_err();
+/// assert_eq!(error.problems()[0].kind(), ProblemKind::InvalidValue);
+/// assert_eq!(error.to_string(), "error: `lr` must be a number\n --> argument 1: lr=fast");
+/// ```
+#[derive(Clone)]
+pub struct Error {
+    problems: Vec<Problem>,
+}
+
+impl Error {
+    /// Every problem, in the order of the input. There is at least one.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    pub(crate) fn new(problems: Vec<Problem>) -> Self {
+        Self { problems }
+    }
+
+    /// Succeeds if there are no `problems`.
+    pub(crate) fn check(problems: Vec<Problem>) -> Result<()> {
+        if problems.is_empty() {
+            Ok(())
+        } else {
+            Err(Self::new(problems))
+        }
+    }
+
+    pub(crate) fn into_problems(self) -> Vec<Problem> {
+        self.problems
+    }
+}
+
+/// Puts problems in reading order: by source, then by position.
+pub(crate) fn sort(problems: &mut [Problem]) {
+    let mut documents = Vec::new();
+    problems.sort_by_cached_key(|problem| {
+        let Some((document, span)) = problem.origin().and_then(|origin| origin.span()) else {
+            return (3, 0, 0);
+        };
+        match document.medium {
+            Medium::Argument(number) => (2, number, span.start),
+            Medium::Variable(_) => (1, 0, 0),
+            Medium::File(_) | Medium::Text(_) => {
+                let address = std::ptr::from_ref(document);
+                let known = documents.iter().position(|&other| other == address);
+                let rank = known.unwrap_or_else(|| {
+                    documents.push(address);
+                    documents.len() - 1
+                });
+                (0, rank, span.start)
+            }
+        }
+    });
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self::new(vec![problem])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        render::problems(f, &self.problems, f.alternate())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        render::problems(f, &self.problems, false)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,85 @@
+//! Text to [`Value`] and back, and nothing else.
+
+pub(crate) mod encoding;
+pub(crate) mod inline;
+#[cfg(feature = "json")]
+mod json;
+mod reader;
+#[cfg(feature = "toml")]
+mod toml;
+#[cfg(feature = "yaml")]
+mod yaml;
+
+use std::fmt;
+use std::path::Path;
+
+pub(crate) use reader::{CURLY_QUOTES, Reader};
+
+use crate::error::{Problem, ProblemKind, suggest};
+use crate::origin::Origin;
+use crate::value::Value;
+
+/// A file format. Each needs the Cargo feature of its name, which is on by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// YAML, as files written for PyYAML use it.
+    Yaml,
+    /// JSON, with comments, trailing commas and Python's `NaN` and `Infinity`.
+    Json,
+    /// TOML.
+    Toml,
+}
+
+const EXTENSIONS: [(&str, Format); 5] = [
+    ("yaml", Format::Yaml),
+    ("yml", Format::Yaml),
+    ("json", Format::Json),
+    ("jsonc", Format::Json),
+    ("toml", Format::Toml),
+];
+
+impl Format {
+    /// The format that a file's extension stands for, in any letter case.
+    pub(crate) fn of(path: &Path) -> Result<Self, Problem> {
+        let extension = path.extension().unwrap_or_default();
+        let mut known = EXTENSIONS.iter();
+        let found = known.find(|(name, _)| extension.eq_ignore_ascii_case(name));
+        found.map(|&(_, format)| format).ok_or_else(|| {
+            let names = suggest::choices(EXTENSIONS.map(|(name, _)| name));
+            let message = format!("cannot tell the format of `{}`", path.display());
+            Problem::new(ProblemKind::Unsupported, message)
+                .help(format!("its extension must be {names}"))
+        })
+    }
+
+    /// Reads the text of `source`. An empty document is a blank value.
+    pub(crate) fn read(self, source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
+        match self {
+            #[cfg(feature = "yaml")]
+            Self::Yaml => yaml::read(source, reader),
+            #[cfg(feature = "json")]
+            Self::Json => json::read(source, reader),
+            #[cfg(feature = "toml")]
+            Self::Toml => toml::read(source, reader),
+            #[cfg(not(all(feature = "yaml", feature = "json", feature = "toml")))]
+            _ => {
+                let _ = (source, reader);
+                let feature = self.to_string().to_lowercase();
+                let message = format!("this program cannot read {self}");
+                Err(Problem::new(ProblemKind::Unsupported, message)
+                    .help(format!("build it with hyperconf's `{feature}` feature")))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Yaml => "YAML",
+            Self::Json => "JSON",
+            Self::Toml => "TOML",
+        })
+    }
+}

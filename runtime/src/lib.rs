@@ -1,0 +1,69 @@
+//! Typed experiment configuration.
+//!
+//! One derive gives a struct its defaults, files, strict overrides, and rules that
+//! the compiler checks. Start at the [`Config`](trait@Config) trait for the calls,
+//! and at the [derive](macro@Config) for the attributes.
+//!
+//! ```
+//! use hyperconf::{Config, Format};
+//!
+//! #[derive(Config, Clone, Debug)]
+//! #[config(restrict(warmup_steps <= steps))]
+//! struct Train {
+//!     #[config(default = 3e-4, range = 0.0..=1.0)]
+//!     lr: f64,
+//!     #[config(default = 1000)]
+//!     steps: u32,
+//!     #[config(default = 100)]
+//!     warmup_steps: u32,
+//! }
+//!
+//! let mut train = Train::from_text("lr: 1e-3", Format::Yaml)?;
+//! train.override_with("steps=5_000")?;
+//! assert_eq!((train.lr, train.steps), (1e-3, 5000));
+//!
+//! assert!(train.override_with("stepz=10").is_err()); // no such key
+//! assert!(train.override_with("steps=10").is_err()); // breaks the rule
+//! # Ok::<(), hyperconf::Error>(())
+//! ```
+
+mod config;
+mod error;
+mod format;
+#[allow(missing_docs, reason = "public only for generated code")]
+mod interop;
+mod key;
+mod limits;
+mod load;
+mod locked;
+#[cfg(feature = "derive")]
+mod macros;
+mod merge;
+mod origin;
+#[allow(missing_docs, reason = "public only for generated code")]
+mod proof;
+#[allow(missing_docs, reason = "public only for generated code")]
+mod rules;
+#[allow(missing_docs, reason = "public only for generated code")]
+mod schema;
+mod setting;
+mod value;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+#[cfg(feature = "derive")]
+pub use hyperconf_macros::Config;
+/// The ordered map, for a field whose keys keep the order of the file.
+pub use indexmap::IndexMap;
+
+pub use crate::config::Config;
+pub use crate::error::{Error, Problem, ProblemKind, Result};
+pub use crate::format::Format;
+pub use crate::limits::Limits;
+pub use crate::load::{Loaded, Loader, Source};
+pub use crate::locked::Locked;
+pub use crate::origin::Origin;
+pub use crate::setting::{ExpandedPath, Input, ResolvedPath, Secret, Setting};
+pub use crate::value::Value;

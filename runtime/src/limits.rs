@@ -1,0 +1,74 @@
+//! Bounds on the work that an input can cause.
+
+/// How large an input may be before it is refused.
+///
+/// The defaults are thousands of times what real config files need. Raise one
+/// through [`Loader::limits`](crate::Loader::limits).
+///
+/// ```
+/// use hyperconf::{Config, Format, Limits, Value};
+///
+/// let flat = Limits::default().nesting(1);
+/// let loader = Value::loader().limits(flat).text("a: {b: 1}", Format::Yaml);
+/// assert!(loader.load().is_err());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub(crate) file_bytes: usize,
+    pub(crate) nesting: usize,
+    pub(crate) growth_nodes: usize,
+    pub(crate) growth_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            file_bytes: 64 << 20,
+            nesting: 128,
+            growth_nodes: 1_000_000,
+            growth_bytes: 64 << 20,
+        }
+    }
+}
+
+impl Limits {
+    /// The size of one file or text: 64 MiB by default, and 1 GiB at most.
+    #[must_use]
+    pub fn file_bytes(mut self, bytes: usize) -> Self {
+        // Origins hold 32-bit offsets, and UTF-16 can grow by half when decoded.
+        self.file_bytes = bytes.min(1 << 30);
+        self
+    }
+
+    /// How deep lists and maps may nest: 128 by default.
+    ///
+    /// The default fits a 2 MiB stack. A higher limit needs more in proportion.
+    #[must_use]
+    pub fn nesting(mut self, levels: usize) -> Self {
+        self.nesting = levels;
+        self
+    }
+
+    /// How many values aliases or references may add: 1,000,000 by default.
+    #[must_use]
+    pub fn growth_nodes(mut self, nodes: usize) -> Self {
+        self.growth_nodes = nodes;
+        self
+    }
+
+    /// How much text aliases or references may add: 64 MiB by default.
+    #[must_use]
+    pub fn growth_bytes(mut self, bytes: usize) -> Self {
+        self.growth_bytes = bytes;
+        self
+    }
+}
+
+/// Spells a number of bytes for a message.
+pub(crate) fn size(bytes: usize) -> String {
+    if bytes > 0 && bytes.is_multiple_of(1 << 20) {
+        format!("{} MiB", bytes >> 20)
+    } else {
+        format!("{bytes} bytes")
+    }
+}

@@ -1,0 +1,223 @@
+//! The one way that a config is made: merge, decode, settle, check.
+
+use crate::error::{self, Error, Problem, ProblemKind, Result};
+use crate::key::{KeyPath, Trail};
+use crate::merge::{Context, History, Merger};
+use crate::rules::{Inspection, Subject, TextRule};
+use crate::schema::Schema;
+use crate::setting::{Input, Setting};
+use crate::value::Value;
+
+/// The layers of one load, read but not yet merged.
+pub(super) struct Job<'a> {
+    pub context: &'a Context,
+    pub history: History,
+    /// What was wrong with the layers, short of being unreadable.
+    pub problems: Vec<Problem>,
+    pub rules: Vec<TextRule>,
+    /// See [`Merger::variables_rank`].
+    pub variables_rank: Option<usize>,
+}
+
+/// Where the decoded config goes, with its type erased so that the pipeline is compiled once.
+trait Target {
+    fn decode(&mut self, input: Input<'_>) -> Result<()>;
+    fn subject(&mut self) -> Option<&mut dyn Subject>;
+}
+
+impl<T: Setting> Target for Option<T> {
+    fn decode(&mut self, input: Input<'_>) -> Result<()> {
+        input.decode().map(|config| *self = Some(config))
+    }
+
+    fn subject(&mut self) -> Option<&mut dyn Subject> {
+        self.as_mut().map(|config| config as _)
+    }
+}
+
+impl<'a> Job<'a> {
+    pub fn new(context: &'a Context, history: History) -> Self {
+        Self {
+            context,
+            history,
+            problems: Vec::new(),
+            rules: Vec::new(),
+            variables_rank: None,
+        }
+    }
+
+    /// Makes the config, and gives the merged tree too, which knows the origins.
+    pub fn run<T: Setting>(self, at: &Trail<'_>) -> Result<(T, Value)> {
+        let mut target = None::<T>;
+        let (merged, problems) = self.run_erased(T::SCHEMA, &mut target, at);
+        match target {
+            Some(config) if problems.is_empty() => Ok((config, merged)),
+            _ => Err(Error::new(problems)),
+        }
+    }
+
+    fn run_erased(
+        self,
+        schema: &'static Schema,
+        target: &mut dyn Target,
+        at: &Trail<'_>,
+    ) -> (Value, Vec<Problem>) {
+        let mut merger = Merger::new(self.context);
+        merger.variables_rank = self.variables_rank;
+        merger.problems = self.problems;
+        let mut merged = merger.merge(schema, self.history, at);
+        let mut problems = merger.problems;
+
+        let refused = doubtful(&problems);
+        if let Err(error) = decode(target, &mut merged, at, self.context) {
+            // A value that was refused is not also missing.
+            let is_echo = |problem: &Problem| {
+                problem.kind() == ProblemKind::Missing
+                    && refused.iter().any(|it| it.overlaps(problem.path()))
+            };
+            let are_too_many = refused.len() > MOST_DOUBTS;
+            problems.extend(
+                error
+                    .into_problems()
+                    .into_iter()
+                    .filter(|it| are_too_many || !is_echo(it)),
+            );
+            let mut input = Input::new(&merged, *at, self.context);
+            input.salvages = true;
+            // If even that fails, the rules go unchecked until the types are right.
+            let _ = target.decode(input);
+        }
+
+        if let Some(config) = target.subject().filter(|_| problems.len() <= MOST_DOUBTS) {
+            let inspection = Inspection::of(&merged, at, doubtful(&problems));
+            inspection.run(config, at);
+            if !self.rules.is_empty() || !merger.claims.is_empty() {
+                let encoded = config.encode();
+                self.rules
+                    .iter()
+                    .for_each(|rule| rule.check(&encoded, &inspection));
+                for (path, claimed) in merger
+                    .claims
+                    .into_iter()
+                    .filter(|(path, _)| !inspection.is_doubtful(path))
+                {
+                    let (computed, found) = encoded.nearest(&path.0[at.depth()..]);
+                    if found && !is_same(&claimed, computed) {
+                        self.context.warn(replaced(path, &claimed, computed));
+                    }
+                }
+            }
+            problems.extend(inspection.into_problems());
+        }
+        (merged, problems)
+    }
+}
+
+/// Past this many problems, sorting out which rules they touch would take quadratic time.
+const MOST_DOUBTS: usize = 1000;
+
+/// The values that are not what the user meant them to be.
+fn doubtful(problems: &[Problem]) -> Vec<KeyPath> {
+    let spoils_value = |problem: &&Problem| {
+        match problem.kind() {
+            ProblemKind::UnknownKey | ProblemKind::DuplicateKey => false,
+            // A malformed argument or rule is about no value.
+            ProblemKind::Syntax => problem.key().is_some(),
+            _ => true,
+        }
+    };
+    problems
+        .iter()
+        .filter(spoils_value)
+        .map(|it| it.path().clone())
+        .collect()
+}
+
+/// Decodes. A serde type finds its unknown keys only now, so a lenient load drops them and retries.
+fn decode(
+    target: &mut dyn Target,
+    merged: &mut Value,
+    at: &Trail<'_>,
+    context: &Context,
+) -> Result<()> {
+    loop {
+        let error = match target.decode(Input::new(merged, *at, context)) {
+            Err(error) if context.lenient => error,
+            outcome => return outcome,
+        };
+        let mut has_dropped = false;
+        for problem in error
+            .problems()
+            .iter()
+            .filter(|it| it.kind() == ProblemKind::UnknownKey)
+        {
+            if merged.take(&problem.path().0[at.depth()..]).is_some() {
+                context.warn(problem.clone());
+                has_dropped = true;
+            }
+        }
+        if !has_dropped {
+            return Err(error);
+        }
+    }
+}
+
+fn is_same(claimed: &Value, computed: &Value) -> bool {
+    claimed == computed
+        || claimed.view() == computed.view()
+        || claimed
+            .view()
+            .compare_numbers(computed.view())
+            .is_some_and(|it| it.is_eq())
+        || claimed
+            .spelling()
+            .is_some_and(|text| Some(text) == computed.spelling())
+}
+
+fn replaced(path: KeyPath, claimed: &Value, computed: &Value) -> Problem {
+    let problem = Problem::about(
+        ProblemKind::Ignored,
+        path,
+        "is computed, so this value is replaced",
+    );
+    problem
+        .at(&claimed.origin)
+        .help(format!("it comes to {}", computed.brief()))
+}
+
+/// Ends a load: orders its problems, keeps secrets out of them, and logs its warnings.
+pub(super) fn conclude<T>(
+    schema: &'static Schema,
+    context: &Context,
+    outcome: Result<T>,
+) -> Result<(T, Vec<Problem>)> {
+    let mut warnings = context.warnings.take();
+    match outcome {
+        Ok(config) => {
+            tidy(schema, &mut [], &mut warnings);
+            Ok((config, warnings))
+        }
+        Err(error) => {
+            let mut problems = error.into_problems();
+            tidy(schema, &mut problems, &mut warnings);
+            Err(Error::new(problems))
+        }
+    }
+}
+
+fn tidy(schema: &'static Schema, problems: &mut [Problem], warnings: &mut [Problem]) {
+    if problems.is_empty() && warnings.is_empty() {
+        return;
+    }
+    let secret_keys = schema.secret_keys();
+    for origin in problems.iter().chain(&*warnings).flat_map(Problem::origins) {
+        if let Some((document, _)) = origin.span() {
+            document.conceal_after(&secret_keys);
+        }
+    }
+    error::sort(problems);
+    error::sort(warnings);
+    for warning in warnings {
+        log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
+    }
+}

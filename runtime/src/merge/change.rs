@@ -1,0 +1,167 @@
+//! One thing that a layer does to a config.
+
+use std::ffi::OsString;
+
+use crate::origin::{Medium, Origin};
+use crate::value::{Key, Node, Value};
+
+/// Where a change comes from, which decides how it is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Voice {
+    /// A file or a text.
+    Document,
+    Environment,
+    Argument,
+    /// An argument in an `a=1,b=2` string, where a comma has two meanings.
+    JoinedArgument,
+    /// A value from the program. Its text is only text.
+    Data,
+    /// As `Data`, but a whole config, so its maps replace the defaults'.
+    Snapshot,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Layer {
+    /// Its place among the layers, lowest first.
+    pub rank: usize,
+    pub voice: Voice,
+    /// Whether it may add keys to an untyped value.
+    pub adds: bool,
+}
+
+impl Layer {
+    pub const fn new(rank: usize, voice: Voice) -> Self {
+        Self {
+            rank,
+            voice,
+            adds: true,
+        }
+    }
+
+    /// The same layer, held to the keys that exist.
+    pub const fn strict(mut self) -> Self {
+        self.adds = false;
+        self
+    }
+
+    pub fn is_argument(self) -> bool {
+        matches!(self.voice, Voice::Argument | Voice::JoinedArgument)
+    }
+
+    /// Whether `???`, `_delete_` and their like mean something in it.
+    pub fn has_directives(self) -> bool {
+        self.voice == Voice::Document || self.is_argument()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Action {
+    Set,
+    /// `key+=items`
+    Append,
+    /// `~key`
+    Remove,
+    /// Takes the place of all that came before: the value is encoded from the field's own type.
+    Put,
+}
+
+#[derive(Clone)]
+pub(crate) struct Change {
+    /// The keys still to follow, the next one last.
+    pub(super) path: Vec<Key>,
+    pub(super) action: Action,
+    pub(super) value: Value,
+    /// Whether the value is still an argument's text, which only a type can make sense of.
+    pub(super) raw: bool,
+    /// The last key that was followed.
+    pub(super) key: Origin,
+    pub(super) layer: Layer,
+}
+
+impl Change {
+    pub fn new(mut path: Vec<Key>, action: Action, value: Value, layer: Layer) -> Self {
+        path.reverse();
+        Self {
+            path,
+            action,
+            key: value.origin.clone(),
+            value,
+            raw: false,
+            layer,
+        }
+    }
+
+    /// Merges a whole tree in.
+    pub fn set(value: Value, layer: Layer) -> Self {
+        Self::new(Vec::new(), Action::Set, value, layer)
+    }
+
+    /// Applies the text of `value`, an argument's or a variable's.
+    pub fn typed(path: Vec<Key>, action: Action, value: &Origin, layer: Layer) -> Self {
+        let value = Value::plain(value.text().to_owned(), value.clone());
+        Self {
+            raw: true,
+            ..Self::new(path, action, value, layer)
+        }
+    }
+
+    /// Sets `keys` from an environment variable.
+    pub fn from_variable(name: &str, text: OsString, keys: &[String], rank: usize) -> Self {
+        let layer = Layer::new(rank, Voice::Environment).strict();
+        let medium = Medium::Variable(name.to_owned());
+        let origin = Origin::whole(medium, text.to_string_lossy().into_owned());
+        let path = keys
+            .iter()
+            .map(|key| Key::plain(key.clone(), origin.clone()));
+        if text.to_str().is_some() {
+            return Self::typed(path.collect(), Action::Set, &origin, layer);
+        }
+        let value = Value::new(Node::RawPath(text.into()), origin.clone());
+        Self::new(path.collect(), Action::Set, value, layer)
+    }
+
+    /// Whether it is a bare `key:`, or an empty document.
+    pub fn is_blank(&self) -> bool {
+        self.sets_here() && self.value.is_blank()
+    }
+
+    /// Whether it is about the very value at hand, and not one inside it.
+    pub(super) fn is_here(&self) -> bool {
+        self.path.is_empty()
+    }
+
+    pub(super) fn sets_here(&self) -> bool {
+        self.is_here() && self.action == Action::Set
+    }
+
+    /// Whether it sets the value at hand to `text`, in quotes or not.
+    pub(super) fn spells(&self, text: &str) -> bool {
+        self.sets_here() && self.value.spelling() == Some(text)
+    }
+
+    /// Whether it can be split into changes to a map's entries.
+    pub(super) fn has_entries(&self) -> bool {
+        !self.is_here() || (self.action == Action::Set && self.value.as_map().is_some())
+    }
+
+    /// The changes that it makes to each of a map's entries.
+    pub(super) fn into_entries(mut self) -> Vec<(Key, Self)> {
+        if let Some(key) = self.path.pop() {
+            self.key = key.origin.clone();
+            return vec![(key, self)];
+        }
+        let layer = self.layer;
+        let entry = |(key, value): (Key, Value)| {
+            let mut change = Self::set(value, layer);
+            change.key = key.origin.clone();
+            (key, change)
+        };
+        self.value.into_entries().into_iter().map(entry).collect()
+    }
+
+    /// The reverse of [`Self::into_entries`], for one entry.
+    pub(super) fn under(mut self, key: Key) -> Self {
+        self.path.push(key);
+        self
+    }
+}

@@ -1,0 +1,201 @@
+//! Folds every layer's changes into one tree, guided by the schema.
+//!
+//! The merge is one pass from the root down. At each value it holds that value's
+//! whole history: what was there, and each change to it in order. So a variant's
+//! tag can be read before its fields, wherever in a layer it stands.
+//!
+//! The result has the shape that encoding a typed config gives: every field under
+//! its own key, defaults filled in, and `Unset` where a required value is lacking.
+
+mod change;
+mod context;
+mod directive;
+mod enumeration;
+mod keyed;
+mod list;
+mod one_of;
+mod path;
+mod record;
+mod scalar;
+mod tagged;
+mod untyped;
+mod wrapper;
+
+pub(crate) use change::{Action, Change, Layer, Voice};
+pub(crate) use context::{Context, Environment};
+pub(crate) use path::expand;
+
+use crate::error::{Problem, ProblemKind};
+use crate::key::{KeyPath, Trail};
+use crate::origin::Origin;
+use crate::schema::Schema;
+use crate::value::{Node, Value};
+
+/// What a value was before the layers, and what they do to it.
+#[derive(Clone, Default)]
+pub(crate) struct History {
+    /// A default or the current value. With none, the type's own defaults apply.
+    pub base: Option<Value>,
+    pub changes: Vec<Change>,
+}
+
+impl History {
+    pub fn of(change: Change) -> Self {
+        Self {
+            base: None,
+            changes: vec![change],
+        }
+    }
+
+    /// Where the value was last touched.
+    fn origin(&self) -> Origin {
+        let changed = self.changes.last().map(|change| &change.key);
+        let origin = changed.or(self.base.as_ref().map(|base| &base.origin));
+        origin.cloned().unwrap_or(Origin::DEFAULT)
+    }
+
+    /// Whether it is, or has been, a map.
+    fn has_entries(&self) -> bool {
+        let was_map = self
+            .base
+            .as_ref()
+            .is_some_and(|base| base.as_map().is_some());
+        was_map || self.changes.iter().any(Change::has_entries)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.base.is_none() && self.changes.is_empty()
+    }
+}
+
+pub(crate) struct Merger<'a> {
+    context: &'a Context,
+    /// The rank at which fields with `env = "NAME"` read their variable, if they do.
+    pub variables_rank: Option<usize>,
+    pub problems: Vec<Problem>,
+    /// The values that files gave for computed fields.
+    pub claims: Vec<(KeyPath, Value)>,
+    /// The boxed types whose defaults are being made, to stop one that holds itself.
+    defaulting: Vec<*const Schema>,
+}
+
+impl<'a> Merger<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        Self {
+            context,
+            variables_rank: None,
+            problems: Vec::new(),
+            claims: Vec::new(),
+            defaulting: Vec::new(),
+        }
+    }
+
+    pub fn merge(
+        &mut self,
+        schema: &'static Schema,
+        mut history: History,
+        at: &Trail<'_>,
+    ) -> Value {
+        if at.depth() > self.context.limits.nesting {
+            let problem = Problem::too_deep(self.context.limits.nesting, &history.origin());
+            self.problems.push(problem.for_key(at.path()));
+            return unset(history.origin());
+        }
+        history.apply_puts();
+        if let Some(required) = history.apply_unsets(schema) {
+            return unset(required);
+        }
+        match schema {
+            Schema::Boxed(inner) => return self.boxed(inner(), history, at),
+            Schema::Optional(inner) => return self.optional(inner, history, at),
+            Schema::Secret(inner) => return self.secret(inner, history, at),
+            Schema::Record(record) if record.wrapped().is_some() => {
+                return self.record(record, history, at);
+            }
+            _ => {}
+        }
+        self.interpret(schema, &mut history, at);
+        self.apply_deletes(schema, &mut history, at);
+        match schema {
+            Schema::Record(record) => self.record(record, history, at),
+            Schema::Enum(enumeration) => self.enumeration(enumeration, history, at),
+            Schema::List(item) => self.list(list::Items::Alike(item()), history, at),
+            Schema::Tuple(items) => self.list(list::Items::Tuple(items), history, at),
+            Schema::Map { key, value } => self.map(key, value(), history, at),
+            Schema::Any | Schema::Opaque => self.untyped(schema, history, at),
+            _ => self.scalar(schema, history, at),
+        }
+    }
+
+    /// Checks changes that a later one has overruled: a typo in them is still a typo.
+    fn discard(&mut self, merge: impl FnOnce(&mut Self) -> Value) {
+        let claims = self.claims.len();
+        merge(self);
+        self.claims.truncate(claims);
+    }
+
+    fn invalid(&mut self, predicate: &str, origin: &Origin, help: Option<&str>, at: &Trail<'_>) {
+        let problem = Problem::about(ProblemKind::InvalidValue, at.path(), predicate);
+        self.problems
+            .push(problem.at(origin).maybe_help(help.map(str::to_owned)));
+    }
+
+    /// Reports a change that a value of this shape cannot take.
+    fn refuse(&mut self, change: &Change, shape: &str, at: &Trail<'_>) {
+        if let Some(key) = change.path.last() {
+            let help = format!("{} is {shape}, with no keys inside", at.path().subject());
+            let problem = Problem::unknown_key(at.key(key.as_str()).path());
+            return self.unknown(problem.at(&key.origin).help(help));
+        }
+        match change.action {
+            Action::Append => self.invalid(
+                "is not a list, so `+=` cannot add to it",
+                &change.key,
+                None,
+                at,
+            ),
+            Action::Remove => {
+                let help = "only an optional value, a map's key or a list's item can be";
+                self.invalid("cannot be removed", &change.key, Some(help), at);
+            }
+            Action::Set | Action::Put => {
+                self.invalid(&format!("must be {shape}"), &change.value.origin, None, at);
+            }
+        }
+    }
+
+    fn unknown(&mut self, problem: Problem) {
+        if self.context.lenient {
+            self.context.warn(problem);
+        } else {
+            self.problems.push(problem);
+        }
+    }
+
+    /// Whether another suggestion is worth its search. Past the first problems,
+    /// which are the ones printed, searching would make the load quadratic.
+    fn can_suggest(&self) -> bool {
+        self.problems.len() + self.context.warnings.borrow().len() < 100
+    }
+
+    /// Refuses a custom tag that the field's type would ignore, such as `!ENV`.
+    fn refuse_tag(&mut self, value: &Value, at: &Trail<'_>) {
+        if let Some(tag) = value.tag() {
+            let help = "a tag can only name an enum's variant";
+            self.invalid(
+                &format!("cannot have the tag `{tag}`"),
+                &value.origin,
+                Some(help),
+                at,
+            );
+        }
+    }
+}
+
+fn unset(origin: Origin) -> Value {
+    Value::new(Node::Unset, origin)
+}
+
+fn is_unset_by_default(value: &Value) -> bool {
+    matches!(value.node, Node::Unset) && value.origin.is_default()
+}

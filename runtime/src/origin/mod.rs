@@ -1,0 +1,164 @@
+//! Where a value came from.
+
+mod document;
+mod excerpt;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use document::{Document, Medium};
+pub(crate) use excerpt::{Excerpt, MASK, printable};
+
+/// Where a value was set: a place in a file, an argument, an environment
+/// variable, the program's own code, or a default.
+///
+/// ```
+/// use hyperconf::{Config, Value};
+///
+/// let loaded = Value::loader().args(["+lr=0.1"]).load()?;
+/// let origin = loaded.origin("lr").unwrap();
+/// assert_eq!(origin.argument(), Some(1));
+/// assert_eq!(origin.to_string(), "argument 1: +lr=0.1");
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Origin(Place);
+
+#[derive(Clone)]
+enum Place {
+    Default,
+    Code,
+    Computed,
+    Span(Arc<Document>, u32, u32),
+}
+
+impl Origin {
+    pub(crate) const DEFAULT: Self = Self(Place::Default);
+    pub(crate) const CODE: Self = Self(Place::Code);
+    pub(crate) const COMPUTED: Self = Self(Place::Computed);
+
+    /// All of `text`, as a new document.
+    pub(crate) fn whole(medium: Medium, text: String) -> Self {
+        let end = offset(text.len());
+        Self(Place::Span(Arc::new(Document::new(medium, text)), 0, end))
+    }
+
+    /// The bytes `range` of this origin's own text.
+    pub(crate) fn slice(&self, range: Range<usize>) -> Self {
+        let Place::Span(document, start, end) = &self.0 else {
+            return self.clone();
+        };
+        let shifted = |by| start.saturating_add(offset(by)).min(*end);
+        let (start, end) = (shifted(range.start), shifted(range.end.max(range.start)));
+        Self(Place::Span(Arc::clone(document), start, end))
+    }
+
+    /// The text that this origin covers, secrets and all.
+    pub(crate) fn text(&self) -> &str {
+        self.span()
+            .and_then(|(document, range)| document.text.get(range))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn span(&self) -> Option<(&Document, Range<usize>)> {
+        match &self.0 {
+            Place::Span(document, start, end) => Some((document, *start as usize..*end as usize)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn medium(&self) -> Option<&Medium> {
+        self.span().map(|(document, _)| &document.medium)
+    }
+
+    /// Keeps this origin's text out of every later message.
+    pub(crate) fn conceal(&self) {
+        if let Some((document, range)) = self.span() {
+            document.conceal(range);
+        }
+    }
+
+    /// The source line to show under a message, for files and texts.
+    pub(crate) fn excerpt(&self) -> Option<Excerpt> {
+        let (document, range) = self.span()?;
+        document
+            .has_lines()
+            .then(|| Excerpt::of_line(document, range))
+    }
+
+    fn position(&self) -> Option<(usize, usize)> {
+        let (document, range) = self.span()?;
+        document.has_lines().then(|| document.position(range.start))
+    }
+
+    /// Whether nothing but a default set the value.
+    pub fn is_default(&self) -> bool {
+        matches!(self.0, Place::Default)
+    }
+
+    /// The file that set the value.
+    pub fn file(&self) -> Option<&Path> {
+        match self.medium()? {
+            Medium::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The line in the file or text, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.position().map(|(line, _)| line)
+    }
+
+    /// The column in the file or text, in characters, counted from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.position().map(|(_, column)| column)
+    }
+
+    /// The number of the argument that set the value, counted from 1.
+    pub fn argument(&self) -> Option<usize> {
+        match self.medium()? {
+            Medium::Argument(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// The name of the environment variable that set the value.
+    pub fn variable(&self) -> Option<&str> {
+        match self.medium()? {
+            Medium::Variable(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+fn offset(bytes: usize) -> u32 {
+    u32::try_from(bytes).unwrap_or(u32::MAX)
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (document, start) = match &self.0 {
+            Place::Default => return f.write_str("default"),
+            Place::Code => return f.write_str("set in code"),
+            Place::Computed => return f.write_str("computed"),
+            Place::Span(document, start, _) => (document, *start as usize),
+        };
+        let name = printable(&document.medium.to_string());
+        match &document.medium {
+            Medium::File(_) | Medium::Text(_) => {
+                let (line, column) = document.position(start);
+                write!(f, "{name}:{line}:{column}")
+            }
+            Medium::Argument(_) => write!(f, "{name}: {}", excerpt::of_all(document)),
+            Medium::Variable(_) => write!(f, "{name}={}", excerpt::of_all(document)),
+        }
+    }
+}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,123 @@
+//! What generated code calls. None of it is part of the API.
+
+use std::marker::PhantomData;
+
+#[cfg(feature = "derive")]
+pub use hyperconf_macros::{from_args, replace as replace_fields};
+pub use serde;
+
+pub use crate::interop::Foreign;
+pub use crate::load::{deserialize, from_assignments, replace, serialize, settled};
+pub use crate::rules::{Bounded, Guard, Lookup, Walk};
+pub use crate::schema::literal::{Assignment, Literal, Operator, Range, Term};
+pub use crate::schema::{
+    Enum, Fallback, Field, FieldChange, Form, IntegerType, Layout, Record, Role, Rule, Schema,
+    Variant,
+};
+pub use crate::setting::{Fields, HasDefaults, decode_derived, encode_derived};
+pub use crate::{Config, Input, Result, Setting, Value};
+
+pub mod proof {
+    pub use crate::proof::*;
+}
+
+/// Lets a string literal stand for a `String`, a path, and the like.
+#[diagnostic::on_unimplemented(
+    message = "text cannot be a value of type `{Self}`",
+    label = "expected `{Self}`, found text"
+)]
+pub trait FromText {
+    fn from_text(text: &'static str) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: From<&'static str>> FromText for T {
+    fn from_text(text: &'static str) -> Self {
+        text.into()
+    }
+}
+
+/// Lets `[1, 2]` stand for a `Vec`, a set or a map, and a constant for what it converts to.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` cannot be a value of type `{Self}`",
+    label = "expected `{Self}`"
+)]
+pub trait FromLiteral<T> {
+    fn from_literal(literal: T) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, U: From<T>> FromLiteral<T> for U {
+    fn from_literal(literal: T) -> Self {
+        literal.into()
+    }
+}
+
+/// What `#[config(default)]` and a computed field start from.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not implement `Default`",
+    label = "this field needs a value to start from",
+    note = "implement `Default` for it, or give a field that is not computed `default = ...`"
+)]
+pub trait Start {
+    fn start() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> Start for T {
+    fn start() -> Self {
+        Self::default()
+    }
+}
+
+/// Says that a config's positional value number `N`, counted from 1, has the type `F`.
+#[diagnostic::on_unimplemented(
+    message = "too many positional values for `{Self}`",
+    label = "`{Self}` has no field for value {N}",
+    note = "computed fields take none, and those from a `flatten` field on must be named"
+)]
+pub trait Positional<const N: usize, F> {}
+
+/// The type of a field, which a macro can name only by pointing at the field.
+pub struct FieldType<F>(PhantomData<F>);
+
+impl<F> FieldType<F> {
+    pub fn of<T>(_field: fn(&T) -> &F) -> Self {
+        Self(PhantomData)
+    }
+
+    pub fn at<T: Positional<N, F>, const N: usize>() -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// Encodes a value for a field. Called on `&FieldType`, it picks a `Setting` first.
+pub trait EncodeSetting<F> {
+    fn encode_field(&self, value: F) -> Value;
+}
+
+impl<F: Setting> EncodeSetting<F> for FieldType<F> {
+    fn encode_field(&self, value: F) -> Value {
+        value.encode()
+    }
+}
+
+/// What method lookup falls back on, for a `#[config(serde)]` field.
+pub trait EncodeForeign<F> {
+    fn encode_field(&self, value: F) -> Value;
+}
+
+impl<F: Foreign> EncodeForeign<F> for &FieldType<F> {
+    fn encode_field(&self, value: F) -> Value {
+        value.encode()
+    }
+}
+
+/// Clones the config behind any references, `Locked` or `Loaded`, for `replace!`.
+pub trait CloneConfig: Config + Clone {
+    fn clone_for_replace(&self) -> Self {
+        self.clone()
+    }
+}
+
+impl<T: Config + Clone> CloneConfig for T {}

@@ -1,0 +1,122 @@
+//! Literal values against ranges and rules.
+
+use super::evaluate::{breaks, is_outside};
+use super::scope::{Path, Scope};
+use super::{Message, each, report};
+use crate::schema::literal::Literal;
+use crate::schema::{Field, Record, Rule, Schema};
+
+/// Whose values are being judged, as the words for a message.
+#[derive(Clone, Copy)]
+pub(super) struct Blame {
+    pub values: &'static str,
+    pub advice: &'static str,
+}
+
+const DEFAULTS: Blame = Blame {
+    values: "the defaults",
+    advice: "change a default, or remove one to make the user set it",
+};
+
+/// Checks a struct's defaults against its rule number `index`.
+pub const fn rule(record: &'static Record, index: usize) -> Option<Message> {
+    let (scope, rule) = (Scope::of_defaults(record), &record.rules[index]);
+    if breaks(&rule.term, scope, Path::ROOT) {
+        return Some(broken_rule(rule, scope, Path::ROOT, DEFAULTS));
+    }
+    None
+}
+
+/// Checks the default of field number `index` against its range.
+pub const fn range(record: &'static Record, index: usize) -> Option<Message> {
+    broken_range(
+        Scope::of_defaults(record),
+        &[record.fields[index].name],
+        DEFAULTS,
+    )
+}
+
+/// Checks the `default(...)` of field number `index` against the rules of its type.
+pub const fn changed_defaults(record: &'static Record, index: usize) -> Option<Message> {
+    let field = &record.fields[index];
+    match (field.schema, Path::ROOT.join(&[field.name])) {
+        (Schema::Record(inner), Some(at)) => newly_broken(
+            Scope::of_defaults(record),
+            inner,
+            at,
+            Path::ROOT,
+            inner,
+            DEFAULTS,
+        ),
+        _ => None,
+    }
+}
+
+/// The first rule, in `record` at `at` or below it, that `scope` breaks. What the
+/// defaults of `owner` break by themselves, where `record` is at `within`, was
+/// reported with that type.
+pub(super) const fn newly_broken(
+    scope: Scope<'_>,
+    record: &'static Record,
+    at: Path,
+    within: Path,
+    owner: &'static Record,
+    blame: Blame,
+) -> Option<Message> {
+    let alone = Scope::of_defaults(owner);
+    each!(field in record.fields => {
+        let (Some(at), Some(within)) = (at.join(&[field.name]), within.join(&[field.name])) else {
+            continue;
+        };
+        if field.range.is_some() && broken_range(alone, within.names(), blame).is_none() {
+            report!(broken_range(scope, at.names(), blame));
+        }
+        if let Schema::Record(inner) = field.schema {
+            report!(newly_broken(scope, inner, at, within, owner, blame));
+        }
+    });
+    each!(rule in record.rules => {
+        if breaks(&rule.term, scope, at) && !breaks(&rule.term, alone, within) {
+            return Some(broken_rule(rule, scope, at, blame));
+        }
+    });
+    None
+}
+
+const fn broken_range(scope: Scope<'_>, names: &[&str], blame: Blame) -> Option<Message> {
+    let Some((
+        field @ Field {
+            range: Some(range), ..
+        },
+        assignment,
+    )) = scope.known(names)
+    else {
+        return None;
+    };
+    if !is_outside(range, assignment.value, field.schema) {
+        return None;
+    }
+    let mut message = Message::new(&[blame.values, " break the range `", range.text, "`: "]);
+    message.push_path(names);
+    message.push(&[" is ", assignment.text, "\n", blame.advice]);
+    Some(message)
+}
+
+const fn broken_rule(rule: &Rule, scope: Scope<'_>, at: Path, blame: Blame) -> Message {
+    let mut message = Message::new(&[blame.values, " break the rule `", rule.text, "`"]);
+    if let Some(why) = rule.why {
+        message.push(&[": ", why]);
+    }
+    each!(operand in rule.operands => {
+        if let Some(path) = at.join(operand)
+            && let Some((_, assignment)) = scope.known(path.names())
+            && !matches!(assignment.value, Literal::Unknown)
+        {
+            message.push(&["\n"]);
+            message.push_path(path.names());
+            message.push(&[" is ", assignment.text]);
+        }
+    });
+    message.push(&["\n", blame.advice]);
+    message
+}

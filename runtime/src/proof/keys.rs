@@ -1,0 +1,145 @@
+//! Keys that clash across types, where the macro cannot see them.
+
+use super::{Message, each, report, same};
+use crate::schema::{Field, Form, Record, Role, Schema};
+
+/// Checks that `flatten` field number `index` is a struct whose keys are still free.
+pub const fn flatten(record: &'static Record, index: usize) -> Option<Message> {
+    let field = &record.fields[index];
+    let Some(inner) = section(field.schema) else {
+        return match field.schema {
+            Schema::Boxed(_) => None,
+            _ => Some(Message::new(&[
+                "`flatten` needs a struct with named fields\n",
+                "for a map that keeps unknown keys, use `extra`",
+            ])),
+        };
+    };
+    let mut position = 0;
+    each!(other in record.fields => {
+        // Of two flattened fields, the later one reports the clash.
+        if position < index || (position > index && !matches!(other.role, Role::Flatten)) {
+            report!(clash(inner, field.name, other));
+        }
+        position += 1;
+    });
+    None
+}
+
+/// Checks that `extra` field number `index` can hold keys.
+pub const fn extra(record: &'static Record, index: usize) -> Option<Message> {
+    if holds_keys(record.fields[index].schema) {
+        return None;
+    }
+    Some(Message::new(&[
+        "`extra` needs a map, such as `BTreeMap<String, Value>`, or a `Value`",
+    ]))
+}
+
+/// Checks that no struct inside a tagged variant has a key like the `tag`.
+pub const fn tag(record: &'static Record, tag: &str) -> Option<Message> {
+    each!(field in record.fields => {
+        let is_inline = matches!(record.form, Form::Newtype) || matches!(field.role, Role::Flatten);
+        if is_inline && let Some(inner) = section(field.schema) && has_key(inner, tag) {
+            return Some(Message::new(&[
+                "`", inner.name, "` has a key `", tag, "`, which is also the enum's tag\n",
+                "rename the field, or choose another `#[config(tag = \"...\")]`",
+            ]));
+        }
+    });
+    None
+}
+
+const fn section(schema: &'static Schema) -> Option<&'static Record> {
+    match schema {
+        Schema::Record(record) => match (record.form, record.fields) {
+            (Form::Named, _) => Some(record),
+            (Form::Newtype, [field]) => section(field.schema),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+const fn holds_keys(schema: &Schema) -> bool {
+    match schema {
+        Schema::Record(record) => {
+            matches!((record.form, record.fields), (Form::Newtype, [field]) if holds_keys(field.schema))
+        }
+        _ => matches!(
+            schema,
+            Schema::Map { .. } | Schema::Any | Schema::Opaque | Schema::Boxed(_)
+        ),
+    }
+}
+
+/// The first key of `other` that the section of the field `name` has too.
+const fn clash(inner: &'static Record, name: &str, other: &'static Field) -> Option<Message> {
+    match (other.role, section(other.schema)) {
+        (Role::Flatten, Some(others)) => {
+            each!(field in others.fields => {
+                report!(clash(inner, name, field));
+            });
+        }
+        (Role::Extra, _) if has_extra(inner) => {
+            return Some(Message::new(&[
+                "two `extra` fields: `",
+                other.name,
+                "`, and one in the flattened `",
+                name,
+                "`\n",
+                "only one can keep the unknown keys",
+            ]));
+        }
+        (Role::Flatten | Role::Extra, _) => {}
+        (Role::Ordinary | Role::Computed, _) => {
+            report!(taken(inner, name, other.key));
+            each!(alias in other.aliases => {
+                report!(taken(inner, name, alias));
+            });
+        }
+    }
+    None
+}
+
+const fn taken(inner: &'static Record, name: &str, key: &str) -> Option<Message> {
+    if !has_key(inner, key) {
+        return None;
+    }
+    Some(Message::new(&[
+        "two fields have the key `",
+        key,
+        "`, one of them in the flattened `",
+        name,
+        "`\n",
+        "give one another key with `#[config(rename = \"...\")]`",
+    ]))
+}
+
+const fn has_key(record: &'static Record, key: &str) -> bool {
+    each!(field in record.fields => {
+        match (field.role, section(field.schema)) {
+            (Role::Flatten, Some(inner)) if has_key(inner, key) => return true,
+            (Role::Flatten | Role::Extra, _) => continue,
+            _ if same(field.key, key) => return true,
+            _ => {}
+        }
+        each!(alias in field.aliases => {
+            if same(alias, key) {
+                return true;
+            }
+        });
+    });
+    false
+}
+
+const fn has_extra(record: &'static Record) -> bool {
+    each!(field in record.fields => {
+        match (field.role, section(field.schema)) {
+            (Role::Extra, _) => return true,
+            (Role::Flatten, Some(inner)) if has_extra(inner) => return true,
+            _ => {}
+        }
+    });
+    false
+}

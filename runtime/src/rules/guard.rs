@@ -1,0 +1,171 @@
+//! The operators of a rule, in forms that note a fault instead of panicking.
+//!
+//! The derive turns `a % b == 0` into calls of these. They return a stand-in and
+//! carry on, because `?` would not work inside a rule's closures.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, Hash};
+use std::ops::Index;
+use std::slice::SliceIndex;
+
+use indexmap::IndexMap;
+
+use super::Fault;
+use super::arithmetic::{Arithmetic, Negate, Shift};
+use crate::value::Value;
+
+#[derive(Default)]
+pub struct Guard(Cell<Option<Fault>>);
+
+impl Guard {
+    #[inline]
+    pub(super) fn run<T>(expression: &dyn Fn(&Self) -> Option<T>) -> Result<T, Fault> {
+        let guard = Self::default();
+        let value = expression(&guard);
+        match guard.0.get() {
+            Some(fault) => Err(fault),
+            None => value.ok_or(Fault::NoSuchItem),
+        }
+    }
+
+    #[inline]
+    fn or_stand_in<T: Default>(&self, outcome: Result<T, Fault>) -> T {
+        outcome.unwrap_or_else(|fault| {
+            self.0.set(self.0.get().or(Some(fault)));
+            T::default()
+        })
+    }
+
+    #[inline]
+    pub fn arithmetic<const OPERATOR: char, A: Arithmetic<OPERATOR, B>, B>(
+        &self,
+        a: A,
+        b: B,
+    ) -> A::Output {
+        self.or_stand_in(a.apply(b))
+    }
+
+    #[inline]
+    pub fn negate<A: Negate>(&self, a: A) -> A::Output {
+        self.or_stand_in(a.negate())
+    }
+
+    /// `a << b` for `'<'`, and `a >> b` for `'>'`.
+    #[inline]
+    pub fn shift<const OPERATOR: char, A: Shift, B: TryInto<u32>>(&self, a: A, b: B) -> A {
+        let shifted = b.try_into().ok().and_then(|bits| a.shift(OPERATOR, bits));
+        self.or_stand_in(shifted.ok_or(Fault::Overflow))
+    }
+
+    #[inline]
+    pub fn equal<A: Equates<B> + ?Sized, B: ?Sized>(&self, a: &A, b: &B) -> bool {
+        self.or_stand_in(a.equates(b).ok_or(Fault::NotANumber))
+    }
+
+    #[inline]
+    pub fn unequal<A: Equates<B> + ?Sized, B: ?Sized>(&self, a: &A, b: &B) -> bool {
+        !self.equal(a, b)
+    }
+
+    /// Whether `a` stands to `b` as `test` asks.
+    #[inline]
+    pub fn order<A: Orders<B> + ?Sized, B: ?Sized>(
+        &self,
+        a: &A,
+        b: &B,
+        test: fn(Ordering) -> bool,
+    ) -> bool {
+        self.or_stand_in(a.orders(b).map(test).ok_or(Fault::NotANumber))
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a rule cannot compare `{Self}` with `{B}`",
+    label = "the two sides have unlike types",
+    note = "convert one side, as in `steps as f64`, `1.0` for `1`, or `Some(1.0)` for an option"
+)]
+pub trait Equates<B: ?Sized> {
+    /// `None` if either side holds a NaN.
+    fn equates(&self, other: &B) -> Option<bool>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: PartialEq<B> + PartialEq + ?Sized, B: PartialEq + ?Sized> Equates<B> for A {
+    #[inline]
+    #[expect(clippy::eq_op, reason = "only a NaN differs from itself")]
+    fn equates(&self, other: &B) -> Option<bool> {
+        (self == self && other == other).then(|| self == other)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a rule cannot order `{Self}` and `{B}`",
+    label = "the two sides have unlike types, or no order",
+    note = "convert one side, as in `steps as f64`, `1.0` for `1`, or `clip.is_none_or(|clip| clip > 0.0)` for an option"
+)]
+pub trait Orders<B: ?Sized> {
+    fn orders(&self, other: &B) -> Option<Ordering>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: PartialOrd<B> + ?Sized, B: ?Sized> Orders<B> for A {
+    #[inline]
+    fn orders(&self, other: &B) -> Option<Ordering> {
+        self.partial_cmp(other)
+    }
+}
+
+/// Indexing that does not panic. It is called as a method, to look through references.
+pub trait Lookup<I> {
+    type Item: ?Sized;
+
+    fn index_in_rule(&self, index: I) -> Option<&Self::Item>;
+}
+
+impl<T, I: SliceIndex<[T]>> Lookup<I> for [T] {
+    type Item = I::Output;
+
+    fn index_in_rule(&self, index: I) -> Option<&Self::Item> {
+        self.get(index)
+    }
+}
+
+impl<I: SliceIndex<str>> Lookup<I> for str {
+    type Item = I::Output;
+
+    fn index_in_rule(&self, index: I) -> Option<&Self::Item> {
+        self.get(index)
+    }
+}
+
+impl<I> Lookup<I> for Value
+where
+    Self: Index<I, Output = Self>,
+{
+    type Item = Self;
+
+    fn index_in_rule(&self, index: I) -> Option<&Self> {
+        Some(&self[index])
+    }
+}
+
+macro_rules! map_lookup {
+    ($map:ident<K, V $(, $hasher:ident)?> where Key: $($bound:tt)+) => {
+        impl<K, V, Q $(, $hasher: BuildHasher)?> Lookup<&Q> for $map<K, V $(, $hasher)?>
+        where
+            K: std::borrow::Borrow<Q> + $($bound)+,
+            Q: ?Sized + $($bound)+,
+        {
+            type Item = V;
+
+            fn index_in_rule(&self, key: &Q) -> Option<&V> {
+                self.get(key)
+            }
+        }
+    };
+}
+map_lookup!(BTreeMap<K, V> where Key: Ord);
+map_lookup!(HashMap<K, V, S> where Key: Hash + Eq);
+map_lookup!(IndexMap<K, V, S> where Key: Hash + Eq);

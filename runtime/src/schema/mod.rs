@@ -1,0 +1,176 @@
+//! The constant description of a type, which guides merging and the compile-time checks.
+//!
+//! The derive writes these structures out, so they are public, but only through
+//! the hidden `__private` module. They are no part of the API.
+
+mod enumeration;
+pub(crate) mod literal;
+mod record;
+
+pub use enumeration::{Enum, Layout, Variant};
+pub use record::{Fallback, Field, FieldChange, Form, Record, Role, Rule};
+
+/// A child's schema behind a call, so that a recursive type makes no constant cycle.
+pub type Lazy = fn() -> &'static Schema;
+
+/// What a type's values look like.
+pub enum Schema {
+    Bool,
+    Integer(IntegerType),
+    /// A float, by its number of bits.
+    Float(u32),
+    Text(TextType),
+    /// A scalar with a notation of its own, such as a duration or an address.
+    Notation,
+    Optional(&'static Schema),
+    Secret(&'static Schema),
+    Boxed(Lazy),
+    List(Lazy),
+    Tuple(&'static [&'static Schema]),
+    Map {
+        key: &'static Schema,
+        value: Lazy,
+    },
+    Record(Record),
+    Enum(Enum),
+    /// An untyped `Value`.
+    Any,
+    /// A serde type or a user's own setting, which only its decoder understands.
+    Opaque,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct IntegerType {
+    pub signed: bool,
+    pub bits: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TextType {
+    String,
+    /// A path, taken as it is.
+    Path,
+    /// A path whose `~` is expanded.
+    Expanded,
+    /// A path that is also made absolute.
+    Resolved,
+}
+
+impl Schema {
+    /// The schema behind any boxes and newtypes, which change nothing in a file.
+    pub(crate) fn bare(&'static self) -> &'static Self {
+        match self {
+            Self::Boxed(inner) => inner().bare(),
+            Self::Record(record) => record.wrapped().map_or(self, |field| field.schema.bare()),
+            _ => self,
+        }
+    }
+
+    /// The schema behind options and secrets too.
+    pub(crate) fn core(&'static self) -> &'static Self {
+        let mut schema = self.bare();
+        // Bounded, because `struct List(Option<Box<List>>)` has no core.
+        for _ in 0..8 {
+            match schema {
+                Self::Optional(inner) | Self::Secret(inner) => schema = inner.bare(),
+                _ => break,
+            }
+        }
+        schema
+    }
+
+    /// The struct with named fields that this is, if it is one.
+    pub(crate) fn section(&'static self) -> Option<&'static Record> {
+        match self.bare() {
+            Self::Record(record) if record.form == Form::Named => Some(record),
+            _ => None,
+        }
+    }
+
+    /// Whether `test` holds for this schema or for any that it leads to.
+    pub(crate) fn reaches(&'static self, test: &mut dyn FnMut(&'static Self) -> bool) -> bool {
+        let mut seen: Vec<*const Self> = Vec::new();
+        let mut waiting = vec![self];
+        while let Some(schema) = waiting.pop() {
+            if seen.contains(&std::ptr::from_ref(schema)) {
+                continue;
+            }
+            if test(schema) {
+                return true;
+            }
+            seen.push(schema);
+            match schema {
+                Self::Optional(inner) | Self::Secret(inner) => waiting.push(inner),
+                Self::Boxed(inner) | Self::List(inner) | Self::Map { value: inner, .. } => {
+                    waiting.push(inner());
+                }
+                Self::Tuple(items) => waiting.extend(*items),
+                _ => waiting.extend(schema.own_fields().map(|field| field.schema)),
+            }
+        }
+        false
+    }
+
+    /// The fields that a struct declares, or all of an enum's variants.
+    pub(crate) fn own_fields(&'static self) -> impl Iterator<Item = &'static Field> {
+        let (record, variants) = match self {
+            Self::Record(record) => (Some(record), &[][..]),
+            Self::Enum(enumeration) => (None, enumeration.variants),
+            _ => (None, &[][..]),
+        };
+        let records = record
+            .into_iter()
+            .chain(variants.iter().map(Variant::record));
+        records.flat_map(|record| record.fields)
+    }
+
+    pub(crate) fn holds_secret(&'static self) -> bool {
+        self.reaches(&mut |schema| matches!(schema, Self::Secret(_)))
+    }
+
+    /// The keys of all the secret fields that this schema leads to.
+    pub(crate) fn secret_keys(&'static self) -> Vec<&'static str> {
+        let mut keys = Vec::new();
+        self.reaches(&mut |schema| {
+            let secret = |field: &&Field| {
+                let is_section = matches!(field.schema.core(), Self::Record(_) | Self::Enum(_));
+                let is_wrapped = matches!(
+                    field.schema.bare(),
+                    Self::Secret(_) | Self::Optional(Self::Secret(_))
+                );
+                is_wrapped || (!is_section && field.schema.holds_secret())
+            };
+            keys.extend(
+                schema
+                    .own_fields()
+                    .filter(secret)
+                    .flat_map(Field::spellings),
+            );
+            false
+        });
+        keys
+    }
+
+    /// Turns the Rust names in `model.head.classes` into keys, for as long as they
+    /// name fields, and gives the last field so named.
+    pub(crate) fn locate(
+        &'static self,
+        names: &[&'static str],
+        keys: &mut Vec<&'static str>,
+    ) -> Option<&'static Field> {
+        match (self, names) {
+            (Self::Boxed(inner), _) => inner().locate(names, keys),
+            (Self::Record(record), _) => record.locate(names, keys),
+            (Self::Tuple(items), [position, rest @ ..]) => {
+                let item = items.get(position.parse::<usize>().ok()?)?;
+                keys.push(position);
+                item.locate(rest, keys)
+            }
+            (Self::Opaque, _) => {
+                keys.extend(names);
+                None
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Maps and their keys.
+
+use std::borrow::{Borrow, Cow};
+use std::hash::{Hash, Hasher};
+
+use super::{Node, Value, View};
+use crate::origin::Origin;
+
+/// A map in the order of its source.
+pub(crate) type Map = indexmap::IndexMap<Key, Value>;
+
+/// A map's key. Keys are the same if their text is, so JSON's `"1"` is YAML's `1`.
+#[derive(Clone)]
+pub(crate) struct Key {
+    pub text: Cow<'static, str>,
+    /// Whether it had no quotes, and so may be a number.
+    pub plain: bool,
+    pub origin: Origin,
+}
+
+impl Key {
+    pub fn text(text: impl Into<Cow<'static, str>>, origin: Origin) -> Self {
+        Self {
+            text: text.into(),
+            plain: false,
+            origin,
+        }
+    }
+
+    pub fn plain(text: impl Into<Cow<'static, str>>, origin: Origin) -> Self {
+        Self {
+            plain: true,
+            ..Self::text(text, origin)
+        }
+    }
+
+    /// The key that a scalar makes.
+    pub fn from_value(value: Value) -> Option<Self> {
+        match value.node {
+            Node::Text(text) => Some(Self::text(text, value.origin)),
+            Node::Plain(text) => Some(Self::plain(text, value.origin)),
+            Node::Null | Node::Bool(_) | Node::Integer(_) | Node::Float(_) => {
+                Some(Self::plain(value.to_string(), value.origin))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn to_value(&self) -> Value {
+        let node = match self.view() {
+            View::Null | View::Text(_) => Node::Text(self.text.clone()),
+            _ => Node::Plain(self.text.clone()),
+        };
+        Value::new(node, self.origin.clone())
+    }
+
+    pub fn view(&self) -> View<'_> {
+        if self.plain {
+            View::of_plain(&self.text)
+        } else {
+            View::Text(&self.text)
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Key {}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
+}
+
+impl Borrow<str> for Key {
+    fn borrow(&self) -> &str {
+        &self.text
+    }
+}
