@@ -91,7 +91,7 @@ pub fn from_args(call: Call<Type>) -> TokenStream {
         );
         let field = quote_spanned!(at(value)=> __hyperconf::FieldType::at::<#config, #number>());
         let typed = converted(value);
-        changes.push(quote_spanned!(at(value)=> (#path, (&#field).encode_field(#typed))));
+        changes.push(quote_spanned!(at(value)=> (#path, (&#field.set_to(#typed)).encode_field())));
         known.push(Literal::assignment(&path, Some(value)));
     }
     for change in &call.named {

@@ -9,6 +9,15 @@ pub(crate) enum Segment {
     Index(usize),
 }
 
+impl Segment {
+    pub fn into_key(self) -> String {
+        match self {
+            Self::Key(key) => key,
+            Self::Index(index) => index.to_string(),
+        }
+    }
+}
+
 /// The path from the root of a config to one of its values.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct KeyPath(pub Vec<Segment>);
@@ -63,37 +72,48 @@ fn is_bare(c: char) -> bool {
     !c.is_whitespace() && !r#".[]{}()=,:+~"'\"#.contains(c)
 }
 
-/// Reads the key path at the start of `text`: its keys, and its length in bytes.
+/// Reads the key path at the start of `text`, and gives its length in bytes.
 ///
-/// A position comes back as its digits, since only the value that it is applied
-/// to can tell `dims.0` from a map's key `0`.
-pub(crate) fn scan(text: &str) -> Option<(Vec<String>, usize)> {
+/// Only `[0]` is a position for certain. `dims.0` comes back as a key, since only
+/// the value that it is applied to can tell it from a map's key `0`.
+pub(crate) fn scan(text: &str) -> Option<(Vec<Segment>, usize)> {
     scan_with(text, is_bare)
 }
 
 /// As [`scan`], where `bare` says what can stand in a key without quotes.
-pub(crate) fn scan_with(text: &str, bare: fn(char) -> bool) -> Option<(Vec<String>, usize)> {
-    let mut keys = Vec::new();
+pub(crate) fn scan_with(text: &str, bare: fn(char) -> bool) -> Option<(Vec<Segment>, usize)> {
+    let mut segments = Vec::new();
     let mut rest = text;
     loop {
-        let (key, after) = if let Some(inside) = rest.strip_prefix('[') {
-            let (key, after) = scan_key(inside, bare)?;
-            (key, after.strip_prefix(']')?)
-        } else if keys.is_empty() {
-            scan_key(rest, bare)?
-        } else if let Some(after_dot) = rest.strip_prefix('.') {
-            scan_key(after_dot, bare)?
+        let dotted = if segments.is_empty() {
+            Some(rest)
         } else {
-            return Some((keys, text.len() - rest.len()));
+            rest.strip_prefix('.')
         };
-        keys.push(key);
+        let (segment, after) = if let Some(inside) = rest.strip_prefix('[') {
+            let (key, after) = scan_key(inside, bare).filter(|_| !inside.starts_with('-'))?;
+            let position = key
+                .parse()
+                .ok()
+                .filter(|_| !inside.starts_with(['"', '\'']));
+            (
+                position.map_or(Segment::Key(key), Segment::Index),
+                after.strip_prefix(']')?,
+            )
+        } else if let Some(dotted) = dotted {
+            scan_key(dotted, bare).map(|(key, after)| (Segment::Key(key), after))?
+        } else {
+            return Some((segments, text.len() - rest.len()));
+        };
+        segments.push(segment);
         rest = after;
     }
 }
 
-/// The keys of `text`, if all of it is a key path.
+/// The keys of `text`, with positions as their digits, if all of it is a key path.
 pub(crate) fn parse(text: &str) -> Option<Vec<String>> {
-    scan(text).and_then(|(keys, length)| (length == text.len()).then_some(keys))
+    let (segments, length) = scan(text)?;
+    (length == text.len()).then(|| segments.into_iter().map(Segment::into_key).collect())
 }
 
 fn scan_key(text: &str, bare: fn(char) -> bool) -> Option<(String, &str)> {

@@ -89,27 +89,33 @@ impl<F> FieldType<F> {
     pub fn at<T: Positional<N, F>, const N: usize>() -> Self {
         Self(PhantomData)
     }
+
+    pub fn set_to(self, value: F) -> FieldValue<F> {
+        FieldValue(value)
+    }
 }
 
-/// Encodes a value for a field. Called on `&FieldType`, it picks a `Setting` first.
-pub trait EncodeSetting<F> {
-    fn encode_field(&self, value: F) -> Value;
+pub struct FieldValue<F>(pub F);
+
+/// Encodes a value for a field. Called on `&FieldValue`, it picks a `Setting` first.
+pub trait EncodeSetting {
+    fn encode_field(&self) -> Value;
 }
 
-impl<F: Setting> EncodeSetting<F> for FieldType<F> {
-    fn encode_field(&self, value: F) -> Value {
-        value.encode()
+impl<F: Setting> EncodeSetting for FieldValue<F> {
+    fn encode_field(&self) -> Value {
+        self.0.encode()
     }
 }
 
 /// What method lookup falls back on, for a `#[config(serde)]` field.
-pub trait EncodeForeign<F> {
-    fn encode_field(&self, value: F) -> Value;
+pub trait EncodeForeign {
+    fn encode_field(&self) -> Value;
 }
 
-impl<F: Foreign> EncodeForeign<F> for &FieldType<F> {
-    fn encode_field(&self, value: F) -> Value {
-        value.encode()
+impl<F: Foreign> EncodeForeign for &FieldValue<F> {
+    fn encode_field(&self) -> Value {
+        self.0.encode()
     }
 }
 

@@ -2,7 +2,8 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Expr, Generics, parse_quote};
+use syn::spanned::Spanned;
+use syn::{Expr, Generics, parse_quote, parse_quote_spanned};
 
 use super::schema::names;
 use super::{codec_of, self_type};
@@ -28,10 +29,16 @@ pub fn fallback(field: &Field<'_>) -> Option<TokenStream> {
 }
 
 /// The runtime's `FieldChange`, with the value checked against that field of `owner`.
-pub fn encoded(owner: &TokenStream, Change { path, value }: &Change) -> TokenStream {
-    let (names, span, value) = (names(path), at(value), converted(value));
-    let field = quote!(__hyperconf::FieldType::of(|__config: &#owner| &__config #(.#path)*));
-    quote_spanned!(span=> (#names, (&#field).encode_field(#value)))
+pub fn encoded(owner: &TokenStream, change: &Change) -> TokenStream {
+    let (names, value) = (names(&change.path), checked(owner, change));
+    quote!((#names, (&#value).encode_field()))
+}
+
+/// The value as a `FieldValue` of its field's type.
+fn checked(owner: &TokenStream, Change { path, value }: &Change) -> TokenStream {
+    let field = quote!(__hyperconf::FieldType::of(|__config: &#owner| &(*__config) #(.#path)*));
+    let typed = converted(value);
+    quote_spanned!(at(value)=> { let __field = #field; __field.set_to(#typed) })
 }
 
 /// The expression for a field's default, spelled alike wherever it is used, so
@@ -53,8 +60,8 @@ fn value(field: &Field<'_>) -> TokenStream {
         }
         Fallback::Changes(changes, _) => {
             let paths = changes.iter().map(|Change { path, .. }| quote!(#(.#path)*));
-            let values = changes.iter().map(|change| converted(&change.value));
-            quote!({ let mut __config = #inherited; #(__config #paths = #values;)* __config })
+            let values = changes.iter().map(|change| checked(&quote!(#ty), change));
+            quote!({ let mut __config = #inherited; #(__config #paths = #values.0;)* __config })
         }
     }
 }
@@ -86,7 +93,7 @@ pub fn impls(container: &Container<'_>, generics: &Generics) -> Option<TokenStre
             (_, Role::Extra(_)) => {
                 bounds.push(parse_quote!(for<'__any> #ty: ::core::default::Default))
             }
-            _ => bounds.push(parse_quote!(for<'__any> #ty: __hyperconf::HasDefaults)),
+            _ => bounds.push(parse_quote_spanned!(field.member.span()=> for<'__any> #ty: __hyperconf::HasDefaults)),
         }
     }
     let (parameters, _, bounds) = generics.split_for_impl();
@@ -95,7 +102,7 @@ pub fn impls(container: &Container<'_>, generics: &Generics) -> Option<TokenStre
     let values = record.fields.iter().map(value);
     let standard = (!is_std_default).then(|| {
         quote! {
-            #[automatically_derived]
+            // Not marked as derived, or the compiler would not point at the field that is required.
             impl #parameters ::core::default::Default for #this #bounds {
                 fn default() -> Self {
                     __hyperconf::settled(<Self as __hyperconf::HasDefaults>::defaults())

@@ -1,11 +1,10 @@
 //! Constants that make the compiler run the runtime crate's `const fn` checks.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::spanned::Spanned;
 
 use super::schema::{self, Purpose};
-use crate::expression::Literal;
+use crate::expression::{Literal, extent};
 use crate::model::{Body, Container, Fallback, Form, Layout, Record, Role};
 
 pub fn all(container: &Container<'_>) -> Option<TokenStream> {
@@ -81,18 +80,12 @@ fn of_record(container: &Container<'_>, variant: usize, record: &Record<'_>) -> 
 ///
 /// It is an item, because `cargo check` does not evaluate a `const` block.
 pub fn assertion(check: &TokenStream, culprit: &impl ToTokens) -> TokenStream {
-    // Spans cannot be joined, but an error covers a call from its first token to its last.
-    let mut spans = culprit
-        .to_token_stream()
-        .into_iter()
-        .map(|token| token.span());
-    let first = spans.next().unwrap_or_else(Span::call_site);
-    let last = spans.last().unwrap_or(first);
+    let (first, last) = extent(culprit);
     let (name, arguments) = (
         quote_spanned!(first=> ::core::panic!),
         quote_spanned!(last=> ("{}", __message.text())),
     );
-    let message = quote_spanned!(arguments.span()=> __message);
+    let message = quote_spanned!(last=> __message);
     quote! {
         const _: () = if let ::core::option::Option::Some(#message) = __hyperconf::proof::#check {
             #name #arguments

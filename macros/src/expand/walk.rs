@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Expr, ExprRange, Ident, RangeLimits};
+use syn::{Expr, ExprRange, Ident, RangeLimits, Type};
 
 use super::{codec_of, locals, with_locals};
 use crate::expression::{Formula, at, ungrouped};
@@ -86,29 +86,28 @@ fn check(record: &Record<'_>) -> TokenStream {
 }
 
 fn check_field(index: usize, field: &Field<'_>, local: &Ident) -> TokenStream {
-    let (ty, codec) = (field.ty, codec_of(field));
-    let range = field.range.as_ref().map(|range| {
-        let (start, end) = bounds(range);
-        quote_spanned!(at(range)=> <#ty as __hyperconf::Bounded>::check_range(#local, __walk.field(#index), #start, #end);)
-    });
+    let codec = codec_of(field);
+    let range = field
+        .range
+        .as_ref()
+        .map(|it| check_range(it, field.ty, local, index));
     let extra = matches!(field.role, Role::Extra(_))
         .then(|| quote!(__walk.extra(&#codec::encode(#local));));
     quote!(#codec::check(#local, __walk.field(#index)); #range #extra)
 }
 
-fn bounds(range: &ExprRange) -> (TokenStream, TokenStream) {
-    let bound = |limit: Option<&Expr>, kind| match limit.map(ungrouped) {
-        Some(limit) => quote!(::core::ops::Bound::#kind(#limit)),
-        None => quote!(::core::ops::Bound::Unbounded),
+fn check_range(range: &ExprRange, ty: &Type, local: &Ident, index: usize) -> TokenStream {
+    let bounded = quote_spanned!(at(ty)=> <#ty as __hyperconf::Bounded>);
+    // Through `let`, a limit of the wrong type gets the compiler's plainest message.
+    let limit = |limit: &Option<Box<Expr>>| {
+        let Some(limit) = limit.as_deref().map(ungrouped) else {
+            return quote!(::core::option::Option::None);
+        };
+        quote!({ let __limit: #bounded::Number = #limit; ::core::option::Option::Some(__limit) })
     };
-    let end = match range.limits {
-        RangeLimits::Closed(_) => quote!(Included),
-        RangeLimits::HalfOpen(_) => quote!(Excluded),
-    };
-    (
-        bound(range.start.as_deref(), quote!(Included)),
-        bound(range.end.as_deref(), end),
-    )
+    let (start, end) = (limit(&range.start), limit(&range.end));
+    let inclusive = matches!(range.limits, RangeLimits::Closed(_));
+    quote!(__walk.field(#index).range(#local, #bounded::each, #start, #end, #inclusive);)
 }
 
 fn rules(rules: &[Rule], record: Option<&Record<'_>>) -> TokenStream {
@@ -124,9 +123,10 @@ fn closure(formula: &Formula, record: Option<&Record<'_>>, ty: &TokenStream) -> 
     let borrows = record.into_iter().flat_map(|Record { constructor, .. }| {
         // `Some` keeps the pattern refutable, which for a struct it would not be.
         formula.bindings.iter().map(move |(member, binding)| quote! {
-            let ::core::option::Option::Some(#constructor { #member: #binding, .. }) = ::core::option::Option::Some(&*self) else {
+            let ::core::option::Option::Some(#constructor { #member: __borrowed, .. }) = ::core::option::Option::Some(&*self) else {
                 return ::core::option::Option::None;
             };
+            let #binding = __borrowed;
             let _ = #binding;
         })
     });

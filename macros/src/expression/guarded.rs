@@ -1,13 +1,12 @@
 //! Rewrites a formula to read borrowed fields, through operators that cannot panic.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Ident, Lit, Member, UnOp};
 
-use super::{Formula, at, below_self, ungrouped};
+use super::{Formula, at, below_self, extent, ungrouped};
 use crate::mistakes::{Mistakes, advice};
 use crate::model::name;
 
@@ -139,9 +138,9 @@ impl Rewriter<'_> {
         }
     }
 
-    fn guard(&self, expr: &Expr) -> Option<TokenStream> {
+    fn guard(&self, expr: &Expr, extent: (Span, Span)) -> Option<TokenStream> {
         match expr {
-            Expr::Binary(binary) => guard_binary(&binary.left, &binary.op, &binary.right),
+            Expr::Binary(binary) => guard_binary(&binary.left, &binary.op, &binary.right, extent),
             Expr::Unary(syn::ExprUnary {
                 op: op @ UnOp::Neg(_),
                 expr,
@@ -173,6 +172,7 @@ impl VisitMut for Rewriter<'_> {
             *expr = Expr::Verbatim(rewritten);
             return;
         }
+        let extent = extent(expr);
         match expr {
             Expr::Path(_) | Expr::Field(_) if below_self(expr).is_some() => {
                 self.refuse_unknown(expr)
@@ -217,7 +217,7 @@ impl VisitMut for Rewriter<'_> {
             Expr::Const(_) => {}
             _ => visit_mut::visit_expr_mut(self, expr),
         }
-        if let Some(guarded) = self.guard(expr) {
+        if let Some(guarded) = self.guard(expr, extent) {
             *expr = Expr::Verbatim(guarded);
         }
     }
@@ -271,30 +271,36 @@ fn is_bare_literal(expr: &Expr) -> bool {
     }
 }
 
-fn guard_binary(left: &Expr, operator: &BinOp, right: &Expr) -> Option<TokenStream> {
-    let span = at(operator);
+/// The call starts and ends where the user's expression did, so that errors underline all of it.
+fn guard_binary(
+    left: &Expr,
+    operator: &BinOp,
+    right: &Expr,
+    (first, last): (Span, Span),
+) -> Option<TokenStream> {
+    let [first, last] = [first, last].map(|span| Span::call_site().located_at(span));
     let symbol = operator.to_token_stream().to_string().chars().next()?;
     // Around a call's argument, the user's parentheses would be warned of.
     let (left, right) = (ungrouped(left), ungrouped(right));
-    let borrowed = |side: &Expr| quote_spanned!(at(side)=> &(#side));
-    let (a, b) = (borrowed(left), borrowed(right));
-    let order = |test: &str| {
-        let test = Ident::new(test, operator.span());
-        quote_spanned!(span=> __guard.order(#a, #b, ::core::cmp::Ordering::#test))
-    };
-    Some(match operator {
+    let [a, b] = [left, right].map(|side| quote_spanned!(at(side)=> &(#side)));
+    let order = |test| (quote!(order), quote!(#a, #b, ::core::cmp::Ordering::#test));
+    let (method, arguments) = match operator {
         BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_) | BinOp::Rem(_) => {
-            quote_spanned!(span=> __guard.arithmetic::<#symbol, _, _>(#left, #right))
+            (quote!(arithmetic::<#symbol, _, _>), quote!(#left, #right))
         }
-        BinOp::Shl(_) | BinOp::Shr(_) => {
-            quote_spanned!(span=> __guard.shift::<#symbol, _, _>(#left, #right))
-        }
-        BinOp::Eq(_) => quote_spanned!(span=> __guard.equal(#a, #b)),
-        BinOp::Ne(_) => quote_spanned!(span=> __guard.unequal(#a, #b)),
-        BinOp::Lt(_) => order("is_lt"),
-        BinOp::Le(_) => order("is_le"),
-        BinOp::Gt(_) => order("is_gt"),
-        BinOp::Ge(_) => order("is_ge"),
+        BinOp::Shl(_) | BinOp::Shr(_) => (quote!(shift::<#symbol, _, _>), quote!(#left, #right)),
+        BinOp::Eq(_) => (quote!(equal), quote!(#a, #b)),
+        BinOp::Ne(_) => (quote!(unequal), quote!(#a, #b)),
+        BinOp::Lt(_) => order(quote!(is_lt)),
+        BinOp::Le(_) => order(quote!(is_le)),
+        BinOp::Gt(_) => order(quote!(is_gt)),
+        BinOp::Ge(_) => order(quote!(is_ge)),
         _ => return None,
-    })
+    };
+    let method = method.into_iter().map(|mut token| {
+        token.set_span(at(operator));
+        token
+    });
+    let arguments = quote_spanned!(last=> (#arguments));
+    Some(quote_spanned!(first=> __guard.#(#method)* #arguments))
 }

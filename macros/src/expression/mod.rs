@@ -47,6 +47,17 @@ pub fn at(tokens: &impl Spanned) -> Span {
     Span::call_site().located_at(tokens.span())
 }
 
+/// The first and last spans of `tokens`. Spans cannot be joined, but an error covers
+/// an expression from its first token to its last.
+pub fn extent(tokens: &impl ToTokens) -> (Span, Span) {
+    let mut spans = tokens
+        .to_token_stream()
+        .into_iter()
+        .map(|token| token.span());
+    let first = spans.next().unwrap_or_else(Span::call_site);
+    (first, spans.last().unwrap_or(first))
+}
+
 /// The expression inside any parentheses, and the invisible ones of `macro_rules!`.
 pub fn ungrouped(expr: &Expr) -> &Expr {
     match expr {

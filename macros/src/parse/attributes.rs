@@ -174,10 +174,15 @@ impl<'a> Attributes<'a> {
             let mut homes: Vec<_> = known.places.iter().map(|it| it.noun()).collect();
             homes.dedup();
             homes.retain(|home| *home != place.noun());
+            let last = homes.pop().unwrap_or_default();
+            let others = if homes.is_empty() {
+                String::new()
+            } else {
+                homes.join(", ") + " or "
+            };
             let message = format!(
-                "`{name}` does not belong on {}; put it on {}",
-                place.noun(),
-                homes.join(" or ")
+                "`{name}` does not belong on {}; put it on {others}{last}",
+                place.noun()
             );
             self.mistakes.add(&name, message);
         } else if self.find(known.name).is_some() && !REPEATABLE.contains(&known.name) {

@@ -9,7 +9,7 @@ use syn::{Expr, Fields, Ident, LitStr, Member, Token};
 
 use super::attributes::{Argument, Attributes, Place, doc};
 use super::case::Case;
-use crate::expression::Formula;
+use crate::expression::{Formula, Literal};
 use crate::mistakes::Mistakes;
 use crate::model::{Change, Fallback, Field, Form, Keys, Record, Role, Rule, name};
 
@@ -157,15 +157,15 @@ fn rule(group: &Group, members: &[Member], mistakes: &Mistakes) -> syn::Result<R
         .parse2(group.stream())
         .map_err(|error| {
             // At the end of the tokens, the parser has nothing of the user's to point at.
-            let is_cut_short = error.to_string().starts_with("unexpected end");
-            syn::Error::new(
-                if is_cut_short {
-                    group.span()
-                } else {
-                    error.span()
-                },
-                error,
-            )
+            match error.to_string() {
+                cut_short if cut_short.starts_with("unexpected end") => {
+                    syn::Error::new(group.span(), cut_short)
+                }
+                chained if chained.ends_with("chained") => {
+                    syn::Error::new(error.span(), format!("{chained}; write `a < b && b < c`"))
+                }
+                _ => error,
+            }
         })?;
     let mut parts = parts.into_iter();
     let (Some(expr), why, None) = (parts.next(), parts.next(), parts.next()) else {
@@ -174,6 +174,12 @@ fn rule(group: &Group, members: &[Member], mistakes: &Mistakes) -> syn::Result<R
             "`restrict` takes one rule and a reason; write one for each rule",
         ));
     };
+    if matches!(Literal::of(&expr), Literal::Text(_)) {
+        return Err(syn::Error::new_spanned(
+            expr,
+            "write the rule without quotes, so that the compiler can check it",
+        ));
+    }
     let why = why.map(|why| {
         let message = "expected the reason, in quotes; for another rule, write another `restrict`";
         syn::parse2::<LitStr>(why.to_token_stream())

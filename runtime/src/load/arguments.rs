@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use crate::error::{Problem, ProblemKind};
 use crate::format::inline;
-use crate::key;
+use crate::key::{self, Segment};
 use crate::merge::{Action, Change, Layer, Voice};
 use crate::origin::{Medium, Origin};
 use crate::schema::{Role, Schema};
@@ -14,7 +14,7 @@ use crate::value::{Key, count};
 struct Head {
     adds: bool,
     action: Action,
-    keys: Vec<String>,
+    keys: Vec<Segment>,
     key_span: std::ops::Range<usize>,
     /// Where the value starts.
     length: usize,
@@ -56,7 +56,7 @@ impl Head {
         let path = self
             .keys
             .into_iter()
-            .map(|key| Key::plain(key, key_origin.clone()));
+            .map(|segment| Key::of_segment(segment, key_origin.clone()));
         let value = assignment.slice(self.length..assignment.text().len());
         Change::typed(path.collect(), self.action, &value, layer)
     }
@@ -89,7 +89,7 @@ pub(super) fn read(
                 &origin,
             ));
         } else if let Some(head) = Head::parse(origin.text(), false) {
-            let names_it = |field: &crate::schema::Field| matches!(&head.keys[..], [key] if field.spellings().any(|it| it == key));
+            let names_it = |field: &crate::schema::Field| matches!(&head.keys[..], [Segment::Key(key)] if field.spellings().any(|it| it == key));
             match given
                 .iter()
                 .zip(&settable)

@@ -7,7 +7,7 @@ use crate::error::Problem;
 use crate::key::Trail;
 use crate::origin::Origin;
 use crate::schema::{Enum, Schema};
-use crate::value::{Node, Value};
+use crate::value::{Map, Node, Value};
 
 /// What an untyped value is, between one change and the next.
 #[derive(Clone, Copy, PartialEq)]
@@ -112,6 +112,8 @@ impl Merger<'_> {
             Some(change) if change.is_here() => change.value.origin.clone(),
             _ => run.origin(),
         };
+        let is_position = |change: &Change| change.path.last().is_some_and(|key| key.is_position);
+        let is_new_list = run.base.is_none() && run.changes.iter().all(is_position);
         let mut entries = Entries::of(run.base.map(Value::into_entries).unwrap_or_default());
         for change in run.changes {
             for (key, change) in change.into_entries() {
@@ -135,8 +137,27 @@ impl Merger<'_> {
                 self.edit_entry(&mut entries, key, change, may_add, at);
             }
         }
-        let map = Value::map(self.finish_entries(schema, entries, at), origin);
-        Value { tag, ..map }
+        let entries = self.finish_entries(schema, entries, at);
+        if is_new_list {
+            return self.new_list(entries, origin, at);
+        }
+        Value {
+            tag,
+            ..Value::map(entries, origin)
+        }
+    }
+
+    /// Makes a list from `v[0]=a v[1]=b`, where there was none.
+    fn new_list(&mut self, mut entries: Map, origin: Origin, at: &Trail<'_>) -> Value {
+        let mut items = Vec::with_capacity(entries.len());
+        while let Some(item) = entries.swap_remove(items.len().to_string().as_str()) {
+            items.push(item);
+        }
+        if !entries.is_empty() {
+            let predicate = "is not set, though a later item is";
+            self.invalid(predicate, &origin, None, &at.index(items.len()));
+        }
+        Value::list(items, origin)
     }
 
     /// Merges an untagged enum as it is written; decoding then finds the variant.

@@ -18,11 +18,31 @@ pub trait Bounded {
 
     /// Calls `visit` with each number that the range applies to.
     fn each(&self, walk: Walk<'_>, visit: &dyn Fn(&Self::Number, Walk<'_>));
+}
 
+type Each<T, N> = fn(&T, Walk<'_>, &dyn Fn(&N, Walk<'_>));
+
+impl Walk<'_> {
+    /// Takes [`Bounded::each`] and not its trait, so that an unfit type is reported once.
     #[inline]
-    fn check_range(&self, walk: Walk<'_>, start: Bound<Self::Number>, end: Bound<Self::Number>) {
-        let range = (start, end);
-        self.each(walk, &|number, walk| {
+    pub fn range<T, N: PartialOrd + Debug>(
+        self,
+        value: &T,
+        each: Each<T, N>,
+        start: Option<N>,
+        end: Option<N>,
+        inclusive: bool,
+    ) {
+        let to = if inclusive {
+            Bound::Included
+        } else {
+            Bound::Excluded
+        };
+        let range = (
+            start.map_or(Bound::Unbounded, Bound::Included),
+            end.map_or(Bound::Unbounded, to),
+        );
+        each(value, self, &|number, walk| {
             if !range.contains(number) && walk.is_final() {
                 let (start, end) = (erased(&range.0), erased(&range.1));
                 walk.report_value(requirement(start, end), Some(format!("{number:?}")));

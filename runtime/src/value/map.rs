@@ -4,6 +4,7 @@ use std::borrow::{Borrow, Cow};
 use std::hash::{Hash, Hasher};
 
 use super::{Node, Value, View};
+use crate::key::Segment;
 use crate::origin::Origin;
 
 /// A map in the order of its source.
@@ -15,6 +16,8 @@ pub(crate) struct Key {
     pub text: Cow<'static, str>,
     /// Whether it had no quotes, and so may be a number.
     pub plain: bool,
+    /// Whether it was written `[0]` in a path, and so stands for a list's item.
+    pub is_position: bool,
     pub origin: Origin,
 }
 
@@ -23,6 +26,7 @@ impl Key {
         Self {
             text: text.into(),
             plain: false,
+            is_position: false,
             origin,
         }
     }
@@ -31,6 +35,13 @@ impl Key {
         Self {
             plain: true,
             ..Self::text(text, origin)
+        }
+    }
+
+    pub fn of_segment(segment: Segment, origin: Origin) -> Self {
+        Self {
+            is_position: matches!(segment, Segment::Index(_)),
+            ..Self::plain(segment.into_key(), origin)
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use super::number::split_sign;
-use super::{Key, Value, View};
+use super::{Key, Node, Value, View};
 
 /// The longest spelling of a value that a message shows.
 const BRIEF: usize = 80;
@@ -25,7 +25,10 @@ impl fmt::Debug for Value {
 impl Value {
     /// Its spelling, cut to fit in a message.
     pub(crate) fn brief(&self) -> String {
-        let mut text = self.to_string();
+        let mut text = match self.view() {
+            View::Text(text) if !matches!(self.node, Node::Secret(_)) => format!("{text:?}"),
+            _ => self.to_string(),
+        };
         if let Some((end, _)) = text.char_indices().nth(BRIEF) {
             text.replace_range(end.., "...");
         }

@@ -26,6 +26,7 @@ pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Pr
         anchors: Anchors::new(reader.limits),
         reader,
         end: 0,
+        brackets: Vec::new(),
     };
     yaml.stream()
 }
@@ -37,6 +38,8 @@ struct Yaml<'a, 'r> {
     anchors: Anchors,
     /// Where the last value ended. A block's own end lies past its trailing comments.
     end: usize,
+    /// Where each `[` and `{` that is still open stands.
+    brackets: Vec<usize>,
 }
 
 impl<'a> Yaml<'a, '_> {
@@ -80,8 +83,20 @@ impl<'a> Yaml<'a, '_> {
         if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
             return Problem::too_deep(self.reader.limits.nesting, &origin);
         }
-        slips::near(self.source, offset)
-            .unwrap_or_else(|| Problem::syntax(format!("invalid YAML: {}", error.info()), &origin))
+        if let Some(slip) = slips::near(self.source, offset) {
+            return slip;
+        }
+        let problem = Problem::syntax(format!("invalid YAML: {}", error.info()), &origin);
+        match self
+            .brackets
+            .last()
+            .map(|&at| self.source.slice(at..at + 1))
+        {
+            Some(bracket) => {
+                problem.note_at(format!("a `{}` is still open", bracket.text()), &bracket)
+            }
+            None => problem,
+        }
     }
 
     fn node(&mut self, event: Event<'a>, range: Bytes, at: &Trail<'_>) -> Result<Weighed, Problem> {
@@ -113,11 +128,11 @@ impl<'a> Yaml<'a, '_> {
                 ((value, weight), anchor_id, tag)
             }
             Event::SequenceStart { anchor_id, tag, .. } => {
-                self.reader.enter(at, &origin)?;
+                self.open(&origin, start, at)?;
                 (self.list(start, at)?, anchor_id, tag)
             }
             Event::MappingStart { anchor_id, tag, .. } => {
-                self.reader.enter(at, &origin)?;
+                self.open(&origin, start, at)?;
                 (self.map(start, at)?, anchor_id, tag)
             }
             _ => return Err(Problem::syntax("invalid YAML: expected a value", &origin)),
@@ -175,8 +190,15 @@ impl<'a> Yaml<'a, '_> {
         Ok((Value::map(own, origin), weight))
     }
 
+    fn open(&mut self, opener: &Origin, start: usize, at: &Trail<'_>) -> Result<(), Problem> {
+        if matches!(opener.text(), "[" | "{") {
+            self.brackets.push(start);
+        }
+        self.reader.enter(at, opener)
+    }
+
     fn close(&mut self, start: usize, closer: Bytes) -> Origin {
-        if matches!(self.source.text().get(closer.clone()), Some("]" | "}")) {
+        if self.brackets.pop_if(|opener| *opener == start).is_some() {
             self.end = closer.end;
         }
         self.source.slice(start..self.end)

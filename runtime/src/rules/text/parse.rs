@@ -3,7 +3,7 @@
 use super::{Expression, Operator, TextRule};
 use crate::error::{Problem, ProblemKind};
 use crate::format::inline;
-use crate::key;
+use crate::key::{self, Segment};
 use crate::origin::Origin;
 use crate::value::{Node, Value, View};
 
@@ -181,6 +181,7 @@ impl<'a> Parser<'a> {
     fn key(&mut self) -> Result<Expression, Problem> {
         let scanned = key::scan_with(self.rest(), is_word);
         let (keys, length) = scanned.ok_or_else(|| self.expected("a key or a value"))?;
+        let keys: Vec<_> = keys.into_iter().map(Segment::into_key).collect();
         let origin = self.take(length);
         let node = match origin.text() {
             "None" | "null" => Node::Null,

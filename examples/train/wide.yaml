@@ -1,0 +1,8 @@
+name: wide
+steps: 1_500
+lr: 2e-2
+model:
+  hidden: 64
+  activation: relu
+data:
+  noise: 0.15

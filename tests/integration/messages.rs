@@ -1,0 +1,159 @@
+//! Whole messages, so that their wording gets reviewed.
+
+use hyperconf::{Config, Format, Value};
+use insta::assert_snapshot;
+
+use crate::support::*;
+
+#[test]
+fn an_error_can_cross_threads_and_reads_the_same_in_debug() {
+    fn shareable<E: std::error::Error + Send + Sync + 'static>(error: E) -> E {
+        error
+    }
+    let error = shareable(Train::from_args(["lr=fast"]).unwrap_err());
+    assert_eq!(format!("{error:?}"), error.to_string());
+    assert_eq!(format!("{error:#?}"), error.to_string());
+}
+
+#[test]
+fn files() {
+    let folder = Folder::with(&[
+        (
+            "configs/large.yaml",
+            "name: large\n\nmodel:\n  hiden: 512\n",
+        ),
+        ("a.ini", ""),
+        ("bad.yaml", "tags: [a, b\nlr: 0.1\n"),
+        ("bad.json", "{\n  \"lr\": 0.1\n  \"steps\": 5\n}"),
+        ("bad.toml", "[model]\nheads = eight\n"),
+    ]);
+    let mut transcript = Transcript::default();
+    let large = Train::loader().file(folder.path("configs/large.yaml"));
+    transcript.error(
+        "a file and an argument",
+        large.args(["steps=2000", "lr=fast"]).load(),
+    );
+    for name in [
+        "none.yaml",
+        "configs",
+        "a.ini",
+        "bad.yaml",
+        "bad.json",
+        "bad.toml",
+    ] {
+        transcript.error(name, Train::from_file(folder.path(name)));
+    }
+    transcript.error("a URL", Train::from_file("gs://bucket/train.yaml"));
+    transcript.error(
+        "from_json ignores the extension",
+        Train::from_json(folder.path("bad.yaml")),
+    );
+    assert_eq!(
+        Train::from_yaml(folder.path("a.ini")).unwrap(),
+        Train::default()
+    );
+    assert_snapshot!(folder.relative(&transcript.0));
+}
+
+#[test]
+fn keys_and_values() {
+    let mut transcript = Transcript::default();
+    for text in [
+        "warmup: 5",
+        "eval:\n  shuffle: true",
+        "optimizer: adan",
+        "optimizer:\n  tpye: sgd",
+        "optimizer:\n  momentum: 0.5",
+        "steps: -1\nwarmup_steps: 010\nlr: 0,5\nckpt: None\nname:\nclip: 1e60",
+        "model: 3\ntags: a\nweights: [1]",
+        "lr: 0.1\nsteps: 200\nlr: 0.2",
+        "lr: ???",
+        "name: !ENV RUN_NAME",
+        "- lr: 0.1",
+    ] {
+        transcript.error(&text.replace('\n', r"\n"), yaml::<Train>(text));
+    }
+    transcript.error("required", yaml::<One<u8>>(""));
+    transcript.error(
+        "required in a variant",
+        scalar::<Schedule>("\n  type: stepwise\n  factor: 2"),
+    );
+    transcript.error("untagged", scalar::<Size>("{width: 1, hight: 2}"));
+    transcript.error(
+        "from code",
+        Value::from_iter([("steps", "many")]).extract::<Train>(),
+    );
+    assert_snapshot!(transcript.0);
+}
+
+#[test]
+fn arguments() {
+    let mut transcript = Transcript::default();
+    for argument in [
+        "model.hiden=1",
+        "lr=1e-3,1e-4",
+        "model.dims[2]=1",
+        "~lr",
+        "lr.x=1",
+        "tags=[a",
+        "lr",
+    ] {
+        transcript.error(argument, layered::<Train>(&[], &[argument]));
+    }
+    for overrides in ["lr=0.1,stepz=5", "steps", "other.yaml", "name=a,b"] {
+        transcript.error(overrides, Train::default().override_with(overrides));
+    }
+    transcript.error("untyped", layered::<Value>(&["lr: 1"], &["seed=2"]));
+    assert_snapshot!(transcript.0);
+}
+
+#[test]
+fn rules() {
+    let mut transcript = Transcript::default();
+    transcript.error(
+        "two origins",
+        layered::<Train>(&["warmup_steps: 500"], &["steps=200"]),
+    );
+    transcript.error("a reason", yaml::<Train>("model:\n  heads: 7"));
+    transcript.error("a fault", Train::from_args(["model.heads=0"]));
+    transcript.error("a range", yaml::<Train>("lr: 3"));
+    transcript.error(
+        "in code",
+        Train::default().replace(|it| (it.lr, it.steps) = (3.0, 5)),
+    );
+    for rule in [
+        "ckpt != None",
+        "0 < lr < 1",
+        "stepz > 5",
+        "name > 5",
+        "steps = 5",
+    ] {
+        transcript.error(rule, Train::loader().restrict(rule).load());
+    }
+    assert_snapshot!(transcript.0);
+}
+
+#[test]
+fn warnings() {
+    let mut transcript = Transcript::default();
+    transcript.warnings(
+        "another variant",
+        layered::<Train>(&["optimizer:\n  beta1: 0.8"], &["optimizer=sgd"]),
+    );
+    transcript.warnings("no effect", layered::<Schedule>(&[], &["cosine.floor=0.1"]));
+    transcript.warnings(
+        "lenient",
+        Train::loader()
+            .text("lr: 0.1\nlr: 0.2\nsed: 1", Format::Yaml)
+            .lenient()
+            .load(),
+    );
+    transcript.warnings(
+        "a variable",
+        Train::loader()
+            .env("APP")
+            .environment([("APP_STEP", "5")])
+            .load(),
+    );
+    assert_snapshot!(transcript.0);
+}

@@ -1,0 +1,6 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+struct Rate(#[config(rename = "lr")] f64);
+
+fn main() {}

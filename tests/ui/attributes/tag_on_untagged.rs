@@ -1,0 +1,9 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+#[config(untagged, tag = "kind")]
+enum Size {
+    Square(u32),
+}
+
+fn main() {}

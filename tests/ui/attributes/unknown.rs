@@ -1,0 +1,9 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+struct Train {
+    #[config(skip)]
+    lr: f64,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+struct Train {
+    name: String,
+}
+
+fn main() {
+    Train::default();
+}

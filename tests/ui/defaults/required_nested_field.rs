@@ -1,0 +1,15 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+struct Train {
+    data: Data,
+}
+
+#[derive(Config)]
+struct Data {
+    path: String,
+}
+
+fn main() {
+    Train::default();
+}

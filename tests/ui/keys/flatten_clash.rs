@@ -1,0 +1,18 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+struct Train {
+    heads: u32,
+    #[config(flatten)]
+    model: Model,
+}
+
+#[derive(Config)]
+struct Model {
+    #[config(default = 512)]
+    hidden: u32,
+    #[config(default = 8)]
+    heads: u32,
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+enum Optimizer {
+    #[config(default)]
+    Adam,
+    #[config(default)]
+    Sgd,
+}
+
+fn main() {}

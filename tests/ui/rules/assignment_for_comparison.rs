@@ -1,0 +1,10 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+#[config(restrict(warmup = steps))]
+struct Train {
+    warmup: u32,
+    steps: u32,
+}
+
+fn main() {}

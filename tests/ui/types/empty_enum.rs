@@ -1,0 +1,6 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+enum Never {}
+
+fn main() {}

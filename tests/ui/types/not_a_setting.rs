@@ -1,0 +1,10 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+struct Train {
+    model: Model,
+}
+
+struct Model;
+
+fn main() {}

@@ -1,0 +1,11 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+struct Train {
+    #[config(default)]
+    layers: Vec<Layer>,
+}
+
+struct Layer;
+
+fn main() {}

@@ -1,0 +1,11 @@
+use hyperconf::Config;
+
+#[derive(Config)]
+struct Train {
+    #[config(serde)]
+    device: Device,
+}
+
+struct Device;
+
+fn main() {}
