@@ -3,6 +3,7 @@
 //! ```text
 //! cargo run --example train
 //! cargo run --example train -- -c examples/train/wide.yaml optimizer=sgd lr=0.1
+//! cargo run --example train -- --help
 //! ```
 
 mod network;
@@ -10,29 +11,17 @@ mod settings;
 mod spirals;
 mod training;
 
-use std::process::ExitCode;
-
-use hyperconf::Config;
+use hyperconf::{Config, from_args};
 
 use crate::settings::Train;
 
-fn main() -> ExitCode {
-    let mut loader = Train::loader();
-    let mut arguments = std::env::args_os().skip(1);
-    while let Some(argument) = arguments.next() {
-        loader = if argument == "-c" {
-            loader.file(arguments.next().unwrap_or_default())
-        } else {
-            loader.args([argument])
-        };
-    }
-    let config = match loader.load() {
-        Ok(loaded) => loaded.into_inner(),
-        Err(error) => {
-            eprintln!("{error}");
-            return ExitCode::from(2);
-        }
-    };
+fn main() {
+    let config = Train::cli()
+        .env("TRAIN")
+        .preset("quick", || {
+            from_args!(Train, "quick", steps = 200, warmup_steps = 0)
+        })
+        .parse();
 
     let accuracy = training::run(&config, |step, loss| {
         println!("step {step:>5}  loss {loss:.4}")
@@ -42,5 +31,4 @@ fn main() -> ExitCode {
         config.name,
         accuracy * 100.0
     );
-    ExitCode::SUCCESS
 }

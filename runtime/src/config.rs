@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::error::{Error, Problem, Result};
+use crate::export;
 use crate::format::Format;
 use crate::load::{self, Loaded, Loader, Source};
 use crate::locked::Locked;
@@ -28,7 +29,7 @@ pub trait Config: Setting {
         Loader::new()
     }
 
-    /// The defaults, then a file, whose extension gives its format.
+    /// The defaults, then a file and its bases. Its extension gives its format.
     fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         Self::loader().file(path).load().map(Loaded::into_inner)
     }
@@ -79,6 +80,21 @@ pub trait Config: Setting {
             .args(arguments)
             .load()
             .map(Loaded::into_inner)
+    }
+
+    /// Reads the program's whole command line: files, overrides, `--help` and the rest.
+    ///
+    /// For `--help` and its like it prints and exits with 0. For bad input it prints
+    /// every problem and exits with 2, before the program does any work.
+    #[cfg(feature = "cli")]
+    fn from_cli() -> Self {
+        Self::cli().parse().into_inner()
+    }
+
+    /// Starts a command line that has a default file, variables or presets.
+    #[cfg(feature = "cli")]
+    fn cli() -> crate::cli::Cli<Self> {
+        crate::cli::Cli::new()
     }
 
     /// A changed and checked copy.
@@ -152,6 +168,37 @@ pub trait Config: Setting {
     fn to_value(&self) -> Result<Value> {
         let value = self.encode();
         Error::check(value.unwritable_parts()).map(|()| value)
+    }
+
+    /// Text that loads back as an equal config, but for secrets, which are masked.
+    ///
+    /// It fails, naming the key, where the format cannot say what the config holds:
+    /// TOML has no `None` to put over a `Some` default, for one.
+    ///
+    /// ```
+    /// # use hyperconf::{Config, Format};
+    /// #[derive(Config)]
+    /// struct Train {
+    ///     #[config(default = "no")]
+    ///     name: String,
+    ///     #[config(default = [0.9, 1e-7])]
+    ///     betas: Vec<f32>,
+    /// }
+    ///
+    /// let text = Train::default().to_text(Format::Yaml)?;
+    /// assert_eq!(text, "name: \"no\"\nbetas: [0.9, 1.0e-7]\n");
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    fn to_text(&self, format: Format) -> Result<String> {
+        export::to_text(Self::SCHEMA, self.to_value()?, format)
+    }
+
+    /// Writes [`to_text`](Self::to_text) to a file, whose extension gives the format.
+    ///
+    /// It is atomic: a crash leaves the old file or the new one. The folder must exist.
+    fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        export::write_atomically(path, &self.to_text(Format::of(path)?)?)
     }
 }
 

@@ -146,6 +146,7 @@ enum Step<'a> {
     Key(&'a str),
     Index(usize),
     Deferred(&'a dyn Fn() -> String),
+    Along(&'a KeyPath),
 }
 
 impl Trail<'static> {
@@ -172,6 +173,13 @@ impl<'a> Trail<'a> {
         self.step(Step::Deferred(key))
     }
 
+    pub fn along(&'a self, path: &'a KeyPath) -> Self {
+        Trail {
+            parent: Some((self, Step::Along(path))),
+            depth: self.depth + path.0.len(),
+        }
+    }
+
     #[inline]
     fn step(&'a self, step: Step<'a>) -> Self {
         Trail {
@@ -188,11 +196,12 @@ impl<'a> Trail<'a> {
         let mut segments = Vec::with_capacity(self.depth);
         let mut trail = self;
         while let Some((parent, step)) = trail.parent {
-            segments.push(match step {
-                Step::Key(key) => Segment::Key(key.to_owned()),
-                Step::Index(index) => Segment::Index(index),
-                Step::Deferred(key) => Segment::Key(key()),
-            });
+            match step {
+                Step::Key(key) => segments.push(Segment::Key(key.to_owned())),
+                Step::Index(index) => segments.push(Segment::Index(index)),
+                Step::Deferred(key) => segments.push(Segment::Key(key())),
+                Step::Along(path) => segments.extend(path.0.iter().rev().cloned()),
+            }
             trail = parent;
         }
         segments.reverse();

@@ -27,8 +27,11 @@
 //! # Ok::<(), hyperconf::Error>(())
 //! ```
 
+#[cfg(feature = "cli")]
+mod cli;
 mod config;
 mod error;
+mod export;
 mod format;
 #[allow(missing_docs, reason = "public only for generated code")]
 mod interop;
@@ -58,6 +61,8 @@ pub use hyperconf_macros::Config;
 /// The ordered map, for a field whose keys keep the order of the file.
 pub use indexmap::IndexMap;
 
+#[cfg(feature = "cli")]
+pub use crate::cli::{Cli, Outcome};
 pub use crate::config::Config;
 pub use crate::error::{Error, Problem, ProblemKind, Result};
 pub use crate::format::Format;

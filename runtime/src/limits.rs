@@ -16,6 +16,7 @@
 pub struct Limits {
     pub(crate) file_bytes: usize,
     pub(crate) nesting: usize,
+    pub(crate) bases: usize,
     pub(crate) growth_nodes: usize,
     pub(crate) growth_bytes: usize,
 }
@@ -25,6 +26,7 @@ impl Default for Limits {
         Self {
             file_bytes: 64 << 20,
             nesting: 128,
+            bases: 64,
             growth_nodes: 1_000_000,
             growth_bytes: 64 << 20,
         }
@@ -46,6 +48,13 @@ impl Limits {
     #[must_use]
     pub fn nesting(mut self, levels: usize) -> Self {
         self.nesting = levels;
+        self
+    }
+
+    /// How long a chain of bases or defaults lists may be: 64 by default.
+    #[must_use]
+    pub fn bases(mut self, files: usize) -> Self {
+        self.bases = files;
         self
     }
 
@@ -71,4 +80,12 @@ pub(crate) fn size(bytes: usize) -> String {
     } else {
         format!("{bytes} bytes")
     }
+}
+
+/// The limit that this much growth is past, if any, spelled for a message.
+pub(crate) fn exceeded_growth(limits: &Limits, nodes: usize, bytes: usize) -> Option<String> {
+    if nodes > limits.growth_nodes {
+        return Some(format!("{} values", limits.growth_nodes));
+    }
+    (bytes > limits.growth_bytes).then(|| size(limits.growth_bytes))
 }

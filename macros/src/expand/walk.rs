@@ -97,17 +97,18 @@ fn check_field(index: usize, field: &Field<'_>, local: &Ident) -> TokenStream {
 }
 
 fn check_range(range: &ExprRange, ty: &Type, local: &Ident, index: usize) -> TokenStream {
-    let bounded = quote_spanned!(at(ty)=> <#ty as __hyperconf::Bounded>);
+    let number = quote_spanned!(at(ty)=> <#ty as __hyperconf::Bounded>::Number);
+    let each = quote_spanned!(at(ty)=> <#ty as __hyperconf::Bounded>::each);
     // Through `let`, a limit of the wrong type gets the compiler's plainest message.
     let limit = |limit: &Option<Box<Expr>>| {
         let Some(limit) = limit.as_deref().map(ungrouped) else {
             return quote!(::core::option::Option::None);
         };
-        quote!({ let __limit: #bounded::Number = #limit; ::core::option::Option::Some(__limit) })
+        quote!({ let __limit: #number = #limit; ::core::option::Option::Some(__limit) })
     };
     let (start, end) = (limit(&range.start), limit(&range.end));
     let inclusive = matches!(range.limits, RangeLimits::Closed(_));
-    quote!(__walk.field(#index).range(#local, #bounded::each, #start, #end, #inclusive);)
+    quote!(__walk.field(#index).range(#local, #each, #start, #end, #inclusive);)
 }
 
 fn rules(rules: &[Rule], record: Option<&Record<'_>>) -> TokenStream {

@@ -28,6 +28,8 @@ pub enum ProblemKind {
     InvalidValue,
     /// A `restrict`, `range`, `validate` or text rule does not hold.
     BrokenRule,
+    /// A `${...}` has no value, or references or files form a cycle.
+    Reference,
     /// A deprecated key was set.
     Deprecated,
     /// A value that was set has no effect.
@@ -159,6 +161,13 @@ impl Problem {
             self.0.help = None;
         }
         self.0.notes.clear();
+    }
+
+    /// Whether it says the same as `other`, as when a base is included twice.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        let places = self.origin().zip(other.origin());
+        self.0.message == other.0.message
+            && places.is_some_and(|(a, b)| a.span().is_some() && a.is_same_place(b))
     }
 
     pub(crate) fn is_warning(&self) -> bool {

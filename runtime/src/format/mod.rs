@@ -7,6 +7,7 @@ mod json;
 mod reader;
 #[cfg(feature = "toml")]
 mod toml;
+pub(crate) mod write;
 #[cfg(feature = "yaml")]
 mod yaml;
 
@@ -19,7 +20,7 @@ use crate::error::{Problem, ProblemKind, suggest};
 use crate::origin::Origin;
 use crate::value::Value;
 
-/// A file format. Each needs the Cargo feature of its name, which is on by default.
+/// A file format. Reading one needs the Cargo feature of its name, which is on by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -40,13 +41,17 @@ const EXTENSIONS: [(&str, Format); 5] = [
 ];
 
 impl Format {
+    pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
+        EXTENSIONS.into_iter().map(|(extension, _)| extension)
+    }
+
     /// The format that a file's extension stands for, in any letter case.
     pub(crate) fn of(path: &Path) -> Result<Self, Problem> {
         let extension = path.extension().unwrap_or_default();
         let mut known = EXTENSIONS.iter();
         let found = known.find(|(name, _)| extension.eq_ignore_ascii_case(name));
         found.map(|&(_, format)| format).ok_or_else(|| {
-            let names = suggest::choices(EXTENSIONS.map(|(name, _)| name));
+            let names = suggest::choices(Self::extensions());
             let message = format!("cannot tell the format of `{}`", path.display());
             Problem::new(ProblemKind::Unsupported, message)
                 .help(format!("its extension must be {names}"))

@@ -44,15 +44,6 @@ impl Seed {
         })
     }
 
-    fn item(self, index: usize) -> Option<&'static Schema> {
-        match self.schema.core() {
-            Schema::List(item) => Some(item()),
-            Schema::Tuple(items) => items.get(index).copied(),
-            Schema::Record(record) => record.fields.get(index).map(|field| field.schema),
-            _ => None,
-        }
-    }
-
     fn entry(self, key: &str, earlier: &Map) -> Option<&'static Schema> {
         match self.schema.core() {
             Schema::Map { value, .. } => Some(value()),
@@ -64,11 +55,10 @@ impl Seed {
 }
 
 fn in_section(record: &'static Record, key: &str) -> Option<&'static Schema> {
-    let extra = || match record.extra()?.schema.bare() {
-        Schema::Map { value, .. } => Some(value()),
-        _ => None,
-    };
-    record.field(key).map(|field| field.schema).or_else(extra)
+    record
+        .field(key)
+        .map(|field| field.schema)
+        .or_else(|| record.extra_values())
 }
 
 /// The schema under `key`, if the variants that the tag still allows agree on it.
@@ -165,7 +155,7 @@ impl<'de> de::Visitor<'de> for Seed {
             Schema::Bool
                 | Schema::Integer(_)
                 | Schema::Float(_)
-                | Schema::Notation
+                | Schema::Notation(_)
                 | Schema::List(_)
                 | Schema::Tuple(_)
         );
@@ -184,7 +174,9 @@ impl<'de> de::Visitor<'de> for Seed {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(self.child(self.item(items.len()))?)? {
+        while let Some(item) =
+            access.next_element_seed(self.child(self.schema.item(items.len()))?)?
+        {
             items.push(item);
         }
         Ok(items.into())

@@ -1,21 +1,58 @@
 //! `key=value` and its relatives, one to an argument or joined by commas.
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
+use std::ops::Range;
 
 use crate::error::{Problem, ProblemKind};
 use crate::format::inline;
-use crate::key::{self, Segment};
-use crate::merge::{Action, Change, Layer, Voice};
+use crate::key::{self, Segment, Trail};
+use crate::merge::{Action, Change, Layer};
 use crate::origin::{Medium, Origin};
-use crate::schema::{Role, Schema};
-use crate::value::{Key, count};
+use crate::schema::{Field, Role, Schema};
+use crate::value::{Key, Value, View};
+
+/// One argument, taken apart.
+pub(crate) struct Assignment {
+    /// Whether it has `+` or `++`.
+    pub adds: bool,
+    pub action: Action,
+    pub path: Vec<Segment>,
+    pub key: Origin,
+    /// Its text, which only a type can make sense of.
+    pub value: Value,
+}
+
+impl Assignment {
+    pub fn into_change(self, mut layer: Layer) -> Change {
+        layer.adds = self.adds;
+        let path = self
+            .path
+            .into_iter()
+            .map(|segment| Key::of_segment(segment, self.key.clone()));
+        Change::typed(path.collect(), self.action, self.value, layer)
+    }
+
+    fn set(path: Vec<Segment>, key: Origin, value: Value) -> Self {
+        Self {
+            adds: false,
+            action: Action::Set,
+            path,
+            key,
+            value,
+        }
+    }
+}
+
+fn raw(origin: Origin) -> Value {
+    Value::plain(origin.text().to_owned(), origin)
+}
 
 /// What stands before the value in `+model.depth=50`.
 struct Head {
     adds: bool,
     action: Action,
-    keys: Vec<Segment>,
-    key_span: std::ops::Range<usize>,
+    path: Vec<Segment>,
+    key: Range<usize>,
     /// Where the value starts.
     length: usize,
 }
@@ -25,11 +62,11 @@ impl Head {
     fn parse(text: &str, spaced: bool) -> Option<Self> {
         let skip = |text| if spaced { str::trim_start(text) } else { text };
         let marked = skip(text);
-        let prefix = ["++", "+", "~", ""]
+        let prefix = ["--", "++", "+", "~", ""]
             .into_iter()
             .find(|it| marked.starts_with(it))?;
         let start = text.len() - marked.len() + prefix.len();
-        let (keys, key_length) = key::scan(&text[start..])?;
+        let (path, key_length) = key::scan(&text[start..])?;
         let rest = skip(&text[start + key_length..]);
         let (action, value) = match (prefix, rest.strip_prefix("+=")) {
             ("~", _) if text[start..].starts_with('/') => return None,
@@ -43,93 +80,181 @@ impl Head {
         Some(Self {
             adds: prefix.starts_with('+'),
             action,
-            keys,
-            key_span: start..start + key_length,
+            path,
+            key: start..start + key_length,
             length: text.len() - skip(value).len(),
         })
     }
 
-    /// The change that `assignment`, which starts with this head, makes.
-    fn change(self, assignment: &Origin, mut layer: Layer) -> Change {
-        layer.adds = self.adds;
-        let key_origin = assignment.slice(self.key_span);
-        let path = self
-            .keys
-            .into_iter()
-            .map(|segment| Key::of_segment(segment, key_origin.clone()));
-        let value = assignment.slice(self.length..assignment.text().len());
-        Change::typed(path.collect(), self.action, &value, layer)
-    }
-}
-
-/// Reads a list of arguments. With a schema, values may come first, in field order.
-pub(super) fn read(
-    arguments: &[impl AsRef<OsStr>],
-    positional: Option<&'static Schema>,
-    rank: usize,
-    problems: &mut Vec<Problem>,
-) -> Vec<Change> {
-    let layer = Layer::new(rank, Voice::Argument).strict();
-    let fields = positional
-        .and_then(Schema::section)
-        .map(|it| it.keyed_fields());
-    let settable = fields
-        .iter()
-        .flatten()
-        .filter(|it| it.role != Role::Computed);
-    let settable: Vec<_> = settable.collect();
-    let mut given: Vec<Origin> = Vec::new();
-    let mut changes = Vec::with_capacity(arguments.len());
-    for (index, argument) in arguments.iter().enumerate() {
-        let text = argument.as_ref().to_string_lossy().into_owned();
-        let origin = Origin::whole(Medium::Argument(index + 1), text);
-        if argument.as_ref().to_str().is_none() {
-            problems.push(Problem::syntax(
-                "this argument is not valid Unicode",
-                &origin,
-            ));
-        } else if let Some(head) = Head::parse(origin.text(), false) {
-            let names_it = |field: &crate::schema::Field| matches!(&head.keys[..], [Segment::Key(key)] if field.spellings().any(|it| it == key));
-            match given
-                .iter()
-                .zip(&settable)
-                .find(|(_, field)| names_it(field))
-            {
-                Some((first, field)) if head.action == Action::Set => {
-                    let path = key::Trail::ROOT.key(field.key).path();
-                    problems.push(Problem::duplicate_key(path, first, &origin));
-                }
-                _ => {}
-            }
-            changes.push(head.change(&origin, layer));
-        } else if fields.is_none() || given.len() < index || origin.text().starts_with("--") {
-            problems.push(not_an_assignment(
-                &origin,
-                fields.is_some() && given.len() < index,
-            ));
-        } else if let Some(field) = settable.get(index) {
-            let path = vec![Key::text(field.key, origin.clone())];
-            changes.push(Change::typed(path, Action::Set, &origin, layer));
-            given.push(origin);
-        } else {
-            let problem = Problem::new(ProblemKind::Syntax, "too many positional values");
-            let fields = count(settable.len()).replace("item", "field");
-            problems.push(
-                problem
-                    .at(&origin)
-                    .help(format!("the config has {fields} to set")),
-            );
-            given.push(origin);
+    /// The assignment in `whole`, which starts with this head.
+    fn assignment(self, whole: &Origin) -> Assignment {
+        Assignment {
+            adds: self.adds,
+            action: self.action,
+            path: self.path,
+            key: whole.slice(self.key),
+            value: raw(whole.slice(self.length..whole.text().len())),
         }
     }
-    changes
 }
 
-fn not_an_assignment(origin: &Origin, is_late_positional: bool) -> Problem {
+/// Reads numbered arguments. With `takes_positional`, values may come first, in field order.
+pub(super) fn read(
+    arguments: &[(usize, OsString)],
+    schema: &'static Schema,
+    takes_positional: bool,
+    problems: &mut Vec<Problem>,
+) -> Vec<Assignment> {
+    let fields = schema
+        .section()
+        .filter(|_| takes_positional)
+        .map(|it| it.keyed_fields());
+    let settable: Vec<_> = fields
+        .iter()
+        .flatten()
+        .copied()
+        .filter(|it| it.role != Role::Computed)
+        .collect();
+    let mut positional = Vec::new();
+    let mut assignments = Vec::with_capacity(arguments.len());
+    let mut rest = arguments.iter().enumerate().peekable();
+    while let Some((index, (number, argument))) = rest.next() {
+        let origin = Origin::whole(
+            Medium::Argument(*number),
+            argument.to_string_lossy().into_owned(),
+        );
+        let outcome = if argument.to_str().is_none() {
+            Err(Problem::syntax(
+                "this argument is not valid Unicode",
+                &origin,
+            ))
+        } else if let Some(head) = Head::parse(origin.text(), false) {
+            let assignment = head.assignment(&origin);
+            problems.extend(repeated(&assignment, &positional, &settable));
+            Ok(assignment)
+        } else if origin.text().starts_with("--") {
+            let next = rest
+                .peek()
+                .filter(|(_, (next, _))| *next == number + 1)
+                .and_then(|(_, (_, next))| next.to_str());
+            flag(&origin, *number, next, schema).map(|(assignment, takes_next)| {
+                rest.next_if(|_| takes_next);
+                assignment
+            })
+        } else if fields.is_some() && positional.len() == index {
+            positional.push(origin.clone());
+            by_position(origin, settable.get(index), settable.len())
+        } else {
+            Err(not_an_assignment(&origin, fields.is_some()))
+        };
+        assignments.extend(outcome.map_err(|problem| problems.push(problem)));
+    }
+    assignments
+}
+
+fn by_position(
+    origin: Origin,
+    field: Option<&&Field>,
+    fields: usize,
+) -> Result<Assignment, Problem> {
+    let Some(field) = field else {
+        let problem = Problem::new(ProblemKind::Syntax, "too many positional values");
+        return Err(problem
+            .at(&origin)
+            .help(format!("the config takes {fields}")));
+    };
+    Ok(Assignment::set(
+        vec![Segment::Key(field.key.to_owned())],
+        origin.clone(),
+        raw(origin),
+    ))
+}
+
+/// The problem with naming a field that has had a positional value.
+fn repeated(assignment: &Assignment, positional: &[Origin], fields: &[&Field]) -> Option<Problem> {
+    let ([Segment::Key(key)], Action::Set) = (&assignment.path[..], assignment.action) else {
+        return None;
+    };
+    let (first, field) = positional
+        .iter()
+        .zip(fields)
+        .find(|(_, field)| field.spellings().any(|it| it == key))?;
+    Some(Problem::duplicate_key(
+        Trail::ROOT.key(field.key).path(),
+        first,
+        &assignment.key,
+    ))
+}
+
+/// Reads `--key value`, `--flag` or `--no-flag`, and says whether it took the `next` argument.
+fn flag(
+    origin: &Origin,
+    number: usize,
+    next: Option<&str>,
+    schema: &'static Schema,
+) -> Result<(Assignment, bool), Problem> {
+    let text = origin.text();
+    let scan = |start: usize| {
+        key::scan(&text[start..])
+            .filter(|(_, length)| start + length == text.len())
+            .map(|(path, _)| path)
+    };
+    let switch = |path, start, word| {
+        Assignment::set(
+            path,
+            origin.slice(start..text.len()),
+            Value::plain(word, origin.clone()),
+        )
+    };
+    let path = scan(2).ok_or_else(|| not_an_assignment(origin, false))?;
+    let target = schema.at(&path).map(Schema::core);
+    let can_be_switch = |target: Option<&Schema>| {
+        target.is_none_or(|it| matches!(it, Schema::Bool | Schema::Any | Schema::Opaque))
+    };
+
+    let is_declared = target.is_some_and(|it| !matches!(it, Schema::Any));
+    if let Some(negated) = text
+        .starts_with("--no-")
+        .then(|| scan(5))
+        .flatten()
+        .filter(|_| !is_declared)
+    {
+        if !can_be_switch(schema.at(&negated).map(Schema::core)) {
+            return Err(Problem::syntax(
+                "only `true` or `false` can be switched off with `--no-`",
+                origin,
+            ));
+        }
+        return Ok((switch(negated, 5, "false"), false));
+    }
+    let next = next.filter(|next| match target {
+        _ if next.starts_with("--") => false,
+        Some(Schema::Bool) => matches!(View::of_plain(next), View::Bool(_) | View::Integer(_)),
+        _ => !can_be_switch(target) || Head::parse(next, false).is_none(),
+    });
+    match next {
+        Some(value) => {
+            let both = Origin::whole(Medium::Argument(number), format!("{text} {value}"));
+            let value = raw(both.slice(text.len() + 1..both.text().len()));
+            Ok((
+                Assignment::set(path, both.slice(2..text.len()), value),
+                true,
+            ))
+        }
+        None if can_be_switch(target) => Ok((switch(path, 2, "true"), false)),
+        None => Err(Problem::syntax(format!("`{text}` needs a value"), origin)),
+    }
+}
+
+fn not_an_assignment(origin: &Origin, takes_positional: bool) -> Problem {
     let help = if origin.text().starts_with('~') && origin.text().contains('=') {
         Some("`~key` removes a key, and takes no value")
+    } else if takes_positional {
+        Some("positional values come before any `key=value`")
     } else {
-        is_late_positional.then_some("positional values come before any `key=value`")
+        crate::Format::of(origin.text().as_ref())
+            .ok()
+            .map(|_| "a file is given with `-c`, or to the loader")
     };
     Problem::syntax("expected `key=value`", origin).maybe_help(help.map(str::to_owned))
 }
@@ -140,10 +265,9 @@ pub(super) fn is_joined(text: &str) -> bool {
 }
 
 /// Reads `a=1,b.c=[1,2]`.
-pub(super) fn read_joined(source: &Origin, rank: usize) -> Result<Vec<Change>, Problem> {
-    let layer = Layer::new(rank, Voice::JoinedArgument).strict();
+pub(super) fn read_joined(source: &Origin) -> Result<Vec<Assignment>, Problem> {
     let text = source.text();
-    let mut changes = Vec::new();
+    let mut assignments = Vec::new();
     let mut start = 0;
     while !text[start..].trim().is_empty() {
         let Some(head) = Head::parse(&text[start..], true) else {
@@ -162,9 +286,9 @@ pub(super) fn read_joined(source: &Origin, rank: usize) -> Result<Vec<Change>, P
             }
             end += 1;
         }
-        let assignment = source.slice(start..start + text[start..end].trim_end().len());
-        changes.push(head.change(&assignment, layer));
+        assignments
+            .push(head.assignment(&source.slice(start..start + text[start..end].trim_end().len())));
         start = (end + 1).min(text.len());
     }
-    Ok(changes)
+    Ok(assignments)
 }

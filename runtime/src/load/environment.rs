@@ -4,7 +4,7 @@ use crate::error::{Problem, ProblemKind, suggest};
 use crate::limits::Limits;
 use crate::merge::{Change, Context};
 use crate::origin::{Medium, Origin};
-use crate::schema::{Layout, Schema};
+use crate::schema::Schema;
 
 /// How deep the names offered as suggestions go. A recursive type has no last name.
 const SUGGESTION_DEPTH: usize = 6;
@@ -65,33 +65,6 @@ fn shout(key: &str) -> String {
         .replace(|c: char| !c.is_alphanumeric(), "_")
 }
 
-/// The keys that the schema declares at its top, with what is under each.
-fn children(schema: &'static Schema) -> Vec<(&'static str, &'static Schema)> {
-    let of_section = |schema: &'static Schema| {
-        let fields = schema
-            .section()
-            .map(|it| it.keyed_fields())
-            .unwrap_or_default();
-        fields
-            .into_iter()
-            .flat_map(|field| field.spellings().map(|key| (key, field.schema)))
-    };
-    let Schema::Enum(enumeration) = schema.core() else {
-        return of_section(schema.core()).collect();
-    };
-    let mut children = Vec::new();
-    if matches!(enumeration.layout, Layout::Tagged | Layout::OneOf) {
-        children.push((enumeration.tag, &Schema::Notation));
-    }
-    for variant in enumeration.variants {
-        match enumeration.contents_key(variant) {
-            Some(key) => children.push((key, &variant.contents)),
-            None => children.extend(of_section(&variant.contents)),
-        }
-    }
-    children
-}
-
 /// Adds to `paths` each path that `name` can stand for, below `keys`.
 fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut Vec<Vec<String>>) {
     let mut descend = |key: String, child, rest: &str| {
@@ -103,7 +76,7 @@ fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut
         let is_shallow = keys.len() <= Limits::default().nesting;
         for separator in ["__", "_"].into_iter().filter(|_| is_shallow) {
             if let Some(rest) = rest.strip_prefix(separator).filter(|it| !it.is_empty()) {
-                let is_declared = !children(child).is_empty();
+                let is_declared = !Schema::children(child).is_empty();
                 if is_declared || !rest.starts_with('_') {
                     find(child, rest, keys, paths);
                 }
@@ -138,7 +111,7 @@ fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut
             }
         }
         _ => {
-            for (key, child) in children(schema) {
+            for (key, child) in schema.children() {
                 let shouted = shout(key);
                 if let Some((start, rest)) = name.split_at_checked(shouted.len())
                     && start.to_uppercase() == shouted
@@ -155,7 +128,7 @@ fn unknown(schema: &'static Schema, prefix: &str, name: &str) -> Problem {
     let mut level = vec![(String::new(), schema)];
     for _ in 0..SUGGESTION_DEPTH {
         let below = |(above, schema): (String, _)| {
-            children(schema)
+            Schema::children(schema)
                 .into_iter()
                 .map(move |(key, child)| (format!("{above}{}_", shout(key)), child))
         };

@@ -1,27 +1,30 @@
 //! The builder that stacks layers.
 
 use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
 use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::explain::explain;
 use super::pipeline::{Job, conclude};
+use super::plan::Plan;
 use super::source::Kind;
-use super::{Loaded, Source, arguments, environment};
-use crate::error::{Error, Result};
+use super::{Loaded, Source};
+use crate::error::Result;
 use crate::format::Format;
 use crate::key::Trail;
 use crate::limits::Limits;
-use crate::merge::{Context, Environment, History};
-use crate::rules::TextRule;
-use crate::schema::Schema;
+use crate::merge::{Environment, Trace};
+use crate::origin::Origin;
 use crate::setting::Setting;
 use crate::value::Value;
 
 /// Loads a config from layers. Made by [`Config::loader`](crate::Config::loader).
 ///
-/// Whatever the order of the calls, the layers are, lowest first: the defaults,
-/// the files and texts in order, the environment, and the arguments.
+/// Whatever the order of the calls, the layers are, lowest first: the defaults, a
+/// preset, the files and texts in order (each after its bases), the environment, and
+/// the arguments. References are resolved after all of them.
 ///
 /// ```
 /// use hyperconf::{Config, Format};
@@ -49,21 +52,6 @@ pub struct Loader<T> {
     config: PhantomData<fn() -> T>,
 }
 
-/// All that a loader was told, apart from the type.
-#[derive(Clone, Default)]
-struct Plan {
-    /// The config being overridden, which stands in for the defaults.
-    current: Option<Value>,
-    sources: Vec<Source>,
-    prefixes: Vec<String>,
-    arguments: Vec<OsString>,
-    takes_positional: bool,
-    rules: Vec<String>,
-    environment: Environment,
-    limits: Limits,
-    lenient: bool,
-}
-
 impl<T: Setting> Loader<T> {
     pub(crate) fn new() -> Self {
         Self {
@@ -75,7 +63,8 @@ impl<T: Setting> Loader<T> {
     /// A loader that applies `source` to `config`.
     pub(crate) fn overriding(config: &T, source: Source) -> Self {
         let mut loader = Self::new();
-        loader.plan.current = Some(config.encode());
+        loader.plan.base = Some(config.encode());
+        loader.plan.is_override = true;
         loader.plan.sources.push(source);
         loader
     }
@@ -83,6 +72,12 @@ impl<T: Setting> Loader<T> {
     /// Lets the first arguments be values in field order.
     pub(crate) fn positional(mut self) -> Self {
         self.plan.takes_positional = true;
+        self
+    }
+
+    /// Starts from `config` in place of the defaults. Origins and errors call it by `name`.
+    pub fn preset(mut self, name: &str, config: &T) -> Self {
+        self.plan.base = Some(config.encode().with_origin(&Origin::preset(name)));
         self
     }
 
@@ -99,6 +94,11 @@ impl<T: Setting> Loader<T> {
     /// Adds text from memory, as if it were a file.
     pub fn text(self, text: impl AsRef<str>, format: Format) -> Self {
         self.source(Kind::Text(text.as_ref().to_owned(), format))
+    }
+
+    /// Adds standard input, which is read by `load`. With no format, it is JSON or YAML.
+    pub fn stdin(self, format: Option<Format>) -> Self {
+        self.source(Kind::StandardInput(format))
     }
 
     fn source(mut self, kind: Kind) -> Self {
@@ -126,11 +126,76 @@ impl<T: Setting> Loader<T> {
         self
     }
 
-    /// Adds arguments such as `lr=0.1`, `tags+=[b]`, `+key=1` and `~key`, without the program's name.
-    pub fn args(mut self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
-        let owned = arguments.into_iter().map(|it| it.as_ref().to_owned());
-        self.plan.arguments.extend(owned);
+    /// Adds arguments, without the program's name: `lr=0.1`, `--lr 0.1`, `--no-amp`,
+    /// `tags+=[b]`, `+key=1`, `~key`, and Hydra's `group=option`.
+    pub fn args(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        let numbers = self.plan.arguments.last().map_or(0, |(number, _)| *number) + 1..;
+        self.numbered_args(
+            numbers
+                .zip(arguments)
+                .map(|(number, it)| (number, it.as_ref().to_owned())),
+        )
+    }
+
+    pub(crate) fn numbered_args(
+        mut self,
+        arguments: impl IntoIterator<Item = (usize, OsString)>,
+    ) -> Self {
+        self.plan.arguments.extend(arguments);
         self
+    }
+
+    /// Adds a resolver, which `${name:a,b}` calls with its arguments. It may replace a built-in one.
+    ///
+    /// ```
+    /// use hyperconf::{Config, Format, Value};
+    ///
+    /// let config = Value::loader()
+    ///     .resolver("sum", |terms| terms.iter().map(Value::extract::<f64>).sum::<Result<f64, _>>())
+    ///     .text("warmup: 5\nend: ${sum:${warmup},0.5}", Format::Yaml)
+    ///     .load()?;
+    /// assert_eq!(config["end"], 5.5);
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    pub fn resolver<V: Into<Value>, E: Display>(
+        mut self,
+        name: impl Into<String>,
+        resolver: impl Fn(&[Value]) -> Result<V, E> + Send + Sync + 'static,
+    ) -> Self {
+        let headline = |error: E| {
+            error
+                .to_string()
+                .trim_start_matches("error: ")
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let erased =
+            move |arguments: &[Value]| resolver(arguments).map(Into::into).map_err(headline);
+        self.plan.resolvers.push((name.into(), Arc::new(erased)));
+        self
+    }
+
+    /// Reads no file but those added here: `_base_`, `defaults` and `hydra` are ordinary keys.
+    ///
+    /// With [`no_references`](Self::no_references), this is for text from a stranger.
+    pub fn no_bases(mut self) -> Self {
+        self.plan.skips_bases = true;
+        self
+    }
+
+    /// Leaves `${...}` as it is written, so that no text can read a variable. In an
+    /// untyped value, `???` stays too.
+    pub fn no_references(mut self) -> Self {
+        self.plan.skips_references = true;
+        self
+    }
+
+    /// Reads files as plain data, with no directive at all, not even `_delete_`.
+    pub fn raw(mut self) -> Self {
+        self.plan.is_verbatim = true;
+        self.no_bases().no_references()
     }
 
     /// Adds a rule as text, such as `warmup <= steps` or `ckpt != None`, for an
@@ -161,76 +226,32 @@ impl<T: Setting> Loader<T> {
     /// Lists every problem together. Only a layer that cannot be read at all ends
     /// the load early, since without it the others cannot be judged.
     pub fn load(self) -> Result<Loaded<T>> {
+        self.load_tracing(None)
+    }
+
+    /// Loads, and tells for each value at or below the dotted `key` which layers set
+    /// it, and which won. An empty key is the whole config. The text is for people.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Self::load), and if there is no such key.
+    pub fn explain(self, key: &str) -> Result<String> {
+        let mut trace = Trace::default();
+        let loaded = self.load_tracing(Some(&mut trace))?;
+        explain(&loaded.config.encode(), &loaded.sources, &trace, key)
+    }
+
+    fn load_tracing(self, trace: Option<&mut Trace>) -> Result<Loaded<T>> {
         let context = self.plan.context();
         let outcome = self
             .plan
             .read(T::SCHEMA, &context)
-            .and_then(|job| job.run(&Trail::ROOT));
+            .and_then(|job| Job { trace, ..job }.run(&Trail::ROOT));
         let ((config, sources), warnings) = conclude(T::SCHEMA, &context, outcome)?;
         Ok(Loaded {
             config,
             sources,
             warnings,
-        })
-    }
-}
-
-impl Plan {
-    fn context(&self) -> Context {
-        Context {
-            limits: self.limits,
-            environment: self.environment.clone(),
-            lenient: self.lenient,
-            ..Context::default()
-        }
-    }
-
-    fn read<'a>(self, schema: &'static Schema, context: &'a Context) -> Result<Job<'a>> {
-        let is_override = self.current.is_some();
-        let (mut changes, mut problems, mut is_readable) = (Vec::new(), Vec::new(), true);
-        // Rank 0 is the defaults'.
-        let mut ranks = 1..;
-        let mut rank = || ranks.next().unwrap_or(usize::MAX);
-        for source in self.sources {
-            match source.read(rank(), is_override, context, &mut problems) {
-                Ok(layer) => changes.extend(layer),
-                Err(error) => {
-                    problems.extend(error.into_problems());
-                    is_readable = false;
-                }
-            }
-        }
-        let variables_rank = (!is_override).then(&mut rank);
-        for prefix in &self.prefixes {
-            changes.extend(environment::read(
-                schema,
-                prefix,
-                rank(),
-                context,
-                &mut problems,
-            ));
-        }
-        let positional = self.takes_positional.then_some(schema);
-        changes.extend(arguments::read(
-            &self.arguments,
-            positional,
-            rank(),
-            &mut problems,
-        ));
-        let parsed = self.rules.iter().map(|rule| TextRule::parse(rule));
-        let rules = parsed
-            .filter_map(|it| it.map_err(|problem| problems.push(problem)).ok())
-            .collect();
-        if !is_readable {
-            return Err(Error::new(problems));
-        }
-        let base = self.current;
-        Ok(Job {
-            context,
-            history: History { base, changes },
-            problems,
-            rules,
-            variables_rank,
         })
     }
 }

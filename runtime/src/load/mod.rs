@@ -1,13 +1,19 @@
 //! From files, variables and arguments to a checked config.
 
 mod arguments;
+mod compose;
 mod data;
 mod environment;
+mod explain;
 mod loaded;
 mod loader;
 mod pipeline;
+mod plan;
 mod source;
 
+#[cfg(feature = "cli")]
+pub(crate) use compose::files::groups;
+pub(crate) use compose::is_directive;
 pub(crate) use data::validate;
 pub use data::{deserialize, from_assignments, replace, serialize, settled};
 pub use loaded::Loaded;

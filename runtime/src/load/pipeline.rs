@@ -2,7 +2,7 @@
 
 use crate::error::{self, Error, Problem, ProblemKind, Result};
 use crate::key::{KeyPath, Trail};
-use crate::merge::{Context, History, Merger};
+use crate::merge::{Context, History, Merger, References, Trace, escape};
 use crate::rules::{Inspection, Subject, TextRule};
 use crate::schema::Schema;
 use crate::setting::{Input, Setting};
@@ -17,6 +17,10 @@ pub(super) struct Job<'a> {
     pub rules: Vec<TextRule>,
     /// See [`Merger::variables_rank`].
     pub variables_rank: Option<usize>,
+    pub references: Option<References>,
+    pub keeps_unset: bool,
+    /// Where to leave the story of each key, if it is wanted.
+    pub trace: Option<&'a mut Trace>,
 }
 
 /// Where the decoded config goes, with its type erased so that the pipeline is compiled once.
@@ -43,6 +47,9 @@ impl<'a> Job<'a> {
             problems: Vec::new(),
             rules: Vec::new(),
             variables_rank: None,
+            references: None,
+            keeps_unset: false,
+            trace: None,
         }
     }
 
@@ -64,32 +71,38 @@ impl<'a> Job<'a> {
     ) -> (Value, Vec<Problem>) {
         let mut merger = Merger::new(self.context);
         merger.variables_rank = self.variables_rank;
+        merger.references = self.references;
+        merger.keeps_unset = self.keeps_unset;
+        merger.trace = self.trace.as_ref().map(|_| Trace::default());
         merger.problems = self.problems;
-        let mut merged = merger.merge(schema, self.history, at);
+        let merged = merger.merge(schema, self.history, at);
+        let mut merged = merger.resolve(merged);
         let mut problems = merger.problems;
+        if let (Some(wanted), Some(trace)) = (self.trace, merger.trace) {
+            *wanted = trace;
+        }
 
-        let refused = doubtful(&problems);
+        let mut refused = doubtful(&problems);
+        refused.extend(merger.references.into_iter().flat_map(|it| it.spoiled));
         if let Err(error) = decode(target, &mut merged, at, self.context) {
             // A value that was refused is not also missing.
             let is_echo = |problem: &Problem| {
                 problem.kind() == ProblemKind::Missing
-                    && refused.iter().any(|it| it.overlaps(problem.path()))
+                    && (refused.len() > MOST_DOUBTS
+                        || refused.iter().any(|it| it.overlaps(problem.path())))
             };
-            let are_too_many = refused.len() > MOST_DOUBTS;
-            problems.extend(
-                error
-                    .into_problems()
-                    .into_iter()
-                    .filter(|it| are_too_many || !is_echo(it)),
-            );
+            problems.extend(error.into_problems().into_iter().filter(|it| !is_echo(it)));
             let mut input = Input::new(&merged, *at, self.context);
             input.salvages = true;
             // If even that fails, the rules go unchecked until the types are right.
             let _ = target.decode(input);
         }
 
-        if let Some(config) = target.subject().filter(|_| problems.len() <= MOST_DOUBTS) {
-            let inspection = Inspection::of(&merged, at, doubtful(&problems));
+        if let Some(config) = target
+            .subject()
+            .filter(|_| problems.len() + refused.len() <= MOST_DOUBTS)
+        {
+            let inspection = Inspection::of(&merged, at, [refused, doubtful(&problems)].concat());
             inspection.run(config, at);
             if !self.rules.is_empty() || !merger.claims.is_empty() {
                 let encoded = config.encode();
@@ -171,7 +184,8 @@ fn is_same(claimed: &Value, computed: &Value) -> bool {
             .is_some_and(|it| it.is_eq())
         || claimed
             .spelling()
-            .is_some_and(|text| Some(text) == computed.spelling())
+            .zip(computed.spelling())
+            .is_some_and(|(saved, text)| saved == escape(text).as_deref().unwrap_or(text))
 }
 
 fn replaced(path: KeyPath, claimed: &Value, computed: &Value) -> Problem {
@@ -182,7 +196,7 @@ fn replaced(path: KeyPath, claimed: &Value, computed: &Value) -> Problem {
     );
     problem
         .at(&claimed.origin)
-        .help(format!("it comes to {}", computed.brief()))
+        .help(format!("it comes to {}", computed.cited()))
 }
 
 /// Ends a load: orders its problems, keeps secrets out of them, and logs its warnings.
@@ -194,7 +208,7 @@ pub(super) fn conclude<T>(
     let mut warnings = context.warnings.take();
     match outcome {
         Ok(config) => {
-            tidy(schema, &mut [], &mut warnings);
+            tidy(schema, &mut Vec::new(), &mut warnings);
             Ok((config, warnings))
         }
         Err(error) => {
@@ -205,7 +219,7 @@ pub(super) fn conclude<T>(
     }
 }
 
-fn tidy(schema: &'static Schema, problems: &mut [Problem], warnings: &mut [Problem]) {
+fn tidy(schema: &'static Schema, problems: &mut Vec<Problem>, warnings: &mut Vec<Problem>) {
     if problems.is_empty() && warnings.is_empty() {
         return;
     }
@@ -215,8 +229,10 @@ fn tidy(schema: &'static Schema, problems: &mut [Problem], warnings: &mut [Probl
             document.conceal_after(&secret_keys);
         }
     }
-    error::sort(problems);
-    error::sort(warnings);
+    for list in [problems, &mut *warnings] {
+        error::sort(list);
+        list.dedup_by(|a, b| a.repeats(b));
+    }
     for warning in warnings {
         log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
     }

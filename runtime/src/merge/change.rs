@@ -27,6 +27,8 @@ pub(crate) struct Layer {
     pub voice: Voice,
     /// Whether it may add keys to an untyped value.
     pub adds: bool,
+    /// Whether its value is a reference's, and so whole and never expanded again.
+    is_resolved: bool,
 }
 
 impl Layer {
@@ -35,6 +37,7 @@ impl Layer {
             rank,
             voice,
             adds: true,
+            is_resolved: false,
         }
     }
 
@@ -44,13 +47,23 @@ impl Layer {
         self
     }
 
+    pub const fn resolved(mut self) -> Self {
+        (self.adds, self.is_resolved) = (true, true);
+        self
+    }
+
+    /// Whether its maps replace the ones below, rather than merge with them.
+    pub fn is_whole(self) -> bool {
+        self.is_resolved || self.voice == Voice::Snapshot
+    }
+
     pub fn is_argument(self) -> bool {
         matches!(self.voice, Voice::Argument | Voice::JoinedArgument)
     }
 
     /// Whether `???`, `_delete_` and their like mean something in it.
     pub fn has_directives(self) -> bool {
-        self.voice == Voice::Document || self.is_argument()
+        !self.is_resolved && (self.voice == Voice::Document || self.is_argument())
     }
 }
 
@@ -97,8 +110,7 @@ impl Change {
     }
 
     /// Applies the text of `value`, an argument's or a variable's.
-    pub fn typed(path: Vec<Key>, action: Action, value: &Origin, layer: Layer) -> Self {
-        let value = Value::plain(value.text().to_owned(), value.clone());
+    pub fn typed(path: Vec<Key>, action: Action, value: Value, layer: Layer) -> Self {
         Self {
             raw: true,
             ..Self::new(path, action, value, layer)
@@ -113,8 +125,9 @@ impl Change {
         let path = keys
             .iter()
             .map(|key| Key::plain(key.clone(), origin.clone()));
-        if text.to_str().is_some() {
-            return Self::typed(path.collect(), Action::Set, &origin, layer);
+        if let Some(text) = text.to_str() {
+            let value = Value::plain(text.to_owned(), origin.clone());
+            return Self::typed(path.collect(), Action::Set, value, layer);
         }
         let value = Value::new(Node::RawPath(text.into()), origin.clone());
         Self::new(path.collect(), Action::Set, value, layer)
@@ -137,6 +150,14 @@ impl Change {
     /// Whether it sets the value at hand to `text`, in quotes or not.
     pub(super) fn spells(&self, text: &str) -> bool {
         self.sets_here() && self.value.spelling() == Some(text)
+    }
+
+    pub(super) fn is_raw_map(&self) -> bool {
+        self.raw
+            && self
+                .value
+                .spelling()
+                .is_some_and(|text| text.starts_with('{'))
     }
 
     /// Whether it can be split into changes to a map's entries.

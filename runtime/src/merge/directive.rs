@@ -1,6 +1,6 @@
 //! The changes that cut a value's history short: `???`, `_delete_` and typed values.
 
-use super::{Action, Change, History, Merger, Voice};
+use super::{Action, Change, History, Merger};
 use crate::key::Trail;
 use crate::origin::{MASK, Origin};
 use crate::schema::{Layout, Schema};
@@ -52,7 +52,7 @@ impl Merger<'_> {
         };
         let mut last = None;
         for (position, change) in history.changes.iter_mut().enumerate() {
-            let is_whole = is_free_form && change.layer.voice == Voice::Snapshot;
+            let is_whole = is_free_form && change.layer.is_whole();
             if change.sets_here() && (is_whole || self.take_delete(change, at)) {
                 change.layer.adds = true;
                 last = Some(position);

@@ -17,6 +17,7 @@ pub(super) struct Choice {
 /// What one layer says of an enum.
 #[derive(Default)]
 pub(super) struct Statement {
+    rank: usize,
     pub choice: Option<Choice>,
     /// Whether it named a variant that does not exist, so its keys cannot be judged.
     pub is_void: bool,
@@ -38,13 +39,25 @@ impl Merger<'_> {
         let origin = history.origin();
         let (choice, base) = split_base(enumeration, history.base);
         let mut statements: Vec<Statement> = Vec::new();
-        let mut rank = None;
         for change in history.changes {
-            if rank.replace(change.layer.rank) != Some(change.layer.rank) {
-                statements.push(Statement::default());
+            let rank = change.layer.rank;
+            if statements.last().is_none_or(|last| last.rank != rank) {
+                statements.push(Statement {
+                    rank,
+                    ..Statement::default()
+                });
             }
             if let Some(statement) = statements.last_mut() {
                 self.hear(enumeration, change, statement, at);
+            }
+        }
+        if enumeration.layout != Layout::Names {
+            let ranked = statements
+                .iter()
+                .filter_map(|it| Some((it.rank, it.choice.as_ref()?)));
+            for (rank, choice) in choice.iter().map(|it| (0, it)).chain(ranked) {
+                let name = enumeration.variants[choice.index].key;
+                self.note_event(rank, name, &choice.origin, &at.key(enumeration.tag));
             }
         }
         let is_chosen = statements.iter().any(|it| it.choice.is_some())

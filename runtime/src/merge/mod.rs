@@ -16,20 +16,25 @@ mod list;
 mod one_of;
 mod path;
 mod record;
+mod reference;
 mod scalar;
 mod tagged;
+mod trace;
 mod untyped;
 mod wrapper;
 
 pub(crate) use change::{Action, Change, Layer, Voice};
 pub(crate) use context::{Context, Environment};
+pub(crate) use directive::DELETE;
 pub(crate) use path::expand;
+pub(crate) use reference::{References, Resolver, escape};
+pub(crate) use trace::Trace;
 
 use crate::error::{Problem, ProblemKind};
 use crate::key::{KeyPath, Trail};
 use crate::origin::Origin;
-use crate::schema::Schema;
-use crate::value::{Node, Value};
+use crate::schema::{Record, Schema};
+use crate::value::{Node, UNSET, Value};
 
 /// What a value was before the layers, and what they do to it.
 #[derive(Clone, Default)]
@@ -72,6 +77,12 @@ pub(crate) struct Merger<'a> {
     context: &'a Context,
     /// The rank at which fields with `env = "NAME"` read their variable, if they do.
     pub variables_rank: Option<usize>,
+    /// `None` if `${...}` is only text.
+    pub references: Option<References>,
+    /// Whether an untyped `???` stays as it is, rather than being required.
+    pub keeps_unset: bool,
+    pub trace: Option<Trace>,
+    in_secret: bool,
     pub problems: Vec<Problem>,
     /// The values that files gave for computed fields.
     pub claims: Vec<(KeyPath, Value)>,
@@ -84,6 +95,10 @@ impl<'a> Merger<'a> {
         Self {
             context,
             variables_rank: None,
+            references: None,
+            keeps_unset: false,
+            trace: None,
+            in_secret: false,
             problems: Vec::new(),
             claims: Vec::new(),
             defaulting: Vec::new(),
@@ -102,8 +117,17 @@ impl<'a> Merger<'a> {
             return unset(history.origin());
         }
         history.apply_puts();
+        self.trace(schema, &history, at);
         if let Some(required) = history.apply_unsets(schema) {
-            return unset(required);
+            let is_kept = self.keeps_unset && matches!(schema, Schema::Any);
+            return if is_kept {
+                Value::text(UNSET, required)
+            } else {
+                unset(required)
+            };
+        }
+        if let Some(waiting) = self.defer(schema, &mut history, at) {
+            return waiting;
         }
         match schema {
             Schema::Boxed(inner) => return self.boxed(inner(), history, at),
@@ -114,14 +138,19 @@ impl<'a> Merger<'a> {
             }
             _ => {}
         }
-        self.interpret(schema, &mut history, at);
+        // What an argument's text turns out to be may have references too.
+        if self.interpret(schema, &mut history, at)
+            && let Some(waiting) = self.defer(schema, &mut history, at)
+        {
+            return waiting;
+        }
         self.apply_deletes(schema, &mut history, at);
         match schema {
             Schema::Record(record) => self.record(record, history, at),
             Schema::Enum(enumeration) => self.enumeration(enumeration, history, at),
             Schema::List(item) => self.list(list::Items::Alike(item()), history, at),
             Schema::Tuple(items) => self.list(list::Items::Tuple(items), history, at),
-            Schema::Map { key, value } => self.map(key, value(), history, at),
+            Schema::Map { key, value, .. } => self.map(key, value(), history, at),
             Schema::Any | Schema::Opaque => self.untyped(schema, history, at),
             _ => self.scalar(schema, history, at),
         }
@@ -190,6 +219,15 @@ impl<'a> Merger<'a> {
             );
         }
     }
+}
+
+/// What a type holds before any layer, and before `computed` and `finalize`.
+pub(crate) fn defaults(schema: &'static Schema) -> Value {
+    Merger::new(&Context::default()).merge(schema, History::default(), &Trail::ROOT)
+}
+
+pub(crate) fn defaults_of(record: &'static Record) -> Value {
+    Merger::new(&Context::default()).record(record, History::default(), &Trail::ROOT)
 }
 
 fn unset(origin: Origin) -> Value {

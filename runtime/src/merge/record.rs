@@ -81,11 +81,7 @@ impl Merger<'_> {
             }
             entries.insert(Key::text(field.key, Origin::CODE), value);
         }
-        if let (Some(field), Some(extra)) = (record.extra(), draft.extra) {
-            let values = match field.schema.bare() {
-                Schema::Map { value, .. } => value(),
-                other => other,
-            };
+        if let (Some(values), Some(extra)) = (record.extra_values(), draft.extra) {
             entries.extend(self.finish_entries(values, extra, at));
         }
         Value::map(entries, origin)
@@ -121,7 +117,7 @@ impl Merger<'_> {
         if !change.value.tag().is_some_and(names_this_struct) {
             self.refuse_tag_here(&change, at);
         }
-        if change.is_here() && change.layer.voice == Voice::Snapshot {
+        if change.is_here() && change.layer.is_whole() {
             draft.extra = draft.extra.take().map(|_| Entries::default());
         }
         for (key, change) in change.into_entries() {
@@ -147,9 +143,20 @@ impl Merger<'_> {
             change.value.origin.conceal();
         }
         let Some(extra) = &mut draft.extra else {
-            let help = self
-                .can_suggest()
-                .then(|| suggest::for_key(key.as_str(), &keys));
+            // It tells Hydra how to call `_target_`, which here is the program's business.
+            if key.as_str() == "_partial_"
+                && change.layer.has_directives()
+                && change.value.as_bool().is_some()
+            {
+                return;
+            }
+            let help = self.can_suggest().then(|| match key.as_str() {
+                "_target_" => Some("declare it as a field, or as an enum's `tag`".to_owned()),
+                "_args_" | "_convert_" | "_recursive_" => {
+                    Some("Hydra's `instantiate` is not supported".to_owned())
+                }
+                name => suggest::for_key(name, &keys),
+            });
             let problem = Problem::unknown_key(at.key(key.as_str()).path());
             return self.unknown(problem.at(&key.origin).maybe_help(help.flatten()));
         };

@@ -34,6 +34,15 @@ impl Merger<'_> {
             (Some(change), Schema::Text(kind @ (TextType::Expanded | TextType::Resolved))) => {
                 self.path(*kind, change.value, at)
             }
+            // A reference to it then finds text, so `1.10` does not become `1.1`.
+            (Some(Change { mut value, .. }), Schema::Text(_))
+                if self.references.is_some() && !value.is_null() =>
+            {
+                if let Node::Plain(text) = value.node {
+                    value.node = Node::Text(text);
+                }
+                value
+            }
             (Some(change), _) => change.value,
         }
     }
@@ -47,13 +56,17 @@ impl Merger<'_> {
         self.unknown(problem);
     }
 
-    /// Reads the text of each argument, now that the type it is for is known.
+    /// Reads the text of each argument, now that its type is known. Says whether there were any.
     pub(super) fn interpret(
         &mut self,
         schema: &'static Schema,
         history: &mut History,
         at: &Trail<'_>,
-    ) {
+    ) -> bool {
+        let has_text = history.changes.iter().any(|it| it.raw && it.is_here());
+        if !has_text {
+            return false;
+        }
         let mut current = history.base.as_ref().map(Shape::of);
         history.changes.retain_mut(|change| {
             if !change.is_here() || change.action == Action::Remove {
@@ -73,6 +86,7 @@ impl Merger<'_> {
             }
             true
         });
+        true
     }
 
     fn read_argument(

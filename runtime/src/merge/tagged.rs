@@ -62,7 +62,7 @@ impl Merger<'_> {
         let mut warning = None;
         for (key, value) in dropped.entries().into_iter().flatten() {
             if was_set(value, &defaults[key]) {
-                let note = format!("`{}` was {}", at.key(key).path(), value.brief());
+                let note = format!("`{}` was {}", at.key(key).path(), value.cited());
                 let start =
                     || Problem::about(ProblemKind::Ignored, at.path(), &predicate).at(&new.origin);
                 warning = Some(warning.unwrap_or_else(start).note_at(note, &value.origin));

@@ -96,7 +96,9 @@ impl Merger<'_> {
             change.value = value.revealed().clone();
         }
         let (problems, warnings) = (self.problems.len(), self.context.warnings.borrow().len());
+        let outer = std::mem::replace(&mut self.in_secret, true);
         let value = self.merge(inner, history, at);
+        self.in_secret = outer;
         let mut all_warnings = self.context.warnings.borrow_mut();
         for problem in self.problems[problems..]
             .iter_mut()

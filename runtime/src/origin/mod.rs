@@ -12,7 +12,7 @@ pub(crate) use document::{Document, Medium};
 pub(crate) use excerpt::{Excerpt, MASK, printable};
 
 /// Where a value was set: a place in a file, an argument, an environment
-/// variable, the program's own code, or a default.
+/// variable, the program's own code, a preset or a default.
 ///
 /// ```
 /// use hyperconf::{Config, Value};
@@ -31,6 +31,7 @@ enum Place {
     Default,
     Code,
     Computed,
+    Preset(Arc<String>),
     Span(Arc<Document>, u32, u32),
 }
 
@@ -38,6 +39,10 @@ impl Origin {
     pub(crate) const DEFAULT: Self = Self(Place::Default);
     pub(crate) const CODE: Self = Self(Place::Code);
     pub(crate) const COMPUTED: Self = Self(Place::Computed);
+
+    pub(crate) fn preset(name: &str) -> Self {
+        Self(Place::Preset(Arc::new(name.to_owned())))
+    }
 
     /// All of `text`, as a new document.
     pub(crate) fn whole(medium: Medium, text: String) -> Self {
@@ -93,6 +98,17 @@ impl Origin {
         document.has_lines().then(|| document.position(range.start))
     }
 
+    pub(crate) fn is_computed(&self) -> bool {
+        matches!(self.0, Place::Computed)
+    }
+
+    pub(crate) fn is_same_place(&self, other: &Self) -> bool {
+        match (self.span(), other.span()) {
+            (Some((a, in_a)), Some((b, in_b))) => std::ptr::eq(a, b) && in_a == in_b,
+            _ => std::mem::discriminant(&self.0) == std::mem::discriminant(&other.0),
+        }
+    }
+
     /// Whether nothing but a default set the value.
     pub fn is_default(&self) -> bool {
         matches!(self.0, Place::Default)
@@ -143,6 +159,7 @@ impl fmt::Display for Origin {
             Place::Default => return f.write_str("default"),
             Place::Code => return f.write_str("set in code"),
             Place::Computed => return f.write_str("computed"),
+            Place::Preset(name) => return write!(f, "preset {}", printable(name)),
             Place::Span(document, start, _) => (document, *start as usize),
         };
         let name = printable(&document.medium.to_string());

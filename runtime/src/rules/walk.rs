@@ -136,7 +136,7 @@ impl<'a> Walk<'a> {
         let encoded = encode();
         let with_value = |path: KeyPath| {
             let (value, found) = encoded.nearest(path.0.get(self.depth..).unwrap_or_default());
-            let shown = found.then(|| self.shown(value.brief()));
+            let shown = found.then(|| self.shown(value.cited()));
             (path, shown)
         };
         let operands = self.operands(rule).into_iter().map(with_value).collect();

@@ -3,8 +3,11 @@
 //! The derive writes these structures out, so they are public, but only through
 //! the hidden `__private` module. They are no part of the API.
 
+#[cfg(feature = "cli")]
+mod about;
 mod enumeration;
 pub(crate) mod literal;
+mod lookup;
 mod record;
 
 pub use enumeration::{Enum, Layout, Variant};
@@ -21,7 +24,7 @@ pub enum Schema {
     Float(u32),
     Text(TextType),
     /// A scalar with a notation of its own, such as a duration or an address.
-    Notation,
+    Notation(&'static str),
     Optional(&'static Schema),
     Secret(&'static Schema),
     Boxed(Lazy),
@@ -30,6 +33,8 @@ pub enum Schema {
     Map {
         key: &'static Schema,
         value: Lazy,
+        /// Whether the order of its keys is its own, and not that of a sort or a hash.
+        ordered: bool,
     },
     Record(Record),
     Enum(Enum),
@@ -124,6 +129,14 @@ impl Schema {
         records.flat_map(|record| record.fields)
     }
 
+    /// Whether all of it is secret.
+    pub(crate) fn is_secret(&'static self) -> bool {
+        match self.bare() {
+            Self::Optional(inner) => matches!(inner.bare(), Self::Secret(_)),
+            bare => matches!(bare, Self::Secret(_)),
+        }
+    }
+
     pub(crate) fn holds_secret(&'static self) -> bool {
         self.reaches(&mut |schema| matches!(schema, Self::Secret(_)))
     }
@@ -134,11 +147,7 @@ impl Schema {
         self.reaches(&mut |schema| {
             let secret = |field: &&Field| {
                 let is_section = matches!(field.schema.core(), Self::Record(_) | Self::Enum(_));
-                let is_wrapped = matches!(
-                    field.schema.bare(),
-                    Self::Secret(_) | Self::Optional(Self::Secret(_))
-                );
-                is_wrapped || (!is_section && field.schema.holds_secret())
+                field.schema.is_secret() || (!is_section && field.schema.holds_secret())
             };
             keys.extend(
                 schema
@@ -149,28 +158,5 @@ impl Schema {
             false
         });
         keys
-    }
-
-    /// Turns the Rust names in `model.head.classes` into keys, for as long as they
-    /// name fields, and gives the last field so named.
-    pub(crate) fn locate(
-        &'static self,
-        names: &[&'static str],
-        keys: &mut Vec<&'static str>,
-    ) -> Option<&'static Field> {
-        match (self, names) {
-            (Self::Boxed(inner), _) => inner().locate(names, keys),
-            (Self::Record(record), _) => record.locate(names, keys),
-            (Self::Tuple(items), [position, rest @ ..]) => {
-                let item = items.get(position.parse::<usize>().ok()?)?;
-                keys.push(position);
-                item.locate(rest, keys)
-            }
-            (Self::Opaque, _) => {
-                keys.extend(names);
-                None
-            }
-            _ => None,
-        }
     }
 }

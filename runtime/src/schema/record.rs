@@ -166,6 +166,14 @@ impl Record {
         })
     }
 
+    /// The schema of each value that `extra` keeps.
+    pub(crate) fn extra_values(&self) -> Option<&'static Schema> {
+        Some(match self.extra()?.schema.bare() {
+            Schema::Map { value, .. } => value(),
+            untyped => untyped,
+        })
+    }
+
     /// See [`Schema::locate`].
     pub(crate) fn locate(
         &self,

@@ -24,7 +24,7 @@ const UNITS: [(&[&str], u128); 7] = [
 
 #[diagnostic::do_not_recommend]
 impl Setting for Duration {
-    const SCHEMA: &'static Schema = &Schema::Notation;
+    const SCHEMA: &'static Schema = &Schema::Notation("duration");
 
     fn decode(input: Input<'_>) -> Result<Self> {
         let is_bare = input.value.as_f64().is_some();

@@ -63,7 +63,7 @@ impl<'a> Input<'a> {
             _ if self.value.origin.span().is_some() => self.refuse(format!("must be {expected}")),
             _ => self
                 .refuse(format!("must be {expected}"))
-                .note(format!("it is {}", self.value.brief())),
+                .note(format!("it is {}", self.value.cited())),
         }
     }
 

@@ -79,11 +79,12 @@ fn spell_key<K: Setting>(key: &K) -> String {
 }
 
 macro_rules! map {
-    ($map:ty, $sorts:literal, $($bounds:tt)*) => {
+    ($map:ty, sorts: $sorts:literal, ordered: $ordered:literal, $($bounds:tt)*) => {
         impl<V: Setting, $($bounds)*> Setting for $map {
             const SCHEMA: &'static Schema = &Schema::Map {
                 key: K::SCHEMA,
                 value: || V::SCHEMA,
+                ordered: $ordered,
             };
 
             fn decode(input: Input<'_>) -> Result<Self> {
@@ -116,6 +117,6 @@ macro_rules! map {
         }
     };
 }
-map!(BTreeMap<K, V>, false, K: Setting + Ord);
-map!(HashMap<K, V, S>, true, K: Setting + Hash + Eq, S: BuildHasher + Default);
-map!(IndexMap<K, V, S>, false, K: Setting + Hash + Eq, S: BuildHasher + Default);
+map!(BTreeMap<K, V>, sorts: false, ordered: false, K: Setting + Ord);
+map!(HashMap<K, V, S>, sorts: true, ordered: false, K: Setting + Hash + Eq, S: BuildHasher + Default);
+map!(IndexMap<K, V, S>, sorts: false, ordered: true, K: Setting + Hash + Eq, S: BuildHasher + Default);

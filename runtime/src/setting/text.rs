@@ -74,10 +74,10 @@ macro_rules! parsed {
 }
 parsed! {
     char, Schema::Text(TextType::String), "one character", "x";
-    IpAddr, Schema::Notation, "an IP address", "127.0.0.1";
-    Ipv4Addr, Schema::Notation, "an IPv4 address", "127.0.0.1";
-    Ipv6Addr, Schema::Notation, "an IPv6 address", "::1";
-    SocketAddr, Schema::Notation, "an IP address and a port", "127.0.0.1:29500";
-    SocketAddrV4, Schema::Notation, "an IPv4 address and a port", "127.0.0.1:29500";
-    SocketAddrV6, Schema::Notation, "an IPv6 address and a port", "[::1]:29500";
+    IpAddr, Schema::Notation("address"), "an IP address", "127.0.0.1";
+    Ipv4Addr, Schema::Notation("address"), "an IPv4 address", "127.0.0.1";
+    Ipv6Addr, Schema::Notation("address"), "an IPv6 address", "::1";
+    SocketAddr, Schema::Notation("address"), "an IP address and a port", "127.0.0.1:29500";
+    SocketAddrV4, Schema::Notation("address"), "an IPv4 address and a port", "127.0.0.1:29500";
+    SocketAddrV6, Schema::Notation("address"), "an IPv6 address and a port", "[::1]:29500";
 }

@@ -44,18 +44,22 @@ impl Value {
     }
 
     /// The problem that this value, which is at `path`, has no `key`.
-    pub(crate) fn lacks(&self, key: &str, path: &KeyPath) -> Problem {
-        let help = match self.view() {
+    fn lacks(&self, key: &str, path: &KeyPath) -> Problem {
+        let mut missing = path.clone();
+        missing.0.push(self.segment(key));
+        Problem::unknown_key(missing).maybe_help(self.help_for(key, path))
+    }
+
+    /// What this value, which is at `path`, has in place of `key`.
+    pub(crate) fn help_for(&self, key: &str, path: &KeyPath) -> Option<String> {
+        match self.view() {
             View::Map(entries) => {
                 let keys: Vec<_> = entries.keys().map(|key| key.as_str()).collect();
                 suggest::for_key(key, &keys)
             }
             View::List(items) => Some(format!("{} has {}", path.subject(), count(items.len()))),
             other => Some(format!("{} is {}", path.subject(), other.noun())),
-        };
-        let mut path = path.clone();
-        path.0.push(self.segment(key));
-        Problem::unknown_key(path).maybe_help(help)
+        }
     }
 
     /// A map's value under `key`, or a list's item at that position.

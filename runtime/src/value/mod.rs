@@ -4,6 +4,7 @@ mod access;
 mod convert;
 mod map;
 pub(crate) mod number;
+pub(crate) mod python;
 pub(crate) mod spell;
 mod view;
 
@@ -62,6 +63,8 @@ pub(crate) enum Node {
     Secret(Box<Value>),
     /// A required value that no layer has given.
     Unset,
+    /// Holds the place of a value with references, until they are resolved.
+    Waiting(usize),
     /// A path that is not Unicode. It survives overrides, but cannot be written.
     RawPath(PathBuf),
     /// Why a value could not be encoded.
@@ -127,6 +130,7 @@ impl Value {
             Node::List(items) => View::List(items),
             Node::Map(entries) => View::Map(entries),
             Node::Secret(_) => View::Text(MASK),
+            Node::Waiting(_) => View::Text("${...}"),
             Node::Unset | Node::RawPath(_) | Node::Unwritable(_) => View::Text(UNSET),
         }
     }
@@ -190,18 +194,19 @@ impl Value {
 
     fn set_origin(&mut self, origin: &Origin) {
         self.origin = origin.clone();
-        match &mut self.node {
-            Node::List(items) => {
-                let items = Arc::make_mut(items).iter_mut();
-                items.for_each(|item| item.set_origin(origin));
-            }
-            Node::Map(entries) => {
-                let values = Arc::make_mut(entries).values_mut();
-                values.for_each(|value| value.set_origin(origin));
-            }
-            Node::Secret(inner) => inner.set_origin(origin),
-            _ => {}
-        }
+        self.children_mut()
+            .for_each(|child| child.set_origin(origin));
+    }
+
+    /// A list's items, a map's values, or what a secret hides.
+    pub(crate) fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let (items, entries): (&mut [Self], _) = match &mut self.node {
+            Node::List(items) => (Arc::make_mut(items).as_mut_slice(), None),
+            Node::Map(entries) => (&mut [], Some(Arc::make_mut(entries).values_mut())),
+            Node::Secret(inner) => (std::slice::from_mut(inner), None),
+            _ => (&mut [], None),
+        };
+        items.iter_mut().chain(entries.into_iter().flatten())
     }
 
     /// Visits it and all that it holds, parents first. Secrets stay closed.

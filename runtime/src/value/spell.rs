@@ -23,16 +23,17 @@ impl fmt::Debug for Value {
 }
 
 impl Value {
-    /// Its spelling, cut to fit in a message.
+    /// Its spelling, cut to fit on a line.
     pub(crate) fn brief(&self) -> String {
-        let mut text = match self.view() {
-            View::Text(text) if !matches!(self.node, Node::Secret(_)) => format!("{text:?}"),
-            _ => self.to_string(),
-        };
-        if let Some((end, _)) = text.char_indices().nth(BRIEF) {
-            text.replace_range(end.., "...");
+        cut(self.to_string())
+    }
+
+    /// As [`Self::brief`], for the middle of a sentence, where text needs its quotes.
+    pub(crate) fn cited(&self) -> String {
+        match self.view() {
+            View::Text(text) if !matches!(self.node, Node::Secret(_)) => cut(format!("{text:?}")),
+            _ => self.brief(),
         }
-        text
     }
 
     /// Puts back the `%` escapes that a parser took out of `!name` or `!<uri>`,
@@ -52,38 +53,32 @@ impl Value {
     }
 }
 
+fn cut(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(BRIEF) {
+        text.replace_range(end.., "...");
+    }
+    text
+}
+
 /// Writes `value` on one line. Inside brackets, more needs quotes than outside.
 pub(crate) fn flow(out: &mut dyn Write, value: &Value, in_brackets: bool) -> fmt::Result {
     if let Some(tag) = &value.tag {
         write!(out, "{tag} ")?;
     }
     match value.view() {
+        // Saving spells it so where `null` would name an enum's variant.
+        View::Null if value.spelling() == Some("~") => out.write_char('~'),
         View::Null => out.write_str("null"),
         View::Bool(flag) => write!(out, "{flag}"),
         View::Integer(whole) => write!(out, "{whole}"),
-        View::Float(number) if number.is_nan() => out.write_str(".nan"),
-        View::Float(f64::INFINITY) => out.write_str(".inf"),
-        View::Float(f64::NEG_INFINITY) => out.write_str("-.inf"),
-        View::Float(number) => out.write_str(&finite(number)),
+        View::Float(number) => float(out, number, [".nan", ".inf"]),
         View::Text(words) => text(out, words, in_brackets),
-        View::List(items) => {
-            out.write_char('[')?;
-            for (position, item) in items.iter().enumerate() {
-                out.write_str(if position > 0 { ", " } else { "" })?;
-                flow(out, item, true)?;
-            }
-            out.write_char(']')
-        }
-        View::Map(entries) => {
-            out.write_char('{')?;
-            for (position, (name, value)) in entries.iter().enumerate() {
-                out.write_str(if position > 0 { ", " } else { "" })?;
-                key(out, name, true)?;
-                out.write_str(": ")?;
-                flow(out, value, true)?;
-            }
-            out.write_char('}')
-        }
+        View::List(items) => bracketed(out, ["[", "]"], items, |out, item| flow(out, item, true)),
+        View::Map(entries) => bracketed(out, ["{", "}"], entries, |out, (name, value)| {
+            key(out, name, true)?;
+            out.write_str(": ")?;
+            flow(out, value, true)
+        }),
     }
 }
 
@@ -94,16 +89,22 @@ pub(crate) fn key(out: &mut dyn Write, key: &Key, in_brackets: bool) -> fmt::Res
     }
 }
 
-/// The shortest spelling of a finite float that YAML 1.1, JSON and TOML all read
+/// Writes the shortest spelling of a float that YAML 1.1, JSON and TOML all read
 /// as one: PyYAML needs the point, and a sign on the exponent.
-pub(crate) fn finite(number: f64) -> String {
+pub(crate) fn float(out: &mut dyn Write, number: f64, [nan, infinity]: [&str; 2]) -> fmt::Result {
+    if number.is_nan() {
+        return out.write_str(nan);
+    }
+    if number.is_infinite() {
+        return write!(out, "{}{infinity}", if number < 0.0 { "-" } else { "" });
+    }
     let shortest = format!("{number:?}");
     let Some((mantissa, exponent)) = shortest.split_once('e') else {
-        return shortest;
+        return out.write_str(&shortest);
     };
     let point = if mantissa.contains('.') { "" } else { ".0" };
     let sign = if exponent.starts_with('-') { "" } else { "+" };
-    format!("{mantissa}{point}e{sign}{exponent}")
+    write!(out, "{mantissa}{point}e{sign}{exponent}")
 }
 
 fn text(out: &mut dyn Write, text: &str, in_brackets: bool) -> fmt::Result {
@@ -136,11 +137,14 @@ fn could_be_mistaken(text: &str) -> bool {
 }
 
 fn is_plain_syntax(text: &str, in_brackets: bool) -> bool {
-    let starts_with_indicator = text.starts_with(|c| "?:,[]{}#&*!|>'\"%@`“”‘’„".contains(c))
+    let starts_with_indicator = text.starts_with(|c| "?:,[]{}#&*!|>'\"%@`“”‘’„‚".contains(c))
         || ["- ", "---", "..."].iter().any(|it| text.starts_with(it))
         || text == "-";
     let is_special = |c: char| {
-        needs_escape(c) || (c.is_whitespace() && c != ' ') || (in_brackets && ",[]{}?:".contains(c))
+        needs_escape(c)
+            || (c.is_whitespace() && c != ' ')
+            || c == '\u{200b}'
+            || (in_brackets && ",[]{}?:".contains(c))
     };
     !(starts_with_indicator
         || text.starts_with(' ')
@@ -174,4 +178,19 @@ pub(crate) fn quoted(out: &mut dyn Write, text: &str) -> fmt::Result {
         }
     }
     out.write_char('"')
+}
+
+/// Writes `items` between brackets, with commas.
+pub(crate) fn bracketed<T>(
+    out: &mut dyn Write,
+    [open, close]: [&str; 2],
+    items: impl IntoIterator<Item = T>,
+    write: impl Fn(&mut dyn Write, T) -> fmt::Result,
+) -> fmt::Result {
+    out.write_str(open)?;
+    for (position, item) in items.into_iter().enumerate() {
+        out.write_str(if position > 0 { ", " } else { "" })?;
+        write(out, item)?;
+    }
+    out.write_str(close)
 }

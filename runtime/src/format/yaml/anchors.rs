@@ -80,11 +80,9 @@ impl Anchors {
             return Err(Problem::too_deep(self.limits.nesting, alias));
         }
         self.growth.hold(*weight);
-        let limit = if self.growth.nodes > self.limits.growth_nodes {
-            format!("{} values", self.limits.growth_nodes)
-        } else if self.growth.bytes > self.limits.growth_bytes {
-            limits::size(self.limits.growth_bytes)
-        } else {
+        let Some(limit) =
+            limits::exceeded_growth(&self.limits, self.growth.nodes, self.growth.bytes)
+        else {
             return Ok((value.clone(), *weight));
         };
         let message = format!("aliases add more than the limit of {limit}");

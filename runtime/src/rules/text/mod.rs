@@ -71,7 +71,7 @@ impl TextRule {
             ),
             Err(Failure::Key(problem)) => return inspection.report(problem),
         };
-        let with_value = |keys| (path(keys), config.follow(keys).ok().map(Value::brief));
+        let with_value = |keys| (path(keys), config.follow(keys).ok().map(Value::cited));
         let operands = self.operands.iter().map(with_value).collect();
         inspection.report(inspection.explain(problem, operands));
     }

@@ -1,0 +1,89 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Shows and explains YAML, JSON and TOML config files.
+///
+/// Results go to standard output and problems to standard error. The exit status is 0, or 2 for bad input.
+#[derive(Parser)]
+#[command(name = "hyperconf", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print a config, composed with its bases, groups, overrides and references
+    Show {
+        #[command(flatten)]
+        layers: Layers,
+        /// The format to print
+        #[arg(long, value_enum, default_value_t = Format::Yaml)]
+        format: Format,
+        /// Read the one file as plain data, with no bases or references
+        #[arg(long)]
+        raw: bool,
+    },
+    /// Show each layer that set a key, and which won
+    Explain {
+        /// The config file, or - for standard input
+        file: PathBuf,
+        /// A dotted key, such as model.depth
+        key: String,
+        /// Changes, as for show
+        #[arg(value_name = "OVERRIDE")]
+        overrides: Vec<OsString>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Print completions for a shell
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Layers {
+    /// The config file, or - for standard input
+    pub file: PathBuf,
+    /// Changes: key=value, +new=value, list+=item, ~key or group=option
+    #[arg(value_name = "OVERRIDE")]
+    pub overrides: Vec<OsString>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Leave ${...} and ??? as they are written
+    #[arg(long)]
+    pub no_resolve: bool,
+    /// Only warn of duplicate keys, of which the last wins, and of unknown ones
+    #[arg(long)]
+    pub lenient: bool,
+    /// The format of the file, if its extension does not tell
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    pub input_format: Option<Format>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Yaml,
+    Json,
+    Toml,
+}
+
+impl From<Format> for hyperconf::Format {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Yaml => Self::Yaml,
+            Format::Json => Self::Json,
+            Format::Toml => Self::Toml,
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! A program's whole command line.
+
+mod completions;
+mod flags;
+mod help;
+mod terminal;
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use self::flags::{Flags, Request};
+use crate::config::Config;
+use crate::error::{Problem, ProblemKind, Result, suggest};
+use crate::export;
+use crate::format::Format;
+use crate::load::{self, Loaded, Loader};
+use crate::merge;
+use crate::origin::Origin;
+
+/// Sets up a program's command line. Made by [`Config::cli`].
+///
+/// ```
+/// use hyperconf::{Config, Outcome, from_args};
+///
+/// #[derive(Config)]
+/// struct Train {
+///     #[config(default = 18)]
+///     depth: u32,
+///     #[config(default = 0.1)]
+///     lr: f64,
+/// }
+///
+/// let cli = Train::cli().env("TRAIN").preset("resnet50", || from_args!(Train, depth = 50));
+/// // A program ends with `.parse()`, which reads its own arguments and may exit.
+/// let Outcome::Run(train) = cli.try_parse(["--preset", "resnet50", "--lr", "0.4"])? else {
+///     unreachable!("nothing asked for help");
+/// };
+/// assert_eq!((train.depth, train.lr), (50, 0.4));
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+#[must_use = "a command line does nothing until `parse` is called"]
+pub struct Cli<T> {
+    loader: Loader<T>,
+    name: Option<String>,
+    file: Option<PathBuf>,
+    prefix: Option<String>,
+    presets: Vec<(String, Preset<T>)>,
+}
+
+type Preset<T> = Box<dyn Fn() -> Result<T>>;
+
+/// What a command line asks of the program.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Outcome<T> {
+    /// To do its work, with this config.
+    Run(Loaded<T>),
+    /// To print this text and stop, as for `--help` or `--print-config`.
+    Print(String),
+}
+
+/// What a preset's function can return: a config, or the result of making one.
+pub trait IntoConfig<T> {
+    fn into_config(self) -> Result<T>;
+}
+
+impl<T: Config> IntoConfig<T> for T {
+    fn into_config(self) -> Result<T> {
+        Ok(self)
+    }
+}
+
+impl<T: Config> IntoConfig<T> for Result<T> {
+    fn into_config(self) -> Self {
+        self
+    }
+}
+
+/// What help and completions tell of, besides the schema.
+struct Program {
+    name: String,
+    file: Option<PathBuf>,
+    prefix: Option<String>,
+    presets: Vec<String>,
+    groups: Vec<(String, Vec<String>)>,
+}
+
+impl<T: Config> Cli<T> {
+    pub(crate) fn new() -> Self {
+        Self {
+            loader: T::loader(),
+            name: None,
+            file: None,
+            prefix: None,
+            presets: Vec::new(),
+        }
+    }
+
+    /// The program's name in help and completions, if not that of its executable.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// The file to read when no `--config` is given.
+    pub fn file(mut self, path: impl AsRef<Path>) -> Self {
+        self.file = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Reads environment variables, as [`Loader::env`] does.
+    pub fn env(mut self, prefix: impl Into<String>) -> Self {
+        self.prefix = Some(prefix.into());
+        self
+    }
+
+    /// Adds a named experiment, which `--preset` makes the lowest layer. `make`
+    /// returns a `T` or a `Result<T>`, and is called only if it is picked.
+    pub fn preset<R: IntoConfig<T>>(
+        mut self,
+        name: impl Into<String>,
+        make: impl Fn() -> R + 'static,
+    ) -> Self {
+        self.presets
+            .push((name.into(), Box::new(move || make().into_config())));
+        self
+    }
+
+    /// Starts from this loader, for its resolvers, rules, limits or environment.
+    pub fn loader(mut self, loader: Loader<T>) -> Self {
+        self.loader = loader;
+        self
+    }
+
+    /// Reads the program's arguments, and prints any warnings.
+    ///
+    /// For `--help` and its like it prints and exits with 0. For bad input it
+    /// prints every problem and exits with 2.
+    pub fn parse(self) -> Loaded<T> {
+        let mut warnings = Vec::new();
+        let outcome = self.answer(std::env::args_os().skip(1).collect(), &mut warnings);
+        warnings
+            .iter()
+            .for_each(|warning| terminal::report(warning));
+        match outcome {
+            Ok(Outcome::Run(loaded)) => loaded,
+            Ok(Outcome::Print(text)) => terminal::print_and_exit(&text),
+            Err(error) => {
+                terminal::report(&error);
+                std::process::exit(2)
+            }
+        }
+    }
+
+    /// Reads these arguments, without the program's name. It never prints or exits.
+    ///
+    /// # Errors
+    ///
+    /// Lists every problem with the arguments and the config.
+    pub fn try_parse(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome<T>> {
+        self.answer(
+            arguments
+                .into_iter()
+                .map(|it| it.as_ref().to_owned())
+                .collect(),
+            &mut Vec::new(),
+        )
+    }
+
+    fn answer(self, arguments: Vec<OsString>, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
+        let flags = Flags::read(arguments, T::SCHEMA)?;
+        let mut load = || {
+            let loaded = self.layers(&flags)?.load()?;
+            warnings.extend_from_slice(loaded.warnings());
+            Result::<_>::Ok(loaded)
+        };
+        Ok(Outcome::Print(match &flags.request {
+            None => return load().map(Outcome::Run),
+            Some(Request::Check) => load().map(|_| "The config is valid.\n".to_owned())?,
+            Some(Request::PrintConfig) => load()?.to_text(Format::Yaml)?,
+            Some(Request::Explain(key)) => self.layers(&flags)?.explain(key)?,
+            Some(Request::Template) => export::template(T::SCHEMA),
+            Some(Request::Schema) => Format::Json.write(&export::json_schema(T::SCHEMA))?,
+            Some(Request::Help) => help::help(
+                &self.program(&flags),
+                T::SCHEMA,
+                &self.outline(),
+                terminal::width(),
+            ),
+            Some(Request::Completions(shell)) => {
+                completions::script(*shell, &self.program(&flags), &self.outline())
+            }
+        }))
+    }
+
+    fn files<'a>(&'a self, flags: &'a Flags) -> &'a [PathBuf] {
+        if flags.files.is_empty() {
+            self.file.as_slice()
+        } else {
+            &flags.files
+        }
+    }
+
+    fn layers(&self, flags: &Flags) -> Result<Loader<T>> {
+        let mut loader = self.loader.clone();
+        if let Some((name, origin)) = &flags.preset {
+            loader = loader.preset(name, &self.make_preset(name, origin)?);
+        }
+        for file in self.files(flags) {
+            loader = if file.as_os_str() == "-" {
+                loader.stdin(None)
+            } else {
+                loader.file(file)
+            };
+        }
+        loader = self.prefix.iter().fold(loader, Loader::env);
+        loader = if flags.lenient {
+            loader.lenient()
+        } else {
+            loader
+        };
+        Ok(loader.numbered_args(flags.overrides.iter().cloned()))
+    }
+
+    fn make_preset(&self, name: &str, origin: &Origin) -> Result<T> {
+        if let Some((_, make)) = self.presets.iter().rfind(|(known, _)| known == name) {
+            return make();
+        }
+        let names = || self.presets.iter().map(|(name, _)| name.as_str());
+        let note = match self.presets.is_empty() {
+            true => "this program has none".to_owned(),
+            false => format!("it can be {}", suggest::choices(names())),
+        };
+        let problem = Problem::new(
+            ProblemKind::InvalidValue,
+            format!("unknown preset `{name}`"),
+        );
+        Err(problem
+            .at(origin)
+            .note(note)
+            .maybe_help(suggest::did_you_mean(name, names()))
+            .into())
+    }
+
+    /// With a default file, its values are what a user gets by default.
+    fn outline(&self) -> Vec<export::Section> {
+        let loaded = self
+            .file
+            .as_ref()
+            .and_then(|file| self.loader.clone().file(file).load().ok());
+        let defaults = loaded.map_or_else(|| merge::defaults(T::SCHEMA), |it| it.encode());
+        export::outline(T::SCHEMA, &defaults)
+    }
+
+    fn program(&self, flags: &Flags) -> Program {
+        let executable = || {
+            Some(
+                Path::new(&std::env::args_os().next()?)
+                    .file_stem()?
+                    .to_string_lossy()
+                    .into_owned(),
+            )
+        };
+        Program {
+            name: self
+                .name
+                .clone()
+                .or_else(executable)
+                .unwrap_or_else(|| "program".to_owned()),
+            file: self.file.clone(),
+            prefix: self.prefix.clone(),
+            presets: self.presets.iter().map(|(name, _)| name.clone()).collect(),
+            groups: self
+                .files(flags)
+                .iter()
+                .flat_map(|file| load::groups(T::SCHEMA, file))
+                .collect(),
+        }
+    }
+}
+
+impl<T> std::fmt::Debug for Cli<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Cli")
+            .field("file", &self.file)
+            .finish_non_exhaustive()
+    }
+}

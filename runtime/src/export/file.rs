@@ -1,0 +1,61 @@
+//! Writing a file so that a crash leaves the old one or the new one.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Problem, ProblemKind, Result};
+
+pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
+    replace(path, text).map_err(|error| {
+        let problem = Problem::new(
+            ProblemKind::Io,
+            format!("cannot write `{}`: {error}", path.display()),
+        );
+        let lacks_folder = error.kind() == io::ErrorKind::NotFound;
+        problem
+            .maybe_help(lacks_folder.then(|| "create its folder first".to_owned()))
+            .into()
+    })
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    // A link stays a link: it is the file behind it that is replaced.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let existing = fs::metadata(&target).ok();
+    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+        // A pipe or a device must not be renamed over.
+        return fs::write(&target, text);
+    }
+    let (temporary, mut file) = create_beside(&target)?;
+    let mut fill = || {
+        if let Some(existing) = &existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        file.write_all(text.as_bytes())?;
+        file.sync_all()
+    };
+    let filled = fill();
+    drop(file);
+    filled
+        .and_then(|()| fs::rename(&temporary, &target))
+        .inspect_err(|_| {
+            // The first error is the one to report.
+            let _ = fs::remove_file(&temporary);
+        })
+}
+
+/// A new file in the same folder, since a rename cannot cross file systems.
+fn create_beside(target: &Path) -> io::Result<(PathBuf, File)> {
+    let mut attempt = 0_u32;
+    loop {
+        let path =
+            target.with_file_name(format!(".hyperconf-{}-{attempt}.tmp", std::process::id()));
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists && attempt < u32::MAX => {
+                attempt += 1
+            }
+            created => return Ok((path, created?)),
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Configs on their way out.
+
+mod file;
+#[cfg(feature = "cli")]
+mod json_schema;
+#[cfg(feature = "cli")]
+mod outline;
+mod saved;
+#[cfg(feature = "cli")]
+mod template;
+
+pub(crate) use file::write_atomically;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    json_schema::json_schema,
+    outline::{Entry, Section, describe, outline},
+    template::template,
+};
+
+use crate::error::{Error, Result};
+use crate::format::Format;
+use crate::schema::Schema;
+use crate::value::Value;
+
+/// Writes an encoded config so that it loads back equal.
+pub(crate) fn to_text(schema: &'static Schema, value: Value, format: Format) -> Result<String> {
+    let value = saved::prepare(schema, value, format)?;
+    let lost = format
+        .tags_in(&value)
+        .into_iter()
+        .map(|it| it.help("use YAML"));
+    Error::check(lost.collect())?;
+    format.write(&value)
+}

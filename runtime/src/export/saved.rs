@@ -1,0 +1,235 @@
+//! Turns an encoded config into the file that loads back as it.
+//!
+//! A file is a layer over the defaults, and its text has directives. So a map may
+//! need `_delete_`, text may need escapes, and some data cannot be saved at all.
+
+use crate::error::{Error, Problem, ProblemKind, Result};
+use crate::format::Format;
+use crate::key::{self, Trail};
+use crate::load::is_directive;
+use crate::merge::{self, DELETE};
+use crate::origin::Origin;
+use crate::schema::{Enum, Layout, Record, Role, Schema};
+use crate::value::{Key, Map, Node, Value, View};
+
+pub(super) fn prepare(schema: &'static Schema, value: Value, format: Format) -> Result<Value> {
+    let mut saver = Saver {
+        format,
+        problems: Vec::new(),
+    };
+    for (key, inner) in value.entries().into_iter().flatten() {
+        if is_directive(schema, key, inner) {
+            saver.refuse("would be read as a directive", &Trail::ROOT.key(key));
+        }
+    }
+    let value = saver.value(schema, value, None, &Trail::ROOT);
+    Error::check(saver.problems).map(|()| value)
+}
+
+/// Prepares a field's default, which the file is laid over.
+#[cfg(feature = "cli")]
+pub(super) fn part(schema: &'static Schema, value: Value, format: Format) -> Result<Value> {
+    let mut saver = Saver {
+        format,
+        problems: value.unwritable_parts(),
+    };
+    let value = saver.value(schema, value.clone(), Some(&value), &Trail::ROOT);
+    Error::check(saver.problems).map(|()| value)
+}
+
+struct Saver {
+    format: Format,
+    problems: Vec<Problem>,
+}
+
+impl Saver {
+    fn refuse(&mut self, reason: &str, at: &Trail<'_>) {
+        let predicate = format!("cannot be saved: it {reason}");
+        self.problems.push(Problem::about(
+            ProblemKind::Unwritable,
+            at.path(),
+            predicate,
+        ));
+    }
+
+    /// `under` is what the file will be laid over, if that is not the type's own defaults.
+    fn value(
+        &mut self,
+        schema: &'static Schema,
+        mut value: Value,
+        under: Option<&Value>,
+        at: &Trail<'_>,
+    ) -> Value {
+        let own_defaults;
+        let under = match under.filter(|it| !matches!(it.node, Node::Null | Node::Unset)) {
+            None if value.as_map().is_some() && !matches!(schema, Schema::Any | Schema::Opaque) => {
+                own_defaults = merge::defaults(schema);
+                Some(&own_defaults)
+            }
+            under => under,
+        };
+        match (schema.bare(), value.view()) {
+            (_, View::Text(text)) if value.spelling().is_some() => {
+                if let Some(escaped) = merge::escape(text) {
+                    value.node = Node::Text(escaped.into());
+                }
+                value
+            }
+            (Schema::Optional(inner), View::Null) if matches!(inner.core(), Schema::Enum(it) if it.find("null").is_some()) => {
+                Value::plain("~", Origin::CODE)
+            }
+            (Schema::Optional(inner), _) => self.value(inner, value, under, at),
+            (Schema::Record(record), View::Map(_)) => self.section(record, value, under, at),
+            (Schema::Enum(it), View::Map(_)) if it.layout != Layout::Untagged => {
+                self.variant(it, value, under, at)
+            }
+            (schema, View::Map(_)) => self.map(schema, value, under, at),
+            (schema, View::List(_)) => {
+                let (origin, tag) = (value.origin.clone(), value.tag.take());
+                let item = |(index, item)| {
+                    self.value(
+                        schema.item(index).unwrap_or(&Schema::Any),
+                        item,
+                        None,
+                        &at.index(index),
+                    )
+                };
+                let items = value
+                    .into_items()
+                    .into_iter()
+                    .enumerate()
+                    .map(item)
+                    .collect();
+                Value {
+                    tag,
+                    ..Value::list(items, origin)
+                }
+            }
+            _ => value,
+        }
+    }
+
+    fn map(
+        &mut self,
+        schema: &'static Schema,
+        mut value: Value,
+        under: Option<&Value>,
+        at: &Trail<'_>,
+    ) -> Value {
+        let (values, ordered) = match schema {
+            Schema::Map { value, ordered, .. } => (value(), *ordered),
+            _ => (&Schema::Any, false),
+        };
+        let replaces = under.is_some_and(|under| must_replace(under, &value, ordered));
+        let under = under.filter(|_| !replaces);
+        let (origin, tag) = (value.origin.clone(), value.tag.take());
+        let mut entries = starting(replaces);
+        for (key, inner) in value.into_entries() {
+            let at = at.key(key.as_str());
+            if key.as_str() == DELETE {
+                self.refuse("would be read as a directive", &at);
+            }
+            let inner = self.value(
+                values,
+                inner,
+                under.and_then(|it| it.child(key.as_str())),
+                &at,
+            );
+            entries.insert(key, inner);
+        }
+        Value {
+            tag,
+            ..Value::map(entries, origin)
+        }
+    }
+
+    fn section(
+        &mut self,
+        record: &'static Record,
+        value: Value,
+        under: Option<&Value>,
+        at: &Trail<'_>,
+    ) -> Value {
+        // Only an `extra` key can be lacking, and then the struct starts from its own defaults.
+        let replaces = under.is_some_and(|under| must_replace(under, &value, false));
+        let own_defaults = replaces.then(|| merge::defaults_of(record));
+        let under = own_defaults.as_ref().or(under);
+        let mut entries = starting(replaces);
+        for (key, inner) in value.into_entries() {
+            let (name, field) = (key.as_str(), record.field(key.as_str()));
+            let (at, under) = (at.key(name), under.and_then(|it| it.child(name)));
+            let nests = || key::parse(name).is_some_and(|keys| record.field(&keys[0]).is_some());
+            if name == DELETE || (field.is_none() && nests()) {
+                self.refuse("would be read as a directive or a dotted key", &at);
+            }
+            let comes_back_anyway = field.is_some_and(|field| {
+                field.role == Role::Computed
+                    || under.is_some_and(|it| matches!(it.node, Node::Null))
+            });
+            if self.format == Format::Toml && inner.is_null() && comes_back_anyway {
+                continue;
+            }
+            let schema = field.map(|field| field.schema).or(record.extra_values());
+            let inner = self.value(schema.unwrap_or(&Schema::Any), inner, under, &at);
+            entries.insert(key, inner);
+        }
+        Value::map(entries, Origin::CODE)
+    }
+
+    fn variant(
+        &mut self,
+        enumeration: &'static Enum,
+        value: Value,
+        under: Option<&Value>,
+        at: &Trail<'_>,
+    ) -> Value {
+        let name = value[enumeration.tag].clone();
+        let Some(index) = name.spelling().and_then(|it| enumeration.find_exactly(it)) else {
+            return value;
+        };
+        let variant = &enumeration.variants[index];
+        let under = under
+            .filter(|under| under[enumeration.tag] == name)
+            .cloned();
+        let without_tag = |mut value: Value| {
+            value
+                .as_map_mut()
+                .and_then(|it| it.shift_remove(enumeration.tag));
+            value
+        };
+        let mut entries = Map::from_iter([(Key::text(enumeration.tag, Origin::CODE), name)]);
+        match enumeration.contents_key(variant) {
+            _ if variant.is_unit() => {}
+            Some(key) => {
+                let under = under.as_ref().map(|under| &under[key]);
+                let contents =
+                    self.value(&variant.contents, value[key].clone(), under, &at.key(key));
+                entries.insert(Key::text(key, Origin::CODE), contents);
+            }
+            None => {
+                let contents = self.value(
+                    &variant.contents,
+                    without_tag(value),
+                    under.map(without_tag).as_ref(),
+                    at,
+                );
+                entries.extend(contents.into_entries());
+            }
+        }
+        Value::map(entries, Origin::CODE)
+    }
+}
+
+/// Whether merging `value` over `under` would give something other than `value`.
+fn must_replace(under: &Value, value: &Value, ordered: bool) -> bool {
+    let (Some(old), Some(new)) = (under.as_map(), value.as_map()) else {
+        return false;
+    };
+    old.keys().any(|key| !new.contains_key(key))
+        || (ordered && !old.keys().eq(new.keys().take(old.len())))
+        || (under.tag.is_some() && value.tag.is_none())
+}
+
+fn starting(replaces: bool) -> Map {
+    Map::from_iter(replaces.then(|| (Key::text(DELETE, Origin::CODE), true.into())))
+}

@@ -1,0 +1,165 @@
+//! Which option each group gets: from arguments, and from `override` entries.
+
+use std::path::Path;
+
+use super::entry::{Options, Reference, split_package};
+use super::files;
+use crate::error::{Problem, ProblemKind};
+use crate::format::{Reader, inline};
+use crate::key::Trail;
+use crate::limits::Limits;
+use crate::load::arguments::Assignment;
+use crate::merge::Action;
+use crate::origin::Origin;
+use crate::value::Value;
+
+struct Choice {
+    /// `server/db`, or `server/db@backup`.
+    key: String,
+    options: Options,
+    origin: Origin,
+    /// Its place among the arguments. An argument may yet turn out to set a value.
+    argument: Option<usize>,
+    appends: bool,
+    is_used: bool,
+}
+
+/// The choices so far. Of those for one group, the first counts.
+#[derive(Default)]
+pub(crate) struct Choices(Vec<Choice>);
+
+impl Choices {
+    /// Takes each argument that has the form of a choice.
+    pub fn new(arguments: &[Assignment], limits: &Limits) -> Self {
+        let choice = |(index, argument): (usize, &Assignment)| {
+            let (key, origin) = (argument.key.text(), &argument.value.origin);
+            let text = argument.value.spelling()?;
+            if argument.action == Action::Append
+                || split_package(key).0.contains(['.', '[', '"', '\''])
+            {
+                return None;
+            }
+            let mut reader = Reader {
+                limits,
+                lenient: false,
+                problems: &mut Vec::new(),
+            };
+            let value = match argument.action {
+                Action::Remove => Value::plain("", origin.clone()),
+                _ if text.is_empty() => return None,
+                _ if text.starts_with(['[', '{', '"', '\'']) => {
+                    inline::value(text, origin, &mut reader, &Trail::ROOT).ok()?
+                }
+                _ => argument.value.clone(),
+            };
+            Some(Choice {
+                key: key.trim_start_matches('/').to_owned(),
+                options: Options::read(&value).ok()?,
+                origin: argument.key.clone(),
+                argument: Some(index),
+                appends: argument.adds,
+                is_used: false,
+            })
+        };
+        Self(
+            arguments
+                .iter()
+                .enumerate()
+                .rev()
+                .filter_map(choice)
+                .collect(),
+        )
+    }
+
+    pub(super) fn add_override(&mut self, key: String, entry: &Reference) {
+        self.0.push(Choice {
+            key,
+            options: entry.options.clone(),
+            origin: entry.origin.clone(),
+            argument: None,
+            appends: false,
+            is_used: false,
+        });
+    }
+
+    /// The options chosen for the group with this `key`, if any were.
+    pub(super) fn take(&mut self, key: &str) -> Option<Options> {
+        let matching = self.0.iter_mut().filter(|choice| choice.key == key);
+        matching.fold(None, |first, choice| {
+            choice.is_used = true;
+            first.or_else(|| Some(choice.options.clone()))
+        })
+    }
+
+    /// The entries that `+group=option` adds to a primary file in `root`.
+    pub(super) fn appended(&self, root: &Path, has_list: bool) -> Vec<Reference> {
+        let wanted = self
+            .0
+            .iter()
+            .rev()
+            .filter(|choice| choice.appends && !choice.is_used);
+        // Beside a file that is not Hydra's, a folder is a group only if the option is there.
+        let is_group = |choice: &&Choice| {
+            choice.exists(root) || (has_list && !files::options(&choice.folder(root)).is_empty())
+        };
+        let entry = |choice: &Choice| {
+            let (group, package) = split_package(&choice.key);
+            Reference {
+                group: group.to_owned(),
+                package: package.map(str::to_owned),
+                options: choice.options.clone(),
+                is_group: true,
+                is_optional: false,
+                is_override: false,
+                origin: choice.origin.clone(),
+            }
+        };
+        wanted.filter(is_group).map(entry).collect()
+    }
+
+    /// Whether the argument at `index` chose a group, and so sets no value.
+    pub fn has_taken(&self, index: usize) -> bool {
+        self.0
+            .iter()
+            .any(|choice| choice.argument == Some(index) && choice.is_used)
+    }
+
+    /// Refuses each choice for a group that no defaults list has. `roots` are the
+    /// folders of the primary files that have a list.
+    pub fn refuse_unused(&mut self, roots: &[std::path::PathBuf]) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for choice in self.0.iter_mut().filter(|choice| !choice.is_used) {
+            let key = &choice.key;
+            let help = match choice.argument {
+                None => "an `override` must come after the entry that it changes".to_owned(),
+                Some(_) if roots.iter().any(|root| choice.exists(root)) => {
+                    format!("to add it, write `+{key}=...`")
+                }
+                Some(_) => continue,
+            };
+            let message = format!("the group `{key}` is not in the defaults list");
+            problems.push(
+                Problem::new(ProblemKind::UnknownKey, message)
+                    .at(&choice.origin)
+                    .help(help),
+            );
+            choice.is_used = true;
+        }
+        problems
+    }
+}
+
+impl Choice {
+    fn folder(&self, root: &Path) -> std::path::PathBuf {
+        root.join(split_package(&self.key).0)
+    }
+
+    /// Whether an option that it names is there.
+    fn exists(&self, root: &Path) -> bool {
+        self.options
+            .names
+            .iter()
+            .flatten()
+            .any(|name| files::option(&self.folder(root), name).is_some())
+    }
+}

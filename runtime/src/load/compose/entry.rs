@@ -1,0 +1,144 @@
+//! The entries of a defaults list, and the packages that they name.
+
+use crate::error::{Problem, ProblemKind};
+use crate::origin::Origin;
+use crate::value::{Node, UNSET, Value};
+
+pub(super) enum Entry {
+    /// `_self_`
+    Own,
+    Config(Reference),
+}
+
+/// `optional db@backup: mysql`, or the bare `db/mysql`.
+pub(super) struct Reference {
+    /// As written: relative to the list's own group, unless it starts with `/`.
+    pub group: String,
+    pub package: Option<String>,
+    pub options: Options,
+    /// Whether an argument or an `override` can choose other options.
+    pub is_group: bool,
+    pub is_optional: bool,
+    pub is_override: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone)]
+pub(super) struct Options {
+    /// `None` for `???`.
+    pub names: Option<Vec<String>>,
+    pub origin: Origin,
+}
+
+impl Options {
+    /// Reads a name, a list of names, null or `???`.
+    pub fn read(value: &Value) -> Result<Self, Problem> {
+        let name = |value: &Value| match value.spelling() {
+            Some(name) if name.contains("${") => {
+                let message = "references in a defaults list are not supported";
+                Err(Problem::new(ProblemKind::Unsupported, message).at(&value.origin))
+            }
+            Some(name) if !value.is_null() => Ok(name.to_owned()),
+            _ => Err(malformed(&value.origin)),
+        };
+        let names = match &value.node {
+            Node::List(items) => Some(items.iter().map(name).collect::<Result<_, _>>()?),
+            _ if value.is_null() => Some(Vec::new()),
+            _ if value.spelling() == Some(UNSET) => None,
+            _ => Some(vec![name(value)?]),
+        };
+        let origin = value.origin.clone();
+        Ok(Self { names, origin })
+    }
+}
+
+impl Entry {
+    pub fn read(item: &Value) -> Result<Self, Problem> {
+        let (head, origin, options) = match (item.as_map(), item.as_str()) {
+            (_, Some("_self_")) => return Ok(Self::Own),
+            (_, Some(path)) => (path, &item.origin, None),
+            (Some(entries), _) => match entries.first().filter(|_| entries.len() == 1) {
+                Some((key, value)) => (key.as_str(), &key.origin, Some(Options::read(value)?)),
+                None => return Err(malformed(&item.origin)),
+            },
+            _ => return Err(malformed(&item.origin)),
+        };
+        let mut words: Vec<_> = head.split_whitespace().collect();
+        let target = words.pop().ok_or_else(|| malformed(origin))?;
+        if words
+            .iter()
+            .any(|word| !["optional", "override"].contains(word))
+        {
+            return Err(malformed(origin));
+        }
+        let (path, package) = split_package(target);
+        let is_group = options.is_some();
+        let (group, options) = match options {
+            Some(options) => (path, options),
+            None => {
+                let (group, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+                (
+                    group,
+                    Options::read(&Value::text(name.to_owned(), origin.clone()))?,
+                )
+            }
+        };
+        Ok(Self::Config(Reference {
+            group: group.to_owned(),
+            package: package.map(str::to_owned),
+            options,
+            is_group,
+            is_optional: words.contains(&"optional"),
+            is_override: is_group && words.contains(&"override"),
+            origin: origin.clone(),
+        }))
+    }
+}
+
+fn malformed(origin: &Origin) -> Problem {
+    Problem::syntax("this is not an entry of a Hydra defaults list", origin)
+        .help("write `group: option`, a file's name or `_self_`")
+}
+
+pub(super) fn split_package(target: &str) -> (&str, Option<&str>) {
+    target
+        .split_once('@')
+        .map_or((target, None), |(path, package)| (path, Some(package)))
+}
+
+/// The package in a `# @package` comment at the top of a document.
+pub(super) fn header(source: &Origin) -> Option<String> {
+    let lines = source
+        .text()
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
+    let mut directives =
+        lines.map_while(|line| line.strip_prefix('#')?.trim_start().strip_prefix('@'));
+    directives.find_map(
+        |directive| match directive.split_whitespace().collect::<Vec<_>>()[..] {
+            ["package", package] => Some(package.to_owned()),
+            _ => None,
+        },
+    )
+}
+
+/// The keys of `written`, which is relative to `parent` unless it has `_global_`.
+pub(super) fn place_package(
+    parent: &[String],
+    written: &str,
+    group: &str,
+    option: &str,
+) -> Vec<String> {
+    let mut package = parent.to_vec();
+    for key in written.split(['.', '/']) {
+        match key {
+            "" | "_here_" => {}
+            "_global_" => package.clear(),
+            "_group_" => package.extend(group.split_terminator('/').map(str::to_owned)),
+            "_name_" => package.push(option.to_owned()),
+            _ => package.push(key.to_owned()),
+        }
+    }
+    package
+}

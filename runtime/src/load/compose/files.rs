@@ -1,0 +1,127 @@
+//! Opening files, and finding those of a config group.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::Document;
+use crate::error::{Problem, ProblemKind};
+use crate::format::{Format, Reader, encoding};
+use crate::origin::{Medium, Origin};
+
+pub(crate) fn read(
+    path: &Path,
+    format: Option<Format>,
+    reader: &mut Reader<'_>,
+) -> Result<Document, Problem> {
+    let medium = Medium::File(path.to_owned());
+    if path.to_string_lossy().contains("://") {
+        let problem = Problem::new(
+            ProblemKind::Unsupported,
+            format!("`{medium}` is a URL, not a file"),
+        );
+        return Err(problem.help("download it, and pass its text to `from_text`"));
+    }
+    if path.is_dir() {
+        return Err(Problem::new(
+            ProblemKind::Io,
+            format!("`{medium}` is a folder, not a file"),
+        ));
+    }
+    let file = File::open(path).map_err(|error| encoding::unreadable(&medium, &error))?;
+    let format = match format.map_or_else(|| Format::of(path), Ok) {
+        Err(problem) if path.is_file() => return Err(problem),
+        // A pipe, such as the shell's `<(...)`, has no name to go by.
+        format => format.ok(),
+    };
+    parse(encoding::read(file, medium, reader.limits)?, format, reader)
+}
+
+/// With no `format`, the text is JSON if it reads as that, and otherwise YAML.
+pub(crate) fn parse(
+    source: Origin,
+    format: Option<Format>,
+    reader: &mut Reader<'_>,
+) -> Result<Document, Problem> {
+    let known = reader.problems.len();
+    // YAML reads nearly all JSON, but would take `NaN` for text.
+    let value = match format.unwrap_or(Format::Json).read(&source, reader) {
+        Err(_) if format.is_none() => {
+            reader.problems.truncate(known);
+            Format::Yaml.read(&source, reader)
+        }
+        value => value,
+    }?;
+    Ok(Document { value, source })
+}
+
+/// The file in `folder` for the option `name`, which may have its extension or not.
+pub(super) fn option(folder: &Path, name: &str) -> Option<PathBuf> {
+    let as_named = Some(folder.join(name)).filter(|path| Format::of(path).is_ok());
+    let extended = Format::extensions().map(|extension| folder.join(format!("{name}.{extension}")));
+    as_named
+        .into_iter()
+        .chain(extended)
+        .find(|path| path.is_file())
+}
+
+/// The names of the configs in `folder`, sorted.
+pub(crate) fn options(folder: &Path) -> Vec<String> {
+    let configs = entries(folder).filter(|path| path.is_file() && Format::of(path).is_ok());
+    let mut names: Vec<_> = configs
+        .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()))
+        .collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+/// If `file` has a defaults list: the groups up to three folders below it, sorted, with their options.
+#[cfg(feature = "cli")]
+pub(crate) fn groups(
+    schema: &'static crate::schema::Schema,
+    file: &Path,
+) -> Vec<(String, Vec<String>)> {
+    let mut reader = Reader {
+        limits: &crate::Limits::default(),
+        lenient: true,
+        problems: &mut Vec::new(),
+    };
+    let has_list =
+        |it: Document| super::is_directive(schema, super::DEFAULTS, &it.value[super::DEFAULTS]);
+    let Some(root) = file
+        .parent()
+        .filter(|_| file.is_file() && read(file, None, &mut reader).is_ok_and(has_list))
+    else {
+        return Vec::new();
+    };
+    let mut groups = Vec::new();
+    let mut level = vec![String::new()];
+    for _ in 0..3 {
+        let below = |above: String| {
+            let folders = entries(&root.join(&above)).filter(|path| path.is_dir());
+            let names = folders.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
+            names
+                .filter(|name| !name.starts_with('.') && name != super::HYDRA)
+                .map(move |name| format!("{above}{name}/"))
+        };
+        level = level.into_iter().flat_map(below).collect();
+        groups.extend(level.iter().map(|group| {
+            (
+                group.trim_end_matches('/').to_owned(),
+                options(&root.join(group)),
+            )
+        }));
+    }
+    groups.retain(|(_, options)| !options.is_empty());
+    groups.sort();
+    groups
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let listing = std::fs::read_dir(Path::new(".").join(folder));
+    listing
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+}

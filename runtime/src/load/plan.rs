@@ -1,0 +1,277 @@
+//! All that a loader was told, and the reading of it into layers.
+
+use std::ffi::OsString;
+
+use super::arguments::{self, Assignment};
+use super::compose::{Choices, Composer, Document, HYDRA, Sheet, files, is_directive};
+use super::environment;
+use super::pipeline::Job;
+use super::source::{Kind, Source, read_map};
+use crate::error::{Error, Problem, ProblemKind, Result};
+use crate::format::encoding;
+use crate::key::Segment;
+use crate::limits::Limits;
+use crate::merge::{
+    Action, Change, Context, Environment, History, Layer, References, Resolver, Voice,
+};
+use crate::origin::{Medium, Origin};
+use crate::rules::TextRule;
+use crate::schema::Schema;
+use crate::value::{Key, Value};
+
+#[derive(Clone, Default)]
+pub(super) struct Plan {
+    /// A preset, or the config being overridden. It stands in for the defaults.
+    pub base: Option<Value>,
+    pub is_override: bool,
+    pub sources: Vec<Source>,
+    pub prefixes: Vec<String>,
+    /// Each with its number on the command line.
+    pub arguments: Vec<(usize, OsString)>,
+    pub takes_positional: bool,
+    pub rules: Vec<String>,
+    pub resolvers: Vec<(String, Resolver)>,
+    pub environment: Environment,
+    pub limits: Limits,
+    pub lenient: bool,
+    pub skips_bases: bool,
+    pub skips_references: bool,
+    pub is_verbatim: bool,
+}
+
+/// The layers so far.
+struct Stack {
+    schema: &'static Schema,
+    /// Whether the `hydra` node is set aside.
+    knows_hydra: bool,
+    changes: Vec<Change>,
+    run_dir: Option<Change>,
+    /// That of the last layer. The defaults have 0.
+    rank: usize,
+}
+
+impl Plan {
+    pub fn context(&self) -> Context {
+        Context {
+            limits: self.limits,
+            environment: self.environment.clone(),
+            lenient: self.lenient,
+            ..Context::default()
+        }
+    }
+
+    pub fn read<'a>(mut self, schema: &'static Schema, context: &'a Context) -> Result<Job<'a>> {
+        let mut problems = Vec::new();
+        let assignments = arguments::read(
+            &self.arguments,
+            schema,
+            self.takes_positional,
+            &mut problems,
+        );
+        let has_files = !self.sources.is_empty() && !self.skips_bases;
+        let choices = if has_files {
+            Choices::new(&assignments, &self.limits)
+        } else {
+            Choices::default()
+        };
+        let mut composer = Composer::new(schema, context, choices);
+        let mut stack = Stack {
+            schema,
+            knows_hydra: !self.skips_bases && is_directive(schema, HYDRA, &Value::default()),
+            changes: Vec::new(),
+            run_dir: None,
+            rank: 0,
+        };
+        let mut unreadable = Vec::new();
+        for source in std::mem::take(&mut self.sources) {
+            if let Err(error) = self.read_source(source, &mut composer, &mut stack) {
+                unreadable.extend(error.into_problems());
+            }
+        }
+        for problem in std::mem::take(&mut composer.problems) {
+            match problem.is_warning() {
+                true => context.warn(problem),
+                false => problems.push(problem),
+            }
+        }
+        if !unreadable.is_empty() {
+            return Err(Error::new([unreadable, problems].concat()));
+        }
+        problems.extend(composer.choices.refuse_unused(&composer.roots));
+
+        let variables_rank = (!self.is_override).then(|| stack.next_rank());
+        for prefix in &self.prefixes {
+            let rank = stack.next_rank();
+            stack.changes.extend(environment::read(
+                schema,
+                prefix,
+                rank,
+                context,
+                &mut problems,
+            ));
+        }
+        let values = assignments
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| !composer.choices.has_taken(*index));
+        stack.push_arguments(values.map(|(_, it)| it), Voice::Argument, context);
+
+        let parsed = self.rules.iter().map(|rule| TextRule::parse(rule));
+        let rules = parsed
+            .filter_map(|it| it.map_err(|problem| problems.push(problem)).ok())
+            .collect();
+        let references =
+            (!self.skips_references).then(|| References::new(self.resolvers, stack.run_dir));
+        let (base, changes) = (self.base, stack.changes);
+        Ok(Job {
+            problems,
+            rules,
+            variables_rank,
+            references,
+            keeps_unset: self.skips_references,
+            ..Job::new(context, History { base, changes })
+        })
+    }
+
+    fn read_source(
+        &self,
+        source: Source,
+        composer: &mut Composer<'_>,
+        stack: &mut Stack,
+    ) -> Result<()> {
+        let context = composer.context;
+        let reader = &mut composer.reader();
+        let adopt = |text, name| encoding::adopt(text, Medium::text(name), &self.limits);
+        let document = match source.0 {
+            Kind::Failed(error) => return Err(error),
+            Kind::File(path, format) => files::read(&path, format, reader)?,
+            Kind::Text(text, format) => files::parse(adopt(text, "text")?, Some(format), reader)?,
+            Kind::StandardInput(format) => {
+                let source =
+                    encoding::read(std::io::stdin().lock(), Medium::text("stdin"), &self.limits)?;
+                files::parse(source, format, reader)?
+            }
+            Kind::Overrides(text) if !arguments::is_joined(&text) => {
+                read_map(adopt(text, "override")?, reader)?
+            }
+            Kind::Overrides(text) => {
+                let assignments =
+                    arguments::read_joined(&Origin::whole(Medium::text("override"), text))?;
+                stack.push_arguments(assignments, Voice::JoinedArgument, context);
+                return Ok(());
+            }
+            Kind::Value(value) => {
+                stack.push(Vec::new(), value, Voice::Data, self.is_override);
+                return Ok(());
+            }
+        };
+        if self.skips_bases {
+            let Document { value, .. } = document;
+            let voice = if self.is_verbatim {
+                Voice::Data
+            } else {
+                Voice::Document
+            };
+            stack.push(Vec::new(), value, voice, self.is_override);
+            return Ok(());
+        }
+        for sheet in composer.compose(document)? {
+            stack.push_sheet(sheet, self.is_override);
+        }
+        Ok(())
+    }
+}
+
+impl Stack {
+    fn next_rank(&mut self) -> usize {
+        self.rank += 1;
+        self.rank
+    }
+
+    /// Only a `strict` layer is held to the keys that exist.
+    fn push(&mut self, package: Vec<String>, mut value: Value, voice: Voice, strict: bool) {
+        if value.is_blank() && package.is_empty() {
+            return;
+        } else if value.is_blank() {
+            value = Value::map(Default::default(), value.origin);
+        }
+        let layer = Layer::new(self.next_rank(), voice);
+        let path = package
+            .into_iter()
+            .map(|key| Key::text(key, value.origin.clone()))
+            .collect();
+        self.changes.push(Change::new(
+            path,
+            Action::Set,
+            value,
+            if strict { layer.strict() } else { layer },
+        ));
+    }
+
+    fn push_sheet(
+        &mut self,
+        Sheet {
+            package, mut value, ..
+        }: Sheet,
+        strict: bool,
+    ) {
+        let path = match package.split_first() {
+            Some((first, rest)) if self.knows_hydra && first == HYDRA => {
+                return self.note_run_dir(rest, &value);
+            }
+            _ => package,
+        };
+        let has_node = self.knows_hydra
+            && path.is_empty()
+            && value
+                .child(HYDRA)
+                .is_some_and(|it| is_directive(self.schema, HYDRA, it));
+        if has_node && let Some(node) = value.as_map_mut().and_then(|it| it.shift_remove(HYDRA)) {
+            self.note_run_dir(&[], &node);
+        }
+        self.push(path, value, Voice::Document, strict);
+    }
+
+    /// Keeps the one setting of Hydra's that counts, if `node`, at `path` below `hydra`, has it.
+    fn note_run_dir(&mut self, path: &[String], node: &Value) {
+        let keys = ["run", "dir"].map(str::to_owned);
+        if let Some(folder) = keys
+            .strip_prefix(path)
+            .and_then(|rest| node.follow(rest).ok())
+        {
+            self.run_dir = Some(Change::set(
+                folder.clone(),
+                Layer::new(self.rank, Voice::Document),
+            ));
+        }
+    }
+
+    fn push_arguments(
+        &mut self,
+        assignments: impl IntoIterator<Item = Assignment>,
+        voice: Voice,
+        context: &Context,
+    ) {
+        let layer = Layer::new(self.next_rank(), voice);
+        for mut assignment in assignments {
+            let key = assignment.key.text();
+            if !self.knows_hydra
+                || !key
+                    .strip_prefix(HYDRA)
+                    .is_some_and(|rest| rest.starts_with(['.', '/']))
+            {
+                self.changes.push(assignment.into_change(layer));
+            } else if assignment.path[1..] == ["run", "dir"].map(|key| Segment::Key(key.to_owned()))
+            {
+                assignment.path.clear();
+                self.run_dir = Some(assignment.into_change(layer));
+            } else {
+                let problem = Problem::new(ProblemKind::Ignored, format!("`{key}` has no effect"))
+                    .at(&assignment.key);
+                context.warn(
+                    problem.help("of Hydra's own settings, only `hydra.run.dir` is supported"),
+                );
+            }
+        }
+    }
+}
