@@ -25,6 +25,7 @@ fn positional_values_go_in_declaration_order() {
         DuplicateKey,
         "name",
     );
+    refused(Train::from_args(["model..heads=4"]), Syntax, "");
     refused(Batching::from_args(["1", "2", "3"]), Syntax, "");
     refused(layered::<Train>(&[], &["run1"]), Syntax, "");
 }

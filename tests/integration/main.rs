@@ -1,16 +1,24 @@
 //! hyperconf, through its public API alone.
 
 mod arguments;
+mod bases;
+mod command_line;
 mod compile_time;
 mod derive;
 mod environment;
 mod field_types;
+mod hydra;
 mod layers;
+mod limits;
 mod messages;
 mod params_dict;
+mod properties;
+mod reading;
+mod references;
 mod rules;
 mod scalars;
 mod secrets;
 mod serde_interop;
 mod support;
 mod value;
+mod writing;

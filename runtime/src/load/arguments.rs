@@ -141,7 +141,7 @@ pub(super) fn read(
                 rest.next_if(|_| takes_next);
                 assignment
             })
-        } else if fields.is_some() && positional.len() == index {
+        } else if fields.is_some() && positional.len() == index && !origin.text().contains('=') {
             positional.push(origin.clone());
             by_position(origin, settable.get(index), settable.len())
         } else {
@@ -249,6 +249,8 @@ fn flag(
 fn not_an_assignment(origin: &Origin, takes_positional: bool) -> Problem {
     let help = if origin.text().starts_with('~') && origin.text().contains('=') {
         Some("`~key` removes a key, and takes no value")
+    } else if origin.text().contains('=') {
+        Some("what stands before the first `=` is not a key")
     } else if takes_positional {
         Some("positional values come before any `key=value`")
     } else {

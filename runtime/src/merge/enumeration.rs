@@ -26,6 +26,14 @@ pub(super) struct Statement {
     pub entries: Vec<(Key, Change)>,
 }
 
+/// What an enum was, and what the layers say of it.
+pub(super) struct Hearing {
+    pub choice: Option<Choice>,
+    /// Its entries but for the tag.
+    pub base: Map,
+    pub statements: Vec<Statement>,
+}
+
 impl Merger<'_> {
     pub(super) fn enumeration(
         &mut self,
@@ -37,47 +45,53 @@ impl Merger<'_> {
             return self.untagged(enumeration, history, at);
         }
         let origin = history.origin();
+        let hearing = match self.hear_all(enumeration, history, at) {
+            Ok(hearing) => hearing,
+            Err(demand) => return unset(demand),
+        };
+        let merged = match enumeration.layout {
+            Layout::OneOf => self.one_of(enumeration, hearing, at),
+            _ => self.tagged(enumeration, hearing, at),
+        };
+        assemble(enumeration, merged, origin)
+    }
+
+    /// Sorts the changes by layer. Fails with the place of a `???` for the tag that nothing answers.
+    fn hear_all(
+        &mut self,
+        enumeration: &'static Enum,
+        history: History,
+        at: &Trail<'_>,
+    ) -> Result<Hearing, Origin> {
         let (choice, base) = split_base(enumeration, history.base);
         let mut statements: Vec<Statement> = Vec::new();
         for change in history.changes {
             let rank = change.layer.rank;
-            if statements.last().is_none_or(|last| last.rank != rank) {
-                statements.push(Statement {
-                    rank,
-                    ..Statement::default()
-                });
-            }
-            if let Some(statement) = statements.last_mut() {
-                self.hear(enumeration, change, statement, at);
-            }
+            let earlier = statements.pop_if(|last| last.rank == rank);
+            let mut statement = earlier.unwrap_or(Statement {
+                rank,
+                ..Statement::default()
+            });
+            self.hear(enumeration, change, &mut statement, at);
+            statements.push(statement);
         }
-        if enumeration.layout != Layout::Names {
-            let ranked = statements
-                .iter()
-                .filter_map(|it| Some((it.rank, it.choice.as_ref()?)));
-            for (rank, choice) in choice.iter().map(|it| (0, it)).chain(ranked) {
-                let name = enumeration.variants[choice.index].key;
-                self.note_event(rank, name, &choice.origin, &at.key(enumeration.tag));
-            }
+        let ranked = statements
+            .iter()
+            .filter_map(|it| Some((it.rank, it.choice.as_ref()?)));
+        let mut is_chosen = false;
+        for (rank, choice) in choice.iter().map(|it| (0, it)).chain(ranked) {
+            is_chosen |= !choice.origin.is_default();
+            let name = enumeration.variants[choice.index].key;
+            self.note_event(rank, name, &choice.origin, &at.key(enumeration.tag));
         }
-        let is_chosen = statements.iter().any(|it| it.choice.is_some())
-            || choice.as_ref().is_some_and(|it| !it.origin.is_default());
-        if !is_chosen && let Some(demand) = statements.iter().find_map(|it| it.demand.clone()) {
-            return unset(demand);
+        match statements.iter().find_map(|it| it.demand.clone()) {
+            Some(demand) if !is_chosen => Err(demand),
+            _ => Ok(Hearing {
+                choice,
+                base,
+                statements,
+            }),
         }
-        let merged = match enumeration.layout {
-            Layout::OneOf => self.one_of(enumeration, choice, base, statements, at),
-            _ => self.tagged(enumeration, choice, base, statements, at),
-        };
-        let Some((choice, contents)) = merged else {
-            return unset(origin);
-        };
-        let name = Value::text(enumeration.variants[choice.index].key, choice.origin);
-        if enumeration.layout == Layout::Names {
-            return name;
-        }
-        let tag = (Key::text(enumeration.tag, Origin::CODE), name);
-        Value::map(std::iter::once(tag).chain(contents).collect(), origin)
     }
 
     /// Adds `change` to what its layer says.
@@ -145,6 +159,18 @@ impl Merger<'_> {
             self.invalid(&predicate, &name.origin, help.as_deref(), at);
         }
     }
+}
+
+fn assemble(enumeration: &Enum, merged: Option<(Choice, Map)>, origin: Origin) -> Value {
+    let Some((choice, contents)) = merged else {
+        return unset(origin);
+    };
+    let name = Value::text(enumeration.variants[choice.index].key, choice.origin);
+    if enumeration.layout == Layout::Names {
+        return name;
+    }
+    let tag = (Key::text(enumeration.tag, Origin::CODE), name);
+    Value::map(std::iter::once(tag).chain(contents).collect(), origin)
 }
 
 /// The variant of a default or current value, and its other entries.

@@ -32,9 +32,14 @@ pub(crate) use trace::Trace;
 
 use crate::error::{Problem, ProblemKind};
 use crate::key::{KeyPath, Trail};
+use crate::limits::Limits;
 use crate::origin::Origin;
 use crate::schema::{Record, Schema};
 use crate::value::{Node, UNSET, Value};
+
+/// Options, boxes and variants take stack without adding a level to the key. This
+/// many for each level is enough for real types, and keeps the stack bounded for all.
+const CALLS_PER_LEVEL: usize = 4;
 
 /// What a value was before the layers, and what they do to it.
 #[derive(Clone, Default)]
@@ -83,6 +88,8 @@ pub(crate) struct Merger<'a> {
     pub keeps_unset: bool,
     pub trace: Option<Trace>,
     in_secret: bool,
+    /// How many calls of `merge` are under way.
+    calls: usize,
     pub problems: Vec<Problem>,
     /// The values that files gave for computed fields.
     pub claims: Vec<(KeyPath, Value)>,
@@ -99,53 +106,29 @@ impl<'a> Merger<'a> {
             keeps_unset: false,
             trace: None,
             in_secret: false,
+            calls: 0,
             problems: Vec::new(),
             claims: Vec::new(),
             defaulting: Vec::new(),
         }
     }
 
+    // The functions on the way down leave their preparations to others, so that their
+    // frames stay small: the deepest input must fit a 2 MiB stack in a debug build.
     pub fn merge(
         &mut self,
         schema: &'static Schema,
         mut history: History,
         at: &Trail<'_>,
     ) -> Value {
-        if at.depth() > self.context.limits.nesting {
-            let problem = Problem::too_deep(self.context.limits.nesting, &history.origin());
-            self.problems.push(problem.for_key(at.path()));
-            return unset(history.origin());
+        if let Some(settled) = self.prepare(schema, &mut history, at) {
+            return settled;
         }
-        history.apply_puts();
-        self.trace(schema, &history, at);
-        if let Some(required) = history.apply_unsets(schema) {
-            let is_kept = self.keeps_unset && matches!(schema, Schema::Any);
-            return if is_kept {
-                Value::text(UNSET, required)
-            } else {
-                unset(required)
-            };
-        }
-        if let Some(waiting) = self.defer(schema, &mut history, at) {
-            return waiting;
-        }
-        match schema {
-            Schema::Boxed(inner) => return self.boxed(inner(), history, at),
-            Schema::Optional(inner) => return self.optional(inner, history, at),
-            Schema::Secret(inner) => return self.secret(inner, history, at),
-            Schema::Record(record) if record.wrapped().is_some() => {
-                return self.record(record, history, at);
-            }
-            _ => {}
-        }
-        // What an argument's text turns out to be may have references too.
-        if self.interpret(schema, &mut history, at)
-            && let Some(waiting) = self.defer(schema, &mut history, at)
-        {
-            return waiting;
-        }
-        self.apply_deletes(schema, &mut history, at);
-        match schema {
+        self.calls += 1;
+        let value = match schema {
+            Schema::Boxed(inner) => self.boxed(inner(), history, at),
+            Schema::Optional(inner) => self.optional(inner, history, at),
+            Schema::Secret(inner) => self.secret(inner, history, at),
             Schema::Record(record) => self.record(record, history, at),
             Schema::Enum(enumeration) => self.enumeration(enumeration, history, at),
             Schema::List(item) => self.list(list::Items::Alike(item()), history, at),
@@ -153,7 +136,52 @@ impl<'a> Merger<'a> {
             Schema::Map { key, value, .. } => self.map(key, value(), history, at),
             Schema::Any | Schema::Opaque => self.untyped(schema, history, at),
             _ => self.scalar(schema, history, at),
+        };
+        self.calls -= 1;
+        value
+    }
+
+    /// Does what is the same for every type, and gives the value if that settles it.
+    fn prepare(
+        &mut self,
+        schema: &'static Schema,
+        history: &mut History,
+        at: &Trail<'_>,
+    ) -> Option<Value> {
+        let limit = self.context.limits.nesting;
+        if at.depth() > limit
+            || self.calls
+                > limit
+                    .max(Limits::default().nesting)
+                    .saturating_add(2)
+                    .saturating_mul(CALLS_PER_LEVEL)
+        {
+            self.problems
+                .push(Problem::too_deep(limit, &history.origin()).for_key(at.path()));
+            return Some(unset(history.origin()));
         }
+        history.apply_puts();
+        self.trace(schema, history, at);
+        if let Some(required) = history.apply_unsets(schema) {
+            let is_kept = self.keeps_unset && matches!(schema, Schema::Any);
+            return Some(if is_kept {
+                Value::text(UNSET, required)
+            } else {
+                unset(required)
+            });
+        }
+        let waiting = self.defer(schema, history, at);
+        if waiting.is_some() || schema.is_wrapper() {
+            return waiting;
+        }
+        // What an argument's text turns out to be may have references too.
+        if self.interpret(schema, history, at)
+            && let Some(waiting) = self.defer(schema, history, at)
+        {
+            return Some(waiting);
+        }
+        self.apply_deletes(schema, history, at);
+        None
     }
 
     /// Checks changes that a later one has overruled: a typo in them is still a typo.

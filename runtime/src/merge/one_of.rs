@@ -1,6 +1,6 @@
 //! Enums that keep each variant under its name: `{type: sgd, sgd: {momentum: 0.9}}`.
 
-use super::enumeration::{Choice, Statement};
+use super::enumeration::{Choice, Hearing};
 use super::record::respell;
 use super::{Change, History, Merger};
 use crate::error::{Problem, ProblemKind, suggest};
@@ -13,11 +13,31 @@ impl Merger<'_> {
     pub(super) fn one_of(
         &mut self,
         enumeration: &'static Enum,
-        mut choice: Option<Choice>,
-        mut base: Map,
-        statements: Vec<Statement>,
+        hearing: Hearing,
         at: &Trail<'_>,
     ) -> Option<(Choice, Map)> {
+        let (choice, histories) = self.sort_by_variant(enumeration, hearing, at)?;
+        let mut siblings = Map::default();
+        for (variant, history) in histories {
+            let value = self.merge(&variant.contents, history, &at.key(variant.key));
+            if !variant.is_unit() {
+                siblings.insert(Key::text(variant.key, Origin::CODE), value);
+            }
+        }
+        Some((choice, siblings))
+    }
+
+    /// The choice, and the history of each variant that is chosen or has changes.
+    fn sort_by_variant(
+        &mut self,
+        enumeration: &'static Enum,
+        Hearing {
+            mut choice,
+            mut base,
+            statements,
+        }: Hearing,
+        at: &Trail<'_>,
+    ) -> Option<(Choice, Vec<(&'static Variant, History)>)> {
         let history = |variant: &Variant| History {
             base: base.shift_remove(variant.key),
             changes: Vec::new(),
@@ -36,21 +56,16 @@ impl Merger<'_> {
             }
         }
         let choice = choice?;
-        let mut siblings = Map::default();
+        let mut kept = Vec::new();
         for (index, (variant, history)) in enumeration.variants.iter().zip(histories).enumerate() {
-            let is_chosen = index == choice.index;
-            if !is_chosen && history.changes.is_empty() {
-                continue;
-            }
-            if !is_chosen && !is_void {
+            if index != choice.index && !is_void {
                 self.warn_if_forgotten(enumeration, variant, &choice, &history, at);
             }
-            let value = self.merge(&variant.contents, history, &at.key(variant.key));
-            if !variant.is_unit() {
-                siblings.insert(Key::text(variant.key, Origin::CODE), value);
+            if index == choice.index || !history.changes.is_empty() {
+                kept.push((variant, history));
             }
         }
-        Some((choice, siblings))
+        Some((choice, kept))
     }
 
     /// A file may keep settings for variants that it does not choose. But when nobody

@@ -55,6 +55,24 @@ impl Merger<'_> {
 
     fn section(&mut self, record: &'static Record, history: History, at: &Trail<'_>) -> Value {
         let origin = history.origin();
+        let draft = self.draft(record, history, at);
+        let mut entries = Map::with_capacity(draft.fields.len());
+        for (field, history) in draft.fields {
+            let mut value = self.field(field, history, &at.key(field.key));
+            // Its section is the nearest place to point at, unless that is the whole file.
+            if is_unset_by_default(&value) && at.depth() > 0 {
+                value.origin = origin.clone();
+            }
+            entries.insert(Key::text(field.key, Origin::CODE), value);
+        }
+        if let (Some(values), Some(extra)) = (record.extra_values(), draft.extra) {
+            entries.extend(self.finish_entries(values, extra, at));
+        }
+        Value::map(entries, origin)
+    }
+
+    /// Gives each field its part of the struct's history.
+    fn draft(&mut self, record: &'static Record, history: History, at: &Trail<'_>) -> Draft {
         let fields = record.keyed_fields().into_iter();
         let mut draft = Draft {
             fields: fields.map(|field| (field, History::default())).collect(),
@@ -71,20 +89,7 @@ impl Merger<'_> {
                 self.refuse(&change, "a section of keys", at);
             }
         }
-
-        let mut entries = Map::with_capacity(draft.fields.len());
-        for (field, history) in draft.fields {
-            let mut value = self.field(field, history, &at.key(field.key));
-            // Its section is the nearest place to point at, unless that is the whole file.
-            if is_unset_by_default(&value) && at.depth() > 0 {
-                value.origin = origin.clone();
-            }
-            entries.insert(Key::text(field.key, Origin::CODE), value);
-        }
-        if let (Some(values), Some(extra)) = (record.extra_values(), draft.extra) {
-            entries.extend(self.finish_entries(values, extra, at));
-        }
-        Value::map(entries, origin)
+        draft
     }
 
     /// Applies the defaults of `flatten` fields, which have no entry of their own to do so.

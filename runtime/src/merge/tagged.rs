@@ -1,6 +1,6 @@
 //! Enums whose fields stand beside the tag: `{type: sgd, momentum: 0.9}`.
 
-use super::enumeration::{Choice, Statement};
+use super::enumeration::{Choice, Hearing};
 use super::{Change, History, Merger, is_unset_by_default};
 use crate::error::{Problem, ProblemKind, suggest};
 use crate::key::Trail;
@@ -12,9 +12,11 @@ impl Merger<'_> {
     pub(super) fn tagged(
         &mut self,
         enumeration: &'static Enum,
-        mut choice: Option<Choice>,
-        base: Map,
-        statements: Vec<Statement>,
+        Hearing {
+            mut choice,
+            base,
+            statements,
+        }: Hearing,
         at: &Trail<'_>,
     ) -> Option<(Choice, Map)> {
         let mut base = Some(base).filter(|base| !base.is_empty());
@@ -81,32 +83,47 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) -> Map {
         let variant = &enumeration.variants[choice.index];
-        let mut changes = Vec::with_capacity(entries.len());
-        let contents_key = enumeration.contents_key(variant);
-        for (key, change) in entries {
-            if let Some(problem) = misplaced(enumeration, variant, &key, at) {
-                let note = format!("{} is `{}`", at.path().subject(), variant.key);
-                self.unknown(problem.note_at(note, &choice.origin));
-            } else if contents_key.is_some() {
-                changes.push(change);
-            } else {
-                changes.push(change.under(key));
-            }
-        }
-        let Some(key) = contents_key else {
+        let changes = self.admit(enumeration, choice, entries, at);
+        let Some(key) = enumeration.contents_key(variant) else {
             let base = base.map(|base| Value::map(base, choice.origin.clone()));
-            let mut entries = self
-                .merge(&variant.contents, History { base, changes }, at)
-                .into_entries();
-            for value in entries.values_mut().filter(|it| is_unset_by_default(it)) {
-                value.origin = choice.origin.clone();
-            }
-            return entries;
+            let contents = self.merge(&variant.contents, History { base, changes }, at);
+            return required_at(contents.into_entries(), &choice.origin);
         };
         let base = base.as_mut().and_then(|base| base.shift_remove(key));
         let value = self.merge(&variant.contents, History { base, changes }, &at.key(key));
         Map::from_iter([(Key::text(key, Origin::CODE), value)])
     }
+
+    /// The changes to the chosen variant's contents, less those that are another's.
+    fn admit(
+        &mut self,
+        enumeration: &'static Enum,
+        choice: &Choice,
+        entries: Vec<(Key, Change)>,
+        at: &Trail<'_>,
+    ) -> Vec<Change> {
+        let variant = &enumeration.variants[choice.index];
+        let mut changes = Vec::with_capacity(entries.len());
+        for (key, change) in entries {
+            if let Some(problem) = misplaced(enumeration, variant, &key, at) {
+                let note = format!("{} is `{}`", at.path().subject(), variant.key);
+                self.unknown(problem.note_at(note, &choice.origin));
+            } else if enumeration.contents_key(variant).is_some() {
+                changes.push(change);
+            } else {
+                changes.push(change.under(key));
+            }
+        }
+        changes
+    }
+}
+
+/// Has the error for each missing field point at where its variant was chosen.
+fn required_at(mut entries: Map, choice: &Origin) -> Map {
+    for value in entries.values_mut().filter(|it| is_unset_by_default(it)) {
+        value.origin = choice.clone();
+    }
+    entries
 }
 
 /// Whether a user set any of `value`. Of a config in memory, only the difference tells.

@@ -71,6 +71,14 @@ impl Schema {
         }
     }
 
+    /// Whether it only holds one other value.
+    pub(crate) fn is_wrapper(&self) -> bool {
+        match self {
+            Self::Record(record) => record.form == Form::Newtype,
+            _ => matches!(self, Self::Boxed(_) | Self::Optional(_) | Self::Secret(_)),
+        }
+    }
+
     /// The schema behind options and secrets too.
     pub(crate) fn core(&'static self) -> &'static Self {
         let mut schema = self.bare();

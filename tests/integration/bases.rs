@@ -1,0 +1,133 @@
+//! `_base_` and `_BASE_`.
+
+use hyperconf::ProblemKind::{InvalidValue, Io, Limit, Reference, UnknownKey};
+use hyperconf::{Config, Format, Limits, Value};
+
+use crate::support::*;
+
+#[test]
+fn bases_are_relative_cross_formats_and_keep_their_origins() {
+    let folder = Folder::with(&[
+        (
+            "runs/a.yaml",
+            "_base_: [../shared/b.json, ../shared/c.toml]\nname: a\nweights: {_delete_: true, z: 3}",
+        ),
+        (
+            "shared/b.json",
+            r#"{"_BASE_": "deep/d.yaml", "name": "b", "lr": 0.2, "steps": 200, "weights": {"b": 2}}"#,
+        ),
+        ("shared/c.toml", "steps = 300"),
+        ("shared/deep/d.yaml", "lr: 0.4\nmodel: {heads: 4}"),
+    ]);
+    let train = Train::loader()
+        .file(folder.path("runs/a.yaml"))
+        .load()
+        .unwrap();
+    assert_eq!(
+        (&*train.name, train.lr, train.steps, train.model.heads),
+        ("a", 0.2, 300, 4)
+    );
+    assert_eq!(train.weights, [("z".to_owned(), 3.0)].into());
+    assert_eq!(
+        folder.relative(&train.origin("model.heads").unwrap().to_string()),
+        "runs/../shared/deep/d.yaml:2:16"
+    );
+
+    let mut overridden = Train::default();
+    overridden
+        .override_with(folder.path("runs/a.yaml"))
+        .unwrap();
+    assert_eq!(overridden, *train);
+
+    folder.write("shared/deep/d.yaml", "model: {haeds: 4}");
+    assert_says(
+        refused(
+            Train::from_file(folder.path("runs/a.yaml")),
+            UnknownKey,
+            "model.haeds",
+        ),
+        "d.yaml:1:9",
+    );
+}
+
+#[test]
+fn in_a_diamond_the_later_base_wins_and_a_mistake_is_told_once() {
+    let folder = Folder::with(&[
+        ("top.yaml", "_base_: [left.yaml, right.yaml]"),
+        (
+            "left.yaml",
+            "_base_: root.yaml\nlr: 0.2\noptimizer: {momentum: 0.5}",
+        ),
+        ("right.yaml", "_base_: root.yaml\nsteps: 300"),
+        ("root.yaml", "lr: 0.1\noptimizer: sgd"),
+    ]);
+    let train = Train::from_file(folder.path("top.yaml")).unwrap();
+    assert_eq!(
+        (train.lr, train.steps, train.optimizer),
+        (0.1, 300, Optimizer::Sgd { momentum: 0.5 })
+    );
+    folder.write("root.yaml", "lrr: 0.1\noptimizer: sgd");
+    refused(Train::from_file(folder.path("top.yaml")), UnknownKey, "lrr");
+}
+
+#[test]
+fn stacked_diamonds_load_up_to_the_limit_of_the_chain() {
+    let folder = Folder::with(&[("0.yaml", "a: 0")]);
+    for n in 1..=65 {
+        folder.write(
+            &format!("{n}.yaml"),
+            format!("_base_: [{0}.yaml, ./{0}.yaml]\nn: {n}", n - 1),
+        );
+    }
+    assert_eq!(
+        Value::from_file(folder.path("64.yaml"))
+            .unwrap()
+            .to_string(),
+        r#"{a: 0, "n": 64}"#
+    );
+    assert_says(
+        refused(Value::from_file(folder.path("65.yaml")), Limit, ""),
+        "64",
+    );
+    Value::loader()
+        .limits(Limits::default().bases(65))
+        .file(folder.path("65.yaml"))
+        .load()
+        .unwrap();
+}
+
+#[test]
+fn a_bad_base_is_refused_where_it_is_named() {
+    let folder = Folder::with(&[
+        ("a.yaml", "_base_: b.yaml"),
+        ("b.yaml", "\n_base_: a.yaml"),
+        ("c.yaml", "_base_: [none.yaml]"),
+        ("d.yaml", "_base_: {}"),
+    ]);
+    let message =
+        |name, kind| folder.relative(&refused(Value::from_file(folder.path(name)), kind, ""));
+    assert_says(
+        message("a.yaml", Reference),
+        "a.yaml -> b.yaml -> a.yaml\n --> b.yaml:2:9",
+    );
+    assert_says(
+        message("c.yaml", Io),
+        "`none.yaml` does not exist\n --> c.yaml:1:10",
+    );
+    assert_says(message("d.yaml", InvalidValue), "d.yaml:1:9");
+}
+
+#[test]
+fn text_from_a_stranger_reads_no_file_and_no_variable() {
+    let text = "_base_: Cargo.toml\ndefaults: [a]\nname: ${env:SECRET}";
+    let loader = Value::loader()
+        .no_bases()
+        .no_references()
+        .environment([("SECRET", "x")]);
+    let loaded = loader.text(text, Format::Yaml).load().unwrap().into_inner();
+    assert_eq!(
+        (&loaded["name"], &loaded["_base_"]),
+        (&"${env:SECRET}".into(), &"Cargo.toml".into())
+    );
+    assert_eq!(serde_yaml::from_str::<Value>(text).unwrap(), loaded);
+}

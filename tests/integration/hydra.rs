@@ -1,0 +1,212 @@
+//! Hydra's defaults list, packages and surroundings.
+
+use hyperconf::ProblemKind::Ignored;
+use hyperconf::{Config, Format, Loaded, Result, Value};
+use insta::assert_snapshot;
+
+use crate::support::*;
+
+fn compose(primary: &str, arguments: &[&str]) -> (Folder, Result<Loaded<Value>>) {
+    let folder = Folder::with(&[
+        ("config.yaml", primary),
+        ("common.yaml", "seed: 1"),
+        ("db/mysql.yaml", "name: mysql\nport: 1"),
+        ("db/sqlite.yaml", "name: sqlite"),
+        ("db/tuned.yaml", "defaults: [mysql]\nport: 2"),
+        ("db/moved.yaml", "# @package store.main\nname: moved"),
+        (
+            "server/apache.yaml",
+            "defaults:\n  - cache: small\nthreads: 4",
+        ),
+        ("server/cache/small.yaml", "size: 1"),
+        ("server/cache/large.json", r#"{"size": 9}"#),
+        (
+            "experiment/fast.yaml",
+            "# @package _global_\ndefaults:\n  - override /db: sqlite\nseed: 7",
+        ),
+    ]);
+    let loaded = Value::loader()
+        .file(folder.path("config.yaml"))
+        .args(arguments)
+        .load();
+    (folder, loaded)
+}
+
+#[test]
+fn defaults_lists_compose() {
+    let cases: &[(&str, &[&str], &str)] = &[
+        (
+            "defaults: [{db: mysql}]\ndb: {port: 5}",
+            &[],
+            "db: {name: mysql, port: 5}",
+        ),
+        (
+            "defaults: [_self_, {db: mysql}]\ndb: {port: 5}",
+            &[],
+            "db: {port: 1, name: mysql}",
+        ),
+        (
+            "defaults: [common, db/sqlite]",
+            &[],
+            "{seed: 1, db: {name: sqlite}}",
+        ),
+        (
+            "defaults: [{db: [mysql, sqlite.yaml]}]",
+            &[],
+            "db: {name: sqlite, port: 1}",
+        ),
+        (
+            "defaults: [{db: null}, {optional local: default}]",
+            &[],
+            "{}",
+        ),
+        (
+            "defaults: [{db: null}]",
+            &["db.port=3", "db=tuned"],
+            "db: {name: mysql, port: 3}",
+        ),
+        (
+            "defaults: [{db: mysql}]",
+            &["--db", "sqlite"],
+            "db: {name: sqlite}",
+        ),
+        ("defaults: [{db: mysql}, common]", &["~db"], "seed: 1"),
+        (
+            "defaults: [{db: '???'}]",
+            &["db=sqlite"],
+            "db: {name: sqlite}",
+        ),
+        (
+            "seed: 1",
+            &["+db=sqlite", "+server=1"],
+            "{seed: 1, db: {name: sqlite}, server: 1}",
+        ),
+        (
+            "defaults: [{server: apache}]",
+            &["server/cache=large"],
+            "server: {cache: {size: 9}, threads: 4}",
+        ),
+        (
+            "defaults: [{server@web: apache}]",
+            &["server/cache@web.cache=large"],
+            "web: {cache: {size: 9}, threads: 4}",
+        ),
+        (
+            "defaults: [{db@a: mysql}, {db@b.c: mysql}]",
+            &["db@b.c=sqlite"],
+            "{a: {name: mysql, port: 1}, b: {c: {name: sqlite}}}",
+        ),
+        ("defaults: [{db@_here_: sqlite}]", &[], "name: sqlite"),
+        (
+            "defaults: [{db: moved}, {db@own: moved}]",
+            &[],
+            "{store: {main: {name: moved}}, own: {name: moved}}",
+        ),
+        (
+            "defaults: [{db: mysql}]",
+            &["+experiment=fast"],
+            "{db: {name: sqlite}, seed: 7}",
+        ),
+        (
+            "defaults: [{db: mysql}]",
+            &["db=tuned", "+experiment=fast"],
+            "{db: {name: mysql, port: 2}, seed: 7}",
+        ),
+        (
+            "defaults: {lr: 1}\ndb: mysql",
+            &["db=sqlite"],
+            "{defaults: {lr: 1}, db: sqlite}",
+        ),
+    ];
+    for (primary, arguments, expected) in cases {
+        let loaded = compose(primary, arguments).1.unwrap();
+        assert_eq!(
+            loaded.to_string(),
+            yaml::<Value>(expected).unwrap().to_string(),
+            "{primary} {arguments:?}"
+        );
+    }
+}
+
+#[test]
+fn the_hydra_node_is_set_aside_but_for_its_run_dir() {
+    let primary = "defaults:\n  - override hydra/launcher: submitit\nname: a\nout: ${hydra:runtime.output_dir}\ncwd: ${hydra:runtime.cwd}\n\
+                   hydra:\n  run: {dir: 'runs/${name}'}\n  sweep: {subdir: '${hydra.job.num}'}";
+    let here = std::env::current_dir().unwrap();
+    let path = |value: &Value| value.extract::<std::path::PathBuf>().unwrap();
+    let loaded = compose(primary, &["name=b"]).1.unwrap();
+    assert_eq!(
+        (path(&loaded["out"]), path(&loaded["cwd"])),
+        (here.join("runs/b"), here.clone())
+    );
+    assert!(loaded.get("hydra").is_err() && loaded.warnings().is_empty());
+
+    let moved = compose(
+        primary,
+        &["hydra.run.dir=other/${name}", "hydra.job.chdir=true"],
+    )
+    .1
+    .unwrap();
+    assert_eq!(
+        (path(&moved["out"]), summary(moved.warnings())),
+        (here.join("other/a"), vec![(Ignored, "")])
+    );
+    assert!(
+        path(&yaml::<Value>("out: ${hydra:runtime.output_dir}").unwrap()["out"])
+            .starts_with(here.join("outputs"))
+    );
+}
+
+#[test]
+fn a_schema_can_claim_the_directives_keys_and_take_a_target_as_its_tag() {
+    #[derive(Config, Debug, PartialEq)]
+    #[config(tag = "_target_")]
+    enum Made {
+        #[config(rename = "torch.optim.SGD")]
+        Sgd { lr: f64 },
+    }
+    #[derive(Config, Debug, PartialEq)]
+    struct Own {
+        defaults: Vec<u8>,
+        hydra: Made,
+    }
+    let own =
+        yaml::<Own>("defaults: [1]\nhydra: {_target_: torch.optim.SGD, _partial_: true, lr: 1}");
+    assert_eq!(
+        own.unwrap(),
+        Own {
+            defaults: vec![1],
+            hydra: Made::Sgd { lr: 1.0 }
+        }
+    );
+    assert_eq!(
+        Train::from_text(r#"{"$schema": "train.json"}"#, Format::Json).unwrap(),
+        Train::default()
+    );
+}
+
+#[test]
+fn messages() {
+    let mut transcript = Transcript::default();
+    let cases: [(&str, &[&str]); 9] = [
+        ("defaults:\n  - db: mysql", &["db=mysq"]),
+        ("defaults:\n  - db: mysql", &["db=mysql,sqlite"]),
+        ("defaults:\n  - db: ???", &[]),
+        ("defaults:\n  - common", &["db=mysql"]),
+        ("defaults:\n  - common", &["+db=oracle"]),
+        ("defaults:\n  - override db: mysql", &[]),
+        ("defaults:\n  - base_schema", &[]),
+        ("defaults:\n  - db: ${kind}", &[]),
+        ("defaults:\n  - [db]", &[]),
+    ];
+    for (primary, arguments) in cases {
+        let (folder, result) = compose(primary, arguments);
+        transcript.error(&format!("{primary:?} {arguments:?}"), result);
+        transcript.0 = folder.relative(&transcript.0);
+    }
+    transcript.error(
+        "instantiate",
+        yaml::<Train>("model:\n  _target_: a.B\n  _convert_: all"),
+    );
+    assert_snapshot!(transcript.0);
+}

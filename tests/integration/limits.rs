@@ -1,0 +1,158 @@
+//! Inputs that are too deep, too large, or too wrong.
+
+use hyperconf::ProblemKind::Limit;
+use hyperconf::{Config, Format, Limits, Result, Value};
+
+use crate::support::*;
+
+/// Runs `work` on the stack that Rust gives a thread by default.
+fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new()
+        .stack_size(2 << 20)
+        .spawn(work)
+        .unwrap()
+        .join()
+        .unwrap();
+}
+
+#[track_caller]
+fn assert_past_limit<T: std::fmt::Debug>(result: Result<T>, limit: &str) {
+    let error = result.unwrap_err();
+    assert!(
+        error.problems()[0].kind() == Limit && error.to_string().contains(limit),
+        "{error}"
+    );
+}
+
+fn nested(open: &str, inner: &str, close: &str, levels: usize) -> String {
+    open.repeat(levels) + inner + &close.repeat(levels)
+}
+
+#[derive(Config, Clone, Debug, PartialEq)]
+enum Chain {
+    #[config(default)]
+    Link { a: Option<Box<Chain>> },
+}
+
+/// As many types to a level of the file as anyone could write.
+#[derive(Config, Clone, Debug, PartialEq)]
+struct Wrapped(Option<Box<Heavy>>);
+
+#[derive(Config, Clone, Debug, PartialEq)]
+enum Heavy {
+    #[config(default)]
+    Link(std::sync::Arc<One<hyperconf::Secret<Wrapped>>>),
+}
+
+#[derive(Config, Clone, Debug, PartialEq)]
+#[config(untagged)]
+enum Nest {
+    Leaf(u8),
+    More(Vec<Nest>),
+}
+
+#[test]
+fn the_deepest_input_that_is_allowed_goes_all_the_way_round() {
+    fn round<T: Config + Clone + PartialEq + std::fmt::Debug>(text: String) {
+        let mut config: T = yaml(&text).unwrap();
+        config.override_with("").unwrap();
+        for format in [Format::Yaml, Format::Json] {
+            assert_eq!(
+                T::from_text(config.to_text(format).unwrap(), format).unwrap(),
+                config
+            );
+        }
+    }
+    on_a_small_stack(|| round::<Value>(nested("{a: ", "1", "}", 128)));
+    on_a_small_stack(|| round::<Value>(nested("[", "1", "]", 128)));
+    on_a_small_stack(|| round::<Chain>(nested("{a: ", "null", "}", 128)));
+    on_a_small_stack(|| round::<Nest>(nested("[", "1", "]", 128)));
+}
+
+#[test]
+fn deeper_input_is_refused_by_every_way_in() {
+    on_a_small_stack(|| {
+        for levels in [129, 100_000] {
+            assert_past_limit(yaml::<Value>(&nested("[", "", "]", levels)), "128");
+            assert_past_limit(yaml::<Value>(&"- ".repeat(levels)), "128");
+            assert_past_limit(
+                Value::from_text(nested("{\"a\":", "1", "}", levels), Format::Json),
+                "128",
+            );
+            assert_past_limit(
+                Value::from_text(
+                    nested("a = [", "", "]", levels).replace("[a = ", "["),
+                    Format::Toml,
+                ),
+                "80",
+            );
+            assert_past_limit(
+                Value::from_text("a.".repeat(levels) + "a = 1", Format::Toml),
+                "80",
+            );
+            assert_past_limit(
+                Value::from_args([format!("+a={}", nested("[", "", "]", levels))]),
+                "128",
+            );
+            assert_past_limit(
+                Value::from_args([format!("+{}a=1", "a.".repeat(levels))]),
+                "128",
+            );
+            assert_past_limit(
+                Chain::from_args([format!("{}a=null", "a.".repeat(levels))]),
+                "128",
+            );
+            assert_past_limit(
+                yaml::<Value>(&format!("a: {}", nested("${", "b", "}", levels * 2))),
+                "128",
+            );
+        }
+        assert_past_limit(yaml::<Heavy>(&nested("{x: ", "null", "}", 128)), "128");
+        let deep = nested("[", "*a", "]", 100);
+        assert_past_limit(
+            yaml::<Value>(&format!("a: &a {}\nb: {deep}", nested("[", "", "]", 100))),
+            "128",
+        );
+        let chain: String = (0..1000)
+            .map(|n| format!("a{n}: ${{a{}}}\n", n + 1))
+            .collect();
+        assert_past_limit(yaml::<Value>(&(chain + "a1000: 1")), "128");
+        let deep_chain: String = (0..100)
+            .map(|n| {
+                format!(
+                    "a{n}: {}\n",
+                    nested("[", &format!("'${{a{}}}'", n + 1), "]", 100)
+                )
+            })
+            .collect();
+        assert_past_limit(yaml::<Value>(&(deep_chain + "a100: 1")), "128");
+    });
+}
+
+#[test]
+fn the_loader_can_change_each_limit() {
+    let load = |limits, text: &str| {
+        Value::loader()
+            .limits(limits)
+            .text(text, Format::Yaml)
+            .load()
+    };
+    let (limits, aliases) = (Limits::default(), "a: &a [xx, yy]\nb: [*a, *a]");
+    assert_past_limit(load(limits.file_bytes(5), aliases), "5 bytes");
+    assert_past_limit(load(limits.growth_nodes(5), aliases), "5 values");
+    assert_past_limit(load(limits.growth_bytes(7), aliases), "7 bytes");
+    load(limits.growth_nodes(6).growth_bytes(8), aliases).unwrap();
+    load(limits.nesting(140), &nested("[", "", "]", 140)).unwrap();
+}
+
+#[test]
+fn a_thousand_errors_print_as_twenty_and_a_count() {
+    let text: String = (0..1000).map(|n| format!("key{n}: 1\n")).collect();
+    let error = yaml::<Train>(&text).unwrap_err();
+    let message = error.to_string();
+    assert_eq!(
+        (error.problems().len(), message.matches("error:").count()),
+        (1000, 20)
+    );
+    assert!(message.contains("`key19`") && message.ends_with("... and 980 more, 1000 in all"));
+}
