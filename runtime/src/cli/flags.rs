@@ -125,7 +125,11 @@ impl Flags {
                 .find(|flag| flag.long == name || flag.short == Some(name))
             {
                 let value = take_value(flag, attached, &mut arguments, &origin);
-                problems.extend(value.and_then(|value| flags.set(flag, value, origin)).err());
+                problems.extend(
+                    value
+                        .and_then(|value| flags.set(flag, value, number, &origin))
+                        .err(),
+                );
             } else if let Some(problem) = mistaken(name, schema) {
                 problems.push(problem.at(&origin.slice(0..name.len())));
             } else {
@@ -139,8 +143,18 @@ impl Flags {
         Ok(flags)
     }
 
-    fn set(&mut self, flag: &Flag, value: OsString, origin: Origin) -> Result<(), Problem> {
+    fn set(
+        &mut self,
+        flag: &Flag,
+        value: OsString,
+        number: usize,
+        word: &Origin,
+    ) -> Result<(), Problem> {
         let text = value.to_string_lossy().into_owned();
+        let origin = match text.is_empty() || word.text().contains('=') {
+            true => word.clone(),
+            false => Origin::whole(Medium::Argument(number), format!("{} {text}", word.text())),
+        };
         let request = match flag.long {
             "--config" => {
                 self.files.push(value.into());

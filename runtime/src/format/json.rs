@@ -58,9 +58,12 @@ impl<'a> Json<'a, '_> {
     }
 
     fn invalid(&self, reason: &str, range: std::ops::Range<usize>) -> Problem {
-        pasted_character(self.source, range.start).unwrap_or_else(|| {
-            Problem::syntax(format!("invalid JSON: {reason}"), &self.source.slice(range))
-        })
+        let culprit = self.source.slice(range.clone());
+        let is_pythons = matches!(culprit.text(), "True" | "False" | "None");
+        let help = is_pythons.then(|| "JSON spells these `true`, `false` and `null`".to_owned());
+        let invalid =
+            || Problem::syntax(format!("invalid JSON: {reason}"), &culprit).maybe_help(help);
+        pasted_character(self.source, range.start).unwrap_or_else(invalid)
     }
 
     fn expected(&self, what: &str) -> Problem {
@@ -85,10 +88,6 @@ impl<'a> Json<'a, '_> {
             Some(Token::Number("-Infinity")) => Node::Float(f64::NEG_INFINITY),
             Some(Token::Number(digits)) => Node::Plain(digits.to_owned().into()),
             Some(Token::String(text)) => Node::Text(text.into_owned().into()),
-            Some(Token::Word("True" | "False" | "None")) => {
-                let help = "JSON spells these `true`, `false` and `null`";
-                return Err(self.expected("a value").help(help));
-            }
             _ => return Err(self.expected("a value")),
         };
         Ok(Value::new(node, self.since(start)))

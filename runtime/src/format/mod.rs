@@ -60,6 +60,14 @@ impl Format {
 
     /// Reads the text of `source`. An empty document is a blank value.
     pub(crate) fn read(self, source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
+        if source.text().trim_start().starts_with("```") {
+            let start = source.text().find('`').unwrap_or(0);
+            let problem = Problem::syntax(
+                "the text is inside a Markdown code fence",
+                &source.slice(start..start + 3),
+            );
+            return Err(problem.help("remove this line, and the one that closes it"));
+        }
         match self {
             #[cfg(feature = "yaml")]
             Self::Yaml => yaml::read(source, reader),

@@ -10,27 +10,23 @@ use crate::format::reader::{is_odd_space, odd_space, refuse_curly_number};
 use crate::origin::Origin;
 use crate::value::{Key, Node, Value, View};
 
-/// The slip behind a syntax error at `offset`, which the parser may notice a line late.
+/// The slip behind a syntax error at `offset`, which the parser may put a line early or late.
 pub(super) fn near(source: &Origin, offset: usize) -> Option<Problem> {
     let text = source.text();
-    let here = line_start(text.get(..offset)?);
-    let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
-    let starts = text[..here]
-        .rmatch_indices('\n')
-        .map(|(at, _)| line_start(&text[..at]));
-    let previous = starts
-        .into_iter()
-        .find(|&start| is_content(line(text, start)));
-    let mut suspects = std::iter::once(here).chain(previous);
-    suspects.find_map(|start| in_line(&source.slice(start..start + line(text, start).len())))
-}
-
-fn line_start(before: &str) -> usize {
-    before.rfind('\n').map_or(0, |at| at + 1)
-}
-
-fn line(text: &str, start: usize) -> &str {
-    text[start..].split('\n').next().unwrap_or_default()
+    let here = text.get(..offset)?.rfind('\n').map_or(0, |at| at + 1);
+    let is_content = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let mut onwards = text[here..].split('\n');
+    let suspects = [
+        onwards.next(),
+        text[..here].rsplit('\n').find(is_content),
+        onwards
+            .find(is_content)
+            .filter(|line| line.trim_start_matches(' ').starts_with('\t')),
+    ];
+    suspects.into_iter().flatten().find_map(|line| {
+        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        in_line(&source.slice(start..start + line.len()))
+    })
 }
 
 fn in_line(line: &Origin) -> Option<Problem> {

@@ -131,7 +131,7 @@ impl Choices {
         for choice in self.0.iter_mut().filter(|choice| !choice.is_used) {
             let key = &choice.key;
             let help = match choice.argument {
-                None => "an `override` must come after the entry that it changes".to_owned(),
+                None => "an `override` changes a group that is already there; leave the word out to add one".to_owned(),
                 Some(_) if roots.iter().any(|root| choice.exists(root)) => {
                     format!("to add it, write `+{key}=...`")
                 }

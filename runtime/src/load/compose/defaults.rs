@@ -150,7 +150,7 @@ fn no_such_option(group: &str, name: &str, options: &Options, folder: &Path) -> 
     };
     let known = files::options(folder);
     let help = match suggest::did_you_mean(name, known.iter().map(String::as_str)) {
-        None if name.contains(',') => {
+        _ if name.contains(',') => {
             Some("write `[a,b]` to use several, or `--multirun` to try each".to_owned())
         }
         None if options.origin.file().is_some() => {

@@ -1,0 +1,31 @@
+"""Checks of the built programs against the real tools that their users have."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+WORKSPACE = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def programs():
+    """The path of each binary and example, freshly built."""
+    command = ["cargo", "build", "--workspace", "--bins", "--examples", "--message-format=json"]
+    build = subprocess.run(command, cwd=WORKSPACE, stdout=subprocess.PIPE, check=True)
+    messages = map(json.loads, build.stdout.splitlines())
+    return {it["target"]["name"]: it["executable"] for it in messages if it.get("executable")}
+
+
+@pytest.fixture(scope="session")
+def run(programs):
+    """Runs one of those programs."""
+
+    def run(name, *arguments, text="", check=True):
+        command = [programs[name], *map(str, arguments)]
+        done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    return run
