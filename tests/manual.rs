@@ -1,0 +1,18 @@
+//! Compiles and runs the code in the manual.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($path)]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "../README.md",
+    checks: "../docs/checks.md",
+    command_line: "../docs/command-line.md",
+    hydra: "../docs/hydra.md",
+    layers: "../docs/layers.md",
+    types: "../docs/types.md",
+}
