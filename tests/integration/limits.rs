@@ -142,6 +142,16 @@ fn the_loader_can_change_each_limit() {
     assert_past_limit(load(limits.growth_nodes(5), aliases), "5 values");
     assert_past_limit(load(limits.growth_bytes(7), aliases), "7 bytes");
     load(limits.growth_nodes(6).growth_bytes(8), aliases).unwrap();
+    let references = "a: [xx, yy]\nb: ${a}\nc: ${a}\nd: ${a}";
+    assert_eq!(
+        load(limits.growth_nodes(5), references)
+            .unwrap_err()
+            .problems()
+            .len(),
+        1
+    );
+    assert_past_limit(load(limits.growth_bytes(11), references), "11 bytes");
+    load(limits.growth_nodes(9).growth_bytes(12), references).unwrap();
     load(limits.nesting(140), &nested("[", "", "]", 140)).unwrap();
 }
 

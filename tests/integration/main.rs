@@ -21,4 +21,5 @@ mod secrets;
 mod serde_interop;
 mod support;
 mod value;
+mod variants;
 mod writing;

@@ -114,6 +114,10 @@ pub fn layered<T: Config>(files: &[&str], arguments: &[&str]) -> Result<Loaded<T
     loader.args(arguments).load()
 }
 
+pub fn train(files: &[&str], arguments: &[&str]) -> Train {
+    layered::<Train>(files, arguments).unwrap().into_inner()
+}
+
 /// What `x: {text}` gives in YAML.
 pub fn scalar<T: Setting>(text: &str) -> Result<T> {
     yaml::<One<T>>(&format!("x: {text}")).map(|one| one.x)

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::origin::{Medium, Origin};
-use crate::value::{Key, Node, Value};
+use crate::value::{Key, Map, Node, Value};
 
 /// Where a change comes from, which decides how it is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -166,18 +166,22 @@ impl Change {
     }
 
     /// The changes that it makes to each of a map's entries.
-    pub(super) fn into_entries(mut self) -> Vec<(Key, Self)> {
-        if let Some(key) = self.path.pop() {
-            self.key = key.origin.clone();
-            return vec![(key, self)];
-        }
+    pub(super) fn into_entries(mut self) -> impl Iterator<Item = (Key, Self)> {
         let layer = self.layer;
-        let entry = |(key, value): (Key, Value)| {
-            let mut change = Self::set(value, layer);
-            change.key = key.origin.clone();
-            (key, change)
+        let (followed, entries) = match self.path.pop() {
+            Some(key) => (Some((key, self)), Map::default()),
+            None => (None, self.value.into_entries()),
         };
-        self.value.into_entries().into_iter().map(entry).collect()
+        let entries = entries
+            .into_iter()
+            .map(move |(key, value)| (key, Self::set(value, layer)));
+        followed
+            .into_iter()
+            .chain(entries)
+            .map(|(key, mut change)| {
+                change.key = key.origin.clone();
+                (key, change)
+            })
     }
 
     /// The reverse of [`Self::into_entries`], for one entry.

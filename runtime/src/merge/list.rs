@@ -111,7 +111,7 @@ impl Merger<'_> {
             return self.refuse(&change, "a list", at);
         };
         let length = draft.as_ref().map_or(0, |draft| draft.items.len());
-        let Some((key, change)) = change.into_entries().pop() else {
+        let Some((key, change)) = change.into_entries().next() else {
             return;
         };
         match draft.filter(|_| index < length) {

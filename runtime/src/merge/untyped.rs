@@ -34,9 +34,15 @@ impl Merger<'_> {
     pub(super) fn untyped(
         &mut self,
         schema: &'static Schema,
-        history: History,
+        mut history: History,
         at: &Trail<'_>,
     ) -> Value {
+        if self.trace.is_none()
+            && let Some(value) =
+                history.take_plain(self.context.limits.nesting.saturating_sub(at.depth()))
+        {
+            return value;
+        }
         let is_open = matches!(schema, Schema::Opaque);
         let mut kind = history.base.as_ref().map_or(Kind::Absent, Kind::of);
         // What has happened since the value last became another kind.

@@ -80,6 +80,7 @@ impl Merger<'_> {
     }
 
     fn reference(&mut self, reference: &str, site: &Site<'_>) -> Result<Value, Failure> {
+        self.check_growth()?;
         let value = if let Some((name, arguments)) = syntax::call(reference) {
             let arguments = arguments
                 .into_iter()
@@ -189,30 +190,37 @@ impl Merger<'_> {
         self.fill(value, false)
     }
 
-    /// Counts a reference's value against the limits on growth.
+    /// Counts the text of a reference's value against the limits on growth. Its nodes
+    /// were counted as they were copied, so that a copy that failed counts too.
     fn grow(&mut self, value: &Value) -> Result<(), Failure> {
-        let limits = self.context.limits;
         let references = self.references();
-        let was_past = references.grown_nodes > limits.growth_nodes
-            || references.grown_bytes > limits.growth_bytes;
         value.revealed().walk(&Trail::ROOT, &mut |part, _| {
             let keys = part
                 .entries()
                 .into_iter()
                 .flatten()
                 .map(|(key, _)| key.len());
-            references.grown_nodes += 1;
             references.grown_bytes +=
                 part.revealed().spelling().map_or(0, str::len) + keys.sum::<usize>();
         });
-        match limits::exceeded_growth(&limits, references.grown_nodes, references.grown_bytes) {
-            None => Ok(()),
-            Some(_) if was_past => Err(None),
-            Some(limit) => Err(Some(Problem::new(
+        self.check_growth()
+    }
+
+    fn check_growth(&mut self) -> Result<(), Failure> {
+        let limits = self.context.limits;
+        let references = self.references();
+        let Some(limit) =
+            limits::exceeded_growth(&limits, references.grown_nodes, references.grown_bytes)
+        else {
+            return Ok(());
+        };
+        let is_news = !std::mem::replace(&mut references.is_overgrown, true);
+        Err(is_news.then(|| {
+            Problem::new(
                 ProblemKind::Limit,
                 format!("references add more than the limit of {limit}"),
-            ))),
-        }
+            )
+        }))
     }
 }
 

@@ -13,7 +13,7 @@ mod syntax;
 use std::time::Duration;
 
 pub(crate) use resolvers::Resolver;
-pub(crate) use syntax::escape;
+pub(crate) use syntax::{escape, is_template};
 
 use super::{Action, Change, History, Merger, unset};
 use crate::error::{Problem, ProblemKind};
@@ -37,6 +37,7 @@ pub(crate) struct References {
     depth: usize,
     grown_nodes: usize,
     grown_bytes: usize,
+    is_overgrown: bool,
     /// Read once, so that all names made from it agree.
     now: Option<Duration>,
     output_dir: Option<Value>,
@@ -185,6 +186,7 @@ impl Merger<'_> {
                 merged => self.fill(merged?, goes_on),
             };
         }
+        self.references().grown_nodes += usize::from(!goes_on);
         self.references().depth += 1;
         let filled = value.children_mut().try_for_each(|child| {
             *child = self.fill(std::mem::replace(child, unset(Origin::DEFAULT)), goes_on)?;

@@ -11,7 +11,7 @@ pub(super) enum Piece<'a> {
 }
 
 /// Whether `text` means something other than itself in a file or an argument.
-pub(super) fn is_template(text: &str) -> bool {
+pub(crate) fn is_template(text: &str) -> bool {
     text.contains("${") || (text.starts_with('\\') && text.trim_start_matches('\\') == UNSET)
 }
 
