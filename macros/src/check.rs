@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 
 use quote::quote;
-use syn::{ExprRange, Member, RangeLimits};
+use syn::{Expr, ExprRange, Member, RangeLimits, Type};
 
-use crate::expression::Literal;
+use crate::expression::{Literal, items};
 use crate::mistakes::Mistakes;
-use crate::model::{Body, Change, Container, Enum, Fallback, Keys, Layout, Record, Role, name};
+use crate::model::{
+    Body, Change, Container, Enum, Fallback, Keys, Layout, Record, Role, name, spelled_name,
+};
 
 pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
     for record in container.records() {
@@ -17,7 +19,11 @@ pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
         computed_order(record, mistakes);
         for field in &record.fields {
             if let Some(range) = &field.range {
-                empty_range(range, mistakes);
+                empty_range(range, field.ty, mistakes);
+                // `finalize` may yet mend a default.
+                if let (Fallback::Value(default), None) = (&field.default, &container.finalize) {
+                    items_out_of_range(default, range, mistakes);
+                }
             }
             if let Fallback::Changes(changes, _) = &field.default {
                 repeated_fields(changes, mistakes);
@@ -96,12 +102,37 @@ fn computed_order(record: &Record<'_>, mistakes: &Mistakes) {
     }
 }
 
-fn empty_range(range: &ExprRange, mistakes: &Mistakes) {
-    let (Some(start), Some(end)) = (&range.start, &range.end) else {
+/// A constant cannot see a list's type of item, so its literals are judged here.
+fn items_out_of_range(default: &Expr, range: &ExprRange, mistakes: &Mistakes) {
+    let is_closed = matches!(range.limits, RangeLimits::Closed(_));
+    for item in items(default).unwrap_or_default() {
+        let order =
+            |limit: &Option<Box<Expr>>| Literal::of(&item).compare(&Literal::of(limit.as_ref()?));
+        let is_past_end =
+            order(&range.end).is_some_and(|it| it.is_gt() || (it.is_eq() && !is_closed));
+        if is_past_end || order(&range.start).is_some_and(|it| it.is_lt()) {
+            let range = quote!(#range).to_string().replace(' ', "");
+            mistakes.add(
+                &item,
+                format!("this default breaks the range `{range}`; change one of them"),
+            );
+        }
+    }
+}
+
+fn empty_range(range: &ExprRange, ty: &Type, mistakes: &Mistakes) {
+    let is_unsigned = spelled_name(ty)
+        .is_some_and(|it| ["u8", "u16", "u32", "u64", "u128", "usize"].contains(&&*it));
+    let start = range
+        .start
+        .as_deref()
+        .map(Literal::of)
+        .or(is_unsigned.then(|| Literal::Integer(0, String::new())));
+    let (Some(start), Some(end)) = (start, &range.end) else {
         return;
     };
     let is_closed = matches!(range.limits, RangeLimits::Closed(_));
-    let advice = match Literal::of(start).compare(&Literal::of(end)) {
+    let advice = match start.compare(&Literal::of(end)) {
         Some(order) if order.is_gt() => "put the lower bound first",
         Some(order) if order.is_eq() && !is_closed => {
             "`..` leaves its end out, and `..=` includes it"

@@ -70,9 +70,21 @@ fn a_string_takes_the_rest_as_it_is() {
     ] {
         assert_eq!(argument::<String>(text).unwrap(), text);
     }
-    assert_eq!(argument::<String>(r#""tab\there""#).unwrap(), "tab\there");
+    assert_eq!(
+        argument::<String>(r#""C:\new\table""#).unwrap(),
+        r"C:\new\table"
+    );
     assert_eq!(argument::<String>("'it''s'").unwrap(), "it's");
-    refused(argument::<String>(r#""C:\data""#), Syntax, "x");
+    refused(
+        Train::default().override_with(r#"name="C:\data""#),
+        Syntax,
+        "name",
+    );
+    let escaped = layered::<Train>(&[], &[r"name=epoch\=9.pt"]).unwrap();
+    assert_eq!(
+        (&*escaped.name, escaped.warnings().len()),
+        (r"epoch\=9.pt", 1)
+    );
 }
 
 #[test]
@@ -134,6 +146,9 @@ fn a_joined_string_splits_between_assignments() {
         (None, &[1, 2][..], 5)
     );
     refused(train.override_with("name=x,amp"), Syntax, "name");
+    for unclosed in ["name='a,lr=0.5", "name=a(b,lr=0.5", "name=[a,lr=0.5"] {
+        refused(train.override_with(unclosed), Syntax, "");
+    }
 }
 
 #[cfg(unix)]

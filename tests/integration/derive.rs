@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hyperconf::ProblemKind::{BrokenRule, Deprecated, DuplicateKey, Missing, UnknownKey};
+use hyperconf::ProblemKind::{
+    BrokenRule, Deprecated, DuplicateKey, Missing, UnknownKey, Unwritable,
+};
 use hyperconf::{Config, Value, from_args};
 
 use crate::support::*;
@@ -337,4 +339,46 @@ fn no_serde_leaves_room_for_ones_own() {
         Own::default().to_value().unwrap(),
         Value::from_iter([("x", 1)])
     );
+}
+
+#[test]
+fn keys_that_clash_out_of_the_compilers_sight_are_errors() {
+    #[derive(Config, Debug)]
+    struct Outer<T> {
+        #[config(flatten)]
+        inner: T,
+        #[config(default = 2)]
+        batch: u32,
+    }
+    #[derive(Config, Debug)]
+    #[config(tag = "batch")]
+    enum Tagged {
+        #[config(default)]
+        Only(Box<Batching>),
+    }
+    refused(
+        Outer::<Batching>::from_args(["batch=5"]),
+        DuplicateKey,
+        "batch",
+    );
+    refused(Outer::<Batching>::default().to_value(), Unwritable, "batch");
+    refused(yaml::<Tagged>(""), DuplicateKey, "batch");
+    refused(Tagged::default().to_value(), Unwritable, "batch");
+}
+
+#[test]
+fn a_bare_default_on_a_nested_config_changes_nothing() {
+    #[derive(Config)]
+    #[config(finalize = |it| it.b = it.b.or(Some(it.a * 10)))]
+    struct Inner {
+        #[config(default = 1)]
+        a: u32,
+        b: Option<u32>,
+    }
+    #[derive(Config)]
+    struct Outer {
+        #[config(default)]
+        inner: Inner,
+    }
+    assert_eq!(yaml::<Outer>("inner: {a: 2}").unwrap().inner.b, Some(20));
 }

@@ -236,3 +236,85 @@ fn a_users_own_setting_can_build_on_any_other() {
         "`x` must be smaller",
     );
 }
+
+#[test]
+fn a_serde_type_that_buffers_its_input_still_loses_no_key() {
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Either {
+        A { a: u32 },
+        B { b: u32 },
+    }
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        A {
+            #[serde(alias = "rate")]
+            lr: f64,
+            #[serde(default, skip_serializing)]
+            note: String,
+        },
+    }
+    #[derive(Config, Debug)]
+    struct Buffered {
+        #[config(serde, default = Either::A { a: 1 })]
+        either: Either,
+        #[config(serde, default = Tagged::A { lr: 0.5, note: String::new() })]
+        tagged: Tagged,
+        #[config(serde, default = Padding::Fixed(8))]
+        padding: Padding,
+    }
+    assert_eq!(
+        Buffered::from_args(["either.b=5"]).unwrap().either,
+        Either::B { b: 5 }
+    );
+    refused(
+        yaml::<Buffered>("either: {a: 2, b: 5}"),
+        UnknownKey,
+        "either.b",
+    );
+    refused(
+        yaml::<Buffered>("tagged: {lrr: 1}"),
+        UnknownKey,
+        "tagged.lrr",
+    );
+    let loaded: Buffered =
+        yaml("tagged: {kind: A, rate: 1, note: kept}\npadding: !Multiple {of: 2}").unwrap();
+    assert_eq!(
+        (loaded.tagged, loaded.padding),
+        (
+            Tagged::A {
+                lr: 1.0,
+                note: "kept".into()
+            },
+            Padding::Multiple { of: 2 }
+        )
+    );
+}
+
+#[test]
+fn more_spellings_of_a_default() {
+    const N: &str = "n";
+    #[derive(Config)]
+    struct Spelled {
+        #[config(default = concat!("a", "b"))]
+        joined: String,
+        #[config(default = N)]
+        short: PathBuf,
+        #[config(default = Some(8))]
+        heads: Option<NonZeroU32>,
+    }
+    let spelled = Spelled::default();
+    assert_eq!(
+        (&*spelled.joined, &*spelled.short, spelled.heads),
+        ("ab", Path::new("n"), NonZeroU32::new(8))
+    );
+    refused(
+        One {
+            x: BTreeMap::from([(None::<String>, 1)]),
+        }
+        .to_value(),
+        Unwritable,
+        "x",
+    );
+}

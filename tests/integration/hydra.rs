@@ -188,7 +188,7 @@ fn a_schema_can_claim_the_directives_keys_and_take_a_target_as_its_tag() {
 #[test]
 fn messages() {
     let mut transcript = Transcript::default();
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("defaults:\n  - db: mysql", &["db=mysq"]),
         ("defaults:\n  - db: mysql", &["db=mysql,sqlite"]),
         ("defaults:\n  - db: ???", &[]),
@@ -198,6 +198,9 @@ fn messages() {
         ("defaults:\n  - base_schema", &[]),
         ("defaults:\n  - db: ${kind}", &[]),
         ("defaults:\n  - [db]", &[]),
+        ("defaults:\n  - db: mysql", &["db="]),
+        ("defaults:\n  - db: mysql\n  - db: sqlite", &[]),
+        ("# @package _global_ # why\nseed: 1", &[]),
     ];
     for (primary, arguments) in cases {
         let (folder, result) = compose(primary, arguments);
@@ -207,6 +210,10 @@ fn messages() {
     transcript.error(
         "instantiate",
         yaml::<Train>("model:\n  _target_: a.B\n  _convert_: all"),
+    );
+    transcript.warnings(
+        "a sweep",
+        layered::<Train>(&["hydra:\n  mode: MULTIRUN"], &[]),
     );
     assert_snapshot!(transcript.0);
 }

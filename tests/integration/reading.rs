@@ -125,6 +125,7 @@ fn slips_are_named() {
         (Format::Yaml, "lr = 0.1"),
         (Format::Yaml, "name: {{ name }}"),
         (Format::Yaml, "a: &a [*a]"),
+        (Format::Yaml, "lr: 0.1\u{2028}"),
         (Format::Yaml, "```yaml\nlr: 0.1\n```"),
         (Format::Json, "{\"lr\": “0.1”}"),
         (Format::Json, "{\"amp\": True}"),

@@ -50,6 +50,7 @@ fn each_form_gives_omegaconfs_value() {
         ("${env:UNSET,}", "''"),
         ("${oc.env:UNSET,'a, ${a.b}'}", "a, 1"),
         ("${oc.env:UNSET,/data/${a.key}}", "/data/b"),
+        (r"${oc.env:UNSET,a\,b\ c}", "a,b c"),
         ("${oc.select:a.b,7}", "1"),
         ("${oc.select:a.c,7}", "7"),
         ("${oc.select:a.c}", "null"),
@@ -197,4 +198,22 @@ fn messages() {
     );
     transcript.error("no value", yaml::<Train>("name: ???\nckpt: ${name}"));
     assert_snapshot!(transcript.0);
+}
+
+#[test]
+fn a_reference_finds_the_value_as_its_field_reads_it() {
+    let name = |arguments: &[&str]| Train::from_args(arguments).unwrap().name;
+    assert_eq!(
+        name(&["name=${steps}"]),
+        name(&["steps=1e3", "name=${steps}"])
+    );
+    assert_eq!(
+        name(&[
+            "steps=1e3",
+            "lr=1",
+            "clip='.10'",
+            "name=${steps} ${lr} ${clip}"
+        ]),
+        "1000 1.0 0.1"
+    );
 }

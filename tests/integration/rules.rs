@@ -222,3 +222,26 @@ fn text_rules_fail_with_a_reason() {
         "ckpt",
     );
 }
+
+#[test]
+fn locals_are_inferred_and_guarded_as_well() {
+    #[derive(Config, Debug)]
+    #[config(restrict({ let mut sum = 0; for size in &sizes { sum += size; } sum < 99_u8 }))]
+    struct Widths {
+        #[config(default = 2)]
+        base: u32,
+        #[config(default)]
+        sizes: Vec<u8>,
+        #[config(computed = (0..3).map(|i| base * (i + 1)).collect())]
+        rising: Vec<u32>,
+        #[config(computed = vec![base * 2; sizes.len()])]
+        level: Vec<u32>,
+    }
+    let widths = Widths::from_args(["sizes=1,2"]).unwrap();
+    assert_eq!((widths.rising, widths.level), (vec![2, 4, 6], vec![4, 4]));
+    assert_says(
+        refused(Widths::from_args(["sizes=200,100"]), BrokenRule, "sizes"),
+        "overflows",
+    );
+    refused(Widths::from_args(["base=2e9"]), BrokenRule, "rising");
+}

@@ -1,6 +1,6 @@
 //! Secrets stay out of everything that is shown or written.
 
-use hyperconf::ProblemKind::{InvalidValue, Missing};
+use hyperconf::ProblemKind::{InvalidValue, Missing, Reference};
 use hyperconf::{Config, Format, Secret, Value};
 
 use crate::support::*;
@@ -99,4 +99,75 @@ fn a_saved_mask_must_be_supplied_again() {
             .expose(),
         "again"
     );
+}
+
+#[derive(Config, Clone, Debug, PartialEq)]
+#[config(untagged)]
+enum Login {
+    Password {
+        user: String,
+        password: Secret<String>,
+    },
+    Token(Secret<String>),
+}
+
+#[derive(Config, Clone, Debug, PartialEq)]
+struct Vault {
+    login: Option<Login>,
+    note: Option<String>,
+    token: Option<Secret<String>>,
+    section: Option<Secret<One<String>>>,
+    keys: Option<std::collections::BTreeMap<String, Secret<String>>>,
+    list: Option<Vec<Secret<String>>>,
+}
+
+#[test]
+fn a_secret_in_an_untagged_enum_is_one_too() {
+    let loader = Vault::loader().args(["login.user=a", "login.password=hunter2"]);
+    assert!(!loader.clone().explain("").unwrap().contains("hunter2"));
+    refused(
+        loader.clone().args(["note=${login.password}"]).load(),
+        Reference,
+        "note",
+    );
+    refused(
+        yaml::<Vault>("login: hunter2\nnote: ${login}"),
+        Reference,
+        "note",
+    );
+    let mut vault = loader.load().unwrap().into_inner();
+    vault.override_with("login.user=b").unwrap();
+    let password = "hunter2".into();
+    assert_eq!(
+        vault.login,
+        Some(Login::Password {
+            user: "b".into(),
+            password
+        })
+    );
+}
+
+#[test]
+fn a_secret_that_does_not_parse_is_not_quoted_either() {
+    let yamls = [
+        "section:\n  x: @hunter2",
+        "keys:\n  a: b\n  c: hunter2: d",
+        "list:\n- \"hunter2",
+        "token: !hunter2",
+        "token: ab${hunter2}cd",
+        "token: hunter2\nlist: ['${env:${token}}']",
+    ];
+    for result in yamls
+        .map(yaml::<Vault>)
+        .into_iter()
+        .chain([Vault::from_text("[keys]\na = hunter2", Format::Toml)])
+    {
+        let message = result.unwrap_err().to_string();
+        assert!(!message.contains("hunter2"), "{message}");
+    }
+    let unset = Vault::loader()
+        .environment([("", ""); 0])
+        .args(["token=${env:HF_TOKEN}"])
+        .load();
+    assert_says(refused(unset, Reference, "token"), "`HF_TOKEN`");
 }

@@ -1,18 +1,18 @@
 //! Defaults: as values for the merge, and as `Default`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Generics, parse_quote, parse_quote_spanned};
 
 use super::schema::names;
 use super::{codec_of, self_type};
-use crate::expression::{Literal, at, converted};
-use crate::model::{Body, Change, Container, Fallback, Field, Role, spelled_name};
+use crate::expression::{Literal, at, converted, inside_some};
+use crate::model::{Body, Change, Container, Fallback, Field, Role, mentions};
 
 /// The runtime's `Fallback` for a field, unless its type decides.
 pub fn fallback(field: &Field<'_>) -> Option<TokenStream> {
-    let (ty, codec) = (field.ty, codec_of(field));
+    let (ty, codec, value) = (field.ty, codec_of(field), value(field));
     Some(match &field.default {
         Fallback::Inherited => return None,
         Fallback::Changes(changes, _) => {
@@ -21,10 +21,8 @@ pub fn fallback(field: &Field<'_>) -> Option<TokenStream> {
                 || ::std::vec![#(#changes),*]
             ))
         }
-        Fallback::Standard | Fallback::Value(_) => {
-            let value = value(field);
-            quote!(__hyperconf::Fallback::Value(|| #codec::encode(&#value)))
-        }
+        Fallback::Standard => quote!(__hyperconf::Fallback::Standard(|| #codec::encode(&#value))),
+        Fallback::Value(_) => quote!(__hyperconf::Fallback::Value(|| #codec::encode(&#value))),
     })
 }
 
@@ -66,12 +64,18 @@ fn value(field: &Field<'_>) -> TokenStream {
     }
 }
 
-/// Lets `default = 8` stand for a `NonZero`, which has no literal of its own.
+/// Lets `8` or `Some(8)` stand for a `NonZero`, which has no literal of its own.
 fn non_zero(field: &Field<'_>, value: &Expr) -> Option<TokenStream> {
-    let is_non_zero = spelled_name(field.ty).is_some_and(|name| name.starts_with("NonZero"));
-    let ty = field.ty;
-    (is_non_zero && matches!(Literal::of(value), Literal::Integer(number, _) if number != 0))
-        .then(|| quote_spanned!(at(value)=> const { <#ty>::new(#value).unwrap() }))
+    let is_non_zero = mentions(field.ty.to_token_stream(), &|name| {
+        name.to_string().starts_with("NonZero")
+    });
+    let number = inside_some(value).unwrap_or(value);
+    let is_literal = matches!(Literal::of(number), Literal::Integer(number, _) if number != 0);
+    let option = quote_spanned!(at(value)=> ::core::num::NonZero::new(#number));
+    (is_non_zero && is_literal).then(|| match inside_some(value) {
+        Some(_) => option,
+        None => quote_spanned!(at(value)=> const { #option.unwrap() }),
+    })
 }
 
 pub fn impls(container: &Container<'_>, generics: &Generics) -> Option<TokenStream> {

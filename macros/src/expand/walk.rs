@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Expr, ExprRange, Ident, RangeLimits, Type};
 
 use super::{codec_of, locals, with_locals};
@@ -97,8 +98,8 @@ fn check_field(index: usize, field: &Field<'_>, local: &Ident) -> TokenStream {
 }
 
 fn check_range(range: &ExprRange, ty: &Type, local: &Ident, index: usize) -> TokenStream {
-    let number = quote_spanned!(at(ty)=> <#ty as __hyperconf::Bounded>::Number);
-    let each = quote_spanned!(at(ty)=> <#ty as __hyperconf::Bounded>::each);
+    let number = quote_spanned!(ty.span()=> <#ty as __hyperconf::Bounded>::Number);
+    let each = quote_spanned!(ty.span()=> <#ty as __hyperconf::Bounded>::each);
     // Through `let`, a limit of the wrong type gets the compiler's plainest message.
     let limit = |limit: &Option<Box<Expr>>| {
         let Some(limit) = limit.as_deref().map(ungrouped) else {

@@ -4,11 +4,11 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, Ident, Lit, Member, UnOp};
+use syn::{Expr, Ident, Lit, Member, UnOp};
 
-use super::{Formula, at, below_self, extent, ungrouped};
+use super::{Formula, at, below_self, extent, operators, ungrouped};
 use crate::mistakes::{Mistakes, advice};
-use crate::model::name;
+use crate::model::{mentions, name};
 
 pub(super) fn rewrite(formula: &mut Formula, fields: &[Member], mistakes: &Mistakes) {
     let mut rewriter = Rewriter {
@@ -113,10 +113,12 @@ impl Rewriter<'_> {
                 TokenTree::Ident(ident) => vec![(ident.unraw().to_string(), ident.span())],
                 TokenTree::Literal(text) => {
                     let text_of = text.to_string();
-                    let captures = text_of
-                        .split('{')
-                        .skip(1)
-                        .filter_map(|it| it.split(['}', ':']).next());
+                    let captures = text_of.split('{').skip(1).flat_map(|it| {
+                        it.split('}')
+                            .next()
+                            .unwrap_or_default()
+                            .split(|c: char| !c.is_alphanumeric() && c != '_')
+                    });
                     captures
                         .map(|capture| (capture.to_owned(), text.span()))
                         .collect()
@@ -140,7 +142,12 @@ impl Rewriter<'_> {
 
     fn guard(&self, expr: &Expr, extent: (Span, Span)) -> Option<TokenStream> {
         match expr {
-            Expr::Binary(binary) => guard_binary(&binary.left, &binary.op, &binary.right, extent),
+            Expr::Binary(binary) => {
+                let has_local = mentions(binary.to_token_stream(), &|it| {
+                    self.is_local(&it.unraw().to_string())
+                });
+                operators::guard(&binary.left, &binary.op, &binary.right, extent, has_local)
+            }
             Expr::Unary(syn::ExprUnary {
                 op: op @ UnOp::Neg(_),
                 expr,
@@ -250,7 +257,23 @@ impl VisitMut for Rewriter<'_> {
     }
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        self.bind_in_macro(call.tokens.clone());
+        let tokens = &call.tokens;
+        if call.path.is_ident("vec")
+            && let Ok(mut list) = syn::parse2(quote!([#tokens]))
+        {
+            // Unlike an array's, this length is no constant.
+            match &mut list {
+                Expr::Repeat(repeat) => [&mut repeat.expr, &mut repeat.len]
+                    .into_iter()
+                    .for_each(|it| self.visit_expr_mut(it)),
+                list => self.visit_expr_mut(list),
+            }
+            if let Some(TokenTree::Group(group)) = list.into_token_stream().into_iter().next() {
+                call.tokens = group.stream();
+            }
+        } else {
+            self.bind_in_macro(tokens.clone());
+        }
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
@@ -269,38 +292,4 @@ fn is_bare_literal(expr: &Expr) -> bool {
         Expr::Binary(binary) => is_bare_literal(&binary.left) && is_bare_literal(&binary.right),
         _ => false,
     }
-}
-
-/// The call starts and ends where the user's expression did, so that errors underline all of it.
-fn guard_binary(
-    left: &Expr,
-    operator: &BinOp,
-    right: &Expr,
-    (first, last): (Span, Span),
-) -> Option<TokenStream> {
-    let [first, last] = [first, last].map(|span| Span::call_site().located_at(span));
-    let symbol = operator.to_token_stream().to_string().chars().next()?;
-    // Around a call's argument, the user's parentheses would be warned of.
-    let (left, right) = (ungrouped(left), ungrouped(right));
-    let [a, b] = [left, right].map(|side| quote_spanned!(at(side)=> &(#side)));
-    let order = |test| (quote!(order), quote!(#a, #b, ::core::cmp::Ordering::#test));
-    let (method, arguments) = match operator {
-        BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_) | BinOp::Rem(_) => {
-            (quote!(arithmetic::<#symbol, _, _>), quote!(#left, #right))
-        }
-        BinOp::Shl(_) | BinOp::Shr(_) => (quote!(shift::<#symbol, _, _>), quote!(#left, #right)),
-        BinOp::Eq(_) => (quote!(equal), quote!(#a, #b)),
-        BinOp::Ne(_) => (quote!(unequal), quote!(#a, #b)),
-        BinOp::Lt(_) => order(quote!(is_lt)),
-        BinOp::Le(_) => order(quote!(is_le)),
-        BinOp::Gt(_) => order(quote!(is_gt)),
-        BinOp::Ge(_) => order(quote!(is_ge)),
-        _ => return None,
-    };
-    let method = method.into_iter().map(|mut token| {
-        token.set_span(at(operator));
-        token
-    });
-    let arguments = quote_spanned!(last=> (#arguments));
-    Some(quote_spanned!(first=> __guard.#(#method)* #arguments))
 }

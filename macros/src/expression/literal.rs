@@ -60,11 +60,13 @@ impl Literal {
         !matches!(self, Self::Unknown)
     }
 
+    /// The order of two numbers, if it is the same at every width.
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
         match (self, other) {
             (Self::Integer(a, _), Self::Integer(b, _)) => Some(a.cmp(b)),
             (Self::Float(a, _), Self::Float(b, _)) => {
-                a.parse::<f64>().ok()?.partial_cmp(&b.parse().ok()?)
+                let wide = a.parse::<f64>().ok()?.partial_cmp(&b.parse().ok()?);
+                wide.filter(|_| a.parse::<f32>().ok().partial_cmp(&b.parse().ok()) == wide)
             }
             _ => None,
         }

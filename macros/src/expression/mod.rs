@@ -2,6 +2,7 @@
 
 mod guarded;
 mod literal;
+mod operators;
 mod term;
 mod value;
 
@@ -12,7 +13,7 @@ use syn::{Expr, Ident, Member};
 
 pub use self::literal::Literal;
 pub use self::term::term;
-pub use self::value::converted;
+pub use self::value::{converted, inside_some, items};
 use crate::mistakes::Mistakes;
 
 /// An expression over the fields of a struct or a variant.

@@ -2,9 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
+use syn::punctuated::Punctuated;
 use syn::{Expr, Lit};
 
 use super::{at, ungrouped};
+
+const TEXT_MACROS: [&str; 4] = ["concat", "env", "include_str", "stringify"];
 
 /// `expr` with its strings, arrays and constants converted to whatever type is expected.
 /// Numbers are not, so that a wrong or overflowing one is a compile error.
@@ -29,21 +32,36 @@ pub fn converted(expr: &Expr) -> TokenStream {
             let items = tuple.elems.iter().map(converted);
             quote_spanned!(span=> (#(#items,)*))
         }
-        Expr::Macro(call) if call.mac.path.is_ident("vec") => {
-            let list = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
-            let Ok(items) = call.mac.parse_body_with(list) else {
-                return expr.to_token_stream();
-            };
-            let items = items.iter().map(converted);
-            quote_spanned!(span=> ::std::vec![#(#items),*])
+        Expr::Macro(call) if TEXT_MACROS.iter().any(|name| call.mac.path.is_ident(name)) => {
+            quote_spanned!(span=> __hyperconf::FromText::from_text(#call))
         }
+        Expr::Macro(call) => match items(expr) {
+            Some(items) => {
+                let items = items.iter().map(converted);
+                quote_spanned!(span=> ::std::vec![#(#items),*])
+            }
+            None => call.to_token_stream(),
+        },
         Expr::Path(path) if is_constant(&path.path) => from_literal(path.to_token_stream()),
         other => other.to_token_stream(),
     }
 }
 
+/// The items of `[a, b]` or `vec![a, b]`.
+pub fn items(expr: &Expr) -> Option<Vec<Expr>> {
+    let list = match ungrouped(expr) {
+        Expr::Array(array) => array.elems.clone(),
+        Expr::Macro(call) if call.mac.path.is_ident("vec") => call
+            .mac
+            .parse_body_with(Punctuated::parse_terminated)
+            .ok()?,
+        _ => return None,
+    };
+    Some(list.into_iter().collect())
+}
+
 /// The `x` of `Some(x)`.
-pub(super) fn inside_some(expr: &Expr) -> Option<&Expr> {
+pub fn inside_some(expr: &Expr) -> Option<&Expr> {
     let Expr::Call(call) = ungrouped(expr) else {
         return None;
     };
@@ -55,5 +73,5 @@ pub(super) fn inside_some(expr: &Expr) -> Option<&Expr> {
 
 fn is_constant(path: &syn::Path) -> bool {
     let name = path.segments.last().map(|it| it.ident.to_string());
-    name.is_some_and(|name| name.len() > 1 && name == name.to_uppercase())
+    name.is_some_and(|name| name == name.to_uppercase())
 }

@@ -274,8 +274,7 @@ impl Builder {
             ("_partial_", object!("type" => "boolean")),
         ];
         if self.is_root {
-            let bases =
-                object!("type" => vec!["string", "array"], "items" => object!("type" => "string"));
+            let bases = object!("type" => vec!["string", "array", "null"], "items" => object!("type" => "string"));
             directives.extend([
                 ("_base_", bases.clone()),
                 ("_BASE_", bases),

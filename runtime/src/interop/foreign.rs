@@ -6,7 +6,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::deserializer::Reader;
-use crate::error::Result;
+use crate::error::{Error, Problem, Result};
+use crate::key::{KeyPath, Trail};
+use crate::origin::Origin;
 use crate::rules::Walk;
 use crate::schema::Schema;
 use crate::setting::{Fields, Input};
@@ -44,8 +46,59 @@ impl<T: Serialize + DeserializeOwned> Foreign for T {
     }
 }
 
-fn decode<T: DeserializeOwned>(input: Input<'_>) -> Result<T> {
-    Reader(input)
-        .read(PhantomData)
-        .map_err(|failure| failure.located(&input))
+/// How many keys of one value are probed, as each probe reads all of it again.
+const MOST_PROBES: usize = 64;
+
+fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
+    let outcome = decode_strictly(input);
+    // The default's keys may be another variant's, or clash with an alias. If what
+    // the user wrote is whole without them, that is what they meant.
+    let mut written = input.value.clone();
+    let entries = written
+        .as_map_mut()
+        .filter(|it| outcome.is_err() && it.values().any(|it| it.origin.is_default()));
+    let Some(entries) = entries else {
+        return outcome;
+    };
+    entries.retain(|_, value| !value.origin.is_default());
+    decode_strictly(input.with(&written)).or(outcome)
+}
+
+/// Under `tag`, `untagged` and `flatten`, serde reads from a copy, and drops unknown keys
+/// out of our sight. So a key that does not come back out is probed: if any nonsense in
+/// its place gives the same value, nothing reads it.
+fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
+    let read = |value: &Value| Reader(input.with(value)).read(PhantomData::<T>);
+    let decoded = read(input.value).map_err(|failure| failure.located(&input))?;
+    let encoded = decoded.encode();
+    let is_unread = |(path, _): &(KeyPath, Origin)| {
+        let mut probe = input.value.clone();
+        probe.put(&path.0, Value::from_iter([("?", vec!["?"])]));
+        read(&probe).is_ok_and(|it| it.encode() == encoded)
+    };
+    let unknown = |(path, origin): (KeyPath, Origin)| {
+        Problem::unknown_key(input.trail.along(&path).path()).at(&origin)
+    };
+    let unread = lost_keys(input.value, &encoded)
+        .into_iter()
+        .take(MOST_PROBES)
+        .filter(is_unread);
+    Error::check(unread.map(unknown).collect()).map(|()| decoded)
+}
+
+/// The keys that the user wrote in `given` and that `encoded` lacks.
+fn lost_keys(given: &Value, encoded: &Value) -> Vec<(KeyPath, Origin)> {
+    let mut lost = Vec::new();
+    given.walk(&Trail::ROOT, &mut |part, at| {
+        let Some(entries) = part.as_map() else { return };
+        let (kept, true) = encoded.nearest(&at.path().0) else {
+            return;
+        };
+        let written = entries
+            .iter()
+            .filter(|(_, value)| !value.origin.is_default());
+        let lacking = written.filter(|(key, _)| kept.child(key.as_str()).is_none());
+        lost.extend(lacking.map(|(key, _)| (at.key(key.as_str()).path(), key.origin.clone())));
+    });
+    lost
 }

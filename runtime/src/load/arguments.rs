@@ -288,9 +288,22 @@ pub(super) fn read_joined(source: &Origin) -> Result<Vec<Assignment>, Problem> {
             }
             end += 1;
         }
-        assignments
-            .push(head.assignment(&source.slice(start..start + text[start..end].trim_end().len())));
+        let assignment =
+            head.assignment(&source.slice(start..start + text[start..end].trim_end().len()));
+        refuse_unclosed(&assignment.value.origin)?;
+        assignments.push(assignment);
         start = (end + 1).min(text.len());
     }
     Ok(assignments)
+}
+
+/// Refuses a value whose open quote or bracket has swallowed the assignments after it.
+fn refuse_unclosed(value: &Origin) -> Result<(), Problem> {
+    let text = value.text();
+    let is_open = || inline::length_until(&format!("{text}\0"), b"\0") > text.len();
+    if text.split(',').skip(1).any(is_joined) && is_open() {
+        let problem = Problem::syntax("a quote or a bracket is not closed", value);
+        return Err(problem.help("close it, or put the value in quotes"));
+    }
+    Ok(())
 }

@@ -120,8 +120,9 @@ impl Plan {
         let rules = parsed
             .filter_map(|it| it.map_err(|problem| problems.push(problem)).ok())
             .collect();
-        let references =
-            (!self.skips_references).then(|| References::new(self.resolvers, stack.run_dir));
+        let references = (!self.skips_references
+            && stack.changes.iter().any(Change::mentions_reference))
+        .then(|| References::new(self.resolvers, stack.run_dir));
         let (base, changes) = (self.base, stack.changes);
         Ok(Job {
             problems,
@@ -176,7 +177,7 @@ impl Plan {
             return Ok(());
         }
         for sheet in composer.compose(document)? {
-            stack.push_sheet(sheet, self.is_override);
+            stack.push_sheet(sheet, self.is_override, context);
         }
         Ok(())
     }
@@ -214,10 +215,11 @@ impl Stack {
             package, mut value, ..
         }: Sheet,
         strict: bool,
+        context: &Context,
     ) {
         let path = match package.split_first() {
             Some((first, rest)) if self.knows_hydra && first == HYDRA => {
-                return self.note_run_dir(rest, &value);
+                return self.set_aside(rest, &value, context);
             }
             _ => package,
         };
@@ -227,13 +229,26 @@ impl Stack {
                 .child(HYDRA)
                 .is_some_and(|it| is_directive(self.schema, HYDRA, it));
         if has_node && let Some(node) = value.as_map_mut().and_then(|it| it.shift_remove(HYDRA)) {
-            self.note_run_dir(&[], &node);
+            self.set_aside(&[], &node, context);
         }
         self.push(path, value, Voice::Document, strict);
     }
 
-    /// Keeps the one setting of Hydra's that counts, if `node`, at `path` below `hydra`, has it.
-    fn note_run_dir(&mut self, path: &[String], node: &Value) {
+    /// Keeps the one setting of Hydra's that counts, if `node`, at `path` below `hydra`,
+    /// has it, and warns of those that would have changed what runs.
+    fn set_aside(&mut self, path: &[String], node: &Value, context: &Context) {
+        let sweeps = node["mode"]
+            .as_str()
+            .is_some_and(|mode| mode.eq_ignore_ascii_case("multirun"));
+        let searches = node["searchpath"]
+            .as_list()
+            .is_some_and(|paths| !paths.is_empty());
+        for (key, _) in [("mode", sweeps), ("searchpath", searches)]
+            .into_iter()
+            .filter(|it| it.1 && path.is_empty())
+        {
+            context.warn(no_effect(&format!("{HYDRA}.{key}"), &node[key].origin));
+        }
         let keys = ["run", "dir"].map(str::to_owned);
         if let Some(folder) = keys
             .strip_prefix(path)
@@ -266,12 +281,13 @@ impl Stack {
                 assignment.path.clear();
                 self.run_dir = Some(assignment.into_change(layer));
             } else {
-                let problem = Problem::new(ProblemKind::Ignored, format!("`{key}` has no effect"))
-                    .at(&assignment.key);
-                context.warn(
-                    problem.help("of Hydra's own settings, only `hydra.run.dir` is supported"),
-                );
+                context.warn(no_effect(key, &assignment.key));
             }
         }
     }
+}
+
+fn no_effect(key: &str, origin: &Origin) -> Problem {
+    let problem = Problem::new(ProblemKind::Ignored, format!("`{key}` has no effect")).at(origin);
+    problem.help("of Hydra's own settings, only `hydra.run.dir` is supported")
 }

@@ -170,7 +170,10 @@ fn assemble(enumeration: &Enum, merged: Option<(Choice, Map)>, origin: Origin) -
         return name;
     }
     let tag = (Key::text(enumeration.tag, Origin::CODE), name);
-    Value::map(std::iter::once(tag).chain(contents).collect(), origin)
+    let others = contents
+        .into_iter()
+        .filter(|(key, _)| key.as_str() != enumeration.tag);
+    Value::map(std::iter::once(tag).chain(others).collect(), origin)
 }
 
 /// The variant of a default or current value, and its other entries.

@@ -88,6 +88,8 @@ pub(crate) struct Merger<'a> {
     pub keeps_unset: bool,
     pub trace: Option<Trace>,
     in_secret: bool,
+    /// Whether the value at hand may be secret, though its schema cannot tell.
+    masks_trace: bool,
     /// How many calls of `merge` are under way.
     calls: usize,
     pub problems: Vec<Problem>,
@@ -106,6 +108,7 @@ impl<'a> Merger<'a> {
             keeps_unset: false,
             trace: None,
             in_secret: false,
+            masks_trace: false,
             calls: 0,
             problems: Vec::new(),
             claims: Vec::new(),
@@ -238,13 +241,14 @@ impl<'a> Merger<'a> {
     /// Refuses a custom tag that the field's type would ignore, such as `!ENV`.
     fn refuse_tag(&mut self, value: &Value, at: &Trail<'_>) {
         if let Some(tag) = value.tag() {
-            let help = "a tag can only name an enum's variant";
-            self.invalid(
-                &format!("cannot have the tag `{tag}`"),
-                &value.origin,
-                Some(help),
-                at,
-            );
+            let (predicate, help) = match self.in_secret {
+                true => ("starts with `!`, so it needs quotes".to_owned(), None),
+                false => (
+                    format!("cannot have the tag `{tag}`"),
+                    Some("a tag can only name an enum's variant"),
+                ),
+            };
+            self.invalid(&predicate, &value.origin, help, at);
         }
     }
 }

@@ -78,6 +78,20 @@ impl Merger<'_> {
             fields: fields.map(|field| (field, History::default())).collect(),
             extra: record.extra().map(|_| Entries::default()),
         };
+        if record
+            .fields
+            .iter()
+            .any(|field| field.role == Role::Flatten)
+        {
+            let spellings = draft
+                .fields
+                .iter()
+                .enumerate()
+                .flat_map(|(own, (field, _))| field.spellings().map(move |key| (own, key)));
+            for (_, key) in spellings.filter(|&(own, key)| draft.position(key) != Some(own)) {
+                self.refuse_shared_key(record.name, key, at);
+            }
+        }
         match history.base {
             Some(base) => spread(base, &mut draft),
             None => self.default_flattened(record, &mut draft, at),
@@ -92,13 +106,21 @@ impl Merger<'_> {
         draft
     }
 
+    /// Reports a clash that the compiler could not see, behind a `Box` or a type parameter.
+    pub(super) fn refuse_shared_key(&mut self, owner: &str, key: &str, at: &Trail<'_>) {
+        let predicate = format!("has two meanings in the type `{owner}`");
+        let problem = Problem::about(ProblemKind::DuplicateKey, at.key(key).path(), predicate);
+        self.problems
+            .push(problem.help("the program must rename one of them"));
+    }
+
     /// Applies the defaults of `flatten` fields, which have no entry of their own to do so.
     fn default_flattened(&mut self, record: &'static Record, draft: &mut Draft, at: &Trail<'_>) {
         for field in record.fields {
             let Some(section) = field.flattened() else {
                 continue;
             };
-            if let Fallback::Value(make) = field.default {
+            if let Some(make) = field.own_default() {
                 spread(make().with_origin(&Origin::DEFAULT), draft);
                 continue;
             }
@@ -185,12 +207,12 @@ impl Merger<'_> {
         if field.role == Role::Computed {
             return self.computed(history, at);
         }
-        match field.default {
-            _ if history.base.is_some() => {}
-            Fallback::Inherited => {}
-            Fallback::Value(make) => history.base = Some(make().with_origin(&Origin::DEFAULT)),
-            Fallback::Changes(make) => {
-                drop(history.changes.splice(..0, default_changes(field, make())))
+        if history.base.is_none() {
+            history.base = field
+                .own_default()
+                .map(|make| make().with_origin(&Origin::DEFAULT));
+            if let Fallback::Changes(make) = field.default {
+                history.changes.splice(..0, default_changes(field, make()));
             }
         }
         self.merge(field.schema, history, at)

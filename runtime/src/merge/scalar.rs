@@ -6,7 +6,11 @@ use crate::format::{Reader, inline};
 use crate::key::Trail;
 use crate::origin::Origin;
 use crate::schema::{Layout, Schema, TextType};
-use crate::value::{Node, Value, View};
+use crate::value::{Node, Value, View, number};
+
+const HYDRA_ESCAPES: [&str; 10] = [
+    r"\=", r"\,", r"\ ", r"\:", r"\(", r"\)", r"\[", r"\]", r"\'", "\\\"",
+];
 
 type Parse = fn(&str, &Origin, &mut Reader<'_>, &Trail<'_>) -> Result<Value, Problem>;
 
@@ -34,15 +38,7 @@ impl Merger<'_> {
             (Some(change), Schema::Text(kind @ (TextType::Expanded | TextType::Resolved))) => {
                 self.path(*kind, change.value, at)
             }
-            // A reference to it then finds text, so `1.10` does not become `1.1`.
-            (Some(Change { mut value, .. }), Schema::Text(_))
-                if self.references.is_some() && !value.is_null() =>
-            {
-                if let Node::Plain(text) = value.node {
-                    value.node = Node::Text(text);
-                }
-                value
-            }
+            (Some(change), _) if self.references.is_some() => as_typed(schema, change.value),
             (Some(change), _) => change.value,
         }
     }
@@ -118,8 +114,26 @@ impl Merger<'_> {
             Schema::Record(_) | Schema::Map { .. } => &['{'],
             _ => &[],
         };
+        if change.layer.is_argument()
+            && !inline::is_quoted(text)
+            && HYDRA_ESCAPES.iter().any(|it| text.contains(it))
+        {
+            let problem = Problem::about(
+                ProblemKind::Ignored,
+                at.path(),
+                "keeps its backslash, which Hydra would drop",
+            );
+            self.context.warn(problem.at(origin).help(
+                "no escape is needed here; put the value in quotes if the backslash is meant",
+            ));
+        }
         if is_list && !text.is_empty() {
             self.parse(inline::list, text, origin, at)
+        } else if inline::is_quoted(text) && change.layer.voice != Voice::JoinedArgument {
+            // As in Hydra, so that `"C:\new"` has no line break. Only the quote itself is escaped.
+            let (quote, inside) = (&text[..1], &text[1..text.len() - 1]);
+            let escaped = if quote == "'" { "''" } else { r#"\""# };
+            Ok(Value::text(inside.replace(escaped, quote), origin.clone()))
         } else if inline::is_quoted(text) || text.starts_with(openers) {
             self.parse(inline::value, text, origin, at)
         } else if has_comma && change.layer.voice == Voice::JoinedArgument {
@@ -156,6 +170,25 @@ impl Merger<'_> {
         };
         parse(text, origin, &mut reader, at)
     }
+}
+
+/// A scalar as its field will read it, for references to find: the text `1.10`, or
+/// the integer of `1e3`. One that does not fit is left for decoding to refuse.
+fn as_typed(schema: &Schema, value: Value) -> Value {
+    let Some(text) = value.spelling().filter(|_| !value.is_null()) else {
+        return value;
+    };
+    let typed: Option<Value> = match schema {
+        Schema::Text(_) => Some(text.into()),
+        Schema::Bool => number::boolean(text).map(Value::from),
+        Schema::Integer(_) => number::integer(text)
+            .ok()
+            .map(|whole| Value::plain(whole.to_string(), Origin::CODE)),
+        Schema::Float(32) => number::float::<f32>(text).ok().map(Value::from),
+        Schema::Float(_) => number::float::<f64>(text).ok().map(Value::from),
+        _ => None,
+    };
+    typed.map_or_else(|| value.clone(), |typed| typed.with_origin(&value.origin))
 }
 
 /// What an untyped value is now, which is all there is to tell what `1,2` means for it.

@@ -103,6 +103,13 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) -> Vec<Change> {
         let variant = &enumeration.variants[choice.index];
+        if variant
+            .record()
+            .section()
+            .is_some_and(|it| it.field(enumeration.tag).is_some())
+        {
+            self.refuse_shared_key(enumeration.name, enumeration.tag, at);
+        }
         let mut changes = Vec::with_capacity(entries.len());
         for (key, change) in entries {
             if let Some(problem) = misplaced(enumeration, variant, &key, at) {

@@ -22,7 +22,7 @@ impl Merger<'_> {
         if self.trace.is_none() {
             return;
         }
-        let is_secret = self.in_secret || schema.holds_secret();
+        let is_secret = self.in_secret || self.masks_trace || schema.holds_secret();
         let shown = |value: &crate::Value| {
             if is_secret {
                 MASK.to_owned()

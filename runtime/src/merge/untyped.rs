@@ -45,6 +45,7 @@ impl Merger<'_> {
         }
         let is_open = matches!(schema, Schema::Opaque);
         let mut kind = history.base.as_ref().map_or(Kind::Absent, Kind::of);
+        let mut last_tag = history.base.as_ref().and_then(|base| base.tag.clone());
         // What has happened since the value last became another kind.
         let mut run = History {
             base: history.base,
@@ -55,7 +56,11 @@ impl Merger<'_> {
             let Some(next) = self.kind_after(kind, &mut change, at) else {
                 continue;
             };
-            if next != kind || (change.sets_here() && next != Kind::Map) {
+            // A tag names a kind of its own, as `!Sgd {...}` over `!Adam {...}`.
+            let tag = change.value.tag.clone().filter(|_| change.sets_here());
+            let is_retagged = tag.is_some() && std::mem::replace(&mut last_tag, tag.clone()) != tag;
+            change.layer.adds |= is_retagged;
+            if next != kind || is_retagged || (change.sets_here() && next != Kind::Map) {
                 run.base = None;
                 run.changes.clear();
             }
@@ -173,6 +178,13 @@ impl Merger<'_> {
         history: History,
         at: &Trail<'_>,
     ) -> Value {
+        // Which part is the secret is not known yet, so all of it counts as one.
+        let holds_secret = enumeration
+            .variants
+            .iter()
+            .any(|it| it.contents.holds_secret());
+        let was_masked = self.masks_trace;
+        self.masks_trace |= holds_secret;
         let default = enumeration
             .default
             .map(|index| &enumeration.variants[index]);
@@ -190,7 +202,13 @@ impl Merger<'_> {
             let changes = vec![change];
             current = Some(self.untyped(&Schema::Opaque, History { base, changes }, at));
         }
-        current.unwrap_or_else(|| unset(Origin::DEFAULT))
+        self.masks_trace = was_masked;
+        match current {
+            Some(value) if holds_secret && !matches!(value.node, Node::Unset) => {
+                value.revealed().clone().into_secret()
+            }
+            value => value.unwrap_or_else(|| unset(Origin::DEFAULT)),
+        }
     }
 }
 

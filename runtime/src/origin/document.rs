@@ -102,6 +102,14 @@ impl Document {
             .cloned()
             .collect();
         let text = &self.text[line.clone()];
+        if secrets.is_empty() && self.is_under_secret_key(line.clone()) {
+            let content = text.trim_start_matches([' ', '-']);
+            let after_key = content
+                .find([':', '='])
+                .filter(|&at| is_key(&content[..at]));
+            let value = after_key.map_or(content, |at| content[at + 1..].trim_start());
+            secrets.push(line.end - value.len()..line.end);
+        }
         for key in self.secret_keys.get().into_iter().flatten() {
             let unclaimed = text
                 .match_indices(key)
@@ -113,6 +121,38 @@ impl Document {
         }
         secrets
     }
+
+    /// Whether a secret's key opens a section around `line`, going by the indentation,
+    /// or by the last header of a TOML table.
+    fn is_under_secret_key(&self, line: Range<usize>) -> bool {
+        let Some(keys) = self.secret_keys.get().filter(|keys| !keys.is_empty()) else {
+            return false;
+        };
+        let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t', '-']).len();
+        let mut depth = indent(&self.text[line.clone()]);
+        for above in self.text[..line.start]
+            .lines()
+            .rev()
+            .filter(|it| !it.trim().is_empty())
+        {
+            let is_header = above.starts_with('[');
+            if indent(above) < depth || is_header {
+                let mut words = above.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
+                let is_secret = words.any(|word| keys.contains(&word));
+                if is_secret || is_header {
+                    return is_secret;
+                }
+                depth = indent(above);
+            }
+        }
+        false
+    }
+}
+
+fn is_key(text: &str) -> bool {
+    let name = text.trim_end().trim_matches(['"', '\'']);
+    name.chars()
+        .all(|c| c.is_alphanumeric() || "_-.".contains(c))
 }
 
 /// The value in what follows a key, as in `": 1` or ` = 1`.

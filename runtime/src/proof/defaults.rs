@@ -4,7 +4,7 @@ use super::evaluate::{breaks, is_outside};
 use super::scope::{Path, Scope};
 use super::{Message, each, report};
 use crate::schema::literal::Literal;
-use crate::schema::{Field, Record, Rule, Schema};
+use crate::schema::{Field, Record, Role, Rule, Schema};
 
 /// Whose values are being judged, as the words for a message.
 #[derive(Clone, Copy)]
@@ -39,6 +39,13 @@ pub const fn range(record: &'static Record, index: usize) -> Option<Message> {
 /// Checks the `default(...)` of field number `index` against the rules of its type.
 pub const fn changed_defaults(record: &'static Record, index: usize) -> Option<Message> {
     let field = &record.fields[index];
+    each!(change in field.known_default => {
+        if let Schema::Record(inner) = field.schema
+            && let Some(Field { role: Role::Computed, name, .. }) = Scope::of_defaults(inner).field(change.path, false)
+        {
+            return Some(Message::new(&["`", name, "` is computed, so it cannot be given a default"]));
+        }
+    });
     match (field.schema, Path::ROOT.join(&[field.name])) {
         (Schema::Record(inner), Some(at)) => newly_broken(
             Scope::of_defaults(record),

@@ -58,6 +58,8 @@ pub enum Role {
 pub enum Fallback {
     /// Whatever its type brings: `None`, a nested config's defaults, or nothing.
     Inherited,
+    /// The type's `Default`.
+    Standard(fn() -> Value),
     Value(fn() -> Value),
     /// A nested config's defaults, with some of them changed.
     Changes(fn() -> Vec<FieldChange>),
@@ -98,6 +100,20 @@ impl Field {
     /// Its key, then its aliases.
     pub(crate) fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once(self.key).chain(self.aliases.iter().copied())
+    }
+
+    /// What makes its default, unless that is left to the type. A derived type's
+    /// `Default` is, as it has been through `finalize` and a layer must not see that.
+    pub(crate) fn own_default(&self) -> Option<fn() -> Value> {
+        let is_derived = || match self.schema.bare() {
+            Schema::Enum(enumeration) => enumeration.default.is_some(),
+            bare => matches!(bare, Schema::Record(_)),
+        };
+        match self.default {
+            Fallback::Standard(make) if !is_derived() => Some(make),
+            Fallback::Value(make) => Some(make),
+            _ => None,
+        }
     }
 
     /// The section that a `flatten` field spreads into its parent.

@@ -1,14 +1,14 @@
 //! Decoding and encoding enums, in each of their layouts.
 
 use super::input::gather;
-use super::record::{Constructor, decode_record, encode_record, select};
+use super::record::{Constructor, decode_record, encode_record, insert_once, select};
 use super::{Input, Reading};
 use crate::error::{Error, Problem, ProblemKind, Result, suggest};
 use crate::merge::{Change, History, Layer, Merger, Voice};
 use crate::origin::Origin;
 use crate::rules::Inspection;
 use crate::schema::{Enum, Layout, Variant};
-use crate::value::{Key, Value};
+use crate::value::{Key, Map, Node, Value};
 
 pub(super) fn decode(
     input: Input<'_>,
@@ -95,6 +95,16 @@ fn decode_untagged(
     enumeration: &'static Enum,
     constructor: &mut dyn Constructor,
 ) -> Result<()> {
+    let holds_secret = matches!(input.value.node, Node::Secret(_))
+        && enumeration
+            .variants
+            .iter()
+            .any(|it| it.contents.holds_secret());
+    let input = if holds_secret {
+        input.with(input.value.revealed())
+    } else {
+        input
+    };
     // A name is more specific than any text, so variants without fields come first.
     let named = input
         .value
@@ -190,9 +200,9 @@ pub(super) fn encode(
         (_, Some(key)) => vec![entry(key, contents())],
         (_, None) => Vec::from_iter(contents().into_entries()),
     };
-    let others = entries
+    let mut map = Map::from_iter([entry(enumeration.tag, name)]);
+    entries
         .into_iter()
-        .filter(|(key, _)| key.as_str() != enumeration.tag);
-    let entries = std::iter::once(entry(enumeration.tag, name)).chain(others);
-    Value::map(entries.collect(), Origin::CODE)
+        .for_each(|(key, value)| insert_once(&mut map, key, value));
+    Value::map(map, Origin::CODE)
 }

@@ -57,7 +57,7 @@ impl<'a> Input<'a> {
     pub(crate) fn must_be(&self, expected: impl Display) -> Problem {
         match &self.value.node {
             Node::Unset => self.missing(&Schema::Opaque),
-            Node::Secret(_) => self.refuse("is not a secret field, so it cannot take a secret"),
+            Node::Secret(_) => self.refuse("holds a secret, which only a `Secret` can take"),
             Node::RawPath(_) => self.refuse("is not valid Unicode"),
             Node::Unwritable(reason) => self.refuse("cannot be encoded").note(reason),
             _ if self.value.origin.span().is_some() => self.refuse(format!("must be {expected}")),

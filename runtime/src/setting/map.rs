@@ -67,7 +67,12 @@ fn assemble(mut entries: Vec<(Value, Value)>, sorts: bool) -> Value {
     if sorts {
         entries.sort_by(|(a, _), (b, _)| natural_order(a, b));
     }
-    let entry = |(key, value)| Some((Key::from_value(key)?, value));
+    let entry = |(key, value): (Value, _)| {
+        Some((
+            Key::from_value(Some(key).filter(|it| !it.is_null())?)?,
+            value,
+        ))
+    };
     match entries.into_iter().map(entry).collect::<Option<Map>>() {
         Some(entries) => Value::map(entries, Origin::CODE),
         None => Value::unwritable("a map's keys must be text or numbers"),

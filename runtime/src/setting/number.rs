@@ -189,20 +189,11 @@ impl Setting for bool {
     const SCHEMA: &'static Schema = &Schema::Bool;
 
     fn decode(input: Input<'_>) -> Result<Self> {
-        let is_any_of =
-            |text: &str, words: [&str; 4]| words.iter().any(|it| text.eq_ignore_ascii_case(it));
         let flag = match &input.value.node {
             _ if input.reading < Reading::Free => input.value.as_bool(),
             Node::Bool(flag) => Some(*flag),
             Node::Integer(digit @ (0 | 1)) => Some(*digit == 1),
-            Node::Plain(text) | Node::Text(text) if is_any_of(text, ["true", "yes", "on", "1"]) => {
-                Some(true)
-            }
-            Node::Plain(text) | Node::Text(text)
-                if is_any_of(text, ["false", "no", "off", "0"]) =>
-            {
-                Some(false)
-            }
+            Node::Plain(text) | Node::Text(text) => number::boolean(text),
             _ => None,
         };
         flag.ok_or_else(|| input.invalid("`true` or `false`"))

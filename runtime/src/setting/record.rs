@@ -173,13 +173,25 @@ pub(super) fn encode_record(
 
 fn insert(entries: &mut Map, record: &Record, field: &'static Field, value: Value) {
     if field.has_key() || value.as_map().is_none() {
-        entries.insert(Key::text(field.key, Origin::CODE), value);
-        return;
+        return insert_once(entries, Key::text(field.key, Origin::CODE), value);
     }
-    // An extra key never takes a field's place. The rules report one that would.
-    let is_own = |key: &str| field.flattened().is_some_and(|it| it.field(key).is_some());
-    let inner = value.into_entries().into_iter();
-    entries.extend(
-        inner.filter(|(key, _)| is_own(key.as_str()) || record.field(key.as_str()).is_none()),
-    );
+    for (key, value) in value.into_entries() {
+        let is_own = field
+            .flattened()
+            .is_some_and(|it| it.field(key.as_str()).is_some());
+        let is_anothers = !is_own && record.field(key.as_str()).is_some();
+        insert_once(entries, key, if is_anothers { clash() } else { value });
+    }
+}
+
+/// Neither of two values for one key may pass for the other.
+pub(super) fn insert_once(entries: &mut Map, key: Key, value: Value) {
+    entries
+        .entry(key)
+        .and_modify(|first| *first = clash())
+        .or_insert(value);
+}
+
+fn clash() -> Value {
+    Value::unwritable("two values have this key")
 }

@@ -13,7 +13,9 @@ impl<'a> Input<'a> {
     pub(crate) fn text(&self, expected: &str) -> Result<&'a str> {
         match (&self.value.node, self.value.view()) {
             (Node::Text(text), _) | (Node::Plain(text), View::Text(_)) => Ok(text),
-            (_, View::List(_) | View::Map(_)) => Err(self.invalid(expected)),
+            (_, View::List(_) | View::Map(_)) | (Node::Secret(_) | Node::RawPath(_), _) => {
+                Err(self.invalid(expected))
+            }
             (_, View::Null) if self.value.is_blank() => Err(self
                 .must_be(expected)
                 .help(r#"write `""` for empty text"#)

@@ -88,20 +88,35 @@ impl Value {
         (value, true)
     }
 
-    /// Takes the entry at `path` out of its map.
-    pub(crate) fn take(&mut self, path: &[Segment]) -> Option<Self> {
+    /// The value at `path`, to be changed. Secrets are opened on the way.
+    fn at_mut(&mut self, path: &[Segment]) -> Option<&mut Self> {
+        if path.is_empty() && !matches!(self.node, Node::Secret(_)) {
+            return Some(self);
+        }
         match (&mut self.node, path) {
-            (Node::Secret(inner), _) => inner.take(path),
-            (Node::Map(entries), [Segment::Key(key)]) => {
-                Arc::make_mut(entries).shift_remove(key.as_str())
-            }
+            (Node::Secret(inner), _) => inner.at_mut(path),
             (Node::Map(entries), [Segment::Key(key), rest @ ..]) => {
-                Arc::make_mut(entries).get_mut(key.as_str())?.take(rest)
+                Arc::make_mut(entries).get_mut(key.as_str())?.at_mut(rest)
             }
             (Node::List(items), [Segment::Index(index), rest @ ..]) => {
-                Arc::make_mut(items).get_mut(*index)?.take(rest)
+                Arc::make_mut(items).get_mut(*index)?.at_mut(rest)
             }
             _ => None,
+        }
+    }
+
+    /// Takes the entry at `path` out of its map.
+    pub(crate) fn take(&mut self, path: &[Segment]) -> Option<Self> {
+        let [above @ .., Segment::Key(key)] = path else {
+            return None;
+        };
+        self.at_mut(above)?.as_map_mut()?.shift_remove(key.as_str())
+    }
+
+    /// Replaces the value at `path`, if there is one.
+    pub(crate) fn put(&mut self, path: &[Segment], value: Self) {
+        if let Some(place) = self.at_mut(path) {
+            *place = value;
         }
     }
 

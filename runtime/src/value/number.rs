@@ -193,3 +193,10 @@ pub(crate) fn float<F: FromStr + Into<f64> + Copy>(text: &str) -> Result<F, Numb
     }
     Ok(number)
 }
+
+/// Reads `true`, `yes`, `on` or `1`, and their opposites, in any letter case.
+pub(crate) fn boolean(text: &str) -> Option<bool> {
+    let is_any_of = |words: [&str; 4]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    let flag = is_any_of(["true", "yes", "on", "1"]);
+    (flag || is_any_of(["false", "no", "off", "0"])).then_some(flag)
+}

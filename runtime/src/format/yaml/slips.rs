@@ -93,6 +93,17 @@ pub(super) fn check_plain(source: &Origin, range: Range<usize>, text: &str) -> R
     }
     let origin = source.slice(range.clone());
     refuse_curly_number(text, &origin)?;
+    if let Some((at, found)) = origin
+        .text()
+        .match_indices(['\u{85}', '\u{2028}', '\u{2029}'])
+        .next()
+    {
+        let problem = Problem::syntax(
+            "this character breaks the line for some YAML readers only",
+            &origin.slice(at..at + found.len()),
+        );
+        return Err(problem.help("remove it, or put the text in quotes"));
+    }
     if starts_its_line(source, range.start) || text.starts_with(is_odd_space) {
         refuse(stray_space(&origin))?;
     }

@@ -46,7 +46,7 @@ impl Choices {
             };
             let value = match argument.action {
                 Action::Remove => Value::plain("", origin.clone()),
-                _ if text.is_empty() => return None,
+                _ if text.is_empty() => Value::text("", origin.clone()),
                 _ if text.starts_with(['[', '{', '"', '\'']) => {
                     inline::value(text, origin, &mut reader, &Trail::ROOT).ok()?
                 }

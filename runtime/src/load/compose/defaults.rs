@@ -1,6 +1,6 @@
 //! Hydra's defaults list.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::entry::{self, Entry, Options, Reference, place_package};
 use super::{Composer, HYDRA, Place, Sheet, files};
@@ -90,6 +90,28 @@ impl Composer<'_> {
         Ok(parts.into_iter().rev().flatten().collect())
     }
 
+    /// Two options of one group in one package would be blended, where one was meant to replace the other.
+    fn refuse_second_option(
+        &mut self,
+        slot: (String, Vec<String>),
+        option: PathBuf,
+        reference: &Reference,
+    ) -> Result<(), Problem> {
+        let message = format!("the group `{}` is listed twice", slot.0);
+        match self
+            .groups
+            .insert(slot, (option.clone(), reference.origin.clone()))
+        {
+            Some((other, later)) if other != option => {
+                Err(Problem::new(ProblemKind::DuplicateKey, message)
+                    .at(&later)
+                    .note_at("it is first listed", &reference.origin)
+                    .help("to change its option, write `override` before it"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn options(
         &mut self,
         reference: &Reference,
@@ -117,20 +139,25 @@ impl Composer<'_> {
                 return Err(no_such_option(&group, name, options, &folder));
             };
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let mut package = Vec::new();
             parts.push(self.include(&path, &options.origin, |document| {
                 let header =
-                    entry::header(&document.source).filter(|_| reference.package.is_none());
-                Place {
+                    entry::header(&document.source)?.filter(|_| reference.package.is_none());
+                package = match header {
+                    Some(header) if header != "_group_" => {
+                        place_package(&[], &header, &group, &stem)
+                    }
+                    _ => reference.package_in(place, &stem),
+                };
+                Ok(Place {
                     root: place.root.clone(),
                     group: group.clone(),
-                    package: match header {
-                        Some(header) if header != "_group_" => {
-                            place_package(&[], &header, &group, &stem)
-                        }
-                        _ => reference.package_in(place, &stem),
-                    },
-                }
+                    package: package.clone(),
+                })
             })?);
+            if reference.is_group && !options.is_list {
+                self.refuse_second_option((group.clone(), package), path, reference)?;
+            }
         }
         Ok(parts.into_iter().rev().flatten().collect())
     }

@@ -27,6 +27,7 @@ pub(super) struct Reference {
 pub(super) struct Options {
     /// `None` for `???`.
     pub names: Option<Vec<String>>,
+    pub is_list: bool,
     pub origin: Origin,
 }
 
@@ -48,7 +49,12 @@ impl Options {
             _ => Some(vec![name(value)?]),
         };
         let origin = value.origin.clone();
-        Ok(Self { names, origin })
+        let is_list = value.as_list().is_some();
+        Ok(Self {
+            names,
+            is_list,
+            origin,
+        })
     }
 }
 
@@ -106,21 +112,30 @@ pub(super) fn split_package(target: &str) -> (&str, Option<&str>) {
         .map_or((target, None), |(path, package)| (path, Some(package)))
 }
 
-/// The package in a `# @package` comment at the top of a document.
-pub(super) fn header(source: &Origin) -> Option<String> {
-    let lines = source
-        .text()
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty());
-    let mut directives =
-        lines.map_while(|line| line.strip_prefix('#')?.trim_start().strip_prefix('@'));
-    directives.find_map(
-        |directive| match directive.split_whitespace().collect::<Vec<_>>()[..] {
-            ["package", package] => Some(package.to_owned()),
-            _ => None,
-        },
-    )
+/// The package in the last `# @package` comment at the top of a document.
+pub(super) fn header(source: &Origin) -> Result<Option<String>, Problem> {
+    let (mut package, mut start) = (None, 0);
+    for line in source.text().split_inclusive('\n') {
+        let origin = source.slice(start..start + line.len());
+        start += line.len();
+        let directive = line
+            .trim()
+            .strip_prefix('#')
+            .and_then(|it| it.trim_start().strip_prefix('@'));
+        match directive
+            .map(|it| it.split_whitespace().collect::<Vec<_>>())
+            .as_deref()
+        {
+            None if !line.trim().is_empty() => break,
+            Some(["package", name]) => package = Some((*name).to_owned()),
+            Some(["package", ..]) => {
+                let problem = Problem::syntax("`@package` takes one package", &origin);
+                return Err(problem.help("put any comment on the next line"));
+            }
+            _ => {}
+        }
+    }
+    Ok(package)
 }
 
 /// The keys of `written`, which is relative to `parent` unless it has `_global_`.

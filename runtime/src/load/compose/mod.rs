@@ -70,6 +70,8 @@ pub(super) struct Composer<'a> {
     /// The files being read, each included by the one before: as named, and in full.
     chain: Vec<(PathBuf, PathBuf)>,
     bases: HashMap<(PathBuf, Vec<String>), Vec<Sheet>>,
+    /// For each group and package in the tree at hand: its option, and where it is listed.
+    groups: HashMap<(String, Vec<String>), (PathBuf, Origin)>,
     documents: usize,
     /// How many files deep the document at hand is included.
     depth: usize,
@@ -86,6 +88,7 @@ impl<'a> Composer<'a> {
             problems: Vec::new(),
             chain: Vec::new(),
             bases: HashMap::new(),
+            groups: HashMap::new(),
             documents: 0,
             depth: 0,
             roots: Vec::new(),
@@ -103,12 +106,13 @@ impl<'a> Composer<'a> {
     /// The sheets of a document that the user named, lowest first.
     pub fn compose(&mut self, document: Document) -> Result<Vec<Sheet>, Problem> {
         let package =
-            entry::header(&document.source).map(|it| entry::place_package(&[], &it, "", ""));
+            entry::header(&document.source)?.map(|it| entry::place_package(&[], &it, "", ""));
         let place = Place {
             root: folder_of(&document.source).to_owned(),
             group: String::new(),
             package: package.unwrap_or_default(),
         };
+        self.groups.clear();
         self.chain = Vec::from_iter(document.source.file().map(link));
         self.expand(document, &place)
     }
@@ -182,10 +186,10 @@ impl<'a> Composer<'a> {
             } else {
                 folder_of(&document.source)
             };
-            Place {
+            Ok(Place {
                 root: root.to_owned(),
                 ..place.clone()
-            }
+            })
         })?;
         self.bases.insert(key, sheets.clone());
         Ok(sheets)
@@ -196,7 +200,7 @@ impl<'a> Composer<'a> {
         &mut self,
         path: &Path,
         wanted: &Origin,
-        place: impl FnOnce(&Document) -> Place,
+        place: impl FnOnce(&Document) -> Result<Place, Problem>,
     ) -> Result<Vec<Sheet>, Problem> {
         let (named, full) = link(path);
         if let Some(start) = self.chain.iter().position(|(_, other)| *other == full) {
@@ -227,7 +231,7 @@ impl<'a> Composer<'a> {
             }
         };
         let document = files::read(path, None, &mut self.reader()).map_err(located)?;
-        let place = place(&document);
+        let place = place(&document)?;
         self.chain.push((named, full));
         self.depth += 1;
         let sheets = self.expand(document, &place);

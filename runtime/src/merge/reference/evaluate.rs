@@ -90,7 +90,7 @@ impl Merger<'_> {
         } else {
             let key = self.evaluate(reference, site)?;
             site.refuse_secrets(&key)?;
-            match self.find(&as_text(&key, site)?, site)? {
+            match self.find(&as_text(&key, site)?, false, site)? {
                 Found::Value(value) => value,
                 Found::Nothing(problem) => return Err(Some(problem)),
             }
@@ -110,7 +110,7 @@ impl Merger<'_> {
         } else if syntax::is_template(text) || text.is_empty() {
             self.evaluate(text, site)?
         } else {
-            Value::plain(text.to_owned(), Origin::CODE)
+            Value::plain(syntax::unescape_argument(text), Origin::CODE)
         };
         site.refuse_secrets(&value)?;
         Ok(value.revealed().clone())
@@ -130,7 +130,12 @@ impl Merger<'_> {
     }
 
     /// Looks up `a.b`, `.sibling` or `..up`.
-    pub(super) fn find(&mut self, key: &str, site: &Site<'_>) -> Result<Found, Failure> {
+    pub(super) fn find(
+        &mut self,
+        key: &str,
+        has_fallback: bool,
+        site: &Site<'_>,
+    ) -> Result<Found, Failure> {
         let dots = key.len() - key.trim_start_matches('.').len();
         let nothing = |reason: &str| site.problem(format!("refers to `{key}`, which {reason}"));
         let Some(keys) = key::parse(&key[dots..]) else {
@@ -156,7 +161,9 @@ impl Merger<'_> {
                     true => Some(format!(
                         "for the environment variable, write `${{env:{key}}}`"
                     )),
-                    false if self.can_suggest() && !is_secret => parent.help_for(&name, &path),
+                    false if !has_fallback && self.can_suggest() && !is_secret => {
+                        parent.help_for(&name, &path)
+                    }
                     false => None,
                 };
                 return Ok(Found::Nothing(nothing("does not exist").maybe_help(help)));

@@ -20,7 +20,7 @@ use crate::error::{Problem, ProblemKind};
 use crate::key::{KeyPath, Segment, Trail};
 use crate::origin::Origin;
 use crate::schema::{Layout, Schema};
-use crate::value::{Key, Node, Value};
+use crate::value::{Key, Node, Value, python};
 
 /// The state of one load's references.
 #[derive(Default)]
@@ -83,9 +83,39 @@ impl Site<'_> {
     fn problem(&self, predicate: impl std::fmt::Display) -> Problem {
         Problem::about(ProblemKind::Reference, self.path.clone(), predicate).at(self.origin)
     }
+
+    /// A secret's `text` may be a password that happens to hold `${`, or may be built
+    /// from another secret. Only of one plain reference can a message safely tell.
+    fn discreetly(&self, text: &str, failure: Failure) -> Failure {
+        let is_plain = syntax::is_whole(text) && text.matches("${").count() == 1;
+        if !self.is_secret || is_plain {
+            return failure;
+        }
+        self.origin.conceal();
+        failure.map(|_| {
+            self.problem("has a reference with no value")
+                .help(r"write `\${` for the text `${`")
+        })
+    }
 }
 
 impl Change {
+    /// Whether there may be a reference anywhere in it.
+    pub(crate) fn mentions_reference(&self) -> bool {
+        fn mentions(value: &Value) -> bool {
+            let mut children = value
+                .as_list()
+                .into_iter()
+                .flatten()
+                .chain(value.as_map().into_iter().flat_map(|it| it.values()));
+            value
+                .spelling()
+                .is_some_and(|text| text.contains("${") || text.contains(r"\???"))
+                || children.any(mentions)
+        }
+        self.layer.has_directives() && mentions(&self.value)
+    }
+
     fn is_template(&self) -> bool {
         // Only its type can tell what an argument such as `[${a},b]` is made of.
         let is_template =
@@ -260,11 +290,23 @@ impl Merger<'_> {
             origin: &origin,
             is_secret: in_secret || schema.is_secret(),
         };
-        let value = self.evaluate(change.value.spelling().unwrap_or_default(), &site)?;
+        let text = change.value.spelling().unwrap_or_default();
+        let value = self
+            .evaluate(text, &site)
+            .map_err(|failure| site.discreetly(text, failure))?;
         // A section may be copied with its secrets, to one that keeps them as such.
         if !schema.holds_secret() {
             site.refuse_secrets(&value)?;
         }
+        // A number from a default has no spelling, which a text field would need.
+        let value = match value.node {
+            Node::Bool(_) | Node::Integer(_) | Node::Float(_)
+                if matches!(schema.core(), Schema::Text(_)) =>
+            {
+                python::str(&value).into()
+            }
+            _ => value,
+        };
         let tag = change.value.tag.take().or(value.tag.clone());
         change.value = Value {
             tag,

@@ -52,7 +52,7 @@ impl Merger<'_> {
                 Ok(self.variable(&text(variable), fallback.first(), site)?)
             }
             ("oc.select", [key, fallback @ ..]) if fallback.len() <= 1 => {
-                Ok(match self.find(&text(key), site)? {
+                Ok(match self.find(&text(key), true, site)? {
                     Found::Value(value) => value,
                     Found::Nothing(_) => fallback.first().cloned().into(),
                 })

@@ -73,7 +73,11 @@ pub(super) fn call(reference: &str) -> Option<(&str, Vec<&str>)> {
     }
     let mut arguments = Vec::new();
     while !rest.trim().is_empty() || !arguments.is_empty() {
-        let (argument, after) = rest.split_at(inline::item_length(rest));
+        let mut length = inline::item_length(rest);
+        while length < rest.len() && rest[..length].ends_with('\\') {
+            length += 1 + inline::item_length(&rest[length + 1..]);
+        }
+        let (argument, after) = rest.split_at(length);
         arguments.push(argument.trim());
         let Some(after) = after.strip_prefix(',') else {
             break;
@@ -81,4 +85,16 @@ pub(super) fn call(reference: &str) -> Option<(&str, Vec<&str>)> {
         rest = after;
     }
     Some((name, arguments))
+}
+
+/// An unquoted argument without the backslashes in `a\,b` or `a\ b`.
+pub(super) fn unescape_argument(text: &str) -> String {
+    let mut chars = text.chars().peekable();
+    let unescaped = || match chars.next()? {
+        '\\' => chars
+            .next_if(|&c| r"\()[]{}:=, ".contains(c))
+            .or(Some('\\')),
+        other => Some(other),
+    };
+    std::iter::from_fn(unescaped).collect()
 }
