@@ -27,6 +27,13 @@ fn load<T: Config>(bencher: Bencher<'_, '_>, keys: usize, format: Format, succee
     });
 }
 
+/// Another reader, to show how much of the growth is the machine's caches.
+#[divan::bench(args = KEYS, sample_count = 5)]
+fn read_yaml_with_serde_yaml(bencher: Bencher<'_, '_>, keys: usize) {
+    let text = map(keys).to_text(Format::Yaml).unwrap();
+    bencher.bench_local(|| drop(serde_yaml::from_str::<serde_yaml::Value>(&text).unwrap()));
+}
+
 #[divan::bench(args = KEYS, sample_count = 5)]
 fn read_yaml(bencher: Bencher<'_, '_>, keys: usize) {
     load::<Value>(bencher, keys, Format::Yaml, true);

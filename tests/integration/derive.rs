@@ -362,7 +362,10 @@ fn keys_that_clash_out_of_the_compilers_sight_are_errors() {
         "batch",
     );
     refused(Outer::<Batching>::default().to_value(), Unwritable, "batch");
-    refused(yaml::<Tagged>(""), DuplicateKey, "batch");
+    assert_eq!(
+        summary(yaml::<Tagged>("").unwrap_err().problems())[0],
+        (DuplicateKey, "batch")
+    );
     refused(Tagged::default().to_value(), Unwritable, "batch");
 }
 
