@@ -4,7 +4,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
 use super::Reader;
-use super::reader::pasted_character;
+use super::pasted::pasted_character;
 use crate::error::Problem;
 use crate::key::Trail;
 use crate::origin::Origin;

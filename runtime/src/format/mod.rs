@@ -4,6 +4,8 @@ pub(crate) mod encoding;
 pub(crate) mod inline;
 #[cfg(feature = "json")]
 mod json;
+#[cfg(any(feature = "yaml", feature = "json", feature = "toml"))]
+mod pasted;
 mod reader;
 #[cfg(feature = "toml")]
 mod toml;
@@ -14,7 +16,7 @@ mod yaml;
 use std::fmt;
 use std::path::Path;
 
-pub(crate) use reader::{CURLY_QUOTES, Reader};
+pub(crate) use reader::Reader;
 
 use crate::error::{Problem, ProblemKind, suggest};
 use crate::origin::Origin;
@@ -31,6 +33,9 @@ pub enum Format {
     /// TOML.
     Toml,
 }
+
+/// The quotes that word processors put in place of straight ones.
+pub(crate) const CURLY_QUOTES: [char; 6] = ['“', '”', '‘', '’', '„', '‚'];
 
 const EXTENSIONS: [(&str, Format); 5] = [
     ("yaml", Format::Yaml),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use toml::de::{DeTable, DeValue};
 
 use super::Reader;
-use super::reader::pasted_character;
+use super::pasted::pasted_character;
 use crate::error::{Problem, ProblemKind};
 use crate::key::Trail;
 use crate::origin::Origin;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::error::Problem;
-use crate::format::reader::{is_odd_space, odd_space, refuse_curly_number};
+use crate::format::pasted::{is_odd_space, odd_space, refuse_curly_number};
 use crate::origin::Origin;
 use crate::value::{Key, Node, Value, View};
 
