@@ -19,6 +19,7 @@ pub mod core {}
 #[derive(Config, Clone)]
 #[config(crate = settings, restrict(r#type * 2 <= 100 && (lr != 0.5 || -lr < 0.0), "why"))]
 #[config(restrict(dims[0] > 0), restrict(matches!(kind, Kind::Plain)))]
+#[config(restrict((1..dims.len()).all(|i| dims[i - 1] <= dims[i])))]
 #[config(validate = Self::validate_name, finalize = |it| it.dims.sort_unstable())]
 pub struct Train {
     /// A raw identifier.

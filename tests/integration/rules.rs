@@ -113,6 +113,39 @@ fn a_fault_is_a_broken_rule_and_neither_a_panic_nor_a_pass() {
 }
 
 #[test]
+fn an_index_in_a_closure_is_guarded_too() {
+    #[derive(Config, Clone, Debug)]
+    #[config(restrict(every.iter().all(|&i| depths[i] > 0)))]
+    #[config(restrict(!none.iter().any(|&i| depths[i] == 0)))]
+    #[config(restrict(summed.iter().map(|&i| depths[i]).sum::<u32>() < 10))]
+    #[config(restrict(rows.iter().all(|row| every.iter().all(|&i| row[i] > 0))))]
+    struct Backbone {
+        #[config(default = [2, 3])]
+        depths: Vec<u32>,
+        #[config(default = [1])]
+        every: Vec<usize>,
+        #[config(default = [1])]
+        none: Vec<usize>,
+        #[config(default = [0, 1])]
+        summed: Vec<usize>,
+        #[config(default)]
+        rows: Vec<Vec<u32>>,
+    }
+    Backbone::from_args(["rows=[[1,1]]"]).unwrap();
+    for (argument, key) in [
+        ("every=[2]", "every"),
+        ("none=[2]", "none"),
+        ("summed=[0,2]", "summed"),
+        ("rows=[[1]]", "rows"),
+    ] {
+        assert_says(
+            refused(Backbone::from_args([argument]), BrokenRule, key),
+            "not there",
+        );
+    }
+}
+
+#[test]
 fn rules_can_use_the_whole_language() {
     const MOST: usize = 3;
     fn is_even(number: &u32) -> bool {

@@ -15,7 +15,6 @@ pub(super) fn rewrite(formula: &mut Formula, fields: &[Member], mistakes: &Mista
         fields,
         mistakes,
         locals: Vec::new(),
-        closures: 0,
         bindings: &mut formula.bindings,
         operands: &mut formula.operands,
     };
@@ -27,8 +26,6 @@ struct Rewriter<'a> {
     mistakes: &'a Mistakes,
     /// The names that closures and patterns have bound, which hide fields.
     locals: Vec<String>,
-    /// How many closures deep it is. Inside one, `?` would leave only the closure.
-    closures: usize,
     bindings: &'a mut Vec<(Member, Ident)>,
     operands: &'a mut Vec<Vec<Member>>,
 }
@@ -156,9 +153,12 @@ impl Rewriter<'_> {
                 let expr = ungrouped(expr);
                 Some(quote_spanned!(at(op)=> __guard.negate(#expr)))
             }
-            Expr::Index(syn::ExprIndex { expr, index, .. }) if self.closures == 0 => {
-                Some(quote_spanned!(at(index)=> (*(#expr).index_in_rule(#index)?)))
-            }
+            Expr::Index(syn::ExprIndex { expr, index, .. }) => Some(quote_spanned!(at(index)=>
+                (*match (#expr).index_in_rule(#index) {
+                    ::core::option::Option::Some(__item) => __item,
+                    ::core::option::Option::None => return __guard.no_such_item(),
+                })
+            )),
             _ => None,
         }
     }
@@ -194,11 +194,7 @@ impl VisitMut for Rewriter<'_> {
                 self.visit_expr_mut(&mut call.receiver);
                 call.args.iter_mut().for_each(|it| self.visit_callable(it));
             }
-            Expr::Closure(_) => {
-                self.closures += 1;
-                self.scoped(|this| visit_mut::visit_expr_mut(this, expr));
-                self.closures -= 1;
-            }
+            Expr::Closure(_) => self.scoped(|this| visit_mut::visit_expr_mut(this, expr)),
             // A pattern binds its names after the value is read.
             Expr::Let(binding) => {
                 self.visit_expr_mut(&mut binding.expr);

@@ -38,6 +38,12 @@ impl Guard {
         })
     }
 
+    /// What a rule, or a closure in it, returns when an index finds nothing.
+    #[inline]
+    pub fn no_such_item<T: StandIn>(&self) -> T {
+        self.or_stand_in(Err(Fault::NoSuchItem))
+    }
+
     #[inline]
     pub fn arithmetic<const OPERATOR: char, A: Arithmetic<OPERATOR, B>, B>(
         &self,
@@ -80,6 +86,16 @@ impl Guard {
         self.or_stand_in(a.orders(b).map(test).ok_or(Fault::NotANumber))
     }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "this closure indexes, and has no `{Self}` to give if the item is missing",
+    label = "the settings may hold no such item",
+    note = "use `get`, as in `layers.get(i).is_some_and(...)`, or give a type that has a `Default`"
+)]
+pub trait StandIn: Default {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> StandIn for T {}
 
 #[diagnostic::on_unimplemented(
     message = "a rule cannot compare `{Self}` with `{B}`",
