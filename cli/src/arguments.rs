@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Shows and explains YAML, JSON and TOML config files.
+/// Shows, explains, flattens and compares YAML, JSON and TOML config files.
 ///
 /// Results go to standard output and problems to standard error. The exit status is 0, or 2 for bad input.
 #[derive(Parser)]
@@ -40,6 +40,35 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Print a config as flat parameters, as Lightning's loggers get them
+    Flatten {
+        #[command(flatten)]
+        layers: Layers,
+        /// What stands between keys
+        #[arg(long, default_value = "/", allow_hyphen_values = true)]
+        delimiter: String,
+        /// What every key starts with
+        #[arg(long)]
+        prefix: Option<String>,
+        /// Open lists of maps, to keys such as layers/0/units
+        #[arg(long)]
+        open_lists: bool,
+        /// A line for each parameter, or one JSON object
+        #[arg(long, value_enum, default_value_t = Listing::Text)]
+        format: Listing,
+    },
+    /// Print what differs between two configs, and exit with 1 if anything does
+    Diff {
+        /// The first config file, or - for standard input
+        before: PathBuf,
+        /// The second
+        after: PathBuf,
+        /// Print the overrides that turn the first into the second, quoted for a POSIX shell
+        #[arg(long)]
+        overrides: bool,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Print completions for a shell
     Completions {
         /// The shell to complete in
@@ -69,6 +98,12 @@ pub struct Options {
     /// The format of the file, if its extension does not tell
     #[arg(long, value_enum, value_name = "FORMAT")]
     pub input_format: Option<Format>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Listing {
+    Text,
+    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

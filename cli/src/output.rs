@@ -9,7 +9,7 @@ use hyperconf::Problem;
 /// How many warnings are printed before the rest are only counted, as with errors.
 const SHOWN: usize = 20;
 
-pub fn print(text: &str) -> ExitCode {
+pub fn print(text: &str, status: ExitCode) -> ExitCode {
     let written = stdout()
         .write_all(text.as_bytes())
         .and_then(|()| stdout().flush());
@@ -18,7 +18,7 @@ pub fn print(text: &str) -> ExitCode {
         .err()
         .filter(|error| error.kind() != ErrorKind::BrokenPipe)
     {
-        None => ExitCode::SUCCESS,
+        None => status,
         Some(error) => fail(&format_args!("error: cannot write the output: {error}")),
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::error::{Error, Problem, Result};
-use crate::export;
+use crate::export::{self, Diff, Flat, FlatOptions};
 use crate::format::Format;
 use crate::load::{self, Loaded, Loader, Source};
 use crate::locked::Locked;
@@ -199,6 +199,48 @@ pub trait Config: Setting {
     fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         export::write_atomically(path, &self.to_text(Format::of(path)?)?)
+    }
+
+    /// Its values under keys such as `model/depth`, in field order, for a logger.
+    /// [`FlatOptions`] has other delimiters, a prefix, and the way back.
+    ///
+    /// ```
+    /// # use hyperconf::{Config, Format, Value};
+    /// let config = Value::from_text("{model: {dims: [8, 16]}, lr: 1e-5}", Format::Yaml)?;
+    /// assert_eq!(config.flatten()?.to_string(), "model/dims: [8, 16]\nlr: 1e-05\n");
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    fn flatten(&self) -> Result<Flat> {
+        FlatOptions::default().flatten(self)
+    }
+
+    /// What changes on the way from this config to `other`.
+    ///
+    /// ```
+    /// # use hyperconf::Config;
+    /// #[derive(Config)]
+    /// struct Train {
+    ///     #[config(default = 0.1)]
+    ///     lr: f64,
+    ///     #[config(default = [8, 16])]
+    ///     dims: Vec<u32>,
+    /// }
+    ///
+    /// let diff = Train::default().diff(&Train::from_args(["dims=8,32"])?)?;
+    /// assert_eq!(diff.to_string(), "~ dims: [8, 16] -> [8, 32]\n");
+    /// assert_eq!(diff.overrides()?, ["dims[1]=32"]);
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    fn diff(&self, other: &Self) -> Result<Diff> {
+        Ok(Diff::new(Self::SCHEMA, self.to_value()?, other.to_value()?))
+    }
+
+    /// A SHA-256 of its values, as 64 hexadecimal digits, for caches and for finding repeated runs.
+    ///
+    /// It is the same on every machine and in every release, whatever the format and the
+    /// key order that the config came in. `volatile` fields and secrets do not count.
+    fn fingerprint(&self) -> Result<String> {
+        Ok(export::fingerprint(Self::SCHEMA, &self.to_value()?))
     }
 }
 

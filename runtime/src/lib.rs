@@ -29,6 +29,7 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+mod clock;
 mod config;
 mod error;
 mod export;
@@ -47,6 +48,8 @@ mod origin;
 mod proof;
 #[allow(missing_docs, reason = "public only for generated code")]
 mod rules;
+#[cfg(feature = "run")]
+pub mod run;
 #[allow(missing_docs, reason = "public only for generated code")]
 mod schema;
 mod setting;
@@ -65,6 +68,7 @@ pub use indexmap::IndexMap;
 pub use crate::cli::{Cli, Outcome};
 pub use crate::config::Config;
 pub use crate::error::{Error, Problem, ProblemKind, Result};
+pub use crate::export::{Diff, Difference, Flat, FlatOptions};
 pub use crate::format::Format;
 pub use crate::limits::Limits;
 pub use crate::load::{Loaded, Loader, Source};

@@ -217,6 +217,25 @@ fn a_saved_typed_config_loads_back() {
 }
 
 #[test]
+fn the_overrides_of_a_diff_lead_to_the_second_config() {
+    fn leads<T: Config + PartialEq + std::fmt::Debug>(before: &T, after: &T) {
+        let overrides = before.diff(after).unwrap().overrides().unwrap();
+        let loaded = T::loader().preset("before", before).args(&overrides).load();
+        assert_eq!(
+            loaded.as_deref().map_err(ToString::to_string),
+            Ok(after),
+            "{overrides:?}"
+        );
+    }
+    check(500, (typed(), typed()), |(before, after)| {
+        leads(&before, &after)
+    });
+    check(500, (json(), json()), |(before, after)| {
+        leads(&One { x: value(&before) }, &One { x: value(&after) })
+    });
+}
+
+#[test]
 fn serdes_formats_read_what_we_write() {
     check(1000, json(), |json| {
         let written = |format: Format| format.render(&value(&json)).unwrap().0;

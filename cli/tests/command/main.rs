@@ -203,3 +203,63 @@ fn endless_and_exploding_inputs_are_refused_within_a_gibibyte() {
         );
     }
 }
+
+#[test]
+fn flatten_prints_sanitized_parameters() {
+    let input = "{model: {dims: [1, a], clip: null}, lr: 1e-5, layers: [{units: 8}]}";
+    let text = hyperconf(
+        &[
+            "flatten",
+            "-",
+            "--prefix",
+            "hp",
+            "--delimiter",
+            ".",
+            "--open-lists",
+            "lr=1e-6",
+        ],
+        input,
+    );
+    assert_eq!(
+        text.out,
+        "hp.model.dims: [1, 'a']\nhp.model.clip: None\nhp.lr: 1e-06\nhp.layers.0.units: 8\n"
+    );
+    let json: serde_json::Value =
+        serde_json::from_str(&hyperconf(&["flatten", "-", "--format", "json"], input).out).unwrap();
+    assert_eq!(
+        json,
+        serde_json::json!({"model/dims": "[1, 'a']", "model/clip": "None", "lr": 1e-5, "layers": "[{'units': 8}]"})
+    );
+    assert_eq!(
+        hyperconf(&["flatten", "-", "--format", "json"], "").out,
+        "{}\n"
+    );
+    assert_eq!(
+        hyperconf(&["flatten", "-"], "{a/b: 1, a: {b: 2}}").status,
+        Some(2)
+    );
+}
+
+#[test]
+fn diff_exits_with_1_for_a_difference() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("before.toml");
+    std::fs::write(&file, "lr = 0.1\nname = 'a'").unwrap();
+    let diff = |flags: &[&str], after| {
+        let run = hyperconf(
+            &[&["diff", file.to_str().unwrap(), "-"], flags].concat(),
+            after,
+        );
+        (run.status, run.out)
+    };
+    assert_eq!(diff(&[], "{name: a, lr: 1e-1}"), (Some(0), String::new()));
+    assert_eq!(
+        diff(&[], "{lr: 0.2}"),
+        (Some(1), "~ lr: 0.1 -> 0.2\n- name: a\n".to_owned())
+    );
+    assert_eq!(
+        diff(&["--overrides"], "{lr: 0.2, name: $(b)}").1,
+        "lr=0.2\n'name='\\''$(b)'\\'''\n"
+    );
+    assert_eq!(diff(&[], "{").0, Some(2));
+}

@@ -96,6 +96,14 @@ impl Problem {
         Self::new(kind, format!("{} {predicate}", path.subject())).for_key(path)
     }
 
+    /// The problem that `action`, such as "create", failed on `path`.
+    pub(crate) fn io(action: &str, path: &std::path::Path, error: &std::io::Error) -> Self {
+        Self::new(
+            ProblemKind::Io,
+            format!("cannot {action} `{}`: {error}", path.display()),
+        )
+    }
+
     pub(crate) fn syntax(message: impl Into<String>, origin: &Origin) -> Self {
         Self::new(ProblemKind::Syntax, message).at(origin)
     }
@@ -148,6 +156,13 @@ impl Problem {
     pub(crate) fn note_at(mut self, note: impl Into<String>, origin: &Origin) -> Self {
         self.0.notes.push((note.into(), Some(origin.clone())));
         self
+    }
+
+    /// Sends it to the `log` facade, as a warning.
+    pub(crate) fn logged(self) -> Self {
+        let warning = self.into_warning();
+        log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
+        warning
     }
 
     pub(crate) fn into_warning(mut self) -> Self {

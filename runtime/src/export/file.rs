@@ -4,14 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Problem, ProblemKind, Result};
+use crate::error::{Problem, Result};
 
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
     replace(path, text).map_err(|error| {
-        let problem = Problem::new(
-            ProblemKind::Io,
-            format!("cannot write `{}`: {error}", path.display()),
-        );
+        let problem = Problem::io("write", path, &error);
         let lacks_folder = error.kind() == io::ErrorKind::NotFound;
         problem
             .maybe_help(lacks_folder.then(|| "create its folder first".to_owned()))
@@ -27,7 +24,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         // A pipe or a device must not be renamed over.
         return fs::write(&target, text);
     }
-    let (temporary, mut file) = create_beside(&target)?;
+    let (temporary, mut file) = create_beside(&target, |path| File::create_new(path))?;
     let mut fill = || {
         if let Some(existing) = &existing {
             file.set_permissions(existing.permissions())?;
@@ -45,13 +42,16 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         })
 }
 
-/// A new file in the same folder, since a rename cannot cross file systems.
-fn create_beside(target: &Path) -> io::Result<(PathBuf, File)> {
+/// Something new and hidden in the same folder, since a rename cannot cross file systems.
+pub(crate) fn create_beside<T>(
+    target: &Path,
+    create: fn(&Path) -> io::Result<T>,
+) -> io::Result<(PathBuf, T)> {
     let mut attempt = 0_u32;
     loop {
         let path =
             target.with_file_name(format!(".hyperconf-{}-{attempt}.tmp", std::process::id()));
-        match File::create_new(&path) {
+        match create(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists && attempt < u32::MAX => {
                 attempt += 1
             }

@@ -1,15 +1,24 @@
 //! Configs on their way out.
 
-mod file;
+mod diff;
+pub(crate) mod file;
+mod fingerprint;
+mod flat;
 #[cfg(feature = "cli")]
 mod json_schema;
 #[cfg(feature = "cli")]
 mod outline;
 mod saved;
+mod shape;
 #[cfg(feature = "cli")]
 mod template;
 
+pub use diff::{Diff, Difference};
 pub(crate) use file::write_atomically;
+pub(crate) use fingerprint::fingerprint;
+#[cfg(feature = "run")]
+pub(crate) use fingerprint::sha256;
+pub use flat::{Flat, FlatOptions};
 #[cfg(feature = "cli")]
 pub(crate) use {
     json_schema::json_schema,

@@ -26,14 +26,18 @@ pub(super) fn prepare(schema: &'static Schema, value: Value, format: Format) -> 
     Error::check(saver.problems).map(|()| value)
 }
 
-/// Prepares a field's default, which the file is laid over.
-#[cfg(feature = "cli")]
-pub(super) fn part(schema: &'static Schema, value: Value, format: Format) -> Result<Value> {
+/// Prepares a part of a config, to be laid over `under`, or else over its type's defaults.
+pub(super) fn part(
+    schema: &'static Schema,
+    value: Value,
+    under: Option<&Value>,
+    format: Format,
+) -> Result<Value> {
     let mut saver = Saver {
         format,
         problems: value.unwritable_parts(),
     };
-    let value = saver.value(schema, value.clone(), Some(&value), &Trail::ROOT);
+    let value = saver.value(schema, value, under, &Trail::ROOT);
     Error::check(saver.problems).map(|()| value)
 }
 

@@ -107,7 +107,7 @@ impl Writer {
         self.comment(&format!("({}{range}{variable})", describe(schema)), indent);
         // A mask would demand the secret again, and some data cannot be saved: both keep their default.
         let hides_secret = !matches!(value.node, Node::Unset) && schema.holds_secret();
-        match saved::part(schema, value.clone(), Format::Yaml)
+        match saved::part(schema, value.clone(), Some(value), Format::Yaml)
             .ok()
             .filter(|_| !hides_secret)
         {

@@ -233,7 +233,5 @@ fn tidy(schema: &'static Schema, problems: &mut Vec<Problem>, warnings: &mut Vec
         error::sort(list);
         list.dedup_by(|a, b| a.repeats(b));
     }
-    for warning in warnings {
-        log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
-    }
+    *warnings = warnings.drain(..).map(Problem::logged).collect();
 }

@@ -258,6 +258,12 @@ pub(crate) fn defaults(schema: &'static Schema) -> Value {
     Merger::new(&Context::default()).merge(schema, History::default(), &Trail::ROOT)
 }
 
+/// What a type holds when `value` is all that is set.
+pub(crate) fn defaults_under(schema: &'static Schema, value: Value) -> Value {
+    let history = History::of(Change::set(value, Layer::new(0, Voice::Data)));
+    Merger::new(&Context::default()).merge(schema, history, &Trail::ROOT)
+}
+
 pub(crate) fn defaults_of(record: &'static Record) -> Value {
     Merger::new(&Context::default()).record(record, History::default(), &Trail::ROOT)
 }

@@ -186,6 +186,22 @@ impl Value {
         }
     }
 
+    /// The same, with nothing behind the masks.
+    pub(crate) fn masked(mut self) -> Self {
+        fn mask(value: &mut Value) {
+            match value.node {
+                Node::Secret(_) => value.node = Node::Text(MASK.into()),
+                _ => value.children_mut().for_each(mask),
+            }
+        }
+        mask(&mut self);
+        self
+    }
+
+    pub(crate) fn is_secret(&self) -> bool {
+        matches!(self.node, Node::Secret(_))
+    }
+
     /// Gives it, and all that it holds, one origin.
     pub(crate) fn with_origin(mut self, origin: &Origin) -> Self {
         self.set_origin(origin);

@@ -1,13 +1,14 @@
-//! Values as Python's `str()` spells them, so that names built from them match Hydra's.
+//! Values as Python spells them, so that names and logged parameters match those of Python programs.
 
 use std::fmt::{Result, Write};
 
+use super::View;
 use super::spell::bracketed;
-use super::{Value, View};
 
-pub(crate) fn str(value: &Value) -> String {
+/// Python's `str()`.
+pub(crate) fn str(view: View<'_>) -> String {
     let mut text = String::new();
-    match value.view() {
+    match view {
         View::Text(itself) => text.push_str(itself),
         // Writing to a string cannot fail.
         view => repr(&mut text, view).unwrap_or_default(),
@@ -15,7 +16,8 @@ pub(crate) fn str(value: &Value) -> String {
     text
 }
 
-fn repr(out: &mut dyn Write, view: View<'_>) -> Result {
+/// Python's `repr()`.
+pub(crate) fn repr(out: &mut dyn Write, view: View<'_>) -> Result {
     match view {
         View::Null => out.write_str("None"),
         View::Bool(flag) => out.write_str(if flag { "True" } else { "False" }),
@@ -52,9 +54,25 @@ fn quoted(out: &mut dyn Write, text: &str) -> Result {
         match c {
             '\n' | '\r' | '\t' | '\\' => write!(out, "{}", c.escape_default())?,
             _ if c == quote => write!(out, "\\{c}")?,
-            _ if c.is_control() => write!(out, "\\x{:02x}", u32::from(c))?,
-            _ => out.write_char(c)?,
+            _ if is_printable(c) => out.write_char(c)?,
+            _ => escape(out, c)?,
         }
     }
     out.write_char(quote)
+}
+
+pub(crate) fn escape(out: &mut dyn Write, c: char) -> Result {
+    match u32::from(c) {
+        code @ ..0x100 => write!(out, "\\x{code:02x}"),
+        code @ ..0x1_0000 => write!(out, "\\u{code:04x}"),
+        code => write!(out, "\\U{code:08x}"),
+    }
+}
+
+/// Rust escapes the same Unicode categories as Python, and also a combining mark that comes first.
+fn is_printable(c: char) -> bool {
+    match c {
+        ' '..='~' => true,
+        _ => String::from_iter(['a', c]).escape_debug().count() == 2,
+    }
 }

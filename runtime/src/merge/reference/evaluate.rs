@@ -241,6 +241,6 @@ fn as_text(value: &Value, site: &Site<'_>) -> Result<String, Problem> {
         );
     });
     is_whole
-        .then(|| python::str(value))
+        .then(|| python::str(value.view()))
         .ok_or_else(|| site.problem("refers to a value that cannot be made text"))
 }

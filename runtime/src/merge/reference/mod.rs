@@ -5,7 +5,6 @@
 //! one, and leaves that value's history waiting. Once all else is merged, each
 //! waiting history gets its references' values and is merged in turn.
 
-mod clock;
 mod evaluate;
 mod resolvers;
 mod syntax;
@@ -303,7 +302,7 @@ impl Merger<'_> {
             Node::Bool(_) | Node::Integer(_) | Node::Float(_)
                 if matches!(schema.core(), Schema::Text(_)) =>
             {
-                python::str(&value).into()
+                python::str(value.view()).into()
             }
             _ => value,
         };

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::evaluate::Found;
-use super::{Failure, Site, clock};
+use super::{Failure, Site};
+use crate::clock;
 use crate::error::{Problem, ProblemKind, suggest};
 use crate::key::Trail;
 use crate::merge::{Change, History, Layer, Merger, Voice};
@@ -29,7 +30,7 @@ const RUN_DIR: &str = "outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}";
 fn text(argument: &Value) -> String {
     argument
         .spelling()
-        .map_or_else(|| python::str(argument), str::to_owned)
+        .map_or_else(|| python::str(argument.view()), str::to_owned)
 }
 
 impl Merger<'_> {

@@ -1,4 +1,4 @@
-//! `${now:...}`: `strftime` in UTC, which every node of a cluster agrees on.
+//! `strftime` in UTC, which every node of a cluster agrees on.
 
 use std::time::Duration;
 
@@ -28,7 +28,7 @@ const WEEKDAYS: [&str; 7] = [
 ];
 
 /// Formats a time since 1970, or gives the directive that is not supported.
-pub(super) fn format(time: Duration, pattern: &str) -> Result<String, String> {
+pub(crate) fn format(time: Duration, pattern: &str) -> Result<String, String> {
     let (days, second) = (time.as_secs() / 86_400, time.as_secs() % 86_400);
     let (year, day_of_year) = split(
         days,

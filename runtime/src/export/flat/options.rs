@@ -1,0 +1,174 @@
+//! How flat keys are made.
+
+use std::fmt::Display;
+
+use indexmap::IndexMap;
+
+use super::Flat;
+use crate::error::{Error, Problem, ProblemKind, Result};
+use crate::key::{KeyPath, Trail};
+use crate::setting::Setting;
+use crate::value::{Value, python};
+
+/// How to flatten a config, and how to load it back.
+///
+/// ```
+/// use hyperconf::{Config, FlatOptions, Format, Value};
+///
+/// let config = Value::from_text("layers: [{units: 64}, {units: 8}]", Format::Yaml)?;
+/// let options = FlatOptions::new().prefix("hp").open_lists();
+/// let flat = options.flatten(&config)?;
+/// assert_eq!(flat.to_string(), "hp/layers/0/units: 64\nhp/layers/1/units: 8\n");
+/// assert_eq!(options.unflatten::<Value>(flat.iter())?, config);
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct FlatOptions {
+    pub(super) delimiter: String,
+    pub(super) prefix: String,
+    pub(super) opens_lists: bool,
+}
+
+impl Default for FlatOptions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl FlatOptions {
+    /// `/` between keys, no prefix, and lists whole.
+    pub fn new() -> Self {
+        Self {
+            delimiter: "/".to_owned(),
+            prefix: String::new(),
+            opens_lists: false,
+        }
+    }
+
+    /// What stands between keys, and after the prefix.
+    pub fn delimiter(mut self, delimiter: impl Into<String>) -> Self {
+        self.delimiter = delimiter.into();
+        self
+    }
+
+    /// What every key starts with. An empty prefix is none.
+    pub fn prefix(mut self, prefix: impl Into<String>) -> Self {
+        self.prefix = prefix.into();
+        self
+    }
+
+    /// Opens each list whose items are all maps, to keys such as `layers/0/units`.
+    pub fn open_lists(mut self) -> Self {
+        self.opens_lists = true;
+        self
+    }
+
+    /// Flattens a config. `None` and null give the empty set, and an empty map leaves no key.
+    ///
+    /// # Errors
+    ///
+    /// If two paths come to one key, or the config is not a map.
+    pub fn flatten(&self, config: &impl Setting) -> Result<Flat> {
+        self.flatten_value(config.encode())
+    }
+
+    /// Puts the prefix before the name of each metric.
+    ///
+    /// ```
+    /// let train = hyperconf::FlatOptions::new().prefix("train").delimiter("-");
+    /// let metrics: Vec<_> = train.prefixed([("loss", 0.5)]).collect();
+    /// assert_eq!(metrics, [("train-loss".to_owned(), 0.5)]);
+    /// ```
+    pub fn prefixed<K: Display, V>(
+        &self,
+        metrics: impl IntoIterator<Item = (K, V)>,
+    ) -> impl Iterator<Item = (String, V)> {
+        metrics
+            .into_iter()
+            .map(|(name, value)| (self.join(&self.prefix, name), value))
+    }
+
+    fn join(&self, above: &str, key: impl Display) -> String {
+        match above {
+            "" => key.to_string(),
+            _ => format!("{above}{}{key}", self.delimiter),
+        }
+    }
+
+    fn flatten_value(&self, config: Value) -> Result<Flat> {
+        let mut flattener = Flattener {
+            options: self,
+            leaves: IndexMap::new(),
+            problems: config.unwritable_parts(),
+        };
+        let config = config.masked();
+        if self.opens(&config) {
+            flattener.add(self.prefix.clone(), &config, &Trail::ROOT);
+        } else if !config.is_null() {
+            let message = format!(
+                "the config is {}, and only a map can be flattened",
+                config.view().noun()
+            );
+            flattener
+                .problems
+                .push(Problem::new(ProblemKind::InvalidValue, message).at(&config.origin));
+        }
+        Error::check(flattener.problems)?;
+        let mut warnings = Vec::new();
+        config.walk(&Trail::ROOT, &mut |value, at| {
+            if let Some(tag) = value.tag() {
+                let predicate = format!("has the tag `{tag}`, which flat parameters leave out");
+                warnings.push(
+                    Problem::about(ProblemKind::Ignored, at.path(), predicate)
+                        .at(&value.origin)
+                        .logged(),
+                );
+            }
+        });
+        let entries = flattener
+            .leaves
+            .into_iter()
+            .map(|(key, (_, value))| (key, value));
+        Ok(Flat {
+            entries: entries.collect(),
+            warnings,
+        })
+    }
+
+    fn opens(&self, value: &Value) -> bool {
+        let is_of_maps =
+            |items: &[Value]| !items.is_empty() && items.iter().all(|it| it.as_map().is_some());
+        value.as_map().is_some() || (self.opens_lists && value.as_list().is_some_and(is_of_maps))
+    }
+}
+
+struct Flattener<'a> {
+    options: &'a FlatOptions,
+    leaves: IndexMap<String, (KeyPath, Value)>,
+    problems: Vec<Problem>,
+}
+
+impl Flattener<'_> {
+    fn add(&mut self, name: String, value: &Value, at: &Trail<'_>) {
+        if self.options.opens(value) {
+            for (key, inner) in value.as_map().into_iter().flatten() {
+                self.add(
+                    self.options.join(&name, python::str(key.view())),
+                    inner,
+                    &at.key(key.as_str()),
+                );
+            }
+            for (index, item) in value.as_list().into_iter().flatten().enumerate() {
+                self.add(self.options.join(&name, index), item, &at.index(index));
+            }
+        } else if let Some((first, _)) = self.leaves.get(&name) {
+            let predicate = format!("and `{first}` both flatten to `{name}`");
+            let problem = Problem::about(ProblemKind::DuplicateKey, at.path(), predicate);
+            self.problems
+                .push(problem.at(&value.origin).help("use another delimiter"));
+        } else {
+            self.leaves.insert(name, (at.path(), value.clone()));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The files that training saves at an iteration.
+
+use std::path::{Path, PathBuf};
+
+use super::{Layout, folder};
+use crate::error::{Problem, ProblemKind, Result};
+
+const STATE: &str = ".state";
+
+/// The paths of what is saved at one iteration, for writing and for resuming.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkpoint {
+    iteration: u64,
+    state: PathBuf,
+    models: PathBuf,
+}
+
+impl Layout {
+    /// The paths for this iteration, whether or not they exist.
+    pub fn checkpoint(&self, iteration: u64) -> Checkpoint {
+        Checkpoint {
+            iteration,
+            state: self.training_state().join(format!("{iteration}{STATE}")),
+            models: self.models(),
+        }
+    }
+
+    /// The `{iteration}.state` file with the highest number, if there is any.
+    ///
+    /// # Errors
+    ///
+    /// If the folder of states cannot be read.
+    pub fn newest_checkpoint(&self) -> Result<Option<Checkpoint>> {
+        let newest = folder::by_number(&self.training_state(), STATE)?.pop();
+        Ok(newest.map(|(iteration, state)| Checkpoint {
+            state,
+            ..self.checkpoint(iteration)
+        }))
+    }
+}
+
+impl Checkpoint {
+    /// The number in its files' names.
+    pub fn iteration(&self) -> u64 {
+        self.iteration
+    }
+
+    /// `training_state/{iteration}.state`. Write it last and by a rename, since it marks the checkpoint as whole.
+    pub fn state(&self) -> &Path {
+        &self.state
+    }
+
+    /// `models/{iteration}_{network}.pth`.
+    pub fn weights(&self, network: &str) -> PathBuf {
+        self.models
+            .join(format!("{}_{network}.pth", self.iteration))
+    }
+
+    /// The [`weights`](Self::weights) to resume a network from, and a warning if
+    /// that means ignoring `pretrained` ones. The warning also goes to `log`.
+    pub fn weights_instead_of(
+        &self,
+        network: &str,
+        pretrained: Option<&Path>,
+    ) -> (PathBuf, Option<Problem>) {
+        let weights = self.weights(network);
+        let warning = pretrained.filter(|path| *path != weights).map(|path| {
+            let message = format!(
+                "the pretrained weights `{}` are ignored when resuming",
+                path.display()
+            );
+            Problem::new(ProblemKind::Ignored, message)
+                .note(format!("`{network}` resumes from `{}`", weights.display()))
+                .logged()
+        });
+        (weights, warning)
+    }
+}

@@ -1,0 +1,151 @@
+//! Which GPUs a program may see.
+
+use std::ops::Deref;
+use std::process::Command;
+
+use crate::error::{Problem, ProblemKind, Result};
+use crate::schema::Schema;
+use crate::setting::{Input, Setting};
+use crate::value::Value;
+
+const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
+/// Holds the id of the process that has started itself again, which `exec` keeps.
+const RESTARTED: &str = "HYPERCONF_GPUS_APPLIED_BY";
+
+/// A field for GPU numbers, such as `gpu_ids: [0, 2]` or `gpu_ids=0,2`. It derefs to a slice.
+///
+/// An empty list hides every GPU. To leave the choice to the environment, use an `Option`.
+///
+/// ```
+/// use hyperconf::{Config, run::GpuIds};
+///
+/// #[derive(Config)]
+/// struct Train {
+///     #[config(default = [0])]
+///     gpu_ids: GpuIds,
+/// }
+///
+/// assert_eq!(Train::from_args(["gpu_ids=0,2"])?.gpu_ids.visible_devices(), "0,2");
+/// assert!(Train::from_args(["gpu_ids=1,1"]).is_err());
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct GpuIds(Vec<u32>);
+
+impl GpuIds {
+    /// The value for `CUDA_VISIBLE_DEVICES`.
+    pub fn visible_devices(&self) -> String {
+        self.iter()
+            .map(u32::to_string)
+            .collect::<Vec<_>>()
+            .join(",")
+    }
+
+    /// Makes these the GPUs that a child process sees.
+    pub fn set_on<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.env(VISIBLE_DEVICES, self.visible_devices())
+    }
+
+    /// Makes these the GPUs that this program sees. Call it first, just after loading the config.
+    ///
+    /// A running program cannot safely change its own environment. So unless the variable is
+    /// already right, the program is replaced by itself, once, with the same arguments and
+    /// process id. All that it did before this call happens again.
+    ///
+    /// # Errors
+    ///
+    /// If a restart is needed, and the system is not Unix, the config came through a pipe
+    /// that cannot be read again, or the program has restarted already.
+    pub fn apply(&self) -> Result<()> {
+        let wanted = self.visible_devices();
+        if std::env::var_os(VISIBLE_DEVICES).is_some_and(|set| set == *wanted) {
+            return Ok(());
+        }
+        let process = std::process::id().to_string();
+        let is_pipe = |argument: std::ffi::OsString| {
+            let text = argument.to_string_lossy();
+            let path = text.rsplit('=').next().unwrap_or_default();
+            ["-", "/dev/stdin"].contains(&path)
+                || path.starts_with("/dev/fd/")
+                || path.starts_with("/proc/self/fd/")
+        };
+        let reason = if std::env::var_os(RESTARTED).is_some_and(|by| by == *process) {
+            "the program has restarted once already, for other GPUs".to_owned()
+        } else if std::env::args_os().skip(1).any(is_pipe) {
+            "the program must restart, and could not read its piped input again".to_owned()
+        } else {
+            restart([(VISIBLE_DEVICES, &wanted), (RESTARTED, &process)]).to_string()
+        };
+        let problem = Problem::new(
+            ProblemKind::Unsupported,
+            format!("cannot set `{VISIBLE_DEVICES}`: {reason}"),
+        );
+        Err(problem
+            .help(format!("start it with `{VISIBLE_DEVICES}={wanted}`"))
+            .into())
+    }
+}
+
+/// Returns only if it fails.
+#[cfg(unix)]
+fn restart(variables: [(&str, &str); 2]) -> std::io::Error {
+    use std::os::unix::process::CommandExt;
+
+    let mut arguments = std::env::args_os();
+    let name = arguments.next().unwrap_or_default();
+    match std::env::current_exe() {
+        Ok(program) => Command::new(program)
+            .arg0(name)
+            .args(arguments)
+            .envs(variables)
+            .exec(),
+        Err(error) => error,
+    }
+}
+
+#[cfg(not(unix))]
+fn restart(_variables: [(&str, &str); 2]) -> std::io::Error {
+    std::io::Error::other("only on Unix can a program replace itself")
+}
+
+impl Deref for GpuIds {
+    type Target = [u32];
+
+    fn deref(&self) -> &[u32] {
+        &self.0
+    }
+}
+
+impl<const N: usize> From<[u32; N]> for GpuIds {
+    fn from(ids: [u32; N]) -> Self {
+        Self(ids.into())
+    }
+}
+
+impl From<Vec<u32>> for GpuIds {
+    fn from(ids: Vec<u32>) -> Self {
+        Self(ids)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Setting for GpuIds {
+    const SCHEMA: &'static Schema = Vec::<u32>::SCHEMA;
+
+    fn decode(input: Input<'_>) -> Result<Self> {
+        let ids = Vec::<u32>::decode(input)?;
+        let mut seen = std::collections::HashSet::new();
+        match ids.iter().find(|&&id| !seen.insert(id)) {
+            Some(id) => Err(input.refuse(format!("has the GPU {id} twice")).into()),
+            None => Ok(Self(ids)),
+        }
+    }
+
+    fn encode(&self) -> Value {
+        self.0.encode()
+    }
+
+    fn stand_in() -> Option<Self> {
+        Some(Self::default())
+    }
+}

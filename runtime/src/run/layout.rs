@@ -1,0 +1,170 @@
+//! Where a run's files go.
+
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use super::job::Job;
+use crate::error::{Problem, ProblemKind, Result};
+
+const MODELS: &str = "models";
+const TRAINING_STATE: &str = "training_state";
+const VAL_IMAGES: &str = "val_images";
+const DEBUG: &str = "debug";
+
+/// The folders of a run. Working them out touches no disk.
+///
+/// ```
+/// use std::path::Path;
+///
+/// let layout = hyperconf::run::Layout::training("/data", "esrgan/x4")?;
+/// assert_eq!(layout.models(), Path::new("/data/experiments/esrgan/x4/models"));
+/// assert!(hyperconf::run::Layout::training("/data", "../x4").is_err());
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Layout {
+    pub(super) dir: PathBuf,
+    pub(super) subfolders: Vec<PathBuf>,
+    models: PathBuf,
+    states: PathBuf,
+    is_debug: bool,
+    /// With none, it is read from the environment.
+    pub(super) job: Option<Job>,
+    pub(super) patience: Duration,
+}
+
+impl Layout {
+    /// `<root>/experiments/<name>`, with `models`, `training_state` and `val_images`.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
+    pub fn training(root: impl AsRef<Path>, name: &str) -> Result<Self> {
+        Self::new(root.as_ref().join("experiments"), name)?
+            .checkpoints_in(MODELS, TRAINING_STATE)?
+            .subfolder(VAL_IMAGES)
+    }
+
+    /// `<root>/results/<name>`.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
+    pub fn testing(root: impl AsRef<Path>, name: &str) -> Result<Self> {
+        Self::new(root.as_ref().join("results"), name)
+    }
+
+    /// `<parent>/<name>`, with no subfolders yet. The name may have `/` in it, to group runs.
+    ///
+    /// # Errors
+    ///
+    /// If the name is empty, or would lead out of `parent`.
+    pub fn new(parent: impl AsRef<Path>, name: &str) -> Result<Self> {
+        Ok(Self {
+            dir: parent.as_ref().join(inside(name, "a run")?),
+            subfolders: Vec::new(),
+            models: MODELS.into(),
+            states: TRAINING_STATE.into(),
+            is_debug: name.contains(DEBUG),
+            job: None,
+            patience: Duration::from_secs(600),
+        })
+    }
+
+    /// Adds a folder for [`create`](Self::create) to make.
+    ///
+    /// # Errors
+    ///
+    /// If the name is empty, or would lead out of the run's folder.
+    pub fn subfolder(mut self, name: &str) -> Result<Self> {
+        self.subfolders.push(inside(name, "a run's folder")?);
+        Ok(self)
+    }
+
+    /// Chooses the subfolders for networks' weights and for training states, which may be the same.
+    ///
+    /// # Errors
+    ///
+    /// As [`subfolder`](Self::subfolder).
+    pub fn checkpoints_in(mut self, models: &str, states: &str) -> Result<Self> {
+        self.subfolders
+            .retain(|it| *it != self.models && *it != self.states);
+        (self.models, self.states) = (models.into(), states.into());
+        self.subfolder(models)?.subfolder(states)
+    }
+
+    /// The debug switch. When on, it puts `debug_` before a name that has no `debug` in it.
+    pub fn debug(mut self, is_on: bool) -> Self {
+        if is_on && !self.is_debug {
+            let name = self.dir.file_name().unwrap_or_default().to_string_lossy();
+            self.dir = self.dir.with_file_name(format!("{DEBUG}_{name}"));
+            self.is_debug = true;
+        }
+        self
+    }
+
+    /// Makes this process one rank of a distributed job, whatever the environment says.
+    /// The ranks share `run_id`, which no other launch may have.
+    pub fn rank(mut self, rank: u32, run_id: impl Into<String>) -> Self {
+        self.job = Some(Job {
+            rank,
+            id: Some(run_id.into()),
+            is_alone: false,
+        });
+        self
+    }
+
+    /// How long other ranks wait for rank 0 to create the run: ten minutes by default.
+    pub fn patience(mut self, patience: Duration) -> Self {
+        self.patience = patience;
+        self
+    }
+
+    /// Whether the name has `debug` in it, which asks for a short trial with frequent output.
+    pub fn is_debug(&self) -> bool {
+        self.is_debug
+    }
+
+    /// The run's own folder, which is also for its logs.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The folder for networks' weights.
+    pub fn models(&self) -> PathBuf {
+        self.dir.join(&self.models)
+    }
+
+    /// The folder for the states that training resumes from.
+    pub fn training_state(&self) -> PathBuf {
+        self.dir.join(&self.states)
+    }
+
+    /// The folder for images made during validation.
+    pub fn val_images(&self) -> PathBuf {
+        self.dir.join(VAL_IMAGES)
+    }
+}
+
+/// `name` as a path that stays inside whatever it is joined to, on any system.
+fn inside(name: &str, what: &str) -> Result<PathBuf, Problem> {
+    let parts = Path::new(name).components();
+    let reason = if parts
+        .clone()
+        .any(|part| !matches!(part, Component::Normal(_) | Component::CurDir))
+    {
+        "it must be relative, with no `..`"
+    } else if name.contains(|c: char| c == '\\' || c.is_control()) {
+        "it must have no backslash or control character"
+    } else if name.trim().is_empty() || parts.clone().all(|part| part == Component::CurDir) {
+        "it must not be empty"
+    } else {
+        return Ok(parts.filter(|part| *part != Component::CurDir).collect());
+    };
+    Err(Problem::new(
+        ProblemKind::InvalidValue,
+        format!("`{name}` cannot name {what}"),
+    )
+    .help(reason))
+}
