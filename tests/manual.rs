@@ -14,5 +14,7 @@ pages! {
     command_line: "../docs/command-line.md",
     hydra: "../docs/hydra.md",
     layers: "../docs/layers.md",
+    logging: "../docs/logging.md",
+    runs: "../docs/runs.md",
     types: "../docs/types.md",
 }

@@ -1,0 +1,72 @@
+"""The MLflow example, against a real server and MLflow's own client."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import urllib.request
+
+import pytest
+from waiting import free_port, wait_for
+
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("mlflow"), free_port()
+    command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    command += ["--backend-store-uri", f"sqlite:///{folder}/mlflow.db"]
+    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    process = subprocess.Popen(command, cwd=folder, env=environment, start_new_session=True)
+    url = f"http://127.0.0.1:{port}"
+
+    def is_up():
+        assert process.poll() is None, "the server has stopped"
+        try:
+            return urllib.request.urlopen(f"{url}/health", timeout=5).status == 200
+        except OSError:
+            return False
+
+    try:
+        wait_for(is_up, seconds=180)
+        yield url
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def client(url):
+    import mlflow
+
+    return mlflow.MlflowClient(url)
+
+
+def log(run, url, config, tmp_path, check=True):
+    file = tmp_path / "config.json"
+    file.write_text(json.dumps(config), encoding="utf-8")
+    return run("mlflow", "-c", file, f"mlflow.url={url}", check=check)
+
+
+def test_250_parameters_read_back_as_python_would_have_logged_them(run, server, tmp_path):
+    kinds = [1, -2.5, 1e-05, 1e16, True, None, "it's", "", "naïve 中\n", [1, "a", None], [{"units": 8}], float("inf")]
+    sections = {f"layer {i}": {f"p:{j}": kinds[(i + j) % len(kinds)] for j in range(10)} for i in range(18)}
+    # Together these are more than one request may hold.
+    sections["long"] = {f"é{j}": "😀" * 6000 for j in range(69)} | {"k" * 245: "the longest key"}
+    expected = {f"{name}/{key}": str(value) for name, section in sections.items() for key, value in section.items()}
+    assert len(expected) == 250
+
+    logged = client(server).get_run(log(run, server, sections, tmp_path).stdout.strip())
+    assert len(logged.data.params.pop("fingerprint")) == 64
+    own = {"name": "baseline", "lr": "0.0003", "mlflow/experiment_id": "0", "mlflow/token": "None"}
+    assert logged.data.params == expected | own
+    assert logged.info.status == "FINISHED"
+
+
+@pytest.mark.parametrize("key", ["a[0]", "a/", "../a", "a/./b", "k" * 251])
+def test_keys_that_we_refuse_are_refused_by_mlflow(run, server, tmp_path, key):
+    assert "MLflow cannot take" in log(run, server, {key: 1}, tmp_path, check=False).stderr
+    mlflow = client(server)
+    with pytest.raises(Exception, match="INVALID_PARAMETER_VALUE|Invalid value|exceeds"):
+        mlflow.log_param(mlflow.create_run("0").info.run_id, key, 1)
