@@ -12,6 +12,7 @@ pages! {
     readme: "../README.md",
     checks: "../docs/checks.md",
     command_line: "../docs/command-line.md",
+    datasets: "../docs/datasets.md",
     hydra: "../docs/hydra.md",
     layers: "../docs/layers.md",
     logging: "../docs/logging.md",

@@ -1,21 +1,21 @@
-//! Trains a small network to tell two spirals apart.
+//! Trains a small network on a CSV file.
 //!
 //! ```text
 //! cargo run --example train
 //! cargo run --example train -- -c examples/train/wide.yaml optimizer=sgd lr=0.1
+//! cargo run --example train -- dataset.path=my.csv dataset.label=churn
 //! cargo run --example train -- --help
 //! ```
 
 mod network;
 mod settings;
-mod spirals;
 mod training;
 
-use hyperconf::{Config, from_args};
+use hyperconf::{Config, Result, from_args};
 
 use crate::settings::Train;
 
-fn main() {
+fn main() -> Result<()> {
     let config = Train::cli()
         .env("TRAIN")
         .preset("quick", || {
@@ -25,10 +25,11 @@ fn main() {
 
     let accuracy = training::run(&config, |step, loss| {
         println!("step {step:>5}  loss {loss:.4}")
-    });
+    })?;
     println!(
-        "{}: {:.1}% right on points that it did not train on",
+        "{}: {:.1}% right on rows that it did not train on",
         config.name,
         accuracy * 100.0
     );
+    Ok(())
 }

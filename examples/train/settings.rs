@@ -1,18 +1,20 @@
 //! Everything that can be set.
 
-use hyperconf::Config;
+use std::path::{Path, PathBuf};
 
-/// Trains a small network to tell two spirals apart.
+use hyperconf::Config;
+use hyperconf::data::{DatasetConfig, Row, Table, TableSettings};
+
+/// Trains a small network to tell two classes apart.
 #[derive(Config, Clone, Debug, PartialEq)]
 #[config(restrict(warmup_steps <= steps))]
-#[config(restrict(batch <= data.points, "a batch is drawn from the training points"))]
 pub struct Train {
     /// Name of the run.
     #[config(default = "baseline")]
     pub name: String,
-    /// Seeds the data, the weights and the batches.
+    /// Seeds the order of the rows, and the weights.
     #[config(default = 1)]
-    pub seed: u64,
+    pub seed: u32,
     /// Peak learning rate.
     #[config(default = 0.03, range = 0.0..=10.0)]
     pub lr: f64,
@@ -22,7 +24,7 @@ pub struct Train {
     /// Steps over which the learning rate rises from zero.
     #[config(default = 100)]
     pub warmup_steps: u32,
-    /// Points in a batch.
+    /// Rows in a batch.
     #[config(default = 32, range = 1..)]
     pub batch: usize,
     /// The largest norm of a gradient.
@@ -30,11 +32,22 @@ pub struct Train {
     pub clip: Option<f64>,
     pub model: Model,
     pub optimizer: Optimizer,
-    /// The points to train on.
-    pub data: Spirals,
-    /// The points to measure on.
-    #[config(default(points: 200))]
-    pub eval: Spirals,
+    /// Rows with features and one of two classes.
+    #[config(default = DatasetConfig::new::<Table>(spirals(), TableSettings::default()))]
+    pub dataset: DatasetConfig<Row>,
+    /// The share of the rows that is kept for measuring.
+    #[config(default = 0.25, range = 0.01..=0.99)]
+    pub held_out: f64,
+}
+
+/// Made-up points on two spirals, in a file beside this one.
+fn spirals() -> PathBuf {
+    let file = Path::new(file!()).with_file_name("spirals.csv");
+    // In a workspace, `file!()` starts at the root and not at the package.
+    let mut places = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .map(|it| it.join(&file));
+    places.find(|it| it.exists()).unwrap_or(file)
 }
 
 /// A network with one hidden layer.
@@ -71,14 +84,4 @@ pub enum Optimizer {
         #[config(default = 0.9, range = 0.0..1.0)]
         momentum: f64,
     },
-}
-
-#[derive(Config, Clone, Debug, PartialEq)]
-pub struct Spirals {
-    /// How many points to draw.
-    #[config(default = 500, range = 1..=1_000_000)]
-    pub points: usize,
-    /// How far a point may stray from its spiral.
-    #[config(default = 0.1, range = 0.0..)]
-    pub noise: f64,
 }

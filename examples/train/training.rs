@@ -1,23 +1,33 @@
 //! The training loop, where each setting takes effect.
 
+use hyperconf::data::{Dataset, Remainder, Shuffled, Subset, batches};
+use hyperconf::{Error, Result};
+
 use crate::network::Network;
 use crate::settings::{Optimizer, Train};
-use crate::spirals::{self, Point, Random};
 
-/// Trains, calls `report` with the loss five times, and gives the accuracy on unseen points.
-pub fn run(config: &Train, mut report: impl FnMut(u32, f64)) -> f64 {
-    let mut random = Random(config.seed);
-    let points = spirals::draw(&config.data, &mut random);
-    let unseen = spirals::draw(&config.eval, &mut random);
-    let mut network = Network::new(&config.model, &mut random);
+/// Trains, calls `report` with the loss five times, and gives the accuracy on unseen rows.
+pub fn run(config: &Train, mut report: impl FnMut(u32, f64)) -> Result<f64> {
+    let rows = Shuffled::with_seed(config.dataset.open()?, Some(config.seed))?;
+    if rows.classes().is_none_or(|classes| classes.len() != 2) {
+        return Err(Error::custom("the dataset must have two classes"));
+    }
+    let split = ((rows.len() as f64 * config.held_out) as usize).clamp(1, rows.len() - 1);
+    let unseen = Subset::new(&rows, 0..split)?;
+    let seen = Subset::new(&rows, split..rows.len())?;
+
+    let mut network = Network::new(&config.model, rows.get(0)?.features.len(), config.seed);
     let mut moments = vec![(0.0, 0.0); network.weights.len()];
+    let mut epoch = batches(&seen, config.batch, Remainder::Pad)?;
 
     for step in 1..=config.steps {
+        if epoch.len() == 0 {
+            epoch = batches(&seen, config.batch, Remainder::Pad)?;
+        }
         let mut gradient = vec![0.0; network.weights.len()];
         let mut loss = 0.0;
-        for _ in 0..config.batch {
-            let point = &points[(random.fraction() * points.len() as f64) as usize];
-            loss += network.backpropagate(point, &mut gradient) / config.batch as f64;
+        for row in epoch.next().transpose()?.unwrap_or_default() {
+            loss += network.backpropagate(&row, &mut gradient) / config.batch as f64;
         }
         let norm = gradient.iter().map(|it| it * it).sum::<f64>().sqrt() / config.batch as f64;
         let scale = config.clip.map_or(1.0, |clip| (clip / norm).min(1.0)) / config.batch as f64;
@@ -31,9 +41,12 @@ pub fn run(config: &Train, mut report: impl FnMut(u32, f64)) -> f64 {
         }
     }
 
-    let is_right =
-        |point: &&Point| (network.predict(point.position) > 0.5) == point.is_second_spiral;
-    unseen.iter().filter(is_right).count() as f64 / unseen.len() as f64
+    let mut right = 0;
+    for index in 0..unseen.len() {
+        let row = unseen.get(index)?;
+        right += usize::from((network.predict(&row.features) > 0.5) == (row.class == Some(1)));
+    }
+    Ok(right as f64 / unseen.len() as f64)
 }
 
 fn direction(optimizer: Optimizer, (mean, square): &mut (f64, f64), slope: f64, step: u32) -> f64 {
@@ -53,16 +66,16 @@ fn direction(optimizer: Optimizer, (mean, square): &mut (f64, f64), slope: f64, 
 
 #[cfg(test)]
 mod tests {
-    use hyperconf::Config;
+    use hyperconf::{Config, Format};
 
     use super::*;
 
     #[test]
     fn the_settings_decide_whether_it_learns() {
         let accuracy = |overrides| {
-            let mut config = Train::from_file("train/wide.yaml").unwrap();
+            let mut config = Train::from_text(include_str!("wide.yaml"), Format::Yaml).unwrap();
             config.override_with(overrides).unwrap();
-            run(&config, |_, _| {})
+            run(&config, |_, _| {}).unwrap()
         };
         assert!(accuracy("steps=600") > 0.95);
         assert!(accuracy("steps=100,lr=0") < 0.8);

@@ -4,5 +4,4 @@ lr: 2e-2
 model:
   hidden: 64
   activation: relu
-data:
-  noise: 0.15
+held_out: 0.2

@@ -31,6 +31,8 @@
 mod cli;
 mod clock;
 mod config;
+#[cfg(feature = "data")]
+pub mod data;
 mod error;
 mod export;
 mod format;

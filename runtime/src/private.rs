@@ -4,7 +4,12 @@ use std::marker::PhantomData;
 
 #[cfg(feature = "derive")]
 pub use hyperconf_macros::{from_args, replace as replace_fields};
+#[cfg(feature = "data")]
+pub use inventory;
 pub use serde;
+
+#[cfg(feature = "data")]
+pub use crate::data::registry::Registration;
 
 pub use crate::interop::Foreign;
 pub use crate::load::{deserialize, from_assignments, replace, serialize, settled};

@@ -14,8 +14,9 @@ GOOD = [
     "optimizer: SGD\nmodel: {activation: ReLU}",
     "optimizer: {beta1: 0.5}",
     "optimizer: {type: sgd, momentum: 0}",
-    "_base_: [base.yaml]\nlr: ???\neval: ${data}\nwarmup_steps: ${steps}",
+    "_base_: [base.yaml]\nlr: ???\nheld_out: ${lr}\nwarmup_steps: ${steps}",
     "model.hidden: 8",
+    "dataset: {type: table, path: a.csv, fill: mean}",
 ]
 BAD = [
     "model: {hiden: 64}",
@@ -29,6 +30,7 @@ BAD = [
     "optimizer: {type: sgd, momentum: 1}",
     "model: {activation: gelu}",
     "model: [1]",
+    "dataset: {type: table, lable: y}",
 ]
 
 

@@ -42,6 +42,11 @@ impl Error {
         &self.problems
     }
 
+    /// An error with a message of the program's own, such as that a dataset cannot read an item.
+    pub fn custom(message: impl fmt::Display) -> Self {
+        Problem::new(ProblemKind::Custom, message.to_string()).into()
+    }
+
     pub(crate) fn new(problems: Vec<Problem>) -> Self {
         Self { problems }
     }

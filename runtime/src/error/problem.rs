@@ -36,6 +36,8 @@ pub enum ProblemKind {
     Ignored,
     /// A value cannot be written without changing its meaning.
     Unwritable,
+    /// The program's own, from [`Error::custom`](crate::Error::custom).
+    Custom,
 }
 
 /// One error or warning, with the key and the place that it is about.

@@ -15,6 +15,8 @@ mod wrapper;
 pub use input::Input;
 pub(crate) use input::Reading;
 pub use path::{ExpandedPath, ResolvedPath};
+#[cfg(feature = "data")]
+pub(crate) use record::select;
 pub use record::{Fields, decode_derived, encode_derived};
 pub use secret::Secret;
 

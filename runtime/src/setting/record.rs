@@ -69,7 +69,7 @@ impl Fields<'_> {
 }
 
 /// The entries of a map whose keys pass `keep`.
-pub(super) fn select(map: &Value, keep: impl Fn(&str) -> bool) -> Value {
+pub(crate) fn select(map: &Value, keep: impl Fn(&str) -> bool) -> Value {
     let entries = map.as_map().into_iter().flatten();
     let kept = entries.filter(|(key, _)| keep(key.as_str()));
     let kept = kept.map(|(key, value)| (key.clone(), value.clone()));

@@ -1,0 +1,135 @@
+//! A dataset in an order that other parties can share.
+
+use super::dataset::{forward_properties, invalid};
+use super::{Dataset, SampleIds, Subset};
+use crate::error::Result;
+
+const DEFAULT_SEED: u32 = 100;
+
+/// A dataset in the [order of its ids](SampleIds::order), as FATE's `ShuffleWrapDataset` has it.
+///
+/// `get(i)` always belongs to the `i`-th of its ids. Mode, kind and classes are the dataset's.
+#[derive(Clone, Debug)]
+pub struct Shuffled<D> {
+    subset: Subset<D>,
+    /// Those of the dataset's rows.
+    ids: SampleIds,
+}
+
+impl<D: Dataset> Shuffled<D> {
+    /// Shuffles with FATE's default seed, 100.
+    ///
+    /// # Errors
+    ///
+    /// As [`with_seed`](Self::with_seed).
+    pub fn new(dataset: D) -> Result<Self> {
+        Self::with_seed(dataset, Some(DEFAULT_SEED))
+    }
+
+    /// Sorts by id, and shuffles if there is a seed. A dataset with no ids gets `{kind}_{row}`.
+    ///
+    /// # Errors
+    ///
+    /// If the dataset has more or fewer ids than rows.
+    pub fn with_seed(dataset: D, seed: Option<u32>) -> Result<Self> {
+        let ids = dataset
+            .ids()
+            .cloned()
+            .map_or_else(|| SampleIds::generated(dataset.kind(), dataset.len()), Ok)?;
+        Self::with_ids(dataset, ids, seed)
+    }
+
+    /// As [`with_seed`](Self::with_seed), with these ids in place of the dataset's.
+    ///
+    /// # Errors
+    ///
+    /// If there are more or fewer ids than rows.
+    pub fn with_ids(dataset: D, ids: SampleIds, seed: Option<u32>) -> Result<Self> {
+        Ok(Self {
+            subset: Subset::with_ids(dataset, Some(ids.clone()), ids.order(seed))?,
+            ids,
+        })
+    }
+
+    /// The dataset's row at each position.
+    pub fn order(&self) -> &[usize] {
+        self.subset.rows()
+    }
+
+    /// The id at each position. This is the order to send to another party.
+    pub fn sample_ids(&self) -> &SampleIds {
+        // A permutation repeats no row, so it has ids.
+        self.subset.ids().unwrap_or(&self.ids)
+    }
+
+    /// Takes another party's order. An integer id matches the text of its digits.
+    ///
+    /// # Errors
+    ///
+    /// Names ids that only one side has. The order is then unchanged.
+    pub fn adopt(&mut self, order: &SampleIds) -> Result<()> {
+        self.subset.set_rows(self.ids.rows_in_order_of(order)?);
+        Ok(())
+    }
+
+    /// Takes FATE's `idx_map`: where sorting by id gives a key's row, its value's row is served.
+    ///
+    /// It is about rows, so it suits only a party whose rows lie as those of the sender do.
+    ///
+    /// # Errors
+    ///
+    /// Unless the keys, and the values too, are each row once. The order is then unchanged.
+    pub fn adopt_index_map(&mut self, map: impl IntoIterator<Item = (usize, usize)>) -> Result<()> {
+        let refuse = |reason: String| {
+            Err(invalid(format!("the index map is not a permutation: {reason}")).into())
+        };
+        let length = self.len();
+        let (mut served, mut is_value) = (vec![None; length], vec![false; length]);
+        for (key, value) in map {
+            if key.max(value) >= length {
+                return refuse(format!(
+                    "there is no row {} in a dataset of {length}",
+                    key.max(value)
+                ));
+            } else if served[key].replace(value).is_some() {
+                return refuse(format!("it has the key {key} twice"));
+            } else if std::mem::replace(&mut is_value[value], true) {
+                return refuse(format!("it has the value {value} twice"));
+            }
+        }
+        if let Some(row) = served.iter().position(Option::is_none) {
+            return refuse(format!("it lacks the key {row}"));
+        }
+        self.subset.set_rows(
+            self.ids
+                .order(None)
+                .into_iter()
+                .filter_map(|row| served[row])
+                .collect(),
+        );
+        Ok(())
+    }
+
+    /// The dataset, with its rows as they were.
+    pub fn into_inner(self) -> D {
+        self.subset.dataset
+    }
+}
+
+impl<D: Dataset> Dataset for Shuffled<D> {
+    type Item = D::Item;
+
+    fn len(&self) -> usize {
+        self.subset.len()
+    }
+
+    fn get(&self, index: usize) -> Result<D::Item> {
+        self.subset.get(index)
+    }
+
+    fn ids(&self) -> Option<&SampleIds> {
+        self.subset.ids()
+    }
+
+    forward_properties!(self => self.subset);
+}

@@ -1,0 +1,99 @@
+//! Some of a dataset's rows.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::dataset::{forward_properties, invalid, no_such_row};
+use super::{Dataset, SampleIds};
+use crate::error::Result;
+
+/// Chosen rows of a dataset, in a chosen order: a split, or a [`shard`](super::shard).
+///
+/// To take several from one dataset, give each a reference or an `Arc`.
+#[derive(Clone)]
+pub struct Subset<D> {
+    pub(super) dataset: D,
+    pub(super) rows: Vec<usize>,
+    /// Those of all the dataset's rows.
+    pub(super) all_ids: Option<SampleIds>,
+    /// Those of `rows`, once they are wanted.
+    ids: OnceLock<Option<SampleIds>>,
+}
+
+impl<D: Dataset> Subset<D> {
+    /// Takes these rows. If one is repeated, the subset has no ids.
+    ///
+    /// # Errors
+    ///
+    /// If a row does not exist, or the dataset has more or fewer ids than rows.
+    pub fn new(dataset: D, rows: impl IntoIterator<Item = usize>) -> Result<Self> {
+        let ids = dataset.ids().cloned();
+        Self::with_ids(dataset, ids, rows.into_iter().collect())
+    }
+
+    pub(super) fn with_ids(
+        dataset: D,
+        all_ids: Option<SampleIds>,
+        rows: Vec<usize>,
+    ) -> Result<Self> {
+        let length = dataset.len();
+        if let Some(ids) = all_ids.as_ref().filter(|ids| ids.len() != length) {
+            return Err(invalid(format!(
+                "there are {} sample ids for a dataset of {length} rows",
+                ids.len()
+            ))
+            .into());
+        }
+        match rows.iter().find(|&&row| row >= length) {
+            Some(&row) => Err(no_such_row(row, length)),
+            None => Ok(Self {
+                dataset,
+                rows,
+                all_ids,
+                ids: OnceLock::new(),
+            }),
+        }
+    }
+
+    /// The dataset's row at each position.
+    pub fn rows(&self) -> &[usize] {
+        &self.rows
+    }
+
+    pub(super) fn set_rows(&mut self, rows: Vec<usize>) {
+        (self.rows, self.ids) = (rows, OnceLock::new());
+    }
+}
+
+impl<D: Dataset> Dataset for Subset<D> {
+    type Item = D::Item;
+
+    fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn get(&self, index: usize) -> Result<D::Item> {
+        self.dataset.get(
+            *self
+                .rows
+                .get(index)
+                .ok_or_else(|| no_such_row(index, self.len()))?,
+        )
+    }
+
+    fn ids(&self) -> Option<&SampleIds> {
+        self.ids
+            .get_or_init(|| self.all_ids.as_ref()?.select(&self.rows))
+            .as_ref()
+    }
+
+    forward_properties!(self => self.dataset);
+}
+
+impl<D> fmt::Debug for Subset<D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Subset")
+            .field("len", &self.rows.len())
+            .finish_non_exhaustive()
+    }
+}
