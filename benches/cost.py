@@ -18,7 +18,7 @@ def report(work: Callable[[], T], digest: Callable[[T], str], prepare: Callable[
     """What `prepare` makes counts in the memory, but not in the time."""
     before = memory("VmRSS:")
     prepare()
-    start = time.perf_counter()
+    start, spent = time.perf_counter(), time.thread_time()
     result = work()
     seconds, rise = time.perf_counter() - start, memory("VmHWM:") - before
-    print(json.dumps({"seconds": seconds, "bytes": rise, "digest": digest(result)}))
+    print(json.dumps({"seconds": seconds, "cpu_seconds": time.thread_time() - spent, "bytes": rise, "digest": digest(result)}))

@@ -16,6 +16,7 @@ pages! {
     hydra: "../docs/hydra.md",
     layers: "../docs/layers.md",
     logging: "../docs/logging.md",
+    python: "../docs/python.md",
     runs: "../docs/runs.md",
     types: "../docs/types.md",
 }

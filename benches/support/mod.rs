@@ -9,6 +9,8 @@ use hyperconf::{Config, Format};
 #[derive(Config)]
 pub struct Cost {
     pub seconds: f64,
+    /// Of the thread that did the work.
+    pub cpu_seconds: f64,
     /// How far the process's peak rose above what it held before the work.
     pub bytes: f64,
     /// Something of the result, which both sides must agree on.
@@ -18,13 +20,15 @@ pub struct Cost {
 impl Cost {
     /// Times `work`, and prints the cost.
     pub fn report<T>(work: impl FnOnce() -> T, digest: impl FnOnce(T) -> String) {
-        let (before, start) = (memory("VmRSS:"), std::time::Instant::now());
+        let (before, spent, start) = (memory("VmRSS:"), cpu_seconds(), std::time::Instant::now());
         let result = work();
+        let cpu_seconds = cpu_seconds() - spent;
         let (seconds, bytes) = (start.elapsed().as_secs_f64(), memory("VmHWM:") - before);
         print!(
             "{}",
             Self {
                 seconds,
+                cpu_seconds,
                 bytes,
                 digest: digest(result)
             }
@@ -35,9 +39,10 @@ impl Cost {
 
     /// The fastest of five runs of this program, and of `script`, with these arguments. They take turns.
     pub fn beside_python(script: &str, arguments: &[&str]) -> [Self; 2] {
-        let mut python = Command::new(std::env::var_os("PYTHON").unwrap_or("python3".into()));
-        python.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(script));
-        let mut commands = [Command::new(std::env::current_exe().unwrap()), python];
+        let mut commands = [
+            Command::new(std::env::current_exe().unwrap()),
+            python(script),
+        ];
         for command in &mut commands {
             command
                 .args(arguments)
@@ -61,6 +66,17 @@ impl Cost {
         assert_eq!(ours.digest, theirs.digest);
         [ours, theirs]
     }
+}
+
+pub fn python(script: &str) -> Command {
+    let mut python = Command::new(std::env::var_os("PYTHON").unwrap_or("python3".into()));
+    python.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(script));
+    python
+}
+
+fn cpu_seconds() -> f64 {
+    let account = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap();
+    account.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9
 }
 
 /// A figure from Linux's account of this process, in bytes.

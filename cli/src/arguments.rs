@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Shows, explains, flattens and compares YAML, JSON and TOML config files.
+/// Shows, explains, flattens and compares YAML, JSON, TOML and Python config files.
 ///
 /// Results go to standard output and problems to standard error. The exit status is 0, or 2 for bad input.
 #[derive(Parser)]
@@ -97,7 +97,35 @@ pub struct Options {
     pub lenient: bool,
     /// The format of the file, if its extension does not tell
     #[arg(long, value_enum, value_name = "FORMAT")]
-    pub input_format: Option<Format>,
+    pub input_format: Option<Input>,
+    /// Where a Python file's bases NAME::path are
+    #[arg(long, value_name = "NAME=FOLDER", value_parser = package)]
+    pub package: Vec<(String, PathBuf)>,
+}
+
+fn package(text: &str) -> Result<(String, PathBuf), &'static str> {
+    text.split_once('=')
+        .map(|(name, folder)| (name.to_owned(), folder.into()))
+        .ok_or("it has no `=`")
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Input {
+    Yaml,
+    Json,
+    Toml,
+    Python,
+}
+
+impl From<Input> for hyperconf::Format {
+    fn from(format: Input) -> Self {
+        match format {
+            Input::Yaml => Self::Yaml,
+            Input::Json => Self::Json,
+            Input::Toml => Self::Toml,
+            Input::Python => Self::Python,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -77,7 +77,9 @@ impl Options {
         if self.no_resolve {
             loader = loader.no_references();
         }
-        loader
+        self.package.iter().fold(loader, |loader, (name, folder)| {
+            loader.package(name, folder)
+        })
     }
 }
 

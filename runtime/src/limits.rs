@@ -19,6 +19,7 @@ pub struct Limits {
     pub(crate) bases: usize,
     pub(crate) growth_nodes: usize,
     pub(crate) growth_bytes: usize,
+    pub(crate) steps: usize,
 }
 
 impl Default for Limits {
@@ -29,6 +30,7 @@ impl Default for Limits {
             bases: 64,
             growth_nodes: 1_000_000,
             growth_bytes: 64 << 20,
+            steps: 10_000_000,
         }
     }
 }
@@ -65,10 +67,17 @@ impl Limits {
         self
     }
 
-    /// How much text aliases or references may add: 64 MiB by default.
+    /// How much text aliases or references may add: 64 MiB by default. A Python file may allocate twice this.
     #[must_use]
     pub fn growth_bytes(mut self, bytes: usize) -> Self {
         self.growth_bytes = bytes;
+        self
+    }
+
+    /// How many steps a Python file and its bases may take: 10,000,000 by default.
+    #[must_use]
+    pub fn steps(mut self, steps: usize) -> Self {
+        self.steps = steps;
         self
     }
 }

@@ -16,6 +16,7 @@ mod limits;
 mod messages;
 mod params_dict;
 mod properties;
+mod python;
 mod reading;
 mod references;
 mod rules;

@@ -267,6 +267,7 @@ impl<Item: 'static> DatasetConfig<Item> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<Item: 'static> Setting for DatasetConfig<Item> {
     const SCHEMA: &'static Schema = &Schema::Boxed(|| &CHOICES);
 

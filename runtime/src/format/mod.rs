@@ -6,6 +6,8 @@ pub(crate) mod inline;
 mod json;
 #[cfg(any(feature = "yaml", feature = "json", feature = "toml"))]
 mod pasted;
+#[cfg(feature = "python")]
+pub(crate) mod python;
 mod reader;
 #[cfg(feature = "toml")]
 mod toml;
@@ -22,7 +24,7 @@ use crate::error::{Problem, ProblemKind, suggest};
 use crate::origin::Origin;
 use crate::value::Value;
 
-/// A file format. Reading one needs the Cargo feature of its name, which is on by default.
+/// A file format. Reading one needs the Cargo feature of its name, which is on by default but for `python`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -32,17 +34,23 @@ pub enum Format {
     Json,
     /// TOML.
     Toml,
+    /// A Python file of variables, as mmengine and ColossalAI have them. No interpreter runs it. It cannot be written.
+    Python,
 }
+
+/// The keys under which a file names its bases.
+pub(crate) const BASE_KEYS: [&str; 2] = ["_base_", "_BASE_"];
 
 /// The quotes that word processors put in place of straight ones.
 pub(crate) const CURLY_QUOTES: [char; 6] = ['“', '”', '‘', '’', '„', '‚'];
 
-const EXTENSIONS: [(&str, Format); 5] = [
+const EXTENSIONS: [(&str, Format); 6] = [
     ("yaml", Format::Yaml),
     ("yml", Format::Yaml),
     ("json", Format::Json),
     ("jsonc", Format::Json),
     ("toml", Format::Toml),
+    ("py", Format::Python),
 ];
 
 impl Format {
@@ -80,7 +88,7 @@ impl Format {
             Self::Json => json::read(source, reader),
             #[cfg(feature = "toml")]
             Self::Toml => toml::read(source, reader),
-            #[cfg(not(all(feature = "yaml", feature = "json", feature = "toml")))]
+            // Python has its own way in, as it needs a host.
             _ => {
                 let _ = (source, reader);
                 let feature = self.to_string().to_lowercase();
@@ -98,6 +106,7 @@ impl fmt::Display for Format {
             Self::Yaml => "YAML",
             Self::Json => "JSON",
             Self::Toml => "TOML",
+            Self::Python => "Python",
         })
     }
 }

@@ -177,6 +177,16 @@ impl<T: Setting> Loader<T> {
         self
     }
 
+    /// Says where the bases `{name}::path` of Python files are: a folder of configs, or an installed
+    /// OpenMMLab package.
+    #[cfg(feature = "python")]
+    pub fn package(mut self, name: impl Into<String>, folder: impl AsRef<Path>) -> Self {
+        self.plan
+            .packages
+            .push((name.into(), folder.as_ref().to_owned()));
+        self
+    }
+
     /// Reads no file but those added here: `_base_`, `defaults` and `hydra` are ordinary keys.
     ///
     /// With [`no_references`](Self::no_references), this is for text from a stranger.
@@ -185,7 +195,7 @@ impl<T: Setting> Loader<T> {
         self
     }
 
-    /// Leaves `${...}` as it is written, so that no text can read a variable. In an
+    /// Leaves `${...}`, and Python's `{{$NAME:default}}`, as written, so that no text can read a variable. In an
     /// untyped value, `???` stays too.
     pub fn no_references(mut self) -> Self {
         self.plan.skips_references = true;

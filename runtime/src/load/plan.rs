@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use super::arguments::{self, Assignment};
-use super::compose::{Choices, Composer, Document, HYDRA, Sheet, files, is_directive};
+use super::compose::{Choices, Composer, HYDRA, Sheet, is_directive};
 use super::environment;
 use super::pipeline::Job;
 use super::source::{Kind, Source, read_map};
@@ -37,6 +37,8 @@ pub(super) struct Plan {
     pub skips_bases: bool,
     pub skips_references: bool,
     pub is_verbatim: bool,
+    #[cfg(feature = "python")]
+    pub packages: Vec<(String, std::path::PathBuf)>,
 }
 
 /// The layers so far.
@@ -75,6 +77,13 @@ impl Plan {
             Choices::default()
         };
         let mut composer = Composer::new(schema, context, choices);
+        #[cfg(feature = "python")]
+        {
+            let access = &mut composer.access;
+            access.packages = std::mem::take(&mut self.packages);
+            (access.skips_bases, access.skips_variables) =
+                (self.skips_bases, self.skips_references);
+        }
         let mut stack = Stack {
             schema,
             knows_hydra: !self.skips_bases && is_directive(schema, HYDRA, &Value::default()),
@@ -141,19 +150,18 @@ impl Plan {
         stack: &mut Stack,
     ) -> Result<()> {
         let context = composer.context;
-        let reader = &mut composer.reader();
         let adopt = |text, name| encoding::adopt(text, Medium::text(name), &self.limits);
         let document = match source.0 {
             Kind::Failed(error) => return Err(error),
-            Kind::File(path, format) => files::read(&path, format, reader)?,
-            Kind::Text(text, format) => files::parse(adopt(text, "text")?, Some(format), reader)?,
+            Kind::File(path, format) => composer.read(&path, format)?,
+            Kind::Text(text, format) => composer.parse(adopt(text, "text")?, Some(format))?,
             Kind::StandardInput(format) => {
                 let source =
                     encoding::read(std::io::stdin().lock(), Medium::text("stdin"), &self.limits)?;
-                files::parse(source, format, reader)?
+                composer.parse(source, format)?
             }
             Kind::Overrides(text) if !arguments::is_joined(&text) => {
-                read_map(adopt(text, "override")?, reader)?
+                read_map(adopt(text, "override")?, &mut composer.reader())?
             }
             Kind::Overrides(text) => {
                 let assignments =
@@ -167,12 +175,8 @@ impl Plan {
             }
         };
         if self.skips_bases {
-            let Document { value, .. } = document;
-            let voice = if self.is_verbatim {
-                Voice::Data
-            } else {
-                Voice::Document
-            };
+            let Sheet { value, voice, .. } = composer.sheet(document, Vec::new());
+            let voice = if self.is_verbatim { Voice::Data } else { voice };
             stack.push(Vec::new(), value, voice, self.is_override);
             return Ok(());
         }
@@ -212,7 +216,10 @@ impl Stack {
     fn push_sheet(
         &mut self,
         Sheet {
-            package, mut value, ..
+            package,
+            mut value,
+            voice,
+            ..
         }: Sheet,
         strict: bool,
         context: &Context,
@@ -224,6 +231,7 @@ impl Stack {
             _ => package,
         };
         let has_node = self.knows_hydra
+            && voice == Voice::Document
             && path.is_empty()
             && value
                 .child(HYDRA)
@@ -231,7 +239,7 @@ impl Stack {
         if has_node && let Some(node) = value.as_map_mut().and_then(|it| it.shift_remove(HYDRA)) {
             self.set_aside(&[], &node, context);
         }
-        self.push(path, value, Voice::Document, strict);
+        self.push(path, value, voice, strict);
     }
 
     /// Keeps the one setting of Hydra's that counts, if `node`, at `path` below `hydra`,

@@ -10,6 +10,8 @@ use crate::value::{Key, Map, Node, Value};
 pub(crate) enum Voice {
     /// A file or a text.
     Document,
+    /// A Python file. Its text is only text, but `_delete_` counts.
+    Script,
     Environment,
     Argument,
     /// An argument in an `a=1,b=2` string, where a comma has two meanings.

@@ -1,7 +1,7 @@
 //! The changes that cut a value's history short: `???`, `_delete_` and typed values.
 
 use super::reference::is_template;
-use super::{Action, Change, History, Merger};
+use super::{Action, Change, History, Merger, Voice};
 use crate::key::Trail;
 use crate::origin::{MASK, Origin};
 use crate::schema::{Layout, Schema};
@@ -77,10 +77,15 @@ impl Merger<'_> {
             Schema::Enum(enumeration) => enumeration.layout == Layout::Untagged,
             _ => matches!(schema, Schema::Map { .. } | Schema::Any | Schema::Opaque),
         };
-        let mut last = None;
+        let (mut last, is_bare) = (
+            None,
+            history.base.is_none() && matches!(schema, Schema::Any),
+        );
         for (position, change) in history.changes.iter_mut().enumerate() {
             let is_whole = is_free_form && change.layer.is_whole();
-            if change.sets_here() && (is_whole || self.take_delete(change, at)) {
+            if change.sets_here()
+                && (is_whole || self.take_delete(change, is_bare && position == 0, at))
+            {
                 change.layer.adds = true;
                 last = Some(position);
             }
@@ -95,12 +100,21 @@ impl Merger<'_> {
         }
     }
 
-    fn take_delete(&mut self, change: &mut Change, at: &Trail<'_>) -> bool {
-        let has_key = change
+    /// `is_first` says that the value is untyped, and that there is nothing for it to replace.
+    fn take_delete(&mut self, change: &mut Change, is_first: bool, at: &Trail<'_>) -> bool {
+        let Some((key, _)) = change
             .value
             .as_map()
-            .is_some_and(|map| map.contains_key(DELETE));
-        if !has_key || !change.layer.has_directives() {
+            .and_then(|map| map.get_key_value(DELETE))
+        else {
+            return false;
+        };
+        let is_directive = match change.layer.voice {
+            // mmengine leaves it as data where it replaced nothing, and so do we.
+            Voice::Script => !is_first || key.origin.span().is_none(),
+            _ => change.layer.has_directives(),
+        };
+        if !is_directive {
             return false;
         }
         let entries = change.value.as_map_mut();

@@ -150,7 +150,8 @@ impl Merger<'_> {
         let text = name.spelling().map_or_else(|| name.brief(), str::to_owned);
         let origin = name.origin.clone();
         statement.choice = enumeration
-            .find(&text)
+            .named_by(name)
+            .or_else(|| enumeration.find(&text))
             .map(|index| Choice { index, origin });
         statement.is_void = statement.choice.is_none();
         if statement.is_void {

@@ -233,7 +233,7 @@ impl Merger<'_> {
         for change in history.changes {
             let is_saved = matches!(
                 change.layer.voice,
-                Voice::Document | Voice::Data | Voice::Snapshot
+                Voice::Document | Voice::Script | Voice::Data | Voice::Snapshot
             );
             if is_saved && change.sets_here() {
                 self.claims.push((at.path(), change.value));

@@ -175,7 +175,10 @@ impl Merger<'_> {
 /// A scalar as its field will read it, for references to find: the text `1.10`, or
 /// the integer of `1e3`. One that does not fit is left for decoding to refuse.
 fn as_typed(schema: &Schema, value: Value) -> Value {
-    let Some(text) = value.spelling().filter(|_| !value.is_null()) else {
+    let Some(text) = value
+        .spelling()
+        .filter(|_| !value.is_null() && !matches!(value.node, Node::Name(_)))
+    else {
         return value;
     };
     let typed: Option<Value> = match schema {

@@ -2,6 +2,7 @@
 
 use super::{Record, Rule, Schema};
 use crate::error::suggest;
+use crate::value::{Node, Value};
 
 pub struct Enum {
     /// The Rust name.
@@ -73,6 +74,14 @@ impl Enum {
                 spellings.any(|spelling| suggest::fold(spelling) == name)
             });
             matches.next().filter(|_| matches.next().is_none())
+        })
+    }
+
+    /// The variant that a value names. A name that Python imported may do so by its last part.
+    pub(crate) fn named_by(&self, name: &Value) -> Option<usize> {
+        self.find(name.spelling()?).or_else(|| match &name.node {
+            Node::Name(path) => self.find(path.rsplit('.').next()?),
+            _ => None,
         })
     }
 

@@ -106,10 +106,7 @@ fn decode_untagged(
         input
     };
     // A name is more specific than any text, so variants without fields come first.
-    let named = input
-        .value
-        .spelling()
-        .and_then(|name| enumeration.find(name));
+    let named = enumeration.named_by(input.value);
     if let Some(index) = named.filter(|&index| enumeration.variants[index].is_unit()) {
         return decode_record(
             input,

@@ -12,7 +12,9 @@ impl<'a> Input<'a> {
     /// The very text that was written. A number that has lost its spelling is refused.
     pub(crate) fn text(&self, expected: &str) -> Result<&'a str> {
         match (&self.value.node, self.value.view()) {
-            (Node::Text(text), _) | (Node::Plain(text), View::Text(_)) => Ok(text),
+            (Node::Text(text) | Node::Name(text), _) | (Node::Plain(text), View::Text(_)) => {
+                Ok(text)
+            }
             (_, View::List(_) | View::Map(_)) | (Node::Secret(_) | Node::RawPath(_), _) => {
                 Err(self.invalid(expected))
             }

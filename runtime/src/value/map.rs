@@ -48,7 +48,7 @@ impl Key {
     /// The key that a scalar makes.
     pub fn from_value(value: Value) -> Option<Self> {
         match value.node {
-            Node::Text(text) => Some(Self::text(text, value.origin)),
+            Node::Text(text) | Node::Name(text) => Some(Self::text(text, value.origin)),
             Node::Plain(text) => Some(Self::plain(text, value.origin)),
             Node::Null | Node::Bool(_) | Node::Integer(_) | Node::Float(_) => {
                 Some(Self::plain(value.to_string(), value.origin))

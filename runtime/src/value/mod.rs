@@ -56,6 +56,9 @@ pub(crate) enum Node {
     Text(Cow<'static, str>),
     /// An unquoted scalar, which the field's type decides how to read.
     Plain(Cow<'static, str>),
+    /// What a Python file imported, such as `AMP_TYPE.TORCH`. It is text, whose last part can name a variant.
+    #[cfg_attr(not(feature = "python"), expect(dead_code))]
+    Name(Cow<'static, str>),
     // Shared, so that a YAML alias costs nothing until it is merged.
     List(Arc<Vec<Value>>),
     Map(Arc<Map>),
@@ -125,7 +128,7 @@ impl Value {
             Node::Bool(flag) => View::Bool(*flag),
             Node::Integer(number) => View::Integer((*number).into()),
             Node::Float(number) => View::Float(*number),
-            Node::Text(text) => View::Text(text),
+            Node::Text(text) | Node::Name(text) => View::Text(text),
             Node::Plain(text) => View::of_plain(text),
             Node::List(items) => View::List(items),
             Node::Map(entries) => View::Map(entries),
@@ -138,7 +141,7 @@ impl Value {
     /// The scalar as it was written, without its quotes.
     pub(crate) fn spelling(&self) -> Option<&str> {
         match &self.node {
-            Node::Text(text) | Node::Plain(text) => Some(text),
+            Node::Text(text) | Node::Plain(text) | Node::Name(text) => Some(text),
             _ => None,
         }
     }

@@ -59,6 +59,13 @@ impl Format {
             Self::Yaml => yaml::document(&mut text, value),
             Self::Json => json::document(&mut text, value),
             Self::Toml => toml::document(&mut text, value),
+            Self::Python => {
+                let problem = Problem::new(
+                    ProblemKind::Unsupported,
+                    "a config cannot be written as Python",
+                );
+                return Err(problem.help("use YAML, JSON or TOML").into());
+            }
         };
         written.map_err(|error| Problem::new(ProblemKind::Unwritable, error.to_string()))?;
         Ok(text)

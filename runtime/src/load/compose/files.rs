@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use super::Document;
 use crate::error::{Problem, ProblemKind};
 use crate::format::{Format, Reader, encoding};
+use crate::limits::Limits;
 use crate::origin::{Medium, Origin};
 
-pub(crate) fn read(
+/// A file's text, and its format if that can be told.
+pub(crate) fn open(
     path: &Path,
     format: Option<Format>,
-    reader: &mut Reader<'_>,
-) -> Result<Document, Problem> {
+    limits: &Limits,
+) -> Result<(Origin, Option<Format>), Problem> {
     let medium = Medium::File(path.to_owned());
     if path.to_string_lossy().contains("://") {
         let problem = Problem::new(
@@ -33,7 +35,7 @@ pub(crate) fn read(
         // A pipe, such as the shell's `<(...)`, has no name to go by.
         format => format.ok(),
     };
-    parse(encoding::read(file, medium, reader.limits)?, format, reader)
+    Ok((encoding::read(file, medium, limits)?, format))
 }
 
 /// With no `format`, the text is JSON if it reads as that, and otherwise YAML.
@@ -51,7 +53,11 @@ pub(crate) fn parse(
         }
         value => value,
     }?;
-    Ok(Document { value, source })
+    Ok(Document {
+        value,
+        source,
+        helpers: None,
+    })
 }
 
 /// The file in `folder` for the option `name`, which may have its extension or not.
@@ -64,9 +70,10 @@ pub(super) fn option(folder: &Path, name: &str) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-/// The names of the configs in `folder`, sorted.
+/// The names of the configs in `folder`, sorted. Python files in such a tree are more often code, and are not listed.
 pub(crate) fn options(folder: &Path) -> Vec<String> {
-    let configs = entries(folder).filter(|path| path.is_file() && Format::of(path).is_ok());
+    let configs = entries(folder)
+        .filter(|path| path.is_file() && Format::of(path).is_ok_and(|it| it != Format::Python));
     let mut names: Vec<_> = configs
         .filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned()))
         .collect();
@@ -82,16 +89,18 @@ pub(crate) fn groups(
     file: &Path,
 ) -> Vec<(String, Vec<String>)> {
     let mut reader = Reader {
-        limits: &crate::Limits::default(),
+        limits: &Limits::default(),
         lenient: true,
         problems: &mut Vec::new(),
     };
     let has_list =
         |it: Document| super::is_directive(schema, super::DEFAULTS, &it.value[super::DEFAULTS]);
-    let Some(root) = file
-        .parent()
-        .filter(|_| file.is_file() && read(file, None, &mut reader).is_ok_and(has_list))
-    else {
+    let Some(root) = file.parent().filter(|_| {
+        file.is_file()
+            && open(file, None, reader.limits)
+                .and_then(|(source, format)| parse(source, format, &mut reader))
+                .is_ok_and(has_list)
+    }) else {
         return Vec::new();
     };
     let mut groups = Vec::new();

@@ -4,19 +4,20 @@ mod choices;
 mod defaults;
 mod entry;
 pub(crate) mod files;
+#[cfg(feature = "python")]
+pub(super) mod scripts;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 pub(super) use self::choices::Choices;
 use crate::error::{Problem, ProblemKind};
-use crate::format::Reader;
-use crate::merge::{Context, expand};
+use crate::format::{BASE_KEYS, Format, Reader};
+use crate::merge::{Context, Voice, expand};
 use crate::origin::Origin;
 use crate::schema::{Schema, TextType};
 use crate::value::Value;
 
-const BASE_KEYS: [&str; 2] = ["_base_", "_BASE_"];
 const DEFAULTS: &str = "defaults";
 pub(super) const HYDRA: &str = "hydra";
 /// How a JSON file tells an editor where its JSON Schema is.
@@ -40,6 +41,8 @@ pub(crate) fn is_directive(schema: &'static Schema, key: &str, value: &Value) ->
 pub(crate) struct Document {
     pub value: Value,
     pub source: Origin,
+    /// For a Python file, whose bases are already in its value: the variables that served to compute others.
+    pub helpers: Option<HashSet<String>>,
 }
 
 /// One document's own settings, and where in the config they go.
@@ -47,6 +50,7 @@ pub(crate) struct Document {
 pub(super) struct Sheet {
     pub package: Vec<String>,
     pub value: Value,
+    pub voice: Voice,
     /// The same for each time that one base is included.
     id: usize,
 }
@@ -77,6 +81,8 @@ pub(super) struct Composer<'a> {
     depth: usize,
     /// The folders of the primary files that have a defaults list.
     pub roots: Vec<PathBuf>,
+    #[cfg(feature = "python")]
+    pub access: scripts::Access,
 }
 
 impl<'a> Composer<'a> {
@@ -92,6 +98,8 @@ impl<'a> Composer<'a> {
             documents: 0,
             depth: 0,
             roots: Vec::new(),
+            #[cfg(feature = "python")]
+            access: scripts::Access::default(),
         }
     }
 
@@ -103,8 +111,54 @@ impl<'a> Composer<'a> {
         }
     }
 
+    pub fn read(&mut self, path: &Path, format: Option<Format>) -> Result<Document, Problem> {
+        let (source, format) = files::open(path, format, &self.context.limits)?;
+        self.parse(source, format)
+    }
+
+    pub fn parse(&mut self, source: Origin, format: Option<Format>) -> Result<Document, Problem> {
+        #[cfg(feature = "python")]
+        if format == Some(Format::Python) {
+            return scripts::read(
+                source,
+                &self.access.clone(),
+                self.context,
+                &mut self.reader(),
+            );
+        }
+        files::parse(source, format, &mut self.reader())
+    }
+
+    /// A document's own settings, with nothing more to include.
+    pub fn sheet(&mut self, document: Document, package: Vec<String>) -> Sheet {
+        #[cfg(feature = "python")]
+        let document = {
+            let keys = Vec::from_iter(package.iter().cloned().map(crate::key::Segment::Key));
+            scripts::without_helpers(
+                document,
+                self.schema.at(&keys).unwrap_or(&Schema::Any),
+                self.context,
+            )
+        };
+        self.documents += 1;
+        let voice = if document.helpers.is_some() {
+            Voice::Script
+        } else {
+            Voice::Document
+        };
+        Sheet {
+            package,
+            value: document.value,
+            voice,
+            id: self.documents,
+        }
+    }
+
     /// The sheets of a document that the user named, lowest first.
     pub fn compose(&mut self, document: Document) -> Result<Vec<Sheet>, Problem> {
+        if document.helpers.is_some() {
+            return Ok(vec![self.sheet(document, Vec::new())]);
+        }
         let package =
             entry::header(&document.source)?.map(|it| entry::place_package(&[], &it, "", ""));
         let place = Place {
@@ -118,6 +172,9 @@ impl<'a> Composer<'a> {
     }
 
     fn expand(&mut self, mut document: Document, place: &Place) -> Result<Vec<Sheet>, Problem> {
+        if document.helpers.is_some() {
+            return Ok(vec![self.sheet(document, place.package.clone())]);
+        }
         // Only the root's own fields can claim a directive's key.
         let schema = if place.package.is_empty() {
             self.schema
@@ -133,12 +190,8 @@ impl<'a> Composer<'a> {
         };
         let (bases, defaults) = (BASE_KEYS.map(&mut take), take(DEFAULTS));
         take(EDITOR_SCHEMA);
-        self.documents += 1;
-        let own = Sheet {
-            package: place.package.clone(),
-            value: document.value,
-            id: self.documents,
-        };
+        let source = document.source.clone();
+        let own = self.sheet(document, place.package.clone());
         // Later files come first, as they may choose the groups of earlier ones.
         let mut parts = vec![self.defaults(defaults.as_ref(), own, place)?];
         let named = bases.iter().flatten().filter(|it| !it.is_null());
@@ -146,7 +199,7 @@ impl<'a> Composer<'a> {
             .flat_map(|it| it.as_list().unwrap_or(std::slice::from_ref(it)))
             .collect();
         for path in paths.into_iter().rev() {
-            parts.push(self.base(path, &document.source, place)?);
+            parts.push(self.base(path, &source, place)?);
         }
         Ok(without_middle_repeats(
             parts.into_iter().rev().flatten().collect(),
@@ -168,13 +221,7 @@ impl<'a> Composer<'a> {
             let message = "references in the path of a base are not supported";
             return Err(Problem::new(ProblemKind::Unsupported, message).at(&written.origin));
         }
-        let expanded = expand(
-            TextType::Expanded,
-            Path::new(text),
-            None,
-            &self.context.environment,
-        );
-        let path = folder_of(named_by).join(expanded.map_err(|reason| invalid(&reason))?);
+        let path = base_path(text, named_by, self.context).map_err(|it| it.at(&written.origin))?;
         let key = (link(&path).1, place.package.clone());
         if let Some(sheets) = self.bases.get(&key) {
             return Ok(sheets.clone());
@@ -202,25 +249,11 @@ impl<'a> Composer<'a> {
         wanted: &Origin,
         place: impl FnOnce(&Document) -> Result<Place, Problem>,
     ) -> Result<Vec<Sheet>, Problem> {
-        let (named, full) = link(path);
-        if let Some(start) = self.chain.iter().position(|(_, other)| *other == full) {
-            let links = self.chain[start..]
-                .iter()
-                .map(|(named, _)| named)
-                .chain([&named]);
-            let links: Vec<_> = links.map(|it| it.display().to_string()).collect();
-            let message = format!(
-                "files include each other in a cycle: {}",
-                links.join(" -> ")
-            );
-            return Err(Problem::new(ProblemKind::Reference, message).at(wanted));
-        }
-        let limit = self.context.limits.bases;
-        if self.depth >= limit || self.documents >= MOST_FILES {
-            let message = match self.depth >= limit {
-                true => format!("the chain of bases is longer than the limit of {limit}"),
-                false => format!("the config is made of more files than the limit of {MOST_FILES}"),
-            };
+        let next = link(path);
+        check_chain(&self.chain, &next, self.depth, self.context).map_err(|it| it.at(wanted))?;
+        if self.documents >= MOST_FILES {
+            let message =
+                format!("the config is made of more files than the limit of {MOST_FILES}");
             return Err(Problem::new(ProblemKind::Limit, message).at(wanted));
         }
         let located = |problem: Problem| {
@@ -230,14 +263,56 @@ impl<'a> Composer<'a> {
                 problem.at(wanted)
             }
         };
-        let document = files::read(path, None, &mut self.reader()).map_err(located)?;
+        let document = self.read(path, None).map_err(located)?;
         let place = place(&document)?;
-        self.chain.push((named, full));
+        self.chain.push(next);
         self.depth += 1;
         let sheets = self.expand(document, &place);
         self.depth -= 1;
         self.chain.pop();
         sheets
+    }
+}
+
+fn base_path(written: &str, named_by: &Origin, context: &Context) -> Result<PathBuf, Problem> {
+    let expanded = expand(
+        TextType::Expanded,
+        Path::new(written),
+        None,
+        &context.environment,
+    );
+    Ok(folder_of(named_by)
+        .join(expanded.map_err(|reason| Problem::new(ProblemKind::InvalidValue, reason))?))
+}
+
+/// Checks that the last of `chain`, which is `depth` files deep, may include `next`.
+fn check_chain(
+    chain: &[(PathBuf, PathBuf)],
+    next: &(PathBuf, PathBuf),
+    depth: usize,
+    context: &Context,
+) -> Result<(), Problem> {
+    if let Some(start) = chain.iter().position(|(_, full)| *full == next.1) {
+        let links = Vec::from_iter(
+            chain[start..]
+                .iter()
+                .chain([next])
+                .map(|(named, _)| named.display().to_string()),
+        );
+        return Err(Problem::new(
+            ProblemKind::Reference,
+            format!(
+                "files include each other in a cycle: {}",
+                links.join(" -> ")
+            ),
+        ));
+    }
+    match context.limits.bases {
+        limit if depth >= limit => Err(Problem::new(
+            ProblemKind::Limit,
+            format!("the chain of bases is longer than the limit of {limit}"),
+        )),
+        _ => Ok(()),
     }
 }
 

@@ -1,0 +1,97 @@
+//! Python's values, and what the language does with them.
+//!
+//! Lists and dicts live in the heap, and objects hold their numbers. So they are
+//! shared as in Python, and one that contains itself is freed with the rest.
+
+mod arithmetic;
+mod compare;
+mod copy;
+mod dict;
+mod iterate;
+mod object;
+mod operate;
+mod subscript;
+
+use std::rc::Rc;
+
+pub(super) use self::arithmetic::{Number, to_integer};
+pub(super) use self::dict::{Dict, Entry, Hashed};
+pub(super) use self::iterate::Cursor;
+pub(super) use self::object::{Data, Imported, Object, Part, Range, Site};
+pub(super) use self::subscript::{Slice, Subscript};
+use super::budget::{Budget, Outcome};
+use super::syntax::tree::Collection;
+
+pub(super) struct Heap {
+    pub budget: Budget,
+    /// The expression at hand, which new objects and problems are located at.
+    pub here: Site,
+    /// Lists and tuples.
+    pub lists: Vec<Vec<Object>>,
+    /// Dicts, and sets as their keys.
+    pub dicts: Vec<Dict>,
+    cursors: Vec<Cursor>,
+}
+
+impl Heap {
+    pub fn new(budget: Budget) -> Self {
+        Self {
+            budget,
+            here: Site::default(),
+            lists: Vec::new(),
+            dicts: Vec::new(),
+            cursors: Vec::new(),
+        }
+    }
+
+    pub fn object(&self, data: Data) -> Object {
+        Object {
+            data,
+            site: self.here,
+        }
+    }
+
+    pub fn text(&mut self, text: &str) -> Outcome<Data> {
+        self.budget
+            .reserve::<u8>(text.len() + size_of::<Object>())?;
+        Ok(Data::Text(Rc::from(text)))
+    }
+
+    pub fn store(&mut self, items: Vec<Object>) -> Outcome<usize> {
+        self.budget.reserve::<Object>(items.len() + 1)?;
+        self.lists.push(items);
+        Ok(self.lists.len() - 1)
+    }
+
+    pub fn collection(&mut self, collection: Collection, items: Vec<Object>) -> Outcome<Data> {
+        match collection {
+            Collection::List => self.store(items).map(Data::List),
+            Collection::Tuple => self.store(items).map(Data::Tuple),
+            Collection::Set => self.set(items),
+        }
+    }
+
+    pub fn tuple(&mut self, items: impl IntoIterator<Item = Data>) -> Outcome<Data> {
+        self.store(items.into_iter().map(|data| self.object(data)).collect())
+            .map(Data::Tuple)
+    }
+
+    /// Replaces a range of a list's items.
+    pub fn splice(
+        &mut self,
+        list: usize,
+        range: std::ops::Range<usize>,
+        items: Vec<Object>,
+    ) -> Outcome<()> {
+        self.budget.reserve::<Object>(items.len())?;
+        self.budget
+            .step((self.lists[list].len() - range.start) / 8)?;
+        self.lists[list].splice(range, items);
+        Ok(())
+    }
+
+    pub fn extend(&mut self, list: usize, items: Vec<Object>) -> Outcome<()> {
+        let end = self.lists[list].len();
+        self.splice(list, end..end, items)
+    }
+}

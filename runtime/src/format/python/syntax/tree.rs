@@ -1,0 +1,124 @@
+//! The syntax tree. Chains are flat, so it is only as deep as the text's brackets and blocks.
+
+use std::rc::Rc;
+
+/// Bytes of a file.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+pub(crate) struct Name {
+    pub text: Rc<str>,
+    pub span: Span,
+}
+
+pub(crate) struct Expression {
+    pub form: Form,
+    pub span: Span,
+}
+
+pub(crate) enum Form {
+    None,
+    Bool(bool),
+    Int(i128),
+    Float(f64),
+    Text(Rc<str>),
+    Format(Vec<Piece<Expression>>),
+    Inherited(Rc<str>),
+    Name(Rc<str>),
+    Collection(Collection, Vec<Expression>),
+    /// Entries, with no key for `**other`.
+    Dict(Vec<(Option<Expression>, Expression)>),
+    Comprehension(Box<Comprehension>),
+    Starred(Box<Expression>),
+    Unary(&'static str, Box<Expression>),
+    /// Operators applied from left to right, `and` and `or` among them.
+    Binary(Box<Expression>, Vec<(&'static str, Expression)>),
+    Comparison(Box<Expression>, Vec<(&'static str, Expression)>),
+    /// The condition, the value if it holds, and the value if not.
+    Conditional(Box<[Expression; 3]>),
+    /// Each suffix comes with the span of all up to its end.
+    Access(Box<Expression>, Vec<(Suffix, Span)>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Collection {
+    List,
+    Tuple,
+    Set,
+}
+
+pub(crate) struct Comprehension {
+    /// What it makes, unless `value` makes it a dict. A generator is a tuple.
+    pub collection: Collection,
+    pub item: Expression,
+    pub value: Option<Expression>,
+    pub loops: Vec<Loop>,
+}
+
+pub(crate) struct Loop {
+    pub target: Expression,
+    pub items: Expression,
+    pub conditions: Vec<Expression>,
+}
+
+pub(crate) enum Suffix {
+    Attribute(Name),
+    Index(Expression),
+    Slice(Box<[Option<Expression>; 3]>),
+    Call(Vec<Argument>),
+}
+
+pub(crate) enum Argument {
+    Positional(Expression),
+    Named(Name, Expression),
+    /// `**other`
+    Spread(Expression),
+}
+
+/// A part of an f-string, whose fields hold an `E`.
+pub(crate) enum Piece<E> {
+    Text(String),
+    Field {
+        value: E,
+        conversion: Option<char>,
+        spec: Vec<Piece<E>>,
+    },
+}
+
+pub(crate) struct Statement {
+    pub action: Action,
+    pub span: Span,
+}
+
+pub(crate) enum Action {
+    Pass,
+    Break,
+    Continue,
+    Evaluate(Expression),
+    Assign(Vec<Expression>, Expression),
+    Augment(Expression, &'static str, Expression),
+    Delete(Expression),
+    Assert(Expression, Option<Expression>),
+    Import(Vec<Import>),
+    /// Each condition with its block, and the block after `else`.
+    If(Vec<(Expression, Vec<Statement>)>, Vec<Statement>),
+    /// The body, and the block after `else`.
+    For(Box<Loop>, Vec<Statement>, Vec<Statement>),
+}
+
+pub(crate) struct Import {
+    pub variable: Name,
+    /// What it stands for, from the top package down.
+    pub path: String,
+    /// What a config calls it.
+    pub shown: Rc<str>,
+}

@@ -1,0 +1,349 @@
+//! Python config files. `tests/outside` compares the language with CPython, and inheritance with mmengine.
+
+use std::collections::BTreeMap;
+
+use hyperconf::{Config, Format, Limits, ProblemKind, Result, Secret, Value};
+
+use crate::support::*;
+
+fn python<T: Config>(text: &str) -> Result<T> {
+    T::from_text(text, Format::Python)
+}
+
+#[track_caller]
+fn assert_means(text: &str, expected: &str) {
+    assert_eq!(
+        python::<Value>(text).unwrap().to_string(),
+        yaml::<Value>(expected).unwrap().to_string()
+    );
+}
+
+#[test]
+fn the_config_is_the_files_variables() {
+    assert_means("", "{}");
+    assert_means(
+        "'''Doc.'''\nimport os\nfrom a import b as c\n__x = 1\n_y = __x\nz = 1\ndel z\nos = 2",
+        "{os: 2, _y: 1}",
+    );
+    assert_means(
+        "a = (1, [2.0], {3, 1}, range(2), {1: None, 'k': True})",
+        "a: [1, [2.0], [1, 3], [0, 1], {1: null, k: true}]",
+    );
+    assert_means(
+        "a = [7 // -2, -7 % 3, 2 ** -1, round(2.5), 2 ** 100]",
+        "a: [-4, 2, 0.5, 2, 1267650600228229401496703205376]",
+    );
+    assert_means(
+        "a = []\nb = dict(x=a)\nfor i in range(2):\n\ta += [f'{i:02d}']",
+        "{a: ['00', '01'], b: {x: ['00', '01']}, i: 1}",
+    );
+    // None of these is a directive in Python.
+    let data =
+        python::<Value>("a = '${b}'\nb = '???'\ndefaults = ['x']\nhydra = dict(c=1)").unwrap();
+    assert_eq!(
+        data.to_string(),
+        r#"{a: "${b}", b: "???", defaults: [x], hydra: {c: 1}}"#
+    );
+}
+
+#[test]
+fn an_import_is_a_name_for_a_variant_or_a_string() {
+    let imports = "import torch.optim as optim\nfrom torch.optim import AdamW as Fused\nfrom sizes import SIZE\n";
+    let x = |value: &str| format!("{imports}x = {value}");
+    assert_eq!(
+        python::<One<Optimizer>>(&x("dict(type=optim.SGD, momentum=.5)"))
+            .unwrap()
+            .x,
+        Optimizer::Sgd { momentum: 0.5 }
+    );
+    assert_eq!(
+        python::<One<Optimizer>>(&x("Fused")).unwrap().x,
+        Optimizer::AdamW { decay: 0.01 }
+    );
+    assert_eq!(python::<One<Size>>(&x("SIZE.AUTO")).unwrap().x, Size::Auto);
+    assert_eq!(
+        python::<One<Vec<String>>>(&x("[optim.SGD, Fused, float]"))
+            .unwrap()
+            .x,
+        ["optim.SGD", "AdamW", "float"]
+    );
+    assert_eq!(
+        python::<Value>(&x("optim.SGD")).unwrap()["x"]
+            .extract::<Optimizer>()
+            .unwrap(),
+        Optimizer::Sgd { momentum: 0.9 }
+    );
+    refused(
+        python::<One<Optimizer>>(&x("'optim.SGD'")),
+        ProblemKind::InvalidValue,
+        "x",
+    );
+    refused(
+        python::<One<u32>>(&x("SIZE")),
+        ProblemKind::InvalidValue,
+        "x",
+    );
+}
+
+#[test]
+fn only_a_variable_that_serves_others_may_be_no_setting() {
+    let helped = "per_gpu, gpus = 4, 8\nif gpus:\n  for n in [1]: eval = dict(batch=per_gpu * n)\ninner = eval\ninner['workers'] = 2";
+    assert_eq!(
+        python::<Train>(helped).unwrap().eval,
+        Batching {
+            batch: 4,
+            workers: 2
+        }
+    );
+    for idle in [
+        "gpus = 8",
+        "gpus = 8\nprint(gpus)\nassert gpus",
+        "gpus = [1]\ngpus.append(len(gpus))\ngpus += gpus\ngpus[0] = 2",
+    ] {
+        refused(python::<Train>(idle), ProblemKind::UnknownKey, "gpus");
+    }
+    let loaded = Train::loader()
+        .text("stepz = 500\nwarmup_steps = stepz // 10", Format::Python)
+        .load()
+        .unwrap();
+    assert_says(loaded.warnings()[0].to_string(), "did you mean `steps`?");
+
+    let folder = Folder::with(&[
+        (
+            "base.py",
+            "width = 64\nspare = 1\nmodel = dict(hidden=width)",
+        ),
+        ("reads.py", "_base_ = 'base.py'\nsteps = _base_.spare * 500"),
+        ("in_vain.py", "_base_ = 'reads.py'\nwidth = 128"),
+    ]);
+    assert_eq!(
+        Train::from_file(folder.path("reads.py"))
+            .unwrap()
+            .model
+            .hidden,
+        64
+    );
+    assert_says(
+        refused(
+            Train::from_file(folder.path("in_vain.py")),
+            ProblemKind::UnknownKey,
+            "width",
+        ),
+        "in_vain.py:2:1",
+    );
+}
+
+#[test]
+fn python_files_layer_with_all_others() {
+    let folder = Folder::with(&[
+        (
+            "lib/.mim/configs/a.py",
+            "x = dict(a=dict(type='A', b=dict(type='B')))",
+        ),
+        ("scoped.py", "_base_ = 'lib::a.py'"),
+        ("first.json", r#"{"lr": 0.5, "weights": {"b": 2}}"#),
+        ("second.yaml", "_base_: first.json\nsteps: 200"),
+        (
+            "third.py",
+            "_base_ = ['second.yaml']\nweights = dict(_delete_=True, c=_base_.weights.b)",
+        ),
+        ("fourth.toml", "_base_ = 'third.py'\nname = 'run-${steps}'"),
+        ("one.py", "_base_ = 'two.py'"),
+        ("two.py", "_base_ = './one.py'"),
+    ]);
+    let train = Train::loader()
+        .file(folder.path("fourth.toml"))
+        .args(["steps=300"])
+        .load()
+        .unwrap();
+    assert_eq!(
+        (&*train.name, train.lr, &train.weights),
+        ("run-300", 0.5, &BTreeMap::from([("c".to_owned(), 2.0)]))
+    );
+    assert_eq!(
+        folder.relative(&train.origin("lr").unwrap().to_string()),
+        "first.json:1:8"
+    );
+    assert_eq!(
+        Value::from_file(folder.path("third.py")).unwrap()["weights"].to_string(),
+        "{c: 2}"
+    );
+    assert_eq!(
+        python::<Train>("weights = dict(_delete_=True)")
+            .unwrap()
+            .weights,
+        BTreeMap::new()
+    );
+
+    let scoped = Value::loader().file(folder.path("scoped.py"));
+    assert_says(
+        refused(scoped.clone().load(), ProblemKind::Reference, ""),
+        "--package lib=FOLDER",
+    );
+    assert_eq!(
+        scoped
+            .package("lib", folder.path("lib"))
+            .load()
+            .unwrap()
+            .to_string(),
+        "{x: {a: {type: A, b: {type: B}, _scope_: lib}}}"
+    );
+    assert_says(
+        refused(
+            Value::from_file(folder.path("one.py")),
+            ProblemKind::Reference,
+            "",
+        ),
+        "in a cycle",
+    );
+    refused(
+        Train::default().save(folder.path("saved.py")),
+        ProblemKind::Unsupported,
+        "",
+    );
+}
+
+#[test]
+fn the_loader_decides_what_a_file_can_reach() {
+    let text = "_base_ = 'other.py'\nroot = '{{$ROOT:/data}}'";
+    let loader = || {
+        Value::loader()
+            .environment([("ROOT", r"C:\new 'x'")])
+            .no_bases()
+            .text(text, Format::Python)
+    };
+    assert_eq!(loader().load().unwrap()["root"], r"C:\new 'x'");
+    assert_eq!(
+        loader().no_references().load().unwrap().to_string(),
+        r#"{_base_: other.py, root: "{{$ROOT:/data}}"}"#
+    );
+
+    let error = python::<One<Secret<u32>>>("x = 'hunter2'").unwrap_err();
+    assert!(!error.to_string().contains("hunter2"), "{error}");
+}
+
+#[test]
+fn messages_point_into_the_file() {
+    let mut transcript = Transcript::default();
+    transcript.error(
+        "typed",
+        python::<Train>(
+            "fast = 'very'\nlr = fast\nmodel = dict(\n    hiden=4,\n    heads=2 ** 40,\n)",
+        ),
+    );
+    for text in [
+        "def f():\n    return 1",
+        "a = 1\nclass A: pass",
+        "try:\n    import x\nexcept: pass",
+        "with read_base():\n    from .a import *",
+        "a = sorted([], key=lambda x: x)",
+        "while True: pass",
+        "from a import *",
+        "import torch\na = torch.zeros(3)",
+        "import torch\na = 2 * torch.pi",
+        "import os\na = os.environ['A']",
+        "a = open('f')",
+        "a = true",
+        "a = list({1, 2})",
+        "a = zip([], [])",
+        "a = {{_base_.b}} + 1",
+        "a = {{_base_.b}}",
+        "a = '{{_base_.b}}/c'",
+        "a = '{{$NO_SUCH_VARIABLE:}}'",
+        "a = dict(b=1)\na.b = 2",
+        "a = dict(b=1, b=2)",
+        "a = dict(depth=1)['detph']",
+        "a = {1: 0, '1': 0}",
+        "a = 1 / 0",
+        "assert 1 > 2, f'{1} is small'",
+        "a = f'{1 +}'",
+        "a = 010",
+        "a = dict(b=1\nc = 2",
+        "a = [1 2]",
+        "a = 'open",
+        "a = “text”",
+        "lr: 0.1",
+        "a = 1\n  b = 2",
+        "if 1:\n    a = 1\n\tb = 2",
+    ] {
+        transcript.error(&text.replace('\n', r"\n"), python::<Value>(text));
+    }
+    transcript.warnings(
+        "a key twice",
+        Value::loader()
+            .text("a = {'b': 1, 'b': 2}", Format::Python)
+            .load(),
+    );
+    insta::assert_snapshot!(transcript.0);
+}
+
+#[test]
+fn steps_depth_and_memory_are_bounded() {
+    let looped = |start: &str, step: &str| format!("a = {start}\nfor i in range(10**9): {step}");
+    let nested =
+        |open: &str, close: &str| format!("a = {}1{}", open.repeat(100_000), close.repeat(100_000));
+    let bombs = [
+        "a = 'a' * 10**12".to_owned(),
+        "a = 9**9**9".to_owned(),
+        "a = 1 << 200".to_owned(),
+        "a = 170141183460469231731687303715884105727 + 1".to_owned(),
+        "a = range(10**12)".to_owned(),
+        "a = sum(range(10**12))".to_owned(),
+        "a = [0] * 10**12".to_owned(),
+        "a = f'{1:99999999999999999999999}'".to_owned(),
+        "a = []\na.append(a)".to_owned(),
+        "a = {}\na[0] = a\nb = a == a".to_owned(),
+        "a = []\na.append(a)\nb = str(a)".to_owned(),
+        "a = [1]\nfor b in a: a.append(b)".to_owned(),
+        "a = [1]\nfor i in range(99): a = [a, a]".to_owned(),
+        "a = ['a' * 10**6] * 10**5".to_owned(),
+        "a = [1]\nfor i in range(999): a = zip(a)\na = list(a)".to_owned(),
+        looped("'ab'", "a += a"),
+        looped("[]", "a = [a]"),
+        looped("0", "pass"),
+        nested("[", "]"),
+        nested("-", ""),
+        nested("2**", ""),
+        nested("1 if 0 else ", ""),
+        nested("dict(a=", ")"),
+    ];
+    for bomb in bombs {
+        let loaded = Value::loader()
+            .limits(Limits::default().steps(300_000))
+            .text(&bomb, Format::Python)
+            .load();
+        refused(loaded.map(drop), ProblemKind::Limit, "");
+    }
+    assert_says(
+        python::<Value>("for i in range(10**12): pass")
+            .unwrap_err()
+            .to_string(),
+        "the limit of 10000000",
+    );
+}
+
+#[test]
+fn the_deepest_file_fits_a_threads_stack() {
+    let forms = [
+        ("[", "]"),
+        ("dict(a=", ")"),
+        ("{0: ", "}"),
+        ("[", " for i in [0]]"),
+        ("max(0, ", " < 2 or 1)"),
+        ("[1][", " * 0]"),
+    ];
+    for (open, close) in forms {
+        let nested = move |depth| {
+            python::<Value>(&format!(
+                "a = {}1{}",
+                open.repeat(depth),
+                close.repeat(depth)
+            ))
+        };
+        let outcomes = std::thread::Builder::new()
+            .stack_size(2 << 20)
+            .spawn(move || [nested(125).is_ok(), nested(129).is_ok()]);
+        assert_eq!(outcomes.unwrap().join().unwrap(), [true, false], "{open}");
+    }
+    assert_means(&format!("a = 0{}", " + 1".repeat(50_000)), "a: 50000");
+}
