@@ -18,5 +18,6 @@ pages! {
     logging: "../docs/logging.md",
     python: "../docs/python.md",
     runs: "../docs/runs.md",
+    sweeps: "../docs/sweeps.md",
     types: "../docs/types.md",
 }

@@ -4,6 +4,7 @@
 //! cargo run --example train
 //! cargo run --example train -- -c examples/train/wide.yaml optimizer=sgd lr=0.1
 //! cargo run --example train -- dataset.path=my.csv dataset.label=churn
+//! cargo run --example train -- -m lr=0.01,0.1 optimizer=adam,sgd --jobs 2
 //! cargo run --example train -- --help
 //! ```
 

@@ -55,6 +55,8 @@ pub mod run;
 #[allow(missing_docs, reason = "public only for generated code")]
 mod schema;
 mod setting;
+#[cfg(feature = "sweep")]
+pub mod sweep;
 mod value;
 
 #[doc(hidden)]

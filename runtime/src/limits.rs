@@ -20,6 +20,7 @@ pub struct Limits {
     pub(crate) growth_nodes: usize,
     pub(crate) growth_bytes: usize,
     pub(crate) steps: usize,
+    pub(crate) points: usize,
 }
 
 impl Default for Limits {
@@ -31,6 +32,7 @@ impl Default for Limits {
             growth_nodes: 1_000_000,
             growth_bytes: 64 << 20,
             steps: 10_000_000,
+            points: 100_000,
         }
     }
 }
@@ -78,6 +80,13 @@ impl Limits {
     #[must_use]
     pub fn steps(mut self, steps: usize) -> Self {
         self.steps = steps;
+        self
+    }
+
+    /// How many points a sweep may have: 100,000 by default.
+    #[must_use]
+    pub fn points(mut self, points: usize) -> Self {
+        self.points = points;
         self
     }
 }

@@ -6,6 +6,8 @@ import random
 import pytest
 import yaml
 from hydra import compose, initialize_config_dir
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
@@ -62,3 +64,17 @@ def test_whatever_hydra_composes_we_compose_alike(run, tmp_path):
         assert json.dumps(json.loads(shown.stdout)) == json.dumps(expected), f"seed {seed} {overrides}"
         compared += 1
     assert compared > 100
+
+
+@pytest.mark.parametrize(
+    "axes",
+    [
+        ["lr=1e-3,1e-4", "optimizer=choice(adam,sgd)", "seed=range(3)"],
+        ["steps=range(start=900,stop=300,step=-250)", "name='a,b',c", "lr=range(0,1,0.25)", "batch=8"],
+    ],
+)
+def test_a_sweep_has_hydras_points_in_hydras_order(run, axes):
+    batches = BasicSweeper.split_arguments(OverridesParser.create().parse_overrides(axes), max_batch_size=None)
+    swept = [[yaml.safe_load(it.split("=", 1)[1]) for it in point if it != "batch=8"] for point in batches[0]]
+    rows = run("train", "-m", "--dry-run", *axes).stdout.splitlines()[1:-1]
+    assert [[float(it) if it.startswith("1e") else yaml.safe_load(it) for it in row.split()[1:]] for row in rows] == swept

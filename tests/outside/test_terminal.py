@@ -50,7 +50,7 @@ def completed(folder, script, line):
     [
         ("train model.hid\t64", ["model.hidden=64"]),
         ("train optimizer=s\t optimizer.mom\t0", ["optimizer=sgd", "optimizer.momentum=0"]),
-        ("train --print\t --preset q\t", ["--print-config", "--preset", "quick"]),
+        ("train --print-c\t --preset q\t", ["--print-config", "--preset", "quick"]),
         ("train -c only\t --explain warm\t", ["-c", "only.yaml", "--explain", "warmup_steps"]),
     ],
 )

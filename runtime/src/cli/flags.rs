@@ -17,7 +17,7 @@ pub(super) struct Flag {
     pub doc: &'static str,
 }
 
-const fn flag(
+pub(super) const fn flag(
     short: Option<&'static str>,
     long: &'static str,
     value: &'static str,
@@ -84,7 +84,10 @@ const HYDRAS: [(&[&str], &str); 4] = [
     ),
     (&["--cfg", "--resolve"], "use `--print-config`"),
     (&["--info"], "use `--explain`"),
-    (&["--multirun", "-m"], "run the program once for each value"),
+    (
+        &["--multirun", "-m"],
+        "build the program with hyperconf's `sweep` feature",
+    ),
 ];
 
 pub(super) enum Request {
@@ -108,11 +111,11 @@ pub(super) struct Flags {
     pub overrides: Vec<(usize, OsString)>,
 }
 
-type Arguments = Peekable<std::iter::Zip<std::ops::RangeFrom<usize>, std::vec::IntoIter<OsString>>>;
+type Arguments = Peekable<std::vec::IntoIter<(usize, OsString)>>;
 
 impl Flags {
-    pub fn read(arguments: Vec<OsString>, schema: &'static Schema) -> Result<Self> {
-        let mut arguments: Arguments = (1..).zip(arguments).peekable();
+    pub fn read(arguments: Vec<(usize, OsString)>, schema: &'static Schema) -> Result<Self> {
+        let mut arguments: Arguments = arguments.into_iter().peekable();
         let (mut flags, mut problems) = (Self::default(), Vec::new());
         while let Some((number, argument)) = arguments.next() {
             let text = argument.to_string_lossy();

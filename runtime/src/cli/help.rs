@@ -87,6 +87,11 @@ pub(super) fn help(
         )
     };
     page.table("Options:", &Vec::from_iter(flags.map(spelled)));
+    #[cfg(feature = "sweep")]
+    page.table(
+        "Sweeps:",
+        &Vec::from_iter(super::sweep_flags::SWEEP_FLAGS.iter().map(spelled)),
+    );
     page.text
 }
 

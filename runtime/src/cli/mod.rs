@@ -3,6 +3,10 @@
 mod completions;
 mod flags;
 mod help;
+#[cfg(feature = "sweep")]
+mod sweep_flags;
+#[cfg(feature = "sweep")]
+mod sweeping;
 mod terminal;
 
 use std::ffi::{OsStr, OsString};
@@ -57,6 +61,13 @@ pub enum Outcome<T> {
     Run(Loaded<T>),
     /// To print this text and stop, as for `--help` or `--print-config`.
     Print(String),
+}
+
+enum Answer<'a, T> {
+    Now(Outcome<T>),
+    /// Work that starts processes and prints, and gives the exit code.
+    #[cfg_attr(not(feature = "sweep"), expect(dead_code))]
+    Launch(Box<dyn FnOnce() -> Result<i32> + 'a>),
 }
 
 /// What a preset's function can return: a config, or the result of making one.
@@ -135,42 +146,70 @@ impl<T: Config> Cli<T> {
     /// Reads the program's arguments, and prints any warnings.
     ///
     /// For `--help` and its like it prints and exits with 0. For bad input it
-    /// prints every problem and exits with 2.
+    /// prints every problem and exits with 2. For a sweep it runs the points, each of which is
+    /// this program again, and exits.
     pub fn parse(self) -> Loaded<T> {
         let mut warnings = Vec::new();
         let outcome = self.answer(std::env::args_os().skip(1).collect(), &mut warnings);
         warnings
             .iter()
             .for_each(|warning| terminal::report(warning));
-        match outcome {
-            Ok(Outcome::Run(loaded)) => loaded,
-            Ok(Outcome::Print(text)) => terminal::print_and_exit(&text),
-            Err(error) => {
-                terminal::report(&error);
-                std::process::exit(2)
-            }
-        }
+        terminal::exit(match outcome {
+            Ok(Answer::Now(Outcome::Run(loaded))) => return loaded,
+            Ok(Answer::Now(Outcome::Print(text))) => terminal::print(&text).map(|()| 0),
+            Ok(Answer::Launch(work)) => work(),
+            Err(error) => Err(error),
+        })
     }
 
     /// Reads these arguments, without the program's name. It never prints or exits.
     ///
     /// # Errors
     ///
-    /// Lists every problem with the arguments and the config.
+    /// Lists every problem with the arguments and the config. A sweep can be checked or
+    /// listed here, but only [`parse`](Self::parse) can run one.
     pub fn try_parse(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome<T>> {
-        self.answer(
-            arguments
-                .into_iter()
-                .map(|it| it.as_ref().to_owned())
-                .collect(),
-            &mut Vec::new(),
-        )
+        let arguments = arguments.into_iter().map(|it| it.as_ref().to_owned());
+        match self.answer(arguments.collect(), &mut Vec::new())? {
+            Answer::Now(outcome) => Ok(outcome),
+            Answer::Launch(_) => Err(Problem::new(
+                ProblemKind::Unsupported,
+                "this program cannot run a sweep",
+            )
+            .help("it must call `parse`, not `try_parse`")
+            .into()),
+        }
     }
 
-    fn answer(self, arguments: Vec<OsString>, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
-        let flags = Flags::read(arguments, T::SCHEMA)?;
+    fn answer<'a>(
+        self,
+        arguments: Vec<OsString>,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Answer<'a, T>>
+    where
+        T: 'a,
+    {
+        #[cfg_attr(not(feature = "sweep"), expect(unused_mut))]
+        let mut arguments = Vec::from_iter((1..).zip(arguments));
+        #[cfg(feature = "sweep")]
+        if !arguments.iter().any(|(_, it)| it == "--help" || it == "-h")
+            && let Some(sweep) = sweep_flags::SweepFlags::take(&mut arguments, T::SCHEMA)?
+        {
+            let flags = Flags::read(arguments, T::SCHEMA)?;
+            let layers = self.layers(&flags)?;
+            return sweeping::answer(sweep, flags, layers, warnings);
+        }
+        self.outcome(Flags::read(arguments, T::SCHEMA)?, warnings)
+            .map(Answer::Now)
+    }
+
+    fn outcome(self, flags: Flags, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
+        let loader = || {
+            self.layers(&flags)
+                .map(|it| it.numbered_args(flags.overrides.iter().cloned()))
+        };
         let mut load = || {
-            let loaded = self.layers(&flags)?.load()?;
+            let loaded = loader()?.load()?;
             warnings.extend_from_slice(loaded.warnings());
             Result::<_>::Ok(loaded)
         };
@@ -178,7 +217,7 @@ impl<T: Config> Cli<T> {
             None => return load().map(Outcome::Run),
             Some(Request::Check) => load().map(|_| "The config is valid.\n".to_owned())?,
             Some(Request::PrintConfig) => load()?.to_text(Format::Yaml)?,
-            Some(Request::Explain(key)) => self.layers(&flags)?.explain(key)?,
+            Some(Request::Explain(key)) => loader()?.explain(key)?,
             Some(Request::Template) => export::template(T::SCHEMA),
             Some(Request::Schema) => Format::Json.write(&export::json_schema(T::SCHEMA))?,
             Some(Request::Help) => help::help(
@@ -201,6 +240,7 @@ impl<T: Config> Cli<T> {
         }
     }
 
+    /// All but the overrides.
     fn layers(&self, flags: &Flags) -> Result<Loader<T>> {
         let mut loader = self.loader.clone();
         if let Some((name, origin)) = &flags.preset {
@@ -214,12 +254,11 @@ impl<T: Config> Cli<T> {
             };
         }
         loader = self.prefix.iter().fold(loader, Loader::env);
-        loader = if flags.lenient {
+        Ok(if flags.lenient {
             loader.lenient()
         } else {
             loader
-        };
-        Ok(loader.numbered_args(flags.overrides.iter().cloned()))
+        })
     }
 
     fn make_preset(&self, name: &str, origin: &Origin) -> Result<T> {

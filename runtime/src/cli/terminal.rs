@@ -1,7 +1,9 @@
-//! The only place where the library prints or exits.
+//! The only way in which the library prints or exits.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
+
+use crate::error::{Problem, ProblemKind, Result};
 
 /// The width to wrap help to. Longer lines are hard to read, whatever fits.
 pub(super) fn width() -> usize {
@@ -23,15 +25,20 @@ pub(super) fn report(problem: &dyn Display) {
     let _ = writeln!(stderr(), "{text}");
 }
 
-pub(super) fn print_and_exit(text: &str) -> ! {
+pub(super) fn print(text: &str) -> Result<()> {
     match stdout()
         .write_all(text.as_bytes())
         .and_then(|()| stdout().flush())
     {
+        // A reader that has seen enough, as `head` does, is no failure.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            report(&format_args!("error: cannot write the output: {error}"));
-            std::process::exit(2)
+            Err(Problem::new(ProblemKind::Io, format!("cannot write the output: {error}")).into())
         }
-        _ => std::process::exit(0),
+        _ => Ok(()),
     }
+}
+
+/// Exits with the code, or prints the error and exits with 2.
+pub(super) fn exit(outcome: Result<i32>) -> ! {
+    std::process::exit(outcome.inspect_err(|error| report(error)).unwrap_or(2))
 }

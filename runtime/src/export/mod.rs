@@ -13,6 +13,8 @@ mod shape;
 #[cfg(feature = "cli")]
 mod template;
 
+#[cfg(feature = "sweep")]
+pub(crate) use diff::overrides::spell_argument;
 pub use diff::{Diff, Difference};
 pub(crate) use file::write_atomically;
 pub(crate) use fingerprint::fingerprint;

@@ -11,6 +11,9 @@ use crate::origin::{Medium, Origin};
 use crate::schema::{Field, Role, Schema};
 use crate::value::{Key, Value, View};
 
+/// The number of an argument that a sweep's file made, since it has none on the command line.
+pub(crate) const FROM_SWEEP_FILE: usize = 0;
+
 /// One argument, taken apart.
 pub(crate) struct Assignment {
     /// Whether it has `+` or `++`.
@@ -48,18 +51,18 @@ fn raw(origin: Origin) -> Value {
 }
 
 /// What stands before the value in `+model.depth=50`.
-struct Head {
+pub(super) struct Head {
     adds: bool,
-    action: Action,
+    pub action: Action,
     path: Vec<Segment>,
-    key: Range<usize>,
+    pub key: Range<usize>,
     /// Where the value starts.
-    length: usize,
+    pub length: usize,
 }
 
 impl Head {
     /// `spaced` allows spaces around the `=`, as in `a = 1, b = 2`.
-    fn parse(text: &str, spaced: bool) -> Option<Self> {
+    pub fn parse(text: &str, spaced: bool) -> Option<Self> {
         let skip = |text| if spaced { str::trim_start(text) } else { text };
         let marked = skip(text);
         let prefix = ["--", "++", "+", "~", ""]
@@ -119,10 +122,11 @@ pub(super) fn read(
     let mut assignments = Vec::with_capacity(arguments.len());
     let mut rest = arguments.iter().enumerate().peekable();
     while let Some((index, (number, argument))) = rest.next() {
-        let origin = Origin::whole(
-            Medium::Argument(*number),
-            argument.to_string_lossy().into_owned(),
-        );
+        let medium = match *number {
+            FROM_SWEEP_FILE => Medium::text("sweep file"),
+            number => Medium::Argument(number),
+        };
+        let origin = Origin::whole(medium, argument.to_string_lossy().into_owned());
         let outcome = if argument.to_str().is_none() {
             Err(Problem::syntax(
                 "this argument is not valid Unicode",

@@ -48,7 +48,7 @@ use crate::value::Value;
 /// ```
 #[must_use = "a loader does nothing until `load` is called"]
 pub struct Loader<T> {
-    plan: Plan,
+    pub(super) plan: Plan,
     config: PhantomData<fn() -> T>,
 }
 

@@ -9,6 +9,8 @@ mod loaded;
 mod loader;
 mod pipeline;
 mod plan;
+#[cfg(feature = "sweep")]
+mod repeated;
 mod source;
 
 #[cfg(feature = "cli")]
@@ -19,3 +21,5 @@ pub use data::{deserialize, from_assignments, replace, serialize, settled};
 pub use loaded::Loaded;
 pub use loader::Loader;
 pub use source::Source;
+#[cfg(feature = "sweep")]
+pub(crate) use {arguments::FROM_SWEEP_FILE, repeated::assignment};

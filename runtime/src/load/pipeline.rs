@@ -208,18 +208,23 @@ pub(super) fn conclude<T>(
     let mut warnings = context.warnings.take();
     match outcome {
         Ok(config) => {
-            tidy(schema, &mut Vec::new(), &mut warnings);
+            tidy(schema, context, &mut Vec::new(), &mut warnings);
             Ok((config, warnings))
         }
         Err(error) => {
             let mut problems = error.into_problems();
-            tidy(schema, &mut problems, &mut warnings);
+            tidy(schema, context, &mut problems, &mut warnings);
             Err(Error::new(problems))
         }
     }
 }
 
-fn tidy(schema: &'static Schema, problems: &mut Vec<Problem>, warnings: &mut Vec<Problem>) {
+fn tidy(
+    schema: &'static Schema,
+    context: &Context,
+    problems: &mut Vec<Problem>,
+    warnings: &mut Vec<Problem>,
+) {
     if problems.is_empty() && warnings.is_empty() {
         return;
     }
@@ -233,5 +238,7 @@ fn tidy(schema: &'static Schema, problems: &mut Vec<Problem>, warnings: &mut Vec
         error::sort(list);
         list.dedup_by(|a, b| a.repeats(b));
     }
-    *warnings = warnings.drain(..).map(Problem::logged).collect();
+    if !context.is_quiet {
+        *warnings = warnings.drain(..).map(Problem::logged).collect();
+    }
 }

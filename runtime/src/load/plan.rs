@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 
 use super::arguments::{self, Assignment};
-use super::compose::{Choices, Composer, HYDRA, Sheet, is_directive};
+use super::compose::{Cache, Choices, Composer, HYDRA, Name, Sheet, is_directive};
 use super::environment;
 use super::pipeline::Job;
 use super::source::{Kind, Source, read_map};
 use crate::error::{Error, Problem, ProblemKind, Result};
 use crate::format::encoding;
-use crate::key::Segment;
+use crate::key::{self, Segment};
 use crate::limits::Limits;
 use crate::merge::{
     Action, Change, Context, Environment, History, Layer, References, Resolver, Voice,
@@ -37,6 +37,11 @@ pub(super) struct Plan {
     pub skips_bases: bool,
     pub skips_references: bool,
     pub is_verbatim: bool,
+    pub cache: Option<Cache>,
+    /// Takes the place of `hydra.run.dir`.
+    pub run_dir: Option<Value>,
+    /// Whole values under dotted keys, above all other layers.
+    pub values: Vec<(String, Value)>,
     #[cfg(feature = "python")]
     pub packages: Vec<(String, std::path::PathBuf)>,
 }
@@ -58,6 +63,7 @@ impl Plan {
             limits: self.limits,
             environment: self.environment.clone(),
             lenient: self.lenient,
+            is_quiet: self.cache.is_some(),
             ..Context::default()
         }
     }
@@ -77,6 +83,7 @@ impl Plan {
             Choices::default()
         };
         let mut composer = Composer::new(schema, context, choices);
+        composer.cache = self.cache.take();
         #[cfg(feature = "python")]
         {
             let access = &mut composer.access;
@@ -92,8 +99,8 @@ impl Plan {
             rank: 0,
         };
         let mut unreadable = Vec::new();
-        for source in std::mem::take(&mut self.sources) {
-            if let Err(error) = self.read_source(source, &mut composer, &mut stack) {
+        for (position, source) in std::mem::take(&mut self.sources).into_iter().enumerate() {
+            if let Err(error) = self.read_source(source, position, &mut composer, &mut stack) {
                 unreadable.extend(error.into_problems());
             }
         }
@@ -125,6 +132,12 @@ impl Plan {
             .filter(|(index, _)| !composer.choices.has_taken(*index));
         stack.push_arguments(values.map(|(_, it)| it), Voice::Argument, context);
 
+        stack.push_values(self.values);
+        stack.run_dir = self
+            .run_dir
+            .map(|it| Change::set(it, Layer::new(0, Voice::Data)))
+            .or(stack.run_dir);
+
         let parsed = self.rules.iter().map(|rule| TextRule::parse(rule));
         let rules = parsed
             .filter_map(|it| it.map_err(|problem| problems.push(problem)).ok())
@@ -146,20 +159,25 @@ impl Plan {
     fn read_source(
         &self,
         source: Source,
+        position: usize,
         composer: &mut Composer<'_>,
         stack: &mut Stack,
     ) -> Result<()> {
         let context = composer.context;
         let adopt = |text, name| encoding::adopt(text, Medium::text(name), &self.limits);
+        let name = || Name::Source(position);
         let document = match source.0 {
             Kind::Failed(error) => return Err(error),
-            Kind::File(path, format) => composer.read(&path, format)?,
-            Kind::Text(text, format) => composer.parse(adopt(text, "text")?, Some(format))?,
-            Kind::StandardInput(format) => {
-                let source =
-                    encoding::read(std::io::stdin().lock(), Medium::text("stdin"), &self.limits)?;
-                composer.parse(source, format)?
+            Kind::File(path, format) => composer.cached(name, |it| it.read(&path, format))?,
+            Kind::Text(text, format) => {
+                composer.cached(name, |it| it.parse(adopt(text, "text")?, Some(format)))?
             }
+            Kind::StandardInput(format) => composer.cached(name, |it| {
+                it.parse(
+                    encoding::read(std::io::stdin().lock(), Medium::text("stdin"), &self.limits)?,
+                    format,
+                )
+            })?,
             Kind::Overrides(text) if !arguments::is_joined(&text) => {
                 read_map(adopt(text, "override")?, &mut composer.reader())?
             }
@@ -211,6 +229,18 @@ impl Stack {
             value,
             if strict { layer.strict() } else { layer },
         ));
+    }
+
+    fn push_values(&mut self, values: Vec<(String, Value)>) {
+        let layer = Layer::new(self.next_rank(), Voice::Snapshot);
+        for (key, value) in values {
+            let path = key::scan(&key)
+                .into_iter()
+                .flat_map(|(path, _)| path)
+                .map(|it| Key::of_segment(it, Origin::CODE));
+            self.changes
+                .push(Change::new(path.collect(), Action::Set, value, layer));
+        }
     }
 
     fn push_sheet(

@@ -15,6 +15,8 @@ pub(crate) struct Context {
     pub environment: Environment,
     /// Whether an unknown or duplicate key is only a warning.
     pub lenient: bool,
+    /// Whether warnings stay out of the log.
+    pub is_quiet: bool,
     pub warnings: RefCell<Vec<Problem>>,
 }
 

@@ -1,5 +1,6 @@
 //! A text that values were read from, kept so that messages can quote it.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -38,7 +39,7 @@ pub(crate) struct Document {
     line_starts: OnceLock<Vec<usize>>,
     // Which parts are secret is known only once the text has met a schema, and
     // by then origins share the document.
-    secret_spans: Mutex<Vec<Range<usize>>>,
+    secret_spans: Mutex<HashSet<Range<usize>>>,
     secret_keys: OnceLock<Vec<&'static str>>,
 }
 
@@ -83,7 +84,7 @@ impl Document {
 
     pub fn conceal(&self, range: Range<usize>) {
         let spans = self.secret_spans.lock();
-        spans.unwrap_or_else(PoisonError::into_inner).push(range);
+        spans.unwrap_or_else(PoisonError::into_inner).insert(range);
     }
 
     /// Conceals what follows any of `keys`, for secrets that never reached

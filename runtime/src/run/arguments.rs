@@ -7,7 +7,7 @@ use crate::value::{Value, python};
 
 /// Masks what follows the key of a secret, and each secret's own text wherever it stands.
 /// The first finds a secret that was overruled or quoted; the second one given by another flag.
-pub(super) fn masked(
+pub(crate) fn masked(
     arguments: impl Iterator<Item = String>,
     schema: &'static Schema,
     config: &Value,

@@ -22,7 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod arguments;
+pub(crate) mod arguments;
 mod checkpoint;
 pub(crate) mod folder;
 mod gpus;
@@ -36,5 +36,7 @@ pub use checkpoint::Checkpoint;
 pub use gpus::GpuIds;
 pub use layout::Layout;
 pub use snapshot::Snapshot;
+#[cfg(feature = "sweep")]
+pub(crate) use snapshot::{read_json, read_versioned};
 pub use start::Run;
 pub use tree::tree;

@@ -73,9 +73,13 @@ impl Snapshot {
     }
 }
 
+pub(crate) fn read_json(path: &Path) -> Result<Value> {
+    Ok(Loader::<Value>::new().raw().file(path).load()?.into_inner())
+}
+
 /// Reads a JSON file of ours, unless a later release wrote it.
 pub(crate) fn read_versioned(path: &Path, known: u64) -> Result<Value> {
-    let record = Loader::<Value>::new().raw().file(path).load()?.into_inner();
+    let record = read_json(path)?;
     let version = &record["version"];
     if version
         .as_u64()

@@ -74,7 +74,7 @@ pub(super) fn script(shell: Shell, program: &Program, sections: &[Section]) -> S
     let blanks = [
         ("FUNCTION", format!("_hyperconf_{identifier}")),
         ("PROGRAM", shell.quoted(&[&program.name])),
-        ("FLAGS", shell.quoted(&FLAGS.map(|flag| flag.long))),
+        ("FLAGS", shell.quoted(&flags())),
         ("PRESETS", shell.quoted(&program.presets)),
         ("KEYS", shell.quoted(&keys)),
         ("CHOICES", shell.quoted(&choices)),
@@ -106,4 +106,13 @@ fn values(schema: &'static Schema) -> Vec<String> {
         }
         _ => Vec::new(),
     }
+}
+
+fn flags() -> Vec<&'static str> {
+    let flags = FLAGS.iter();
+    #[cfg(feature = "sweep")]
+    let flags = flags.chain(&super::sweep_flags::SWEEP_FLAGS);
+    flags
+        .map(|flag| flag.long.trim_end_matches("KEY"))
+        .collect()
 }

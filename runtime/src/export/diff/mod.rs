@@ -1,6 +1,6 @@
 //! What differs between two configs.
 
-mod overrides;
+pub(super) mod overrides;
 
 use std::fmt;
 

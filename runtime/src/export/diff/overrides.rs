@@ -144,7 +144,7 @@ impl Script {
                 return self.overrides.push(format!(
                     "{sign}{}{operator}{}",
                     path(at),
-                    spell(&value, false)
+                    spell_argument(&value)
                 ));
             }
             Err(_) => format!("it has a key that would be read as a path or as `{DELETE}`"),
@@ -169,6 +169,10 @@ fn path(at: &Trail<'_>) -> String {
     }
 }
 
+pub(crate) fn spell_argument(value: &Value) -> String {
+    spell(value, false)
+}
+
 /// An argument has more special characters than YAML, so all but the simplest text is quoted.
 fn spell(value: &Value, in_brackets: bool) -> String {
     let is_simple = |text: &str| {
@@ -176,7 +180,12 @@ fn spell(value: &Value, in_brackets: bool) -> String {
             .all(|c| c.is_alphanumeric() || "_-./".contains(c))
     };
     let list = |parts: Vec<String>| parts.join(", ");
+    let unquoted = value
+        .spelling()
+        .filter(|text| matches!(value.node, Node::Plain(_)) && !text.is_empty() && is_simple(text));
     let spelled = match value.view() {
+        // Only the field's type can tell what `1.10` or `no` is.
+        _ if unquoted.is_some() => unquoted.unwrap_or_default().to_owned(),
         View::List(items) => format!(
             "[{}]",
             list(items.iter().map(|it| spell(it, true)).collect())

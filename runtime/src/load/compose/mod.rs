@@ -1,5 +1,6 @@
 //! From one file to all the files that it is made of: its bases, and Hydra's defaults list.
 
+mod cache;
 mod choices;
 mod defaults;
 mod entry;
@@ -10,6 +11,7 @@ pub(super) mod scripts;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+pub(super) use self::cache::{Cache, Name};
 pub(super) use self::choices::Choices;
 use crate::error::{Problem, ProblemKind};
 use crate::format::{BASE_KEYS, Format, Reader};
@@ -38,6 +40,7 @@ pub(crate) fn is_directive(schema: &'static Schema, key: &str, value: &Value) ->
 }
 
 /// A file or a text, parsed.
+#[derive(Clone)]
 pub(crate) struct Document {
     pub value: Value,
     pub source: Origin,
@@ -81,6 +84,7 @@ pub(super) struct Composer<'a> {
     depth: usize,
     /// The folders of the primary files that have a defaults list.
     pub roots: Vec<PathBuf>,
+    pub cache: Option<Cache>,
     #[cfg(feature = "python")]
     pub access: scripts::Access,
 }
@@ -98,6 +102,7 @@ impl<'a> Composer<'a> {
             documents: 0,
             depth: 0,
             roots: Vec::new(),
+            cache: None,
             #[cfg(feature = "python")]
             access: scripts::Access::default(),
         }
@@ -263,7 +268,9 @@ impl<'a> Composer<'a> {
                 problem.at(wanted)
             }
         };
-        let document = self.read(path, None).map_err(located)?;
+        let document = self
+            .cached(|| Name::Included(path.to_owned()), |it| it.read(path, None))
+            .map_err(located)?;
         let place = place(&document)?;
         self.chain.push(next);
         self.depth += 1;

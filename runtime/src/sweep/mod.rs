@@ -1,0 +1,44 @@
+//! Sweeps: many configs from one, all checked before any is used. It needs the feature `sweep`.
+//!
+//! With that feature, [`from_cli`](crate::Config::from_cli) takes `--multirun` and runs the
+//! points itself. This module is for a program that wants to go through them in code.
+//!
+//! ```
+//! use hyperconf::{Config, sweep::Sweep};
+//!
+//! #[derive(Config)]
+//! #[config(restrict(warmup <= steps))]
+//! struct Train {
+//!     warmup: u32,
+//!     steps: u32,
+//! }
+//!
+//! let sweep = Sweep::from_args(["warmup=0,200", "steps=range(100,400,200)"]);
+//! assert!(sweep.points(Train::loader()).is_err()); // 200 steps of warmup in 100
+//!
+//! let points = sweep.skip_broken().points(Train::loader())?;
+//! assert_eq!((points.len(), points.skipped()), (3, 1));
+//! for point in points {
+//!     let train = point?;
+//!     println!("{:?}: {} steps", train.overrides(), train.steps);
+//! }
+//! # Ok::<(), hyperconf::Error>(())
+//! ```
+
+mod axis;
+mod definition;
+pub(crate) mod folder;
+pub(crate) mod local;
+mod points;
+mod problems;
+mod range;
+pub(crate) mod secrets;
+pub(crate) mod settings;
+mod signals;
+pub(crate) mod slurm;
+mod space;
+pub(crate) mod supervisor;
+pub(crate) mod table;
+
+pub use definition::Sweep;
+pub use points::{Point, Points};

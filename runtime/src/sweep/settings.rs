@@ -1,0 +1,60 @@
+//! What a sweep's file and flags can say.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+
+use super::slurm::Slurm;
+use crate::Config;
+use crate::value::Value;
+
+#[derive(Config, Clone)]
+#[config(crate = crate, no_serde)]
+#[config(restrict(version == 1, "this program knows only version 1 of a sweep's file"))]
+pub(crate) struct Settings {
+    #[config(default = 1)]
+    pub version: u32,
+    /// For each key, a list of its values, or text as in an argument.
+    #[config(default)]
+    pub axes: IndexMap<String, Value>,
+    #[config(default, alias = "sweep_zip")]
+    pub zip: Vec<Vec<String>>,
+    #[config(alias = "sweep_samples")]
+    pub samples: Option<NonZero<u64>>,
+    #[config(default, alias = "sweep_seed")]
+    pub seed: u64,
+    #[config(default, alias = "sweep_skip_broken")]
+    pub skip_broken: bool,
+    #[config(alias = "sweep_dir")]
+    pub dir: Option<PathBuf>,
+    #[config(default, alias = "sweep_dry_run")]
+    pub dry_run: bool,
+    #[config(default, alias = "sweep_print_script")]
+    pub print_script: bool,
+    #[config(flatten)]
+    pub launch: Launch,
+}
+
+/// How the points are run. It is saved with them, for resuming.
+#[derive(Config, Clone)]
+#[config(crate = crate, no_serde)]
+#[config(restrict(gpus.is_empty() || jobs.is_none_or(|jobs| jobs.get() <= gpus.len()), "each job needs a GPU; to share one, list it twice"))]
+pub(crate) struct Launch {
+    #[config(alias = "sweep_launcher")]
+    pub launcher: Launcher,
+    #[config(alias = "sweep_jobs")]
+    pub jobs: Option<NonZero<usize>>,
+    #[config(default, alias = "sweep_gpus")]
+    pub gpus: Vec<String>,
+    #[config(alias = "sweep_slurm")]
+    pub slurm: Slurm,
+}
+
+#[derive(Config, Clone, Copy, PartialEq, Eq)]
+#[config(crate = crate, no_serde)]
+pub(crate) enum Launcher {
+    #[config(default)]
+    Local,
+    Slurm,
+}

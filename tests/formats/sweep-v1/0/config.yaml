@@ -1,0 +1,6 @@
+"n": 10
+note: ""
+fails: null
+waits: null
+token: "********"
+output: null

@@ -1,0 +1,6 @@
+"n": 11
+note: ""
+fails: null
+waits: null
+token: "********"
+output: null

@@ -1,0 +1,289 @@
+//! Sweeps, run as real processes.
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use crate::support::*;
+
+fn launcher(root: &Folder, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sweep_point"));
+    command
+        .args(arguments.split(' '))
+        .current_dir(root.path(""))
+        .env_remove("CUDA_VISIBLE_DEVICES");
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command
+}
+
+/// The exit code, and all that was printed.
+fn finish(child: Child) -> (Option<i32>, String) {
+    let output = child.wait_with_output().unwrap();
+    (
+        output.status.code(),
+        String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
+    )
+}
+
+fn run(root: &Folder, arguments: &str) -> (Option<i32>, String) {
+    finish(launcher(root, arguments).spawn().unwrap())
+}
+
+fn read(root: &Folder, name: &str) -> String {
+    fs::read_to_string(root.path(name)).unwrap_or_default()
+}
+
+/// The `n` of each task that has started, sorted.
+fn starts(root: &Folder) -> Vec<u32> {
+    let mut all = Vec::from_iter(
+        read(root, "starts")
+            .lines()
+            .map(|it| it.split(' ').next().unwrap().parse().unwrap()),
+    );
+    all.sort_unstable();
+    all
+}
+
+#[track_caller]
+fn wait_for(condition: impl Fn() -> bool) {
+    let mut tries = (0..6000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
+    assert!(tries.any(|_| condition()));
+}
+
+fn all_text(folder: &std::path::Path) -> String {
+    let text = |path: std::path::PathBuf| {
+        if path.is_dir() {
+            all_text(&path)
+        } else {
+            fs::read_to_string(path).unwrap()
+        }
+    };
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| text(entry.unwrap().path()))
+        .collect()
+}
+
+#[test]
+fn a_failing_point_stops_no_other_and_is_all_that_resuming_runs() {
+    let root = Folder::with(&[]);
+    let (code, text) = run(&root, "-m n=range(4) fails=1 --jobs 2 --sweep-dir s");
+    assert_eq!((code, starts(&root)), (Some(1), vec![0, 1, 2, 3]));
+    insta::assert_snapshot!(text);
+    assert_says(
+        read(&root, "s/1/output.log"),
+        "output=None\nout of memory\n",
+    );
+    assert_eq!(read(&root, "s/1/status.json"), "{\n  \"exit_code\": 3\n}\n");
+    assert_eq!(run(&root, "--run-point s 1").0, Some(3));
+
+    root.write("mended", "");
+    let (code, text) = run(&root, "--resume-sweep s");
+    assert_eq!(
+        (code, starts(&root)),
+        (Some(0), vec![0, 1, 1, 1, 2, 3]),
+        "{text}"
+    );
+    assert_eq!(run(&root, "--run-point s 0").0, Some(0));
+    assert_says(run(&root, "--run-point s 4").1, "there is no point 4");
+    assert_says(run(&root, "-m n=9 --sweep-dir s").1, "1 point, in s_2");
+}
+
+#[test]
+fn nothing_starts_or_is_written_if_the_last_point_is_bad() {
+    let root = Folder::with(&[]);
+    assert_eq!(run(&root, "-m n=1,2,-3").0, Some(2));
+    assert_eq!(fs::read_dir(root.path("")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_point_runs_from_its_saved_config_in_its_slot() {
+    let root = Folder::with(&[("task.yaml", "note: first\noutput: ${hydra:run.dir}")]);
+    let child = launcher(
+        &root,
+        "-c task.yaml -m n=0,1,2 waits=0 --gpus 5,7 --sweep-dir s",
+    )
+    .spawn()
+    .unwrap();
+    wait_for(|| starts(&root) == [0, 1]);
+    root.write("task.yaml", "note: edited");
+    root.write("go", "");
+    assert_eq!(finish(child).0, Some(0));
+    assert_says(read(&root, "s/0/output.log"), "gpu=5");
+    assert_says(read(&root, "s/1/output.log"), "gpu=7");
+    assert_says(read(&root, "s/2/output.log"), "note=first");
+    assert_says(read(&root, "s/2/output.log"), "s/2\")");
+
+    fs::remove_file(root.path("s/2/status.json")).unwrap();
+    let mut elsewhere = launcher(&root, "--run-point . 2");
+    assert_eq!(
+        finish(
+            elsewhere
+                .current_dir(root.path("s"))
+                .env("NOTE", "later")
+                .spawn()
+                .unwrap()
+        )
+        .0,
+        Some(0)
+    );
+    assert_eq!(
+        (
+            starts(&root),
+            read(&root, "s/2/output.log").matches("note=first").count()
+        ),
+        (vec![0, 1, 2, 2], 2)
+    );
+}
+
+#[test]
+fn secrets_reach_the_points_and_are_never_written() {
+    let root = Folder::with(&[("secret.yaml", "token: hunter22")]);
+    let (_, text) = run(&root, "-m n=0,1 fails=1 token=hunter2 --sweep-dir s");
+    assert_says(read(&root, "s/0/output.log"), "token=Some(7)");
+    assert_says(
+        run(&root, "--resume-sweep s").1,
+        "a saved secret is only a mask",
+    );
+    run(&root, "--resume-sweep s -c secret.yaml");
+    run(&root, "--run-point s 1 token=hunter222");
+    let lengths = Vec::from_iter(
+        read(&root, "s/1/output.log")
+            .split("token=Some(")
+            .skip(1)
+            .map(|it| it[..1].to_owned()),
+    );
+    assert_eq!(lengths, ["7", "8", "9"]);
+    assert!(!(text + &all_text(&root.path("s"))).contains("hunter"));
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupt_stops_the_children_and_starts_no_more() {
+    let root = Folder::with(&[]);
+    let child = launcher(&root, "-m n=range(5) waits=1 --jobs 2 --sweep-dir s")
+        .spawn()
+        .unwrap();
+    wait_for(|| starts(&root) == [0, 1, 2]);
+    let signal = |name: &str, id: &str| {
+        Command::new("sh")
+            .args(["-c", r#"kill "$0" "$1""#, name, id])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    };
+    assert!(signal("-INT", &child.id().to_string()));
+    let (code, text) = finish(child);
+    assert_eq!((code, starts(&root)), (Some(130), vec![0, 1, 2]));
+    assert_says(
+        text,
+        "0      0  ok\n1      1  failed: signal 2\n2      2  failed: signal 2\n3      3  not finished\n",
+    );
+    assert!(
+        read(&root, "starts")
+            .lines()
+            .all(|line| !signal("-0", line.split(' ').nth(1).unwrap()))
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn after_the_launcher_is_killed_resuming_runs_each_point_once() {
+    let root = Folder::with(&[]);
+    let mut child = launcher(&root, "-m n=range(5) waits=1 --jobs 2 --sweep-dir s")
+        .spawn()
+        .unwrap();
+    wait_for(|| starts(&root) == [0, 1, 2]);
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    // Points 1 and 2 are still running, so only the third slot can start one.
+    let resumed = launcher(&root, "--resume-sweep s --jobs 3")
+        .spawn()
+        .unwrap();
+    wait_for(|| starts(&root).contains(&3));
+    root.write("go", "");
+    let (code, text) = finish(resumed);
+    assert_eq!(
+        (code, starts(&root)),
+        (Some(0), vec![0, 1, 2, 3, 4]),
+        "{text}"
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_printed_slurm_script_holds_no_value_as_code() {
+    let root = Folder::with(&[]);
+    let dir = "it's\n$(touch\tbroken)";
+    let slurm = "--launcher slurm --slurm.partition gpu --slurm.time 1-00:00:01 --slurm.memory 16gb --slurm.gpus 2 --slurm.throttle 4";
+    let more = "--slurm.options --qos=high --slurm.max-array-size 3 --print-script";
+    let (code, text) = run(
+        &root,
+        &format!("-m n=range(5) note=$(id) {slurm} {more} --sweep-dir {dir}"),
+    );
+    assert_eq!((code, starts(&root)), (Some(0), vec![]), "{text}");
+    let options = Vec::from_iter(
+        text.lines()
+            .filter_map(|line| line.strip_prefix("#SBATCH ")),
+    );
+    assert_eq!(
+        options[..8].join(" "),
+        "--array=0-2%4 --export=ALL --output=slurm-%A_%a.out --partition=gpu --time=1441 --mem=16G --gres=gpu:2 --qos=high"
+    );
+    assert_eq!(options[8], "--array=0-1%4");
+    assert!(!text.contains("$(id)"));
+
+    for (script, task) in [("array-3.sh", "1"), ("array-0.sh", "1")] {
+        let mut shell = Command::new("sh");
+        assert!(
+            shell
+                .arg(script)
+                .current_dir(root.path(dir))
+                .env("SLURM_ARRAY_TASK_ID", task)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    assert_eq!(starts(&root), [1, 4]);
+    assert_says(read(&root, &format!("{dir}/4/output.log")), "note=$(id)");
+    assert!(!root.path(dir).join("broken").exists());
+    assert_says(
+        run(&root, &format!("--resume-sweep {dir} --print-script")).1,
+        "#SBATCH --array=0,2%4\n",
+    );
+}
+
+#[test]
+fn version_1_of_a_sweeps_folder_resumes() {
+    let root = Folder::with(&[]);
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/formats/sweep-v1");
+    for name in [
+        "sweep.json",
+        "0/config.yaml",
+        "0/point.json",
+        "0/status.json",
+        "1/config.yaml",
+        "1/point.json",
+        "1/status.json",
+    ] {
+        root.write(
+            &format!("s/{name}"),
+            fs::read(format!("{sample}/{name}")).unwrap(),
+        );
+    }
+    assert_says(
+        run(&root, "--resume-sweep s --dry-run").1,
+        "0      10  ok\n1      11  failed: signal 9\n",
+    );
+    assert_eq!(
+        (run(&root, "--resume-sweep s token=abc").0, starts(&root)),
+        (Some(0), vec![11])
+    );
+    assert_says(read(&root, "s/1/output.log"), "note= token=Some(3) gpu=4");
+}

@@ -1,0 +1,282 @@
+//! The points of a sweep, and their checking.
+
+use hyperconf::sweep::Sweep;
+use hyperconf::{Config, Limits, Outcome, ProblemKind, Result, Secret, Value};
+
+use crate::support::*;
+
+fn overrides<T: Config>(sweep: Sweep) -> Vec<String> {
+    sweep
+        .points(T::loader())
+        .unwrap()
+        .map(|point| point.unwrap().overrides().join(" "))
+        .collect()
+}
+
+fn values(axis: &str) -> Vec<Value> {
+    let points = Sweep::from_args([format!("+x={axis}")])
+        .points(Value::loader())
+        .unwrap();
+    points.map(|point| point.unwrap()["x"].clone()).collect()
+}
+
+fn printed<T: Config>(arguments: &str) -> Result<String> {
+    match T::cli().try_parse(arguments.split(' '))? {
+        Outcome::Print(text) => Ok(text),
+        _ => panic!("{arguments} asks for a run"),
+    }
+}
+
+#[test]
+fn axes_have_hydras_spellings() {
+    for (axis, expected) in [
+        ("1e-3,1e-4", "[0.001, 0.0001]"),
+        ("choice(a, 'b,c', null)", "[a, 'b,c', null]"),
+        ("[1,2],[3,4]", "[[1, 2], [3, 4]]"),
+        ("{a:1,b:2},{}", "[{a: 1, b: 2}, {}]"),
+        ("[1,2]", "[[1, 2]]"),
+        ("'range(3)'", "[range(3)]"),
+        ("${oc.select:y,1},2", "[1, 2]"),
+        ("range(3)", "[0, 1, 2]"),
+        ("range(5,0,-2)", "[5, 3, 1]"),
+        ("range(1, step=4, stop=1_0)", "[1, 5, 9]"),
+        ("range(0,0.9,0.3)", "[0.0, 0.3, 0.6]"),
+        ("range(-1e-5,2e-5,1e-5)", "[-1.0e-5, 0.0, 1.0e-5]"),
+    ] {
+        assert_eq!(
+            Value::from(values(axis)),
+            yaml::<Value>(expected).unwrap(),
+            "{axis}"
+        );
+    }
+}
+
+#[test]
+fn the_last_axis_changes_fastest_and_zipped_ones_together() {
+    let sweep = Sweep::from_args([
+        "--lr",
+        "0.1,0.2",
+        "name=fixed",
+        "optimizer=glob(*,exclude=adam_?)",
+        "--eval.batch=1,2",
+    ]);
+    assert_eq!(
+        overrides::<Train>(sweep.clone())[..3],
+        [
+            "lr=0.1 optimizer=adam eval.batch=1",
+            "lr=0.1 optimizer=adam eval.batch=2",
+            "lr=0.1 optimizer=sgd eval.batch=1"
+        ]
+    );
+    let zipped = sweep
+        .zip(["lr", "eval.batch"])
+        .points(Train::loader())
+        .unwrap()
+        .map(|it| it.unwrap().into_inner());
+    let found = Vec::from_iter(zipped.map(|it| {
+        (
+            it.lr,
+            it.eval.batch,
+            it.optimizer == Optimizer::default(),
+            it.name == "fixed",
+        )
+    }));
+    assert_eq!(
+        found,
+        [
+            (0.1, 1, true, true),
+            (0.1, 1, false, true),
+            (0.2, 2, true, true),
+            (0.2, 2, false, true)
+        ]
+    );
+}
+
+#[test]
+fn config_groups_are_swept_from_files_that_are_read_once() {
+    let folder = Folder::with(&[
+        ("train.yaml", "defaults: [{model: small}]\nsteps: 200"),
+        ("model/small.yaml", "hidden: 8"),
+        ("model/large.yaml", "hidden: 64"),
+        ("model/debug.yaml", "hiden: 1"),
+    ]);
+    let sweep = Sweep::from_args(["model=glob(*,exclude=[debug])", "lr=0.1,0.2"]);
+    let points = sweep
+        .points(Train::loader().file(folder.path("train.yaml")))
+        .unwrap();
+    folder.write("train.yaml", "steps: 300");
+    folder.write("model/large.yaml", "hidden: 128");
+    assert_eq!(
+        Vec::from_iter(points.map(|it| it.map(|it| (it.model.hidden, it.steps)).unwrap())),
+        [(64, 200), (64, 200), (8, 200), (8, 200)]
+    );
+}
+
+#[test]
+fn samples_are_seeded_and_spread_over_their_intervals() {
+    let axes = [
+        "+u=interval(-1,1)",
+        "+log=log_uniform(1e-6,1e-2)",
+        "+whole=int(tag(log,interval(1,5)))",
+    ];
+    let draws = |key: &str, count, seed| {
+        let points = Sweep::from_args(axes)
+            .samples(count, seed)
+            .points(Value::loader())
+            .unwrap();
+        Vec::from_iter(points.map(|it| it.unwrap()[key].as_f64().unwrap()))
+    };
+    for (key, low, middle, high) in [
+        ("u", -1.0, 0.0, 1.0),
+        ("log", 1e-6, 1e-4, 1e-2),
+        ("whole", 1.0, 2.0, 5.0),
+    ] {
+        let all = draws(key, 1000, 7);
+        assert!(all.iter().all(|it| (low..high).contains(it)), "{key}");
+        assert!(
+            (380..550).contains(&all.iter().filter(|&&it| it < middle).count()),
+            "{key}"
+        );
+        assert_eq!(draws(key, 20, 7), all[..20]);
+        assert_ne!(draws(key, 20, 8), all[..20]);
+    }
+    // From Python: int.from_bytes(sha256(b"0 0 x").digest()[:8]) >> 11, over 2 ** 53.
+    let crossed =
+        overrides::<Value>(Sweep::from_args(["+a=1,2", "+x=interval(0,1)"]).samples(1, 0));
+    assert_eq!(
+        crossed,
+        ["a=1 x=0.8246299518304834", "a=2 x=0.8246299518304834"]
+    );
+}
+
+#[test]
+fn a_sweep_is_kept_in_a_file() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/formats/sweep-file-v1.yaml");
+    let points = Vec::from_iter(
+        Sweep::from_file(file)
+            .unwrap()
+            .points(Train::loader())
+            .unwrap()
+            .map(Result::unwrap),
+    );
+    assert_eq!(points.len(), 4);
+    assert_eq!(
+        (&*points[3].name, &points[3].model.dims[..], points[3].steps),
+        ("run-500", &[3, 4][..], 500)
+    );
+    let folder = Folder::with(&[("names.yaml", "axes: {name: [1.10, no, 'a,b', it's]}")]);
+    let named = Sweep::from_file(folder.path("names.yaml"))
+        .unwrap()
+        .points(Train::loader())
+        .unwrap();
+    assert_eq!(
+        Vec::from_iter(named.map(|it| it.unwrap().name.clone())),
+        ["1.10", "no", "a,b", "it's"]
+    );
+    let replaced = Train::cli().try_parse([
+        "--sweep",
+        file,
+        "--check",
+        "lr=0.1",
+        "--samples",
+        "1",
+        "clip=interval(0,1)",
+    ]);
+    assert_says(format!("{:?}", replaced.unwrap()), "valid: 2 points");
+}
+
+#[test]
+fn a_comma_in_a_secret_makes_no_sweep() {
+    let mut points = Sweep::from_args(["x=a,b(c)"])
+        .points(One::<Secret<String>>::loader())
+        .unwrap();
+    assert_eq!(
+        (
+            points.len(),
+            points.next().unwrap().unwrap().x.expose().as_str()
+        ),
+        (1, "a,b(c)")
+    );
+}
+
+#[test]
+fn a_sweep_past_the_limit_is_refused_before_any_load() {
+    let missing_file = || Train::loader().file("no such file");
+    let huge = Sweep::from_args(["steps=range(1e30)", "lr=range(1e30)"]);
+    refused(huge.points(missing_file()), ProblemKind::Limit, "");
+    assert_says(
+        refused(
+            Sweep::from_args(["steps=range(100001)"]).points(missing_file()),
+            ProblemKind::Limit,
+            "",
+        ),
+        "100001 points",
+    );
+    refused(
+        Sweep::from_args(["steps=1,2"]).points(missing_file().limits(Limits::default().points(1))),
+        ProblemKind::Limit,
+        "",
+    );
+}
+
+#[test]
+fn a_dry_run_prints_the_points() {
+    let table = printed::<Train>(
+        "-m lr=1e-3,1e-4 steps=50,1000 name='中',b --zip lr,name --skip-broken --dry-run",
+    );
+    assert_eq!(
+        table.unwrap(),
+        "point  lr    steps  name\n0      1e-3  1000   '中'\n1      1e-4  1000   b\n2 points, and 2 skipped for breaking a rule\n"
+    );
+}
+
+#[test]
+fn a_key_named_like_a_flag_stays_the_programs() {
+    #[derive(Config, Debug)]
+    struct Job {
+        gpus: u32,
+    }
+    assert_eq!(
+        printed::<Job>("--gpus 2 --print-config").unwrap(),
+        "gpus: 2\n"
+    );
+    assert_says(
+        printed::<Job>("-m --gpus 2").unwrap_err().to_string(),
+        "`--sweep-gpus` for the flag",
+    );
+    assert_says(
+        printed::<Job>("-m gpus=1,2 --sweep-gpus 0,1 --check").unwrap(),
+        "2 points",
+    );
+}
+
+#[test]
+fn each_mistake_is_one_message() {
+    let mut transcript = Transcript::default();
+    for arguments in [
+        "-m model.hiden=range(8,100) lr=0.1,0.2",
+        "-m steps=range(1000,99,-1) warmup_steps=101",
+        "-m lr=0.1,fast,slow optimizer=adam,sgd optimizer.momentum=0.5",
+        "-m steps=1,2 --skip-broken",
+        "-m lr=0.1, steps=rnage(3) name=sort(b,a) clip=range(0,1,0) optimizer=glob(x*)",
+        "-m lr=0.1,0.2 lr=0.3",
+        "-m steps=range(5,1)",
+        "-m lr=0.1,0.2 steps=100,200,300 --zip lr,steps",
+        "-m lr=0.1,0.2 --zip lr,step",
+        "-m lr=interval(0,1)",
+        "-m lr=log_uniform(0,1) --samples 2",
+        "-m lr=0.1,0.2 --samples 2",
+        "-m --jobs 3 --gpus 0,1",
+        "-m --slurm.partition gpu",
+        "-m --launcher slurm --slurm.time 60 --slurm.memory 16 --slurm.partition=$(x) --slurm.trottle 2",
+        "-m --print-config",
+        "--dry-run",
+        "--resume-sweep nowhere",
+        "--resume-sweep nowhere lr=0.1",
+        "--run-point nowhere",
+        "-m lr=0.1,0.2",
+    ] {
+        transcript.error(arguments, printed::<Train>(arguments));
+    }
+    insta::assert_snapshot!(transcript.0);
+}
