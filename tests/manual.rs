@@ -14,6 +14,7 @@ pages! {
     command_line: "../docs/command-line.md",
     datasets: "../docs/datasets.md",
     hydra: "../docs/hydra.md",
+    infer: "../docs/infer.md",
     layers: "../docs/layers.md",
     logging: "../docs/logging.md",
     python: "../docs/python.md",

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Shows, explains, flattens and compares YAML, JSON, TOML and Python config files.
+/// Shows, explains, flattens and compares YAML, JSON, TOML and Python config files, and writes their Rust types.
 ///
 /// Results go to standard output and problems to standard error. The exit status is 0, or 2 for bad input.
 #[derive(Parser)]
@@ -66,6 +66,17 @@ pub enum Command {
         /// Print the overrides that turn the first into the second, quoted for a POSIX shell
         #[arg(long)]
         overrides: bool,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Print Rust types that load these files
+    Infer {
+        /// The config files, or - for standard input. The first gives the defaults
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// The name of the outermost type
+        #[arg(long, default_value = "Settings", value_parser = crate::infer::type_name)]
+        name: String,
         #[command(flatten)]
         options: Options,
     },

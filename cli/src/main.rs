@@ -1,6 +1,7 @@
 //! The `hyperconf` command, for config files that have no Rust type yet.
 
 mod arguments;
+mod infer;
 mod output;
 
 use std::path::Path;
@@ -54,6 +55,18 @@ fn run(command: Command) -> Result<ExitCode> {
             overrides,
             options,
         } => return diff([&before, &after], overrides, &options),
+        Command::Infer {
+            files,
+            name,
+            options,
+        } => {
+            let configs = files.iter().map(|file| load(options.loader(file)));
+            infer::source(
+                &name,
+                &configs.collect::<Result<Vec<_>>>()?,
+                !options.no_resolve,
+            )?
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "hyperconf", &mut script);

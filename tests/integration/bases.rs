@@ -131,3 +131,45 @@ fn text_from_a_stranger_reads_no_file_and_no_variable() {
     );
     assert_eq!(serde_yaml::from_str::<Value>(text).unwrap(), loaded);
 }
+
+#[test]
+fn checking_a_folder_loads_every_config_that_is_whole() {
+    #[derive(Config, Debug)]
+    struct Small {
+        lr: f64,
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let check = |files: &[(&str, &str)]| {
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        Small::loader()
+            .check_folder(folder.path())
+            .map_err(|error| error.to_string())
+    };
+    assert!(
+        check(&[("notes.txt", "")])
+            .unwrap_err()
+            .contains("there is no config in")
+    );
+    let fine = [
+        ("a.yaml", "lr: 1"),
+        ("deep/b.json", r#"{"lr": 2}"#),
+        ("_base_/part.yaml", "{}"),
+        ("tree/train.yaml", "{defaults: [], lr: 3}"),
+        ("tree/db/part.yaml", "port: 1"),
+    ];
+    assert_eq!(check(&fine), Ok(3));
+    let message = check(&[("c.toml", "lr = 1\nlrr = 1"), ("deep/d.yaml", "")]).unwrap_err();
+    assert!(
+        message.contains("c.toml:2:1") && message.contains("d.yaml"),
+        "{message}"
+    );
+    assert!(
+        Small::loader()
+            .check_folder(folder.path().join("none"))
+            .is_err()
+    );
+}

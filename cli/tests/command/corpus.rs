@@ -180,3 +180,28 @@ fn detectron2_and_paddle_compose_with_their_bases() {
     assert_eq!(keypoints["MODEL"]["RPN"]["POST_NMS_TOPK_TRAIN"], 1500);
     assert_eq!(keypoints["MODEL"]["RPN"]["PRE_NMS_TOPK_TRAIN"], 2000);
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn inferred_types_load_each_file_and_each_project() {
+    let mut sets = Vec::new();
+    let projects = std::fs::read_dir(corpus())
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    for project in projects.filter(|path| path.is_dir()) {
+        let mut configs = files(&project, ".expected.json");
+        configs
+            .iter_mut()
+            .for_each(|path| *path = path.replace(".expected.json", ""));
+        configs.retain(|path| show(path, &[]).out.starts_with('{'));
+        configs.sort();
+        sets.extend(configs.iter().map(|path| vec![path.clone()]));
+        sets.extend((configs.len() > 1).then_some(configs));
+    }
+    println!(
+        "{} files alone",
+        sets.iter().filter(|set| set.len() == 1).count()
+    );
+    assert!(sets.len() > 100);
+    crate::infer::assert_round_trips("corpus", &sets);
+}

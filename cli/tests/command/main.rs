@@ -1,6 +1,7 @@
 //! The `hyperconf` command, run as a user runs it.
 
 mod corpus;
+mod infer;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

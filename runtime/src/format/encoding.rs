@@ -6,9 +6,14 @@ use crate::error::{Problem, ProblemKind};
 use crate::limits::{self, Limits};
 use crate::origin::{Medium, Origin};
 
-/// Reads `input` to its end, or to the size limit.
-pub(crate) fn read(input: impl Read, medium: Medium, limits: &Limits) -> Result<Origin, Problem> {
-    let mut bytes = Vec::new();
+/// Reads `input` to its end, or to the size limit. Knowing its `size` saves reads.
+pub(crate) fn read(
+    input: impl Read,
+    size: u64,
+    medium: Medium,
+    limits: &Limits,
+) -> Result<Origin, Problem> {
+    let mut bytes = Vec::with_capacity(size.min(limits.file_bytes as u64) as usize + 1);
     let mut bounded = input.take(limits.file_bytes as u64 + 1);
     if let Err(error) = bounded.read_to_end(&mut bytes) {
         return Err(unreadable(&medium, &error));

@@ -5,6 +5,7 @@ mod compose;
 mod data;
 mod environment;
 mod explain;
+mod folder;
 mod loaded;
 mod loader;
 mod pipeline;

@@ -174,7 +174,12 @@ impl Plan {
             }
             Kind::StandardInput(format) => composer.cached(name, |it| {
                 it.parse(
-                    encoding::read(std::io::stdin().lock(), Medium::text("stdin"), &self.limits)?,
+                    encoding::read(
+                        std::io::stdin().lock(),
+                        0,
+                        Medium::text("stdin"),
+                        &self.limits,
+                    )?,
                     format,
                 )
             })?,

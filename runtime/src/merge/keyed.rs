@@ -153,7 +153,7 @@ impl Merger<'_> {
         entries: Entries,
         at: &Trail<'_>,
     ) -> Map {
-        let mut map = Map::with_capacity(entries.0.len());
+        let mut map = Map::with_capacity_and_hasher(entries.0.len(), Default::default());
         for (key, history) in entries.0 {
             let value = self.merge(values, history, &at.key(key.as_str()));
             map.insert(key, value);

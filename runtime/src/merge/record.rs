@@ -56,7 +56,7 @@ impl Merger<'_> {
     fn section(&mut self, record: &'static Record, history: History, at: &Trail<'_>) -> Value {
         let origin = history.origin();
         let draft = self.draft(record, history, at);
-        let mut entries = Map::with_capacity(draft.fields.len());
+        let mut entries = Map::with_capacity_and_hasher(draft.fields.len(), Default::default());
         for (field, history) in draft.fields {
             let mut value = self.field(field, history, &at.key(field.key));
             // Its section is the nearest place to point at, unless that is the whole file.

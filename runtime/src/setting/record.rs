@@ -162,7 +162,8 @@ pub(super) fn encode_record(
         Form::Newtype => values.next().unwrap_or_default(),
         Form::Tuple => Value::list(values.collect(), Origin::CODE),
         Form::Named => {
-            let mut entries = Map::with_capacity(record.fields.len());
+            let mut entries =
+                Map::with_capacity_and_hasher(record.fields.len(), Default::default());
             for (field, value) in record.fields.iter().zip(values) {
                 insert(&mut entries, record, field, value);
             }

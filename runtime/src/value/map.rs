@@ -8,7 +8,7 @@ use crate::key::Segment;
 use crate::origin::Origin;
 
 /// A map in the order of its source.
-pub(crate) type Map = indexmap::IndexMap<Key, Value>;
+pub(crate) type Map = indexmap::IndexMap<Key, Value, foldhash::fast::RandomState>;
 
 /// A map's key. Keys are the same if their text is, so JSON's `"1"` is YAML's `1`.
 #[derive(Clone)]

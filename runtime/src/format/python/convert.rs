@@ -78,10 +78,16 @@ impl Heap {
 
     fn export_dict(&mut self, dict: usize, documents: &Documents, depth: usize) -> Outcome<Map> {
         let (depth, length) = (self.budget.deeper(depth)?, self.dicts[dict].entries.len());
-        let mut map = Map::with_capacity(length);
+        let mut map = Map::with_capacity_and_hasher(length, Default::default());
         for index in 0..length {
             let entry = self.dicts[dict].entries[index].clone();
-            let key = Key::from_value(self.export(&entry.key, documents, depth)?);
+            let key = match &entry.key.data {
+                Data::Text(text) => Some(Key::text(
+                    self.owned(text)?,
+                    documents.origin(entry.key.site),
+                )),
+                _ => Key::from_value(self.export(&entry.key, documents, depth)?),
+            };
             let key =
                 key.ok_or_else(|| unsupported("a tuple as a key of the config", "use a str"))?;
             if map

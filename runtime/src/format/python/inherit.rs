@@ -7,7 +7,7 @@ pub(super) const DELETE: &str = "_delete_";
 const SCOPE: &str = "_scope_";
 
 impl Heap {
-    /// A copy that shares nothing, as a child sees it, with each `{{_base_.path}}` looked up in `base`.
+    /// The value as a child sees it: sharing nothing, and with each `{{_base_.path}}` looked up in `base`.
     pub fn settled(
         &mut self,
         mut object: Object,
@@ -31,6 +31,16 @@ impl Heap {
                         .ok_or_else(|| self.no_key(*dict, &key))?;
                 }
                 return self.settled(found, None, depth);
+            }
+            &Data::Dict(dict) if !self.dicts[dict].is_settled => {
+                let depth = self.budget.deeper(depth)?;
+                self.dicts[dict].is_settled = true;
+                self.budget.step(self.dicts[dict].entries.len())?;
+                for index in 0..self.dicts[dict].entries.len() {
+                    let inner = self.dicts[dict].entries[index].value.clone();
+                    self.dicts[dict].entries[index].value = self.settled(inner, base, depth)?;
+                }
+                self.mark_as_config(&object.data);
             }
             Data::List(_) | Data::Tuple(_) | Data::Dict(_) | Data::Set(_) => {
                 let depth = self.budget.deeper(depth)?;

@@ -1,6 +1,6 @@
 //! Opening files, and finding those of a config group.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 
 use super::Document;
@@ -23,19 +23,25 @@ pub(crate) fn open(
         );
         return Err(problem.help("download it, and pass its text to `from_text`"));
     }
-    if path.is_dir() {
+    let file = File::open(path);
+    let metadata = file
+        .as_ref()
+        .map_or_else(|_| path.metadata(), File::metadata)
+        .ok();
+    if metadata.as_ref().is_some_and(Metadata::is_dir) {
         return Err(Problem::new(
             ProblemKind::Io,
             format!("`{medium}` is a folder, not a file"),
         ));
     }
-    let file = File::open(path).map_err(|error| encoding::unreadable(&medium, &error))?;
+    let file = file.map_err(|error| encoding::unreadable(&medium, &error))?;
     let format = match format.map_or_else(|| Format::of(path), Ok) {
         Err(problem) if path.is_file() => return Err(problem),
         // A pipe, such as the shell's `<(...)`, has no name to go by.
         format => format.ok(),
     };
-    Ok((encoding::read(file, medium, limits)?, format))
+    let size = metadata.map_or(0, |it| it.len());
+    Ok((encoding::read(file, size, medium, limits)?, format))
 }
 
 /// With no `format`, the text is JSON if it reads as that, and otherwise YAML.
@@ -83,7 +89,6 @@ pub(crate) fn options(folder: &Path) -> Vec<String> {
 }
 
 /// If `file` has a defaults list: the groups up to three folders below it, sorted, with their options.
-#[cfg(feature = "cli")]
 pub(crate) fn groups(
     schema: &'static crate::schema::Schema,
     file: &Path,

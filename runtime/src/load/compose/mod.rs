@@ -74,8 +74,8 @@ pub(super) struct Composer<'a> {
     pub choices: Choices,
     /// What was wrong with the documents, short of being unreadable.
     pub problems: Vec<Problem>,
-    /// The files being read, each included by the one before: as named, and in full.
-    chain: Vec<(PathBuf, PathBuf)>,
+    /// The files being read, each included by the one before.
+    chain: Vec<PathBuf>,
     bases: HashMap<(PathBuf, Vec<String>), Vec<Sheet>>,
     /// For each group and package in the tree at hand: its option, and where it is listed.
     groups: HashMap<(String, Vec<String>), (PathBuf, Origin)>,
@@ -172,7 +172,7 @@ impl<'a> Composer<'a> {
             package: package.unwrap_or_default(),
         };
         self.groups.clear();
-        self.chain = Vec::from_iter(document.source.file().map(link));
+        self.chain = Vec::from_iter(document.source.file().map(Path::to_owned));
         self.expand(document, &place)
     }
 
@@ -227,7 +227,7 @@ impl<'a> Composer<'a> {
             return Err(Problem::new(ProblemKind::Unsupported, message).at(&written.origin));
         }
         let path = base_path(text, named_by, self.context).map_err(|it| it.at(&written.origin))?;
-        let key = (link(&path).1, place.package.clone());
+        let key = (real(&path), place.package.clone());
         if let Some(sheets) = self.bases.get(&key) {
             return Ok(sheets.clone());
         }
@@ -254,8 +254,7 @@ impl<'a> Composer<'a> {
         wanted: &Origin,
         place: impl FnOnce(&Document) -> Result<Place, Problem>,
     ) -> Result<Vec<Sheet>, Problem> {
-        let next = link(path);
-        check_chain(&self.chain, &next, self.depth, self.context).map_err(|it| it.at(wanted))?;
+        check_chain(&self.chain, path, self.depth, self.context).map_err(|it| it.at(wanted))?;
         if self.documents >= MOST_FILES {
             let message =
                 format!("the config is made of more files than the limit of {MOST_FILES}");
@@ -272,7 +271,7 @@ impl<'a> Composer<'a> {
             .cached(|| Name::Included(path.to_owned()), |it| it.read(path, None))
             .map_err(located)?;
         let place = place(&document)?;
-        self.chain.push(next);
+        self.chain.push(path.to_owned());
         self.depth += 1;
         let sheets = self.expand(document, &place);
         self.depth -= 1;
@@ -294,17 +293,20 @@ fn base_path(written: &str, named_by: &Origin, context: &Context) -> Result<Path
 
 /// Checks that the last of `chain`, which is `depth` files deep, may include `next`.
 fn check_chain(
-    chain: &[(PathBuf, PathBuf)],
-    next: &(PathBuf, PathBuf),
+    chain: &[PathBuf],
+    next: &Path,
     depth: usize,
     context: &Context,
 ) -> Result<(), Problem> {
-    if let Some(start) = chain.iter().position(|(_, full)| *full == next.1) {
+    // Finding a real path is slow, and a cycle comes back to the same name.
+    let is_next = |path: &PathBuf| path.file_name() == next.file_name() && real(path) == real(next);
+    if let Some(start) = chain.iter().position(is_next) {
         let links = Vec::from_iter(
             chain[start..]
                 .iter()
+                .map(PathBuf::as_path)
                 .chain([next])
-                .map(|(named, _)| named.display().to_string()),
+                .map(|path| path.display().to_string()),
         );
         return Err(Problem::new(
             ProblemKind::Reference,
@@ -330,11 +332,8 @@ fn folder_of(source: &Origin) -> &Path {
         .unwrap_or(Path::new(""))
 }
 
-fn link(path: &Path) -> (PathBuf, PathBuf) {
-    (
-        path.to_owned(),
-        path.canonicalize().unwrap_or_else(|_| path.to_owned()),
-    )
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Keeps a base's first inclusion, which later ones build on, and its last, which

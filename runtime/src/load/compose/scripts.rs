@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::{Document, base_path, check_chain, files, link};
+use super::{Document, base_path, check_chain, files};
 use crate::error::{Problem, ProblemKind, suggest};
 use crate::format::python::{self, Host, Opened};
 use crate::format::{Format, Reader};
@@ -79,18 +79,8 @@ impl Host for Machine<'_> {
             Some((package, path)) => (self.root(package)?.join(path), Some(package.to_owned())),
             None => (base_path(written, named_by, self.context)?, None),
         };
-        // Finding a file's real path is slow, and only one of the same name can close a cycle.
-        let above = || chain.iter().filter_map(Origin::file);
-        if chain.len() > self.context.limits.bases
-            || above().any(|it| it.file_name() == path.file_name())
-        {
-            check_chain(
-                &Vec::from_iter(above().map(link)),
-                &link(&path),
-                chain.len() - 1,
-                self.context,
-            )?;
-        }
+        let above = Vec::from_iter(chain.iter().filter_map(Origin::file).map(PathBuf::from));
+        check_chain(&above, &path, chain.len() - 1, self.context)?;
         let (source, format) = files::open(&path, None, reader.limits)?;
         let data = (format != Some(Format::Python))
             .then(|| files::parse(source.clone(), format, reader))

@@ -339,6 +339,9 @@ impl Evaluator<'_> {
 
     fn arguments(&mut self, written: &[Argument]) -> Outcome<Arguments> {
         let mut arguments = Arguments::default();
+        if let [Argument::Named(..), ..] = written {
+            arguments.named.reserve_exact(written.len());
+        }
         for argument in written {
             match argument {
                 Argument::Positional(value) => self.gather(value, &mut arguments.positional)?,

@@ -29,7 +29,7 @@ pub(super) struct Evaluator<'a> {
     /// The dict that `_base_` is.
     pub base: Option<usize>,
     pub has_touched_base: bool,
-    pub globals: IndexMap<Rc<str>, Variable>,
+    pub globals: IndexMap<Rc<str>, Variable, foldhash::fast::RandomState>,
     /// The variables of the comprehensions under way, innermost last.
     locals: Vec<(Rc<str>, Object)>,
     pub usage: Usage,
@@ -44,7 +44,7 @@ impl<'a> Evaluator<'a> {
             document,
             base,
             has_touched_base: false,
-            globals: IndexMap::new(),
+            globals: IndexMap::default(),
             locals: Vec::new(),
             usage: Usage::default(),
             repeated_keys: Vec::new(),

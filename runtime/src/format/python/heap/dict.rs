@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::{Data, Heap, Object, to_integer};
@@ -9,9 +10,11 @@ use crate::format::python::budget::{Outcome, WRITE_IT_OUT, raise, unsupported};
 
 #[derive(Clone, Default)]
 pub(crate) struct Dict {
-    pub entries: IndexMap<Hashed, Entry>,
+    pub entries: IndexMap<Hashed, Entry, RandomState>,
     /// Whether it came from a base, and so is mmengine's `ConfigDict`: its keys are attributes too.
     pub is_config: bool,
+    /// Whether it has its one place in a finished file's variables, so that another place needs a copy.
+    pub is_settled: bool,
     /// Whether `_delete_` made it replace a base's dict.
     pub replaces: bool,
     /// How often its keys have changed, which must not happen during a loop over them.
@@ -82,7 +85,7 @@ impl Heap {
 
     pub fn new_dict(&mut self, capacity: usize) -> Outcome<usize> {
         self.store_dict(Dict {
-            entries: IndexMap::with_capacity(capacity),
+            entries: IndexMap::with_capacity_and_hasher(capacity, RandomState::default()),
             ..Dict::default()
         })
     }

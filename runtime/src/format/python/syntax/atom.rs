@@ -15,6 +15,8 @@ impl Parser<'_> {
         let form = self.atom()?;
         let (first, mut suffixes) = (self.finish(form, start), Vec::new());
         while let Some(suffix) = self.suffix()? {
+            // Nearly all have one, as `dict(...)` does.
+            suffixes.reserve_exact(usize::from(suffixes.is_empty()));
             suffixes.push((suffix, self.since(start)));
         }
         Ok(if suffixes.is_empty() {
@@ -45,7 +47,7 @@ impl Parser<'_> {
         }
     }
 
-    fn literal(&mut self) -> Outcome<Form> {
+    pub fn literal(&mut self) -> Outcome<Form> {
         let is_string =
             |parser: &Self| matches!(parser.peek(0), Some(Kind::Text(_) | Kind::Format(_)));
         let mut pieces = Vec::new();

@@ -102,6 +102,11 @@ impl Parser<'_> {
     }
 
     pub fn expression(&mut self) -> Outcome<Expression> {
+        // Most of a config is lone literals.
+        if self.symbol().is_empty() && matches!(self.symbol_after(1), "," | ")" | "]") {
+            let start = self.here();
+            return self.literal().map(|form| self.finish(form, start));
+        }
         let value = self.operators(Level::Or)?;
         if self.eat("if") {
             self.conditional(value)

@@ -64,6 +64,7 @@ impl<'a> Lexer<'a> {
         Problem::syntax(format!("invalid Python: {reason}"), &self.origin(range))
     }
 
+    #[inline(always)]
     fn push(&mut self, kind: Kind, start: usize) -> Outcome<()> {
         // Its share of the syntax tree is counted here too.
         self.budget
@@ -197,7 +198,9 @@ impl<'a> Lexer<'a> {
         let is_letter = |c: char| {
             c.is_ascii() || (c.is_alphabetic() && !('\u{ff00}'..='\u{ff5e}').contains(&c))
         };
-        if let Some((at, c)) = word.char_indices().find(|&(_, c)| !is_letter(c)) {
+        if !word.is_ascii()
+            && let Some((at, c)) = word.char_indices().find(|&(_, c)| !is_letter(c))
+        {
             let problem = self.invalid(
                 "this character has no meaning here",
                 start + at..start + at + c.len_utf8(),

@@ -45,13 +45,19 @@ pub(super) fn keyword(word: &str) -> Option<&'static str> {
 /// The mark that `text` starts with.
 pub(super) fn punctuation(text: &[u8]) -> Option<&'static str> {
     // Longer marks come before those that they start with, and common ones first.
-    const MARKS: [&str; 46] = [
-        ",", "(", ")", "==", "=", "[", "]", "{", "}", "...", ".", ":=", ":", ";", "**=", "**",
-        "*=", "*", "+=", "+", "-=", "-", "//=", "//", "/=", "/", "%=", "%", "<<=", "<<", "<=", "<",
-        ">>=", ">>", ">=", ">", "!=", "&=", "&", "|=", "|", "^=", "^", "~", "@=", "@",
+    static MARKS: [&str; 41] = [
+        "[", "]", "{", "}", "...", ".", ":=", ":", ";", "**=", "**", "*=", "*", "+=", "+", "-=",
+        "-", "//=", "//", "/=", "/", "%=", "%", "<<=", "<<", "<=", "<", ">>=", ">>", ">=", ">",
+        "!=", "&=", "&", "|=", "|", "^=", "^", "~", "@=", "@",
     ];
-    let first = text.first();
-    MARKS
-        .into_iter()
-        .find(|mark| mark.as_bytes().first() == first && text.starts_with(mark.as_bytes()))
+    let starts_text =
+        |mark: &&str| mark.len() <= text.len() && mark.bytes().zip(text).all(|(a, b)| a == *b);
+    match text {
+        [b',', ..] => Some(","),
+        [b'(', ..] => Some("("),
+        [b')', ..] => Some(")"),
+        [b'=', b'=', ..] => Some("=="),
+        [b'=', ..] => Some("="),
+        _ => MARKS.iter().copied().find(starts_text),
+    }
 }

@@ -1,0 +1,193 @@
+//! `infer`: its output is compiled, and loads the files that it came from.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::hyperconf;
+
+/// Compares each file's typed values with its untyped ones.
+const CHECKS: &str = r#"
+use hyperconf::{Config, Value};
+
+/// A key that a file lacks is `None`, and `1` is `1.0` where others have fractions.
+fn is_same(typed: &Value, plain: &Value) -> bool {
+    match (typed.entries(), plain.entries(), typed.as_list(), plain.as_list()) {
+        (Some(ours), Some(theirs), ..) => {
+            typed.tag() == plain.tag() && ours.chain(theirs).all(|(key, _)| is_same(&typed[key], &plain[key]))
+        }
+        (.., Some(ours), Some(theirs)) => ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| is_same(a, b)),
+        _ => typed == plain || plain.extract::<i32>().is_ok_and(|it| *typed == Value::from(f64::from(it)) && plain.as_str().is_none()),
+    }
+}
+
+fn check<T: Config + Default>(files: &[&str]) {
+    for file in files {
+        let plain = Value::from_file(file).unwrap();
+        let typed = T::from_file(file).unwrap().to_value().unwrap();
+        assert!(is_same(&typed, &plain), "{file}:\n{typed}\n{plain}");
+        if files.len() == 1 && !std::fs::read_to_string(file).unwrap().contains(" !") {
+            assert!(is_same(&T::default().to_value().unwrap(), &plain), "the defaults of {file}");
+        }
+    }
+}
+"#;
+
+fn infer(files: &[String]) -> String {
+    let arguments = ["infer", "--name", "Train"]
+        .into_iter()
+        .chain(files.iter().map(String::as_str));
+    let run = hyperconf(&Vec::from_iter(arguments), "");
+    assert_eq!(run.status, Some(0), "{files:?}: {}", run.err);
+    run.out
+}
+
+/// Makes a program with the types of each set of files, and runs it.
+pub fn assert_round_trips(name: &str, sets: &[Vec<String>]) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let shared = Path::new(env!("CARGO_TARGET_TMPDIR")).join("infer");
+    let project = shared.join(name);
+    std::fs::create_dir_all(project.join("src")).unwrap();
+    let manifest = format!(
+        "[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n[profile.dev]\ndebug = false\n\
+         [dependencies]\nhyperconf = {{ path = {:?}, features = ['python'] }}",
+        root.join("runtime")
+    );
+    std::fs::write(project.join("Cargo.toml"), manifest).unwrap();
+    std::fs::copy(root.join("Cargo.lock"), project.join("Cargo.lock")).unwrap();
+    let (mut modules, mut calls, mut sources) =
+        (String::new(), String::new(), Vec::<PathBuf>::new());
+    for (index, files) in sets.iter().enumerate() {
+        sources.push(project.join(format!("src/set{index}.rs")));
+        std::fs::write(&sources[index], infer(files)).unwrap();
+        modules += &format!("mod set{index};\n");
+        calls += &format!("check::<set{index}::Train>(&{files:?});\n");
+    }
+    let main = format!("#![deny(warnings)]\n{modules}{CHECKS}\nfn main() {{\n{calls}}}");
+    std::fs::write(project.join("src/main.rs"), main).unwrap();
+
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .args(["run", "--quiet", "--offline"])
+        .current_dir(&project);
+    assert!(
+        cargo
+            .env("CARGO_TARGET_DIR", shared.join("target"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    // The README's commands do without rustfmt.
+    if Command::new("rustfmt")
+        .arg("--version")
+        .output()
+        .is_ok_and(|it| it.status.success())
+    {
+        assert!(
+            Command::new("rustfmt")
+                .args(["--check", "--edition=2024"])
+                .args(sources)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+}
+
+fn written(folder: &Path, files: &[(&str, &str)]) -> Vec<String> {
+    let write = |(name, text): &(&str, &str)| {
+        std::fs::write(folder.join(name), text).unwrap();
+        folder.join(name).to_str().unwrap().to_owned()
+    };
+    files.iter().map(write).collect()
+}
+
+#[test]
+fn the_manual_shows_what_it_prints() {
+    let page = include_str!("../../../docs/infer.md");
+    let blocks = |language| {
+        Vec::from_iter(
+            page.split(language)
+                .skip(1)
+                .map(|it| it.split("```").next().unwrap()),
+        )
+    };
+    let (inputs, folder) = (blocks("```yaml\n"), tempfile::tempdir().unwrap());
+    let files = written(
+        folder.path(),
+        &[("a.yaml", inputs[0]), ("b.yaml", inputs[1])],
+    );
+    assert_eq!(infer(&files), blocks("```rust\n")[0]);
+}
+
+#[test]
+fn awkward_files_load_back_alone_and_together() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = written(
+        folder.path(),
+        &[
+            (
+                "keys.yaml",
+                r#"{type: a, self: 1, Self: 2, 1st: 3, a.b: 4, a-b: 5, a_b: 6, odd: {"": 7}, größe: 8, "x\"\n": "\\ \" \u202e \\${no}",
+                    config: {option: {vec: {a: 1}}}, train: {config: {b: 2}}, UPPER: {A_B: 1, C: 2}, kebab: {a-b: 1}}"#,
+            ),
+            (
+                "values.yaml",
+                "{type: a, big: 18446744073709551615, huge: 99999999999999999999, near: [9007199254740993, 0.5], low: -3, \
+                  odd: [.inf, -.inf, 1e300], zero: 010, mixed: [1, a, 2.5, null, [], {}, {k: [true]}, 5000000000], \
+                  word: None, empty: {}, none: [], labels: {0: a, -1: b}, grid: [[1, 2], [3]], kind: {a: 1}, \
+                  by_id: {1: {a: 1}}, maybe: {a: 1}, other: 1, \
+                  steps: [{type: Self}, {type: x.Resize, size: 2}, {type: y.Resize}, {type: x.Resize, keep: true}]}",
+            ),
+            (
+                "other.json",
+                r#"{"type": "a", "word": null, "labels": {"5": "c"}, "kind": 3, "by_id": {"1": {"b": 2}}, "maybe": null, "other": {"a": 1}, "low": 0.5}"#,
+            ),
+            (
+                "tagged.yaml",
+                "type: b\nloss: !Focal {gamma: 2}\nall: [ !A 1]",
+            ),
+            (
+                "plain.toml",
+                "type = 'c'\nwhen = 2020-01-01\n[[runs]]\nseed = 1\n[[runs]]\nname = 'b'",
+            ),
+            (
+                "script.py",
+                "from torch.optim import Adam\ntype = 'd'\nBATCH = 2 ** 5\nopt = dict(type=Adam, betas=(0.9, 0.99), size=BATCH)",
+            ),
+        ],
+    );
+    let mut sets = Vec::from_iter(files.iter().map(|file| vec![file.clone()]));
+    sets.extend([
+        files.clone(),
+        files[1..3].to_vec(),
+        vec![files[2].clone(), files[1].clone()],
+    ]);
+    assert_round_trips("awkward", &sets);
+}
+
+#[test]
+fn what_is_yet_to_come_has_no_type_and_no_default() {
+    let run = hyperconf(&["infer", "-", "--no-resolve"], "a: ???\nb: ${c}");
+    assert!(
+        run.out
+            .ends_with("pub struct Settings {\n    pub a: Value,\n    pub b: Value,\n}\n"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn a_bad_name_or_file_is_refused() {
+    for (name, input, expected) in [
+        ("my train", "a: 1", "must be letters and digits"),
+        ("Config", "a: 1", "needs that name"),
+        ("Train", "[1]", "map"),
+        ("Train", "'': 1", "named settings"),
+        ("Train", "a: [", "<stdin>:1"),
+    ] {
+        let run = hyperconf(&["infer", "-", "--name", name], input);
+        assert!(
+            run.status == Some(2) && run.out.is_empty() && run.err.contains(expected),
+            "{run:?}"
+        );
+    }
+}
