@@ -1,0 +1,72 @@
+//! Build times of a program that holds the job's 24 structs.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+const SERDE: &str = "serde = { version = '1', features = ['derive'] }\nserde_json = '1'\nserde_yaml = '0.9'";
+
+struct Project {
+    folder: PathBuf,
+}
+
+impl Project {
+    fn new(name: &str, dependencies: &str) -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        std::fs::create_dir_all(folder.join("src")).unwrap();
+        let manifest = format!("[workspace]\n[package]\nname = 'job'\nedition = '2024'\n[dependencies]\n{dependencies}");
+        std::fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+        let project = Self { folder };
+        project.write("plain", "Job::default()");
+        project.cargo("fetch");
+        project
+    }
+
+    /// Makes it a program that prints `config`, with the structs as they are written for `library`.
+    fn write(&self, library: &str, config: &str) -> &Self {
+        let structs = std::fs::read_to_string(format!("{}/{library}.rs", env!("OUT_DIR"))).unwrap();
+        let main = format!("#![allow(dead_code)]\n{structs}\nfn main() {{ println!(\"{{:?}}\", {config}); }}");
+        std::fs::write(self.folder.join("src/main.rs"), main).unwrap();
+        self
+    }
+
+    /// The seconds that it takes.
+    fn cargo(&self, command: &str) -> f64 {
+        let start = Instant::now();
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args([command, "--quiet"]).current_dir(&self.folder);
+        cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", "target");
+        assert!(cargo.status().unwrap().success());
+        start.elapsed().as_secs_f64()
+    }
+}
+
+fn main() {
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime");
+    let sides = [
+        (
+            Project::new("ours", &format!("hyperconf = {{ path = {runtime:?} }}")),
+            "hyperconf",
+            r#"<Job as hyperconf::Config>::from_file("job.yaml")"#,
+        ),
+        (
+            Project::new("serde", SERDE),
+            "serde",
+            r#"(serde_yaml::from_str::<Job>(""), serde_json::from_str::<Job>("").map(|it| serde_yaml::to_string(&it)))"#,
+        ),
+    ];
+    // For each side: a clean build, the program alone, and the program with no derive.
+    let mut fastest = [[f64::INFINITY; 3]; 2];
+    for _ in 0..3 {
+        for ((project, library, config), fastest) in sides.iter().zip(&mut fastest) {
+            project.cargo("clean");
+            let builds = [(*library, *config), (library, config), ("plain", "Job::default()")];
+            for ((library, config), fastest) in builds.into_iter().zip(fastest) {
+                *fastest = fastest.min(project.write(library, config).cargo("build"));
+            }
+        }
+    }
+    let [ours, serde] = fastest;
+    println!("a clean debug build, against serde's: {:.2}", ours[0] / serde[0]);
+    println!("what the derive adds, against serde's two: {:.2}", (ours[1] - ours[2]) / (serde[1] - serde[2]));
+}
