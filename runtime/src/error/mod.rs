@@ -74,7 +74,7 @@ pub(crate) fn sort(problems: &mut [Problem]) {
         };
         match document.medium {
             Medium::Argument(number) => (2, number, span.start),
-            Medium::Variable(_) => (1, 0, 0),
+            Medium::Variable(_) | Medium::Preset(_) => (1, 0, 0),
             Medium::File(_) | Medium::Text(_) => {
                 let address = std::ptr::from_ref(document);
                 let known = documents.iter().position(|&other| other == address);

@@ -149,7 +149,7 @@ impl<'a, 'r> Inline<'a, 'r> {
             let tag = &rest[..=name.find(|c| !is_name(c)).unwrap_or(name.len())];
             self.position += tag.len();
             let mut value = self.untagged(at)?;
-            value.tag = Some(tag.into());
+            value.tag = Some(tag.to_owned().into());
             value.origin = self.since(start);
             return Ok(value);
         }

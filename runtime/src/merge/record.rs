@@ -148,10 +148,11 @@ impl Merger<'_> {
             draft.extra = draft.extra.take().map(|_| Entries::default());
         }
         for (key, change) in change.into_entries() {
-            let (key, change) = match draft.position(key.as_str()) {
-                Some(_) => (key, change),
-                None => respell(key, change, |key| draft.position(key).is_some()),
-            };
+            if let Some(position) = draft.position(key.as_str()) {
+                draft.fields[position].1.changes.push(change);
+                continue;
+            }
+            let (key, change) = respell(key, change, |key| draft.position(key).is_some());
             match draft.position(key.as_str()) {
                 Some(position) => draft.fields[position].1.changes.push(change),
                 None => self.undeclared(draft, key, change, at),

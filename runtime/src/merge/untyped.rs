@@ -213,7 +213,7 @@ impl Merger<'_> {
 }
 
 /// The last tag that was written on a value.
-fn take_tag(run: &mut History) -> Option<std::sync::Arc<str>> {
+fn take_tag(run: &mut History) -> Option<crate::value::Tag> {
     let setters = run.changes.iter_mut().filter(|change| change.is_here());
     let values = run.base.iter_mut().chain(setters.map(|it| &mut it.value));
     values.fold(None, |tag, value| value.tag.take().or(tag))

@@ -14,6 +14,8 @@ pub(crate) enum Medium {
     Text(String),
     Argument(usize),
     Variable(String),
+    /// It has no text.
+    Preset(String),
 }
 
 impl Medium {
@@ -29,6 +31,7 @@ impl fmt::Display for Medium {
             Self::Text(name) => f.write_str(name),
             Self::Argument(number) => write!(f, "argument {number}"),
             Self::Variable(name) => write!(f, "environment variable {name}"),
+            Self::Preset(name) => write!(f, "preset {name}"),
         }
     }
 }

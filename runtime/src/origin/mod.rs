@@ -26,22 +26,27 @@ pub(crate) use excerpt::{Excerpt, MASK, printable};
 #[derive(Clone)]
 pub struct Origin(Place);
 
+// Two variants keep it to two words, and every key and value holds one.
 #[derive(Clone)]
 enum Place {
-    Default,
-    Code,
-    Computed,
-    Preset(Arc<String>),
+    Unwritten(Unwritten),
     Span(Arc<Document>, u32, u32),
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Unwritten {
+    Default,
+    Code,
+    Computed,
+}
+
 impl Origin {
-    pub(crate) const DEFAULT: Self = Self(Place::Default);
-    pub(crate) const CODE: Self = Self(Place::Code);
-    pub(crate) const COMPUTED: Self = Self(Place::Computed);
+    pub(crate) const DEFAULT: Self = Self(Place::Unwritten(Unwritten::Default));
+    pub(crate) const CODE: Self = Self(Place::Unwritten(Unwritten::Code));
+    pub(crate) const COMPUTED: Self = Self(Place::Unwritten(Unwritten::Computed));
 
     pub(crate) fn preset(name: &str) -> Self {
-        Self(Place::Preset(Arc::new(name.to_owned())))
+        Self::whole(Medium::Preset(name.to_owned()), String::new())
     }
 
     /// All of `text`, as a new document.
@@ -69,6 +74,7 @@ impl Origin {
 
     pub(crate) fn span(&self) -> Option<(&Document, Range<usize>)> {
         match &self.0 {
+            Place::Span(document, ..) if matches!(document.medium, Medium::Preset(_)) => None,
             Place::Span(document, start, end) => Some((document, *start as usize..*end as usize)),
             _ => None,
         }
@@ -99,19 +105,22 @@ impl Origin {
     }
 
     pub(crate) fn is_computed(&self) -> bool {
-        matches!(self.0, Place::Computed)
+        matches!(self.0, Place::Unwritten(Unwritten::Computed))
     }
 
     pub(crate) fn is_same_place(&self, other: &Self) -> bool {
-        match (self.span(), other.span()) {
-            (Some((a, in_a)), Some((b, in_b))) => std::ptr::eq(a, b) && in_a == in_b,
-            _ => std::mem::discriminant(&self.0) == std::mem::discriminant(&other.0),
+        match (&self.0, &other.0) {
+            (Place::Unwritten(a), Place::Unwritten(b)) => a == b,
+            (Place::Span(a, a_start, a_end), Place::Span(b, b_start, b_end)) => {
+                Arc::ptr_eq(a, b) && (a_start, a_end) == (b_start, b_end)
+            }
+            _ => false,
         }
     }
 
     /// Whether nothing but a default set the value.
     pub fn is_default(&self) -> bool {
-        matches!(self.0, Place::Default)
+        matches!(self.0, Place::Unwritten(Unwritten::Default))
     }
 
     /// The file that set the value.
@@ -156,10 +165,9 @@ fn offset(bytes: usize) -> u32 {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (document, start) = match &self.0 {
-            Place::Default => return f.write_str("default"),
-            Place::Code => return f.write_str("set in code"),
-            Place::Computed => return f.write_str("computed"),
-            Place::Preset(name) => return write!(f, "preset {}", printable(name)),
+            Place::Unwritten(Unwritten::Default) => return f.write_str("default"),
+            Place::Unwritten(Unwritten::Code) => return f.write_str("set in code"),
+            Place::Unwritten(Unwritten::Computed) => return f.write_str("computed"),
             Place::Span(document, start, _) => (document, *start as usize),
         };
         let name = printable(&document.medium.to_string());
@@ -168,6 +176,7 @@ impl fmt::Display for Origin {
                 let (line, column) = document.position(start);
                 write!(f, "{name}:{line}:{column}")
             }
+            Medium::Preset(_) => f.write_str(&name),
             Medium::Argument(_) => write!(f, "{name}: {}", excerpt::of_all(document)),
             Medium::Variable(_) => write!(f, "{name}={}", excerpt::of_all(document)),
         }

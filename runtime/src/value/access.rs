@@ -127,7 +127,7 @@ impl Value {
 
     /// Its custom YAML tag, such as `!CosineDecay`.
     pub fn tag(&self) -> Option<&str> {
-        self.tag.as_deref()
+        self.tag.as_deref().map(String::as_str)
     }
 
     /// Whether it is null, as a missing key also is when indexing.

@@ -43,8 +43,11 @@ pub struct Value {
     pub(crate) node: Node,
     pub(crate) origin: Origin,
     /// A custom YAML tag, with its `!`.
-    pub(crate) tag: Option<Arc<str>>,
+    pub(crate) tag: Option<Tag>,
 }
+
+/// One word wide, unlike `Arc<str>`, as few values have one.
+pub(crate) type Tag = Arc<String>;
 
 #[derive(Clone)]
 pub(crate) enum Node {

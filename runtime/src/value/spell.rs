@@ -1,7 +1,6 @@
 //! How values are spelled in YAML, which is also how messages show them.
 
 use std::fmt::{self, Write};
-use std::sync::Arc;
 
 use super::number::split_sign;
 use super::{Key, Node, Value, View};
@@ -38,7 +37,7 @@ impl Value {
 
     /// Puts back the `%` escapes that a parser took out of `!name` or `!<uri>`,
     /// so that the tag can be written.
-    pub(crate) fn spell_tag(tag: &str) -> Arc<str> {
+    pub(crate) fn spell_tag(tag: &str) -> super::Tag {
         let uri = tag.strip_prefix("!<").and_then(|it| it.strip_suffix('>'));
         let (open, name, close) = uri.map_or(("!", &tag[1..], ""), |uri| ("!<", uri, ">"));
         let mut spelled = open.to_owned();

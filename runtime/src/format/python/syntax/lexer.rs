@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::placeholder::Placeholder;
 use super::token::{self, DEDENT, INDENT, Kind, NEWLINE, Token};
@@ -10,6 +11,8 @@ use crate::error::Problem;
 use crate::format::CURLY_QUOTES;
 use crate::format::python::budget::{Budget, Outcome, too_large, unsupported};
 use crate::origin::Origin;
+
+const RECENT_NAMES: usize = 127;
 
 type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
 
@@ -28,6 +31,7 @@ pub(super) fn tokens(surroundings: &Surroundings<'_>, budget: &mut Budget) -> Ou
         at: 0,
         pinned: None,
         tokens: Vec::with_capacity(text.len().min(1 << 16) / 4),
+        recent_names: &mut [const { None }; RECENT_NAMES],
     };
     lexer.lines()?;
     Ok(lexer.tokens)
@@ -42,6 +46,7 @@ pub(super) struct Lexer<'a> {
     /// The placeholder that the text stands in for.
     pub pinned: Option<Span>,
     pub tokens: Vec<Token>,
+    recent_names: &'a mut [Option<Rc<str>>; RECENT_NAMES],
 }
 
 impl<'a> Lexer<'a> {
@@ -149,7 +154,10 @@ impl<'a> Lexer<'a> {
                 }
                 [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => self.number()?,
                 [b'"' | b'\'', ..] => self.string("")?,
-                [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => self.word()?,
+                [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => {
+                    self.word()?;
+                    continue;
+                }
                 rest => match self.placeholder()? {
                     Some(Placeholder::Inherited(path)) => Kind::Inherited(path.into()),
                     Some(Placeholder::Text(text)) => {
@@ -168,7 +176,8 @@ impl<'a> Lexer<'a> {
                             _ => {}
                         }
                         self.at += mark.len();
-                        Kind::Symbol(mark)
+                        self.push(Kind::Symbol(mark), start)?;
+                        continue;
                     }
                 },
             };
@@ -185,12 +194,13 @@ impl<'a> Lexer<'a> {
             at,
             pinned,
             tokens: Vec::new(),
+            recent_names: self.recent_names,
         };
         inner.line(true)?;
         Ok(inner.tokens)
     }
 
-    fn word(&mut self) -> Outcome<Kind> {
+    fn word(&mut self) -> Outcome<()> {
         let start = self.at;
         let word =
             self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80);
@@ -217,9 +227,25 @@ impl<'a> Lexer<'a> {
                 .iter()
                 .any(|it| word.eq_ignore_ascii_case(it))
         {
-            return self.string(word);
+            return self.string(word).and_then(|kind| self.push(kind, start));
         }
-        Ok(token::keyword(word).map_or_else(|| Kind::Name(word.into()), Kind::Symbol))
+        match token::keyword(word) {
+            Some(keyword) => self.push(Kind::Symbol(keyword), start),
+            None => {
+                let name = self.name(word);
+                self.push(Kind::Name(name), start)
+            }
+        }
+    }
+
+    /// Most names come again and again, and need not be copied each time.
+    fn name(&mut self, word: &str) -> Rc<str> {
+        let slot = word.bytes().fold(0, |sum: usize, byte| {
+            sum.wrapping_mul(31) ^ usize::from(byte)
+        }) % RECENT_NAMES;
+        let recent = &mut self.recent_names[slot];
+        recent.take_if(|name| **name != *word);
+        Rc::clone(recent.get_or_insert_with(|| word.into()))
     }
 
     fn number(&mut self) -> Outcome<Kind> {
