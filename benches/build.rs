@@ -26,24 +26,39 @@ enum Field {
 fn type_of(parent: &str, key: &str, value: &Value) -> (String, Field) {
     let scalar = |name: &str, default: &str| (name.to_owned(), Field::Scalar(default.to_owned()));
     match value {
-        Value::Null if ["resume_from", "pretrained"].contains(&key) => ("Option<String>".into(), Field::Optional),
+        Value::Null if ["resume_from", "pretrained"].contains(&key) => {
+            ("Option<String>".into(), Field::Optional)
+        }
         Value::Null => ("Option<u32>".into(), Field::Optional),
         Value::Bool(flag) => scalar("bool", &(!flag).to_string()),
         Value::Number(number) if number.is_f64() => scalar("f64", "0.5"),
         Value::Number(_) => scalar("u32", "7"),
         Value::String(_) => scalar("String", "\"unset\""),
-        Value::Array(items) => (format!("Vec<{}>", type_of(parent, key, &items[0]).0), Field::Collection),
-        Value::Object(_) if key == "mixture" => ("std::collections::BTreeMap<String, f64>".into(), Field::Collection),
+        Value::Array(items) => (
+            format!("Vec<{}>", type_of(parent, key, &items[0]).0),
+            Field::Collection,
+        ),
+        Value::Object(_) if key == "mixture" => (
+            "std::collections::BTreeMap<String, f64>".into(),
+            Field::Collection,
+        ),
         Value::Object(_) => {
-            let words = key.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);
-            (format!("{parent}{}", String::from_iter(words)), Field::Section)
+            let words = key
+                .split('_')
+                .map(|word| word[..1].to_uppercase() + &word[1..]);
+            (
+                format!("{parent}{}", String::from_iter(words)),
+                Field::Section,
+            )
         }
     }
 }
 
 fn attribute(library: Library, field: &Field) -> String {
     match (library, field) {
-        (Library::Hyperconf | Library::Confique, Field::Scalar(default)) => format!("#[config(default = {default})]"),
+        (Library::Hyperconf | Library::Confique, Field::Scalar(default)) => {
+            format!("#[config(default = {default})]")
+        }
         (Library::Confique, Field::Section) => "#[config(nested)]".into(),
         (Library::Schematic, Field::Scalar(default)) => format!("#[setting(default = {default})]"),
         (Library::Schematic, Field::Section) => "#[setting(nested)]".into(),
@@ -62,7 +77,12 @@ fn write_struct(code: &mut String, library: Library, name: &str, section: &Map<S
     let (mut fields, mut defaults) = (String::new(), String::new());
     for (key, value) in section {
         let (ty, field) = type_of(name, key, value);
-        writeln!(fields, "    {} pub {key}: {ty},", attribute(library, &field)).unwrap();
+        writeln!(
+            fields,
+            "    {} pub {key}: {ty},",
+            attribute(library, &field)
+        )
+        .unwrap();
         let default = match &field {
             Field::Scalar(text) if ty == "String" => format!("{text}.into()"),
             Field::Scalar(literal) => literal.clone(),
@@ -73,10 +93,22 @@ fn write_struct(code: &mut String, library: Library, name: &str, section: &Map<S
             write_struct(code, library, &ty, inner);
         }
     }
-    let options = if library == Library::Serde { "#[serde(default)]" } else { "" };
-    writeln!(code, "#[derive(Clone, Debug, {derives})]{options}\npub struct {name} {{\n{fields}}}").unwrap();
+    let options = if library == Library::Serde {
+        "#[serde(default)]"
+    } else {
+        ""
+    };
+    writeln!(
+        code,
+        "#[derive(Clone, Debug, {derives})]{options}\npub struct {name} {{\n{fields}}}"
+    )
+    .unwrap();
     if matches!(library, Library::Plain | Library::Serde) {
-        writeln!(code, "impl Default for {name} {{ fn default() -> Self {{ Self {{ {defaults}}} }} }}").unwrap();
+        writeln!(
+            code,
+            "impl Default for {name} {{ fn default() -> Self {{ Self {{ {defaults}}} }} }}"
+        )
+        .unwrap();
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-const SERDE: &str = "serde = { version = '1', features = ['derive'] }\nserde_json = '1'\nserde_yaml = '0.9'";
+const SERDE: &str =
+    "serde = { version = '1', features = ['derive'] }\nserde_json = '1'\nserde_yaml = '0.9'";
 
 struct Project {
     folder: PathBuf,
@@ -14,7 +15,9 @@ impl Project {
     fn new(name: &str, dependencies: &str) -> Self {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         std::fs::create_dir_all(folder.join("src")).unwrap();
-        let manifest = format!("[workspace]\n[package]\nname = 'job'\nedition = '2024'\n[dependencies]\n{dependencies}");
+        let manifest = format!(
+            "[workspace]\n[package]\nname = 'job'\nedition = '2024'\n[dependencies]\n{dependencies}"
+        );
         std::fs::write(folder.join("Cargo.toml"), manifest).unwrap();
         let project = Self { folder };
         project.write("plain", "Job::default()");
@@ -25,7 +28,9 @@ impl Project {
     /// Makes it a program that prints `config`, with the structs as they are written for `library`.
     fn write(&self, library: &str, config: &str) -> &Self {
         let structs = std::fs::read_to_string(format!("{}/{library}.rs", env!("OUT_DIR"))).unwrap();
-        let main = format!("#![allow(dead_code)]\n{structs}\nfn main() {{ println!(\"{{:?}}\", {config}); }}");
+        let main = format!(
+            "#![allow(dead_code)]\n{structs}\nfn main() {{ println!(\"{{:?}}\", {config}); }}"
+        );
         std::fs::write(self.folder.join("src/main.rs"), main).unwrap();
         self
     }
@@ -35,7 +40,9 @@ impl Project {
         let start = Instant::now();
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args([command, "--quiet"]).current_dir(&self.folder);
-        cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", "target");
+        cargo
+            .env("CARGO_INCREMENTAL", "0")
+            .env("CARGO_TARGET_DIR", "target");
         assert!(cargo.status().unwrap().success());
         start.elapsed().as_secs_f64()
     }
@@ -60,13 +67,23 @@ fn main() {
     for _ in 0..3 {
         for ((project, library, config), fastest) in sides.iter().zip(&mut fastest) {
             project.cargo("clean");
-            let builds = [(*library, *config), (library, config), ("plain", "Job::default()")];
+            let builds = [
+                (*library, *config),
+                (library, config),
+                ("plain", "Job::default()"),
+            ];
             for ((library, config), fastest) in builds.into_iter().zip(fastest) {
                 *fastest = fastest.min(project.write(library, config).cargo("build"));
             }
         }
     }
     let [ours, serde] = fastest;
-    println!("a clean debug build, against serde's: {:.2}", ours[0] / serde[0]);
-    println!("what the derive adds, against serde's two: {:.2}", (ours[1] - ours[2]) / (serde[1] - serde[2]));
+    println!(
+        "a clean debug build, against serde's: {:.2}",
+        ours[0] / serde[0]
+    );
+    println!(
+        "what the derive adds, against serde's two: {:.2}",
+        (ours[1] - ours[2]) / (serde[1] - serde[2])
+    );
 }

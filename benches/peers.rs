@@ -43,14 +43,24 @@ fn nested_overrides() -> Value {
 }
 
 fn hyperconf([base, second]: Files) -> ours::Job {
-    ours::Job::loader().file(base).file(second).args(OVERRIDES.lines()).load().unwrap().into_inner()
+    ours::Job::loader()
+        .file(base)
+        .file(second)
+        .args(OVERRIDES.lines())
+        .load()
+        .unwrap()
+        .into_inner()
 }
 
 fn figment(files: Files) -> with_serde::Job {
     use figment::providers::{Format, Json, Yaml};
     let mut layers = figment::Figment::new();
     for file in files {
-        layers = if file.ends_with("json") { layers.merge(Json::file_exact(file)) } else { layers.merge(Yaml::file_exact(file)) };
+        layers = if file.ends_with("json") {
+            layers.merge(Json::file_exact(file))
+        } else {
+            layers.merge(Yaml::file_exact(file))
+        };
     }
     for (key, text) in overrides() {
         layers = layers.merge((key, text.parse::<figment::value::Value>().unwrap()));
@@ -71,13 +81,23 @@ fn config(files: Files) -> with_serde::Job {
 
 fn confique([base, second]: Files) -> with_confique::Job {
     let top = serde_json::from_value(nested_overrides()).unwrap();
-    <with_confique::Job as confique::Config>::builder().layer(top).file(second).file(base).load().unwrap()
+    <with_confique::Job as confique::Config>::builder()
+        .layer(top)
+        .file(second)
+        .file(base)
+        .load()
+        .unwrap()
 }
 
 fn schematic([base, second]: Files) -> with_schematic::Job {
     let mut layers = schematic::ConfigLoader::<with_schematic::Job>::new();
     layers.file(base).unwrap().file(second).unwrap();
-    layers.code(nested_overrides().to_string(), "overrides.json").unwrap().load().unwrap().config
+    layers
+        .code(nested_overrides().to_string(), "overrides.json")
+        .unwrap()
+        .load()
+        .unwrap()
+        .config
 }
 
 /// The seconds of one call of each: the median of 41 rounds, in which they take turns.
@@ -101,8 +121,14 @@ fn times<const N: usize>(work: [&dyn Fn(); N]) -> [f64; N] {
 fn omegaconf(files: Files, expected: &with_serde::Job) -> f64 {
     let mut python = Command::new(std::env::var_os("PYTHON").unwrap_or("python3".into()));
     let defaults = serde_json::to_string(&with_serde::Job::default()).unwrap();
-    python.args(["peers.py", &defaults]).args(files).args(OVERRIDES.lines());
-    let output = python.stderr(std::process::Stdio::inherit()).output().unwrap();
+    python
+        .args(["peers.py", &defaults])
+        .args(files)
+        .args(OVERRIDES.lines());
+    let output = python
+        .stderr(std::process::Stdio::inherit())
+        .output()
+        .unwrap();
     let (seconds, values): (f64, Value) = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!(values, serde_json::to_value(expected).unwrap());
     seconds
@@ -123,8 +149,19 @@ fn compare(files: Files, bare: fn(&str) -> with_serde::Job) {
         &|| drop(black_box(schematic(files))),
         &|| drop(black_box(config(files))),
     ]);
-    println!("{}, against a bare read of it ({:.0} µs):", files[0], bare * 1e6);
-    let names = ["hyperconf", "confique", "figment", "schematic", "config", "OmegaConf"];
+    println!(
+        "{}, against a bare read of it ({:.0} µs):",
+        files[0],
+        bare * 1e6
+    );
+    let names = [
+        "hyperconf",
+        "confique",
+        "figment",
+        "schematic",
+        "config",
+        "OmegaConf",
+    ];
     for (name, seconds) in names.iter().zip(libraries.into_iter().chain([omegaconf])) {
         println!("  {name:10} {:.2}", seconds / bare);
     }
@@ -143,9 +180,8 @@ fn main() {
     compare(json, |text| serde_json::from_str(text).unwrap());
 
     let job = hyperconf(yaml);
-    let [clone, replace] = times([
-        &|| drop(black_box(job.clone())),
-        &|| drop(black_box(job.replace(|job| job.seed = 1).unwrap())),
-    ]);
+    let [clone, replace] = times([&|| drop(black_box(job.clone())), &|| {
+        drop(black_box(job.replace(|job| job.seed = 1).unwrap()))
+    }]);
     println!("replace, against clone: {:.2}", replace / clone);
 }

@@ -58,13 +58,11 @@ impl Heap {
                         sorted.into_iter().map(|(_, item)| item).collect()
                     });
                 }
-                Node::List(
-                    items
-                        .iter()
-                        .map(|item| self.export(item, documents, depth))
-                        .collect::<Outcome<Vec<_>>>()?
-                        .into(),
-                )
+                let mut values = Vec::with_capacity(items.len());
+                for item in &items {
+                    values.push(self.export(item, documents, depth)?);
+                }
+                Node::List(values.into())
             }
         };
         Ok(Value::new(node, documents.origin(object.site)))

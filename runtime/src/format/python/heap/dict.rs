@@ -29,6 +29,7 @@ pub(crate) struct Entry {
 
 /// A key, in a form that is equal where Python's are: `1`, `1.0` and `True` are one.
 #[derive(Clone, PartialEq, Eq, Hash)]
+#[repr(u64)]
 pub(crate) enum Hashed {
     None,
     Int(i128),

@@ -193,6 +193,9 @@ impl Heap {
                 .map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX)),
         };
         self.budget.reserve::<Object>(length)?;
+        if let Data::List(id) | Data::Tuple(id) = *data {
+            return self.budget.step(length).map(|()| self.lists[id].clone());
+        }
         let (cursor, mut items) = (self.cursor(data, false)?, Vec::with_capacity(length));
         while let Some(item) = self.next(cursor)? {
             self.budget

@@ -21,7 +21,9 @@ pub(crate) struct Object {
     pub site: Site,
 }
 
+// A whole word for the tag keeps copies aligned, which is faster. The same holds for tokens and forms.
 #[derive(Clone)]
+#[repr(u64)]
 pub(crate) enum Data {
     None,
     Bool(bool),

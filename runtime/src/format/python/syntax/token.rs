@@ -9,6 +9,7 @@ pub(super) struct Token {
     pub span: Span,
 }
 
+#[repr(u64)]
 pub(super) enum Kind {
     /// A keyword or a punctuation mark, or one of the constants below.
     Symbol(&'static str),

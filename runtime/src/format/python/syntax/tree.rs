@@ -25,6 +25,7 @@ pub(crate) struct Expression {
     pub span: Span,
 }
 
+#[repr(u64)]
 pub(crate) enum Form {
     None,
     Bool(bool),
