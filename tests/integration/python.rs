@@ -347,3 +347,18 @@ fn the_deepest_file_fits_a_threads_stack() {
     }
     assert_means(&format!("a = 0{}", " + 1".repeat(50_000)), "a: 50000");
 }
+
+#[test]
+fn a_child_changes_only_the_variable_that_it_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let base = "a = dict(inner=dict(y=1))\nb = a\nc = [a]";
+    let child = "_base_ = 'base.py'\nd = _base_.a\na = dict(inner=dict(y=2))";
+    std::fs::write(folder.path().join("base.py"), base).unwrap();
+    std::fs::write(folder.path().join("child.py"), child).unwrap();
+    let config = Value::from_file(folder.path().join("child.py")).unwrap();
+    let places = [&config["a"], &config["b"], &config["c"][0], &config["d"]];
+    assert_eq!(
+        places.map(|it| it["inner"]["y"].as_i64()),
+        [2, 1, 1, 1].map(Some)
+    );
+}
