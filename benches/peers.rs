@@ -170,11 +170,12 @@ fn compare(files: Files, bare: fn(&str) -> with_serde::Job) {
 fn main() {
     let yaml = ["job/base.yaml", "job/second.yaml"];
     let json = ["job/base.json", "job/second.json"];
-    // For a profiler.
-    match std::env::args().nth(1).as_deref() {
-        Some("yaml") => return (0..10_000).for_each(|_| drop(black_box(hyperconf(yaml)))),
-        Some("json") => return (0..10_000).for_each(|_| drop(black_box(hyperconf(json)))),
-        _ => {}
+    // For a profiler: `peers yaml 10000` only loads, that many times.
+    if let [_, format, loads] = &Vec::from_iter(std::env::args())[..]
+        && let Ok(loads) = loads.parse::<u32>()
+    {
+        let files = if format == "json" { json } else { yaml };
+        return (0..loads).for_each(|_| drop(black_box(hyperconf(files))));
     }
     compare(yaml, |text| serde_yaml::from_str(text).unwrap());
     compare(json, |text| serde_json::from_str(text).unwrap());

@@ -69,7 +69,7 @@ impl fmt::Display for KeyPath {
 
 /// Whether `c` can stand in a key without quotes.
 fn is_bare(c: char) -> bool {
-    !c.is_whitespace() && !r#".[]{}()=,:+~"'\"#.contains(c)
+    c.is_ascii_alphanumeric() || !(c.is_whitespace() || r#".[]{}()=,:+~"'\"#.contains(c))
 }
 
 /// Reads the key path at the start of `text`, and gives its length in bytes.

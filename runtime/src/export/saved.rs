@@ -196,9 +196,7 @@ impl Saver {
             .filter(|under| under[enumeration.tag] == name)
             .cloned();
         let without_tag = |mut value: Value| {
-            value
-                .as_map_mut()
-                .and_then(|it| it.shift_remove(enumeration.tag));
+            value.as_map_mut().and_then(|it| it.remove(enumeration.tag));
             value
         };
         let mut entries = Map::from_iter([(Key::text(enumeration.tag, Origin::CODE), name)]);
@@ -229,8 +227,12 @@ fn must_replace(under: &Value, value: &Value, ordered: bool) -> bool {
     let (Some(old), Some(new)) = (under.as_map(), value.as_map()) else {
         return false;
     };
-    old.keys().any(|key| !new.contains_key(key))
-        || (ordered && !old.keys().eq(new.keys().take(old.len())))
+    old.keys().any(|key| !new.contains(key.as_str()))
+        || (ordered
+            && old
+                .keys()
+                .zip(new.keys())
+                .any(|(old, new)| old.text != new.text))
         || (under.tag.is_some() && value.tag.is_none())
 }
 

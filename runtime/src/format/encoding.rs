@@ -6,19 +6,16 @@ use crate::error::{Problem, ProblemKind};
 use crate::limits::{self, Limits};
 use crate::origin::{Medium, Origin};
 
-/// Reads `input` to its end, or to the size limit. Knowing its `size` saves reads.
-pub(crate) fn read(
-    input: impl Read,
-    size: u64,
-    medium: Medium,
-    limits: &Limits,
-) -> Result<Origin, Problem> {
-    let mut bytes = Vec::with_capacity(size.min(limits.file_bytes as u64) as usize + 1);
+/// Reads `input` to its end, or to the size limit.
+pub(crate) fn read(input: impl Read, medium: Medium, limits: &Limits) -> Result<Origin, Problem> {
+    // Enough for most files in one read, without a call to ask for the size.
+    let mut bytes = Vec::with_capacity(16 << 10);
     let mut bounded = input.take(limits.file_bytes as u64 + 1);
     if let Err(error) = bounded.read_to_end(&mut bytes) {
         return Err(unreadable(&medium, &error));
     }
     check_size(bytes.len(), &medium, limits)?;
+    bytes.shrink_to_fit();
     match bytes.as_slice() {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
             let message = format!("`{medium}` is in UTF-32");
@@ -93,7 +90,8 @@ fn first_character_of(rest: &str, before: &str, medium: Medium) -> Origin {
 
 fn document(text: String, medium: Medium) -> Result<Origin, Problem> {
     let source = Origin::whole(medium, normalized(text));
-    match source.text().find('\0') {
+    let text = source.text();
+    match holds(text, 0).then(|| text.find('\0')).flatten() {
         None => Ok(source),
         Some(at) => {
             let problem = Problem::syntax("the text holds a NUL byte", &source.slice(at..at + 1));
@@ -107,8 +105,14 @@ fn normalized(mut text: String) -> String {
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
-    if text.contains('\r') {
+    if holds(&text, b'\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
     text
+}
+
+/// With no early exit, the search is vectorized, and so is several times as fast as `contains`.
+fn holds(text: &str, wanted: u8) -> bool {
+    text.bytes()
+        .fold(false, |found, byte| found | (byte == wanted))
 }

@@ -4,6 +4,7 @@
 //! with no value, cannot hold `${a}` in a list, and folds line breaks in quotes.
 
 use super::Reader;
+use super::escape::unescape;
 use crate::error::Problem;
 use crate::key::Trail;
 use crate::origin::Origin;
@@ -229,7 +230,7 @@ impl<'a, 'r> Inline<'a, 'r> {
         if !rest.starts_with(['"', '\'']) {
             let text = rest[..length_until(rest, stops)].trim_end();
             self.position += text.len();
-            return Ok(Value::plain(text.to_owned(), self.since(start)));
+            return Ok(Value::plain(text, self.since(start)));
         }
         let Some(length) = quoted_length(rest) else {
             self.position = self.text.len();
@@ -251,24 +252,5 @@ pub(crate) fn unquote(quoted: &str) -> Option<String> {
     if quoted.starts_with('\'') {
         return Some(inside.replace("''", "'"));
     }
-    let mut units = Vec::with_capacity(inside.len());
-    let mut chars = inside.chars();
-    while let Some(c) = chars.next() {
-        let c = match (c, (c == '\\').then(|| chars.next()).flatten()) {
-            (_, None) => c,
-            (_, Some('n')) => '\n',
-            (_, Some('r')) => '\r',
-            (_, Some('t')) => '\t',
-            (_, Some(itself @ ('"' | '\\' | '/'))) => itself,
-            (_, Some('u')) => {
-                let (digits, rest) = chars.as_str().split_at_checked(4)?;
-                units.push(u16::from_str_radix(digits, 16).ok()?);
-                chars = rest.chars();
-                continue;
-            }
-            _ => return None,
-        };
-        units.extend_from_slice(c.encode_utf16(&mut [0; 2]));
-    }
-    String::from_utf16(&units).ok()
+    unescape(inside, "nrt").ok()
 }

@@ -1,6 +1,7 @@
 //! Text to [`Value`] and back, and nothing else.
 
 pub(crate) mod encoding;
+mod escape;
 pub(crate) mod inline;
 #[cfg(feature = "json")]
 mod json;

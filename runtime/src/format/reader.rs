@@ -25,17 +25,27 @@ impl Reader<'_> {
     }
 
     /// Adds an entry. A duplicate takes the first one's place, as in Python.
+    #[inline]
     pub fn insert(&mut self, entries: &mut Map, key: Key, value: Value, at: &Trail<'_>) {
-        let second = key.origin.clone();
-        let (position, replaced) = entries.insert_full(key, value);
-        if let (Some(_), Some((first, _))) = (replaced, entries.get_index(position)) {
-            let path = at.key(first.as_str()).path();
-            let problem = Problem::duplicate_key(path, &first.origin, &second);
-            self.problems.push(if self.lenient {
-                problem.into_warning().help("this one wins")
-            } else {
-                problem
-            });
+        if entries.contains(key.as_str()) {
+            self.replace(entries, key, value, at);
+        } else {
+            entries.push(key, value);
         }
+    }
+
+    #[cold]
+    fn replace(&mut self, entries: &mut Map, key: Key, value: Value, at: &Trail<'_>) {
+        let Some((first, _)) = entries.entry(key.as_str()) else {
+            return;
+        };
+        let problem =
+            Problem::duplicate_key(at.key(key.as_str()).path(), &first.origin, &key.origin);
+        self.problems.push(if self.lenient {
+            problem.into_warning().help("this one wins")
+        } else {
+            problem
+        });
+        entries.insert(key, value);
     }
 }

@@ -85,12 +85,12 @@ impl Toml<'_, '_> {
         at: &Trail<'_>,
     ) -> Result<Value, Problem> {
         self.reader.enter(at, &origin)?;
-        let mut entries = Map::default();
+        let mut entries: Map = Map::with_capacity(table.len());
         for (name, value) in table {
             let key = self.key(name.span(), name.into_inner().into_owned());
             let value = self.value(value.span(), value.into_inner(), &at.key(key.as_str()))?;
             // Later headers went to the first table, so no second one can stand in for it.
-            if let Some((first, old)) = entries.get_key_value(&key)
+            if let Some((first, old)) = entries.entry(key.as_str())
                 && (old.as_map().is_some() || value.as_map().is_some())
             {
                 let path = at.key(key.as_str()).path();
@@ -122,18 +122,18 @@ impl Toml<'_, '_> {
     ) -> Result<Value, Problem> {
         let origin = self.origin(span);
         let node = match value {
-            DeValue::String(text) => Node::Text(text.into_owned().into()),
+            DeValue::String(text) => Node::Text(text.into()),
             DeValue::Boolean(flag) => Node::Plain(flag.to_string().into()),
-            DeValue::Datetime(_) => Node::Text(origin.text().to_owned().into()),
+            DeValue::Datetime(_) => Node::Text(origin.text().into()),
             // YAML, whose rules type an unquoted scalar, has no `0o17`, `inf` or `1e1_0`.
             DeValue::Integer(digits) if digits.radix() == 8 => {
                 let whole = number::integer(origin.text());
                 Node::Plain(whole.map_or(digits.to_string(), |it| it.to_string()).into())
             }
-            DeValue::Integer(_) => Node::Plain(origin.text().to_owned().into()),
+            DeValue::Integer(_) => Node::Plain(origin.text().into()),
             DeValue::Float(digits) => match number::float::<f64>(digits.as_str()) {
                 Ok(special) if !special.is_finite() => Node::Float(special),
-                _ => Node::Plain(digits.as_str().to_owned().into()),
+                _ => Node::Plain(digits.as_str().into()),
             },
             DeValue::Table(table) => return self.table(table, origin, at),
             DeValue::Array(array) => {

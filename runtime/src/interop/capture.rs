@@ -190,7 +190,7 @@ impl ser::SerializeMap for Entries {
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
         let key = self.key.take();
         let key = key.ok_or_else(|| Error::custom("a map's keys must be text or numbers"))?;
-        if self.entries.contains_key(&key) {
+        if self.entries.contains(key.as_str()) {
             return Err(Error::custom(format!("`{}` is set twice", key.as_str())));
         }
         self.entries.insert(key, to_value(value)?);
@@ -204,7 +204,7 @@ impl ser::SerializeMap for Entries {
             .get(super::seed::JSON_NUMBER)
             .and_then(Value::spelling)
         {
-            Some(digits) => Ok(Value::plain(digits.to_owned(), Origin::CODE)),
+            Some(digits) => Ok(Value::plain(digits, Origin::CODE)),
             None => Ok(under(self.variant, Value::map(self.entries, Origin::CODE))),
         }
     }

@@ -224,7 +224,7 @@ fn last_variant<'a>(input: &Input<'_>, entries: &'a Map) -> Result<(&'a Key, &'a
         .filter(|(_, value)| entries.len() == 1 || source(value) == source(input.value))
         .collect();
     match latest[..] {
-        [only] => Ok(only),
+        [(key, value)] => Ok((key, value)),
         _ => Err(Problem::about(
             ProblemKind::InvalidValue,
             input.trail.path(),
@@ -260,8 +260,8 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
 
 struct Entries<'a> {
     reader: Reader<'a>,
-    entries: indexmap::map::Iter<'a, Key, Value>,
-    current: Option<(&'a Key, &'a Value)>,
+    entries: std::slice::Iter<'a, (Key, Value)>,
+    current: Option<&'a (Key, Value)>,
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_> {
@@ -272,7 +272,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         seed: S,
     ) -> Result<Option<S::Value>, Failure> {
         self.current = self.entries.next();
-        let read = |(key, _): (&Key, _)| {
+        let read = |(key, _): &(Key, _)| {
             Reader(self.reader.0.entry(key.as_str(), &key.to_value())).read(seed)
         };
         self.current.map(read).transpose()

@@ -196,10 +196,10 @@ impl<'de> de::Visitor<'de> for Seed {
             let value = access.next_value_seed(self.child(self.entry(key.as_str(), &entries))?)?;
             match (key.as_str(), value.spelling()) {
                 (JSON_NUMBER, Some(digits)) => {
-                    return Ok(Value::plain(digits.to_owned(), Origin::CODE));
+                    return Ok(Value::plain(digits, Origin::CODE));
                 }
                 (TOML_DATE, Some(_)) => return Ok(value),
-                (name, _) if entries.contains_key(name) => {
+                (name, _) if entries.contains(name) => {
                     return Err(de::Error::custom(format!("`{name}` is set twice")));
                 }
                 _ => entries.insert(key, value),

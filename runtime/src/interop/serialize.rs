@@ -19,7 +19,9 @@ impl Serialize for Value {
             (_, View::Float(number)) => serializer.serialize_f64(number),
             (_, View::Text(text)) => serializer.serialize_str(text),
             (_, View::List(items)) => serializer.collect_seq(items),
-            (_, View::Map(entries)) => serializer.collect_map(entries),
+            (_, View::Map(entries)) => {
+                serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::key::{self, Segment, Trail};
 use crate::merge::{Action, Change, Layer};
 use crate::origin::{Medium, Origin};
 use crate::schema::{Field, Role, Schema};
-use crate::value::{Key, Value, View};
+use crate::value::{Key, Node, Value, View};
 
 /// The number of an argument that a sweep's file made, since it has none on the command line.
 pub(crate) const FROM_SWEEP_FILE: usize = 0;
@@ -47,7 +47,7 @@ impl Assignment {
 }
 
 fn raw(origin: Origin) -> Value {
-    Value::plain(origin.text().to_owned(), origin)
+    Value::new(Node::Plain(origin.text().into()), origin)
 }
 
 /// What stands before the value in `+model.depth=50`.

@@ -174,12 +174,7 @@ impl Plan {
             }
             Kind::StandardInput(format) => composer.cached(name, |it| {
                 it.parse(
-                    encoding::read(
-                        std::io::stdin().lock(),
-                        0,
-                        Medium::text("stdin"),
-                        &self.limits,
-                    )?,
+                    encoding::read(std::io::stdin().lock(), Medium::text("stdin"), &self.limits)?,
                     format,
                 )
             })?,
@@ -271,7 +266,7 @@ impl Stack {
             && value
                 .child(HYDRA)
                 .is_some_and(|it| is_directive(self.schema, HYDRA, it));
-        if has_node && let Some(node) = value.as_map_mut().and_then(|it| it.shift_remove(HYDRA)) {
+        if has_node && let Some(node) = value.as_map_mut().and_then(|it| it.remove(HYDRA)) {
             self.set_aside(&[], &node, context);
         }
         self.push(path, value, voice, strict);

@@ -124,11 +124,9 @@ impl Change {
         let layer = Layer::new(rank, Voice::Environment).strict();
         let medium = Medium::Variable(name.to_owned());
         let origin = Origin::whole(medium, text.to_string_lossy().into_owned());
-        let path = keys
-            .iter()
-            .map(|key| Key::plain(key.clone(), origin.clone()));
+        let path = keys.iter().map(|key| Key::plain(key, origin.clone()));
         if let Some(text) = text.to_str() {
-            let value = Value::plain(text.to_owned(), origin.clone());
+            let value = Value::plain(text, origin.clone());
             return Self::typed(path.collect(), Action::Set, value, layer);
         }
         let value = Value::new(Node::RawPath(text.into()), origin.clone());
@@ -167,23 +165,37 @@ impl Change {
         !self.is_here() || (self.action == Action::Set && self.value.as_map().is_some())
     }
 
+    /// What a map of `layer` does to the entry whose key is at `key`.
+    pub(super) fn of_entry(key: Origin, value: Value, layer: Layer) -> Self {
+        Self {
+            path: Vec::new(),
+            action: Action::Set,
+            value,
+            raw: false,
+            key,
+            layer,
+        }
+    }
+
+    /// Moves one key along its path, if it has one left, and gives that key.
+    pub(super) fn follow(&mut self) -> Option<Key> {
+        let key = self.path.pop()?;
+        self.key = key.origin.clone();
+        Some(key)
+    }
+
     /// The changes that it makes to each of a map's entries.
     pub(super) fn into_entries(mut self) -> impl Iterator<Item = (Key, Self)> {
         let layer = self.layer;
-        let (followed, entries) = match self.path.pop() {
+        let (followed, entries) = match self.follow() {
             Some(key) => (Some((key, self)), Map::default()),
             None => (None, self.value.into_entries()),
         };
-        let entries = entries
-            .into_iter()
-            .map(move |(key, value)| (key, Self::set(value, layer)));
-        followed
-            .into_iter()
-            .chain(entries)
-            .map(|(key, mut change)| {
-                change.key = key.origin.clone();
-                (key, change)
-            })
+        let entries = entries.into_iter().map(move |(key, value)| {
+            let change = Self::of_entry(key.origin.clone(), value, layer);
+            (key, change)
+        });
+        followed.into_iter().chain(entries)
     }
 
     /// The reverse of [`Self::into_entries`], for one entry.

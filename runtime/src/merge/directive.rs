@@ -1,11 +1,10 @@
 //! The changes that cut a value's history short: `???`, `_delete_` and typed values.
 
-use super::reference::is_template;
 use super::{Action, Change, History, Merger, Voice};
 use crate::key::Trail;
 use crate::origin::{MASK, Origin};
 use crate::schema::{Layout, Schema};
-use crate::value::{Node, UNSET, Value};
+use crate::value::{Node, UNSET};
 
 pub(crate) const DELETE: &str = "_delete_";
 
@@ -16,16 +15,6 @@ impl History {
         if let Some(last) = self.changes.iter().rposition(is_put) {
             self.base = self.changes.drain(..=last).next_back().map(|put| put.value);
         }
-    }
-
-    /// The one value that there is, if merging would only copy it. Most of an
-    /// untyped file is that, and copying would triple its memory.
-    pub(super) fn take_plain(&mut self, levels: usize) -> Option<Value> {
-        let is_alone = self.base.is_none() && self.changes.len() == 1;
-        let is_all = |it: &mut Change| {
-            is_alone && it.sets_here() && it.layer.adds && is_plain(&it.value, levels)
-        };
-        self.changes.pop_if(is_all).map(|change| change.value)
     }
 
     /// Takes out each `???`, and gives the place of one that nothing has answered.
@@ -46,22 +35,6 @@ impl History {
                 .iter()
                 .any(|change| is_set(&change.value.origin));
         (!is_answered).then_some(origin)
-    }
-}
-
-/// Whether `value` has no directive in it, and nests at most `levels` deep.
-fn is_plain(value: &Value, levels: usize) -> bool {
-    let child = |child| {
-        levels
-            .checked_sub(1)
-            .is_some_and(|levels| is_plain(child, levels))
-    };
-    match &value.node {
-        Node::List(items) => items.iter().all(child),
-        Node::Map(entries) => !entries.contains_key(DELETE) && entries.values().all(child),
-        _ => value
-            .spelling()
-            .is_none_or(|text| text != UNSET && !is_template(text)),
     }
 }
 
@@ -102,11 +75,7 @@ impl Merger<'_> {
 
     /// `is_first` says that the value is untyped, and that there is nothing for it to replace.
     fn take_delete(&mut self, change: &mut Change, is_first: bool, at: &Trail<'_>) -> bool {
-        let Some((key, _)) = change
-            .value
-            .as_map()
-            .and_then(|map| map.get_key_value(DELETE))
-        else {
+        let Some((key, _)) = change.value.as_map().and_then(|map| map.entry(DELETE)) else {
             return false;
         };
         let is_directive = match change.layer.voice {
@@ -118,7 +87,7 @@ impl Merger<'_> {
             return false;
         }
         let entries = change.value.as_map_mut();
-        let flag = entries.and_then(|entries| entries.shift_remove(DELETE));
+        let flag = entries.and_then(|entries| entries.remove(DELETE));
         flag.is_some_and(|flag| {
             flag.as_bool().unwrap_or_else(|| {
                 self.invalid(

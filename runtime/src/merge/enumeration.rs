@@ -105,7 +105,7 @@ impl Merger<'_> {
         if change.sets_here()
             && let Some(tag) = change.value.tag.take()
         {
-            let name = Value::text(tag[1..].to_owned(), change.value.origin.clone());
+            let name = Value::text(&tag[1..], change.value.origin.clone());
             self.choose(enumeration, &name, statement, at);
             let chosen = statement
                 .choice
@@ -190,6 +190,6 @@ fn split_base(enumeration: &Enum, base: Option<Value>) -> (Option<Choice>, Map) 
     let index = name.spelling().and_then(|it| enumeration.find_exactly(it));
     let origin = name.origin.clone();
     let mut entries = base.into_entries();
-    entries.shift_remove(enumeration.tag);
+    entries.remove(enumeration.tag);
     (index.map(|index| Choice { index, origin }), entries)
 }

@@ -1,7 +1,5 @@
 //! Maps: values whose keys the user chooses.
 
-use indexmap::IndexMap;
-
 use super::{Action, Change, History, Merger, Voice, unset};
 use crate::error::{Problem, suggest};
 use crate::key::Trail;
@@ -11,7 +9,7 @@ use crate::value::{Key, Map, Value, number};
 
 /// A map being edited: the history of each entry.
 #[derive(Default)]
-pub(super) struct Entries(IndexMap<Key, History>);
+pub(super) struct Entries(Map<History>);
 
 impl Entries {
     pub fn of(base: Map) -> Self {
@@ -27,7 +25,7 @@ impl Entries {
     }
 
     pub fn contains(&self, key: &Key) -> bool {
-        self.0.contains_key(key)
+        self.0.contains(key.as_str())
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
@@ -55,9 +53,7 @@ impl Entries {
             sections.find_map(|(known, _)| Some((known, rest_after(known)?.strip_prefix('_')?)));
         match inside {
             Some((known, rest)) => {
-                change
-                    .path
-                    .push(Key::plain(rest.to_owned(), key.origin.clone()));
+                change.path.push(Key::plain(rest, key.origin.clone()));
                 (respelled(known), change)
             }
             None => (key, change),
@@ -112,14 +108,14 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) {
         let removes = change.action == Action::Remove;
-        if removes && change.is_here() && entries.0.shift_remove(&key).is_some() {
+        if removes && change.is_here() && entries.0.remove(key.as_str()).is_some() {
             return;
         }
-        if let Some(history) = entries.0.get_mut(&key) {
+        if let Some(history) = entries.0.get_mut(key.as_str()) {
             history.changes.push(change);
         } else if may_add && !removes {
             change.layer.adds = true;
-            entries.0.insert(key, History::of(change));
+            entries.0.push(key, History::of(change));
         } else {
             let problem = self.not_there(entries.keys(), &key, &change, at);
             self.unknown(problem);
@@ -153,10 +149,10 @@ impl Merger<'_> {
         entries: Entries,
         at: &Trail<'_>,
     ) -> Map {
-        let mut map = Map::with_capacity_and_hasher(entries.0.len(), Default::default());
+        let mut map = Map::with_capacity(entries.0.len());
         for (key, history) in entries.0 {
             let value = self.merge(values, history, &at.key(key.as_str()));
-            map.insert(key, value);
+            map.push(key, value);
         }
         map
     }

@@ -10,6 +10,7 @@
 mod change;
 mod context;
 mod directive;
+mod draft;
 mod enumeration;
 mod keyed;
 mod list;
@@ -21,6 +22,7 @@ mod scalar;
 mod tagged;
 mod trace;
 mod untyped;
+mod verbatim;
 mod wrapper;
 
 pub(crate) use change::{Action, Change, Layer, Voice};

@@ -39,7 +39,7 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) -> Option<(Choice, Vec<(&'static Variant, History)>)> {
         let history = |variant: &Variant| History {
-            base: base.shift_remove(variant.key),
+            base: base.remove(variant.key),
             changes: Vec::new(),
         };
         let mut histories: Vec<_> = enumeration.variants.iter().map(history).collect();

@@ -1,5 +1,6 @@
 //! Structs: fields, their defaults, and the keys that name none.
 
+use super::draft::{Draft, Slot};
 use super::keyed::Entries;
 use super::list::Items;
 use super::{Action, Change, History, Layer, Merger, Voice, is_unset_by_default, unset};
@@ -8,24 +9,6 @@ use crate::key::{self, Trail};
 use crate::origin::Origin;
 use crate::schema::{Fallback, Field, FieldChange, Form, Record, Role, Schema};
 use crate::value::{Key, Map, Node, Value};
-
-/// A struct being edited.
-struct Draft {
-    fields: Vec<(&'static Field, History)>,
-    /// The keys that no field has, if an `extra` field keeps them.
-    extra: Option<Entries>,
-}
-
-impl Draft {
-    fn position(&self, key: &str) -> Option<usize> {
-        let mut fields = self.fields.iter();
-        fields.position(|(field, _)| field.key == key || field.aliases.contains(&key))
-    }
-
-    fn keys(&self) -> Vec<&'static str> {
-        self.fields.iter().map(|(field, _)| field.key).collect()
-    }
-}
 
 impl Merger<'_> {
     pub(super) fn record(
@@ -53,47 +36,93 @@ impl Merger<'_> {
         Some(Value::list(items?, Origin::DEFAULT))
     }
 
-    fn section(&mut self, record: &'static Record, history: History, at: &Trail<'_>) -> Value {
+    fn section(&mut self, record: &'static Record, mut history: History, at: &Trail<'_>) -> Value {
         let origin = history.origin();
-        let draft = self.draft(record, history, at);
-        let mut entries = Map::with_capacity_and_hasher(draft.fields.len(), Default::default());
-        for (field, history) in draft.fields {
-            let mut value = self.field(field, history, &at.key(field.key));
-            // Its section is the nearest place to point at, unless that is the whole file.
-            if is_unset_by_default(&value) && at.depth() > 0 {
+        let mut section = match history.take_complete(record) {
+            Some(complete) => self.complete_section(record, complete, history, at),
+            None => self.partial_section(record, history, at),
+        };
+        // Its section is the nearest place to point at, unless that is the whole file.
+        if at.depth() > 0 {
+            for value in section.values_mut().filter(|it| is_unset_by_default(it)) {
                 value.origin = origin.clone();
             }
-            entries.insert(Key::text(field.key, Origin::CODE), value);
         }
-        if let (Some(values), Some(extra)) = (record.extra_values(), draft.extra) {
+        Value::map(section, origin)
+    }
+
+    /// Edits the entries of a `layer` where they stand, as they are the fields in order.
+    fn complete_section(
+        &mut self,
+        record: &'static Record,
+        (mut entries, layer): (Map, Layer),
+        rest: History,
+        at: &Trail<'_>,
+    ) -> Map {
+        let mut draft = (!rest.is_empty()).then(|| self.draft(record, rest, at));
+        let mut slots = draft.iter_mut().flat_map(|it| &mut it.slots);
+        for (field, (key, value)) in record.fields.iter().zip(entries.as_mut_slice()) {
+            key.plain = false;
+            let slot = slots.next();
+            if !slot.as_deref().is_some_and(Slot::is_changed) && self.is_verbatim(field, value, at)
+            {
+                continue;
+            }
+            let written = std::mem::replace(value, unset(Origin::DEFAULT));
+            let mut history = slot.map(Slot::take_history).unwrap_or_default();
+            history
+                .changes
+                .insert(0, Change::of_entry(key.origin.clone(), written, layer));
+            *value = self.field(field, history, &at.key(field.key));
+        }
+        entries
+    }
+
+    fn partial_section(
+        &mut self,
+        record: &'static Record,
+        history: History,
+        at: &Trail<'_>,
+    ) -> Map {
+        let mut draft = self.draft(record, history, at);
+        let mut entries = Map::with_capacity(draft.slots.len());
+        for slot in &mut draft.slots {
+            let field = slot.field;
+            let is_verbatim =
+                |it: &Change| it.sets_here() && !it.raw && self.is_verbatim(field, &it.value, at);
+            let value = match slot.take_only(is_verbatim) {
+                Some(change) => change.value,
+                None => self.field(field, slot.take_history(), &at.key(field.key)),
+            };
+            entries.push(Key::of_field(field.key), value);
+        }
+        if let Some(extra) = draft.extra
+            && let Some(values) = record.extra_values()
+        {
             entries.extend(self.finish_entries(values, extra, at));
         }
-        Value::map(entries, origin)
+        entries
     }
 
     /// Gives each field its part of the struct's history.
     fn draft(&mut self, record: &'static Record, history: History, at: &Trail<'_>) -> Draft {
-        let fields = record.keyed_fields().into_iter();
-        let mut draft = Draft {
-            fields: fields.map(|field| (field, History::default())).collect(),
-            extra: record.extra().map(|_| Entries::default()),
-        };
+        let mut draft = Draft::of(record);
         if record
             .fields
             .iter()
             .any(|field| field.role == Role::Flatten)
         {
             let spellings = draft
-                .fields
+                .slots
                 .iter()
                 .enumerate()
-                .flat_map(|(own, (field, _))| field.spellings().map(move |key| (own, key)));
+                .flat_map(|(own, slot)| slot.field.spellings().map(move |key| (own, key)));
             for (_, key) in spellings.filter(|&(own, key)| draft.position(key) != Some(own)) {
                 self.refuse_shared_key(record.name, key, at);
             }
         }
         match history.base {
-            Some(base) => spread(base, &mut draft),
+            Some(base) => draft.spread(base),
             None => self.default_flattened(record, &mut draft, at),
         }
         for change in history.changes {
@@ -121,7 +150,7 @@ impl Merger<'_> {
                 continue;
             };
             if let Some(make) = field.own_default() {
-                spread(make().with_origin(&Origin::DEFAULT), draft);
+                draft.spread(make().with_origin(&Origin::DEFAULT));
                 continue;
             }
             self.default_flattened(section, draft, at);
@@ -137,26 +166,40 @@ impl Merger<'_> {
         &mut self,
         record: &'static Record,
         draft: &mut Draft,
-        change: Change,
+        mut change: Change,
         at: &Trail<'_>,
     ) {
         let names_this_struct = |tag: &str| suggest::fold(&tag[1..]) == suggest::fold(record.name);
         if !change.value.tag().is_some_and(names_this_struct) {
             self.refuse_tag_here(&change, at);
         }
-        if change.is_here() && change.layer.is_whole() {
+        if let Some(key) = change.follow() {
+            return self.edit_field(draft, key, change, at);
+        }
+        let layer = change.layer;
+        if layer.is_whole() {
             draft.extra = draft.extra.take().map(|_| Entries::default());
         }
-        for (key, change) in change.into_entries() {
-            if let Some(position) = draft.position(key.as_str()) {
-                draft.fields[position].1.changes.push(change);
-                continue;
+        let mut last = None;
+        for (key, value) in change.value.into_entries() {
+            last = draft.position_after(last, &key);
+            if let Some(position) = last {
+                draft.slots[position].push(Change::of_entry(key.origin, value, layer));
+            } else {
+                let change = Change::of_entry(key.origin.clone(), value, layer);
+                self.edit_field(draft, key, change, at);
             }
-            let (key, change) = respell(key, change, |key| draft.position(key).is_some());
-            match draft.position(key.as_str()) {
-                Some(position) => draft.fields[position].1.changes.push(change),
-                None => self.undeclared(draft, key, change, at),
-            }
+        }
+    }
+
+    fn edit_field(&mut self, draft: &mut Draft, key: Key, change: Change, at: &Trail<'_>) {
+        let (key, change) = match draft.position(key.as_str()) {
+            Some(position) => return draft.slots[position].push(change),
+            None => respell(key, change, |key| draft.position(key).is_some()),
+        };
+        match draft.position(key.as_str()) {
+            Some(position) => draft.slots[position].push(change),
+            None => self.undeclared(draft, key, change, at),
         }
     }
 
@@ -167,7 +210,7 @@ impl Merger<'_> {
             .can_suggest()
             .then(|| suggest::nearest(key.as_str(), keys.iter().copied()));
         let meant = meant.flatten().and_then(|key| draft.position(key));
-        if meant.is_some_and(|position| draft.fields[position].0.schema.holds_secret()) {
+        if meant.is_some_and(|position| draft.slots[position].field.schema.holds_secret()) {
             change.value.origin.conceal();
         }
         let Some(extra) = &mut draft.extra else {
@@ -249,20 +292,6 @@ impl Merger<'_> {
             }
         }
         unset(Origin::COMPUTED)
-    }
-}
-
-/// Starts each field from its part of the struct's whole value.
-fn spread(base: Value, draft: &mut Draft) {
-    let mut undeclared = Map::default();
-    for (key, value) in base.into_entries() {
-        match draft.position(key.as_str()) {
-            Some(position) => draft.fields[position].1.base = Some(value),
-            None => drop(undeclared.insert(key, value)),
-        }
-    }
-    if !undeclared.is_empty() {
-        draft.extra = draft.extra.take().map(|_| Entries::of(undeclared));
     }
 }
 

@@ -150,7 +150,7 @@ impl Merger<'_> {
             // Unlike a bare `key:` in a file, `key=` must not pass for "no change".
             Ok(Value::text("", origin.clone()))
         } else if matches!(schema, Schema::Text(_)) {
-            Ok(Value::text(text.to_owned(), origin.clone()))
+            Ok(Value::text(text, origin.clone()))
         } else {
             Ok(change.value.clone())
         }

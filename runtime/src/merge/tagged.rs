@@ -89,7 +89,7 @@ impl Merger<'_> {
             let contents = self.merge(&variant.contents, History { base, changes }, at);
             return required_at(contents.into_entries(), &choice.origin);
         };
-        let base = base.as_mut().and_then(|base| base.shift_remove(key));
+        let base = base.as_mut().and_then(|base| base.remove(key));
         let value = self.merge(&variant.contents, History { base, changes }, &at.key(key));
         Map::from_iter([(Key::text(key, Origin::CODE), value)])
     }

@@ -37,10 +37,7 @@ impl Merger<'_> {
         mut history: History,
         at: &Trail<'_>,
     ) -> Value {
-        if self.trace.is_none()
-            && let Some(value) =
-                history.take_plain(self.context.limits.nesting.saturating_sub(at.depth()))
-        {
+        if let Some(value) = self.take_verbatim(&mut history, at) {
             return value;
         }
         let is_open = matches!(schema, Schema::Opaque);
@@ -150,7 +147,7 @@ impl Merger<'_> {
         }
         let entries = self.finish_entries(schema, entries, at);
         if is_new_list {
-            return self.new_list(entries, origin, at);
+            return self.new_list(&entries, origin, at);
         }
         Value {
             tag,
@@ -159,12 +156,10 @@ impl Merger<'_> {
     }
 
     /// Makes a list from `v[0]=a v[1]=b`, where there was none.
-    fn new_list(&mut self, mut entries: Map, origin: Origin, at: &Trail<'_>) -> Value {
-        let mut items = Vec::with_capacity(entries.len());
-        while let Some(item) = entries.swap_remove(items.len().to_string().as_str()) {
-            items.push(item);
-        }
-        if !entries.is_empty() {
+    fn new_list(&mut self, entries: &Map, origin: Origin, at: &Trail<'_>) -> Value {
+        let item = |index: usize| entries.get(&index.to_string()).cloned();
+        let items: Vec<_> = (0..entries.len()).map_while(item).collect();
+        if items.len() < entries.len() {
             let predicate = "is not set, though a later item is";
             self.invalid(predicate, &origin, None, &at.index(items.len()));
         }

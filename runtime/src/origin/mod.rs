@@ -56,6 +56,7 @@ impl Origin {
     }
 
     /// The bytes `range` of this origin's own text.
+    #[inline]
     pub(crate) fn slice(&self, range: Range<usize>) -> Self {
         let Place::Span(document, start, end) = &self.0 else {
             return self.clone();

@@ -117,8 +117,9 @@ impl Field {
     }
 
     /// The section that a `flatten` field spreads into its parent.
+    #[inline]
     pub(crate) fn flattened(&self) -> Option<&'static Record> {
-        self.schema.section().filter(|_| self.role == Role::Flatten)
+        (self.role == Role::Flatten).then(|| self.schema.section())?
     }
 
     #[inline]

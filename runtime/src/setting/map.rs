@@ -80,7 +80,7 @@ fn assemble(mut entries: Vec<(Value, Value)>, sorts: bool) -> Value {
 }
 
 fn spell_key<K: Setting>(key: &K) -> String {
-    Key::from_value(key.encode()).map_or_else(String::new, |key| key.text.into_owned())
+    Key::from_value(key.encode()).map_or_else(String::new, |key| key.text.into())
 }
 
 macro_rules! map {

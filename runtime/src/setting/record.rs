@@ -60,7 +60,9 @@ impl Fields<'_> {
                 _ => *input,
             },
             (Form::Named, _) => {
-                input.entry(field.key, input.value.child(field.key).unwrap_or(&UNSET))
+                let entries = input.value.as_map();
+                let value = entries.and_then(|it| it.get_near(index, field.key));
+                input.entry(field.key, value.unwrap_or(&UNSET))
             }
         };
         let decoded = input.require(field.schema).and_then(|()| decode(input));
@@ -162,8 +164,7 @@ pub(super) fn encode_record(
         Form::Newtype => values.next().unwrap_or_default(),
         Form::Tuple => Value::list(values.collect(), Origin::CODE),
         Form::Named => {
-            let mut entries =
-                Map::with_capacity_and_hasher(record.fields.len(), Default::default());
+            let mut entries = Map::with_capacity(record.fields.len());
             for (field, value) in record.fields.iter().zip(values) {
                 insert(&mut entries, record, field, value);
             }
@@ -174,7 +175,7 @@ pub(super) fn encode_record(
 
 fn insert(entries: &mut Map, record: &Record, field: &'static Field, value: Value) {
     if field.has_key() || value.as_map().is_none() {
-        return insert_once(entries, Key::text(field.key, Origin::CODE), value);
+        return insert_once(entries, Key::of_field(field.key), value);
     }
     for (key, value) in value.into_entries() {
         let is_own = field
@@ -187,10 +188,10 @@ fn insert(entries: &mut Map, record: &Record, field: &'static Field, value: Valu
 
 /// Neither of two values for one key may pass for the other.
 pub(super) fn insert_once(entries: &mut Map, key: Key, value: Value) {
-    entries
-        .entry(key)
-        .and_modify(|first| *first = clash())
-        .or_insert(value);
+    match entries.get_mut(key.as_str()) {
+        Some(first) => *first = clash(),
+        None => entries.push(key, value),
+    }
 }
 
 fn clash() -> Value {

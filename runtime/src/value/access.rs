@@ -110,7 +110,7 @@ impl Value {
         let [above @ .., Segment::Key(key)] = path else {
             return None;
         };
-        self.at_mut(above)?.as_map_mut()?.shift_remove(key.as_str())
+        self.at_mut(above)?.as_map_mut()?.remove(key.as_str())
     }
 
     /// Replaces the value at `path`, if there is one.
@@ -218,9 +218,9 @@ impl Value {
         self.tag = other.tag.take().or(self.tag.take());
         let entries = Arc::make_mut(entries);
         for (key, new) in other.into_entries() {
-            match entries.get_mut(&key) {
+            match entries.get_mut(key.as_str()) {
                 Some(old) => settle_clash(old, new),
-                None => drop(entries.insert(key, new)),
+                None => entries.push(key, new),
             }
         }
     }

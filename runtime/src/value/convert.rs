@@ -48,7 +48,7 @@ impl From<String> for Value {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        text.to_owned().into()
+        Self::text(text, Origin::CODE)
     }
 }
 

@@ -2,18 +2,21 @@
 
 mod access;
 mod convert;
+mod key;
 mod map;
 pub(crate) mod number;
 pub(crate) mod python;
 pub(crate) mod spell;
 mod view;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
+pub(crate) use self::key::Key;
 pub(crate) use access::count;
-pub(crate) use map::{Key, Map};
+pub(crate) use map::Map;
 pub(crate) use view::View;
 
 use crate::error::{Problem, ProblemKind};
@@ -56,12 +59,12 @@ pub(crate) enum Node {
     Integer(i64),
     Float(f64),
     /// Text for certain: it had quotes, or came from a Rust string.
-    Text(Cow<'static, str>),
+    Text(SmolStr),
     /// An unquoted scalar, which the field's type decides how to read.
-    Plain(Cow<'static, str>),
+    Plain(SmolStr),
     /// What a Python file imported, such as `AMP_TYPE.TORCH`. It is text, whose last part can name a variant.
     #[cfg_attr(not(feature = "python"), expect(dead_code))]
-    Name(Cow<'static, str>),
+    Name(SmolStr),
     // Shared, so that a YAML alias costs nothing until it is merged.
     List(Arc<Vec<Value>>),
     Map(Arc<Map>),
@@ -101,11 +104,11 @@ impl Value {
         Self::new(Node::Map(Arc::new(entries)), origin)
     }
 
-    pub(crate) fn plain(text: impl Into<Cow<'static, str>>, origin: Origin) -> Self {
+    pub(crate) fn plain(text: impl Into<SmolStr>, origin: Origin) -> Self {
         Self::new(Node::Plain(text.into()), origin)
     }
 
-    pub(crate) fn text(text: impl Into<Cow<'static, str>>, origin: Origin) -> Self {
+    pub(crate) fn text(text: impl Into<SmolStr>, origin: Origin) -> Self {
         Self::new(Node::Text(text.into()), origin)
     }
 

@@ -142,6 +142,14 @@ impl<'a> Decimal<'a> {
 
 /// Reads `55_000`, `1e5`, `5.0` or `0x10`, never through a float.
 pub(crate) fn integer(text: &str) -> Result<Whole, NumberError> {
+    if !text.starts_with(['0', '+'])
+        && let Ok(digits) = text.parse::<u64>()
+    {
+        return Ok(Whole {
+            negative: false,
+            magnitude: digits.into(),
+        });
+    }
     let (negative, unsigned) = split_sign(text);
     let magnitude = if let Some((radix, digits)) = split_radix(unsigned) {
         let digits = digits.replace('_', "");
@@ -169,6 +177,13 @@ pub(crate) fn integer(text: &str) -> Result<Whole, NumberError> {
 /// zero or to infinity is out of range.
 pub(crate) fn float<F: FromStr + Into<f64> + Copy>(text: &str) -> Result<F, NumberError> {
     let parse = |text: &str| text.parse::<F>().map_err(|_| NumberError::Malformed);
+    // With a point it is no octal, and neither zero nor infinity can have come of rounding.
+    if let Ok(number) = parse(text)
+        && number.into().is_normal()
+        && text.bytes().any(|byte| byte == b'.')
+    {
+        return Ok(number);
+    }
     let (_, unsigned) = split_sign(text);
     let (number, is_zero) = if let Some(decimal) = Decimal::parse(unsigned) {
         if decimal.is_ambiguous() {

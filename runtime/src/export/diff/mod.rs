@@ -77,18 +77,20 @@ fn compare(
         .filter(|(before, after)| before.tag == after.tag);
     if let Some((old, new)) = alike.and_then(|(old, new)| old.as_map().zip(new.as_map())) {
         // An added key comes just before the next key that both have.
-        let is_added = |(key, _): &(&Key, _)| !old.contains_key(*key);
+        let is_added = |(key, _): &&(Key, _)| !old.contains(key.as_str());
         let added_before = |end: usize, found: &mut _| {
-            let count = new[..end].iter().rev().take_while(is_added).count();
-            for (key, value) in &new[end - count..end] {
+            let before = &new.as_slice()[..end];
+            let count = before.iter().rev().take_while(is_added).count();
+            for (key, value) in &before[end - count..] {
                 compare(None, Some(value), &at.key(key.as_str()), found);
             }
         };
         for (key, value) in old {
-            if let Some(position) = new.get_index_of(key) {
+            let key = key.as_str();
+            if let Some(position) = new.position(key) {
                 added_before(position, found);
             }
-            compare(Some(value), new.get(key), &at.key(key.as_str()), found);
+            compare(Some(value), new.get(key), &at.key(key), found);
         }
         return added_before(new.len(), found);
     }

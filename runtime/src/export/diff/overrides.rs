@@ -99,13 +99,13 @@ impl Script {
     fn entries(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
         let none = Map::default();
         let [old, new] = [before, after].map(|it| it.as_map().unwrap_or(&none));
-        for key in old.keys().filter(|key| !new.contains_key(*key)) {
+        for key in old.keys().filter(|key| !new.contains(key.as_str())) {
             self.overrides
                 .push(format!("~{}", path(&at.key(key.as_str()))));
         }
         for (key, value) in new {
             let (shape, at) = (shape.entry(after, key.as_str()), at.key(key.as_str()));
-            match old.get(key) {
+            match old.get(key.as_str()) {
                 Some(old) => self.change(shape, old, value, &at),
                 None => self.set(shape, None, value, &at),
             }
@@ -191,7 +191,7 @@ fn spell(value: &Value, in_brackets: bool) -> String {
             list(items.iter().map(|it| spell(it, true)).collect())
         ),
         View::Map(entries) => {
-            let entry = |(key, value): (&Key, _)| {
+            let entry = |(key, value): &(Key, _)| {
                 format!("{}: {}", spell(&key.to_value(), true), spell(value, true))
             };
             format!("{{{}}}", list(entries.iter().map(entry).collect()))

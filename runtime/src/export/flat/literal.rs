@@ -48,7 +48,7 @@ impl Cursor<'_> {
         match View::of_plain(word) {
             _ if word == "None" => Some(Value::from_code(Node::Null)),
             View::Bool(_) | View::Integer(_) | View::Float(_) => {
-                Some(Value::from_code(Node::Plain(word.to_owned().into())))
+                Some(Value::from_code(Node::Plain(word.into())))
             }
             _ => word.parse::<f64>().ok().map(Value::from),
         }

@@ -134,7 +134,7 @@ impl Nester<'_> {
         let mut map = Map::default();
         for (key, entries) in groups {
             let value = self.value(shape.entry(&known, key), entries, &at.key(key))?;
-            map.insert(Key::text(key.to_owned(), Origin::CODE), value);
+            map.insert(Key::text(key, Origin::CODE), value);
         }
         Ok(Value::map(map, Origin::CODE))
     }

@@ -76,7 +76,7 @@ impl Heap {
 
     fn export_dict(&mut self, dict: usize, documents: &Documents, depth: usize) -> Outcome<Map> {
         let (depth, length) = (self.budget.deeper(depth)?, self.dicts[dict].entries.len());
-        let mut map = Map::with_capacity_and_hasher(length, Default::default());
+        let mut map = Map::with_capacity(length);
         for index in 0..length {
             let entry = self.dicts[dict].entries[index].clone();
             let key = match &entry.key.data {
@@ -99,9 +99,8 @@ impl Heap {
             }
         }
         // It must replace a default or an earlier file's map too. Having no place in a file marks it as spent.
-        if self.dicts[dict].replaces {
-            map.entry(Key::text(DELETE, Origin::CODE))
-                .or_insert(true.into());
+        if self.dicts[dict].replaces && !map.contains(DELETE) {
+            map.push(Key::text(DELETE, Origin::CODE), true.into());
         }
         Ok(map)
     }

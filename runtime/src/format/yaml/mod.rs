@@ -120,10 +120,10 @@ impl<'a> Yaml<'a, '_> {
                 } else if style.is_plain() {
                     self.end = range.end;
                     slips::check_plain(self.source, range, &text)?;
-                    Value::plain(text.into_owned(), origin)
+                    Value::plain(text, origin)
                 } else {
                     self.end = range.end;
-                    Value::text(text.into_owned(), origin)
+                    Value::text(text, origin)
                 };
                 ((value, weight), anchor_id, tag)
             }
@@ -160,7 +160,7 @@ impl<'a> Yaml<'a, '_> {
     }
 
     fn map(&mut self, start: usize, at: &Trail<'_>) -> Result<Weighed, Problem> {
-        let (mut inherited, mut own) = (Map::default(), Map::default());
+        let (mut inherited, mut own) = (Map::default(), Map::for_section());
         let mut weight = Weight::EMPTY_COLLECTION;
         let origin = loop {
             let (event, range) = self.next()?;

@@ -16,7 +16,7 @@ pub(super) fn apply(tag: &str, mut value: Value) -> Result<Value, Problem> {
     let node = match (standard, value.spelling()) {
         ("seq" | "python/tuple", _) => value.as_list().map(|_| value.node.clone()),
         ("map", _) => value.as_map().map(|_| value.node.clone()),
-        ("str" | "timestamp", text) => text.map(|text| Node::Text(text.to_owned().into())),
+        ("str" | "timestamp", text) => text.map(|text| Node::Text(text.into())),
         ("null" | "bool" | "int" | "float", text) => text.and_then(|text| scalar(standard, text)),
         _ => {
             let message = format!("the tag `{tag}` is not supported");
@@ -40,9 +40,7 @@ fn scalar(standard: &str, text: &str) -> Option<Node> {
         ("null", View::Null) => Some(Node::Null),
         ("bool", View::Bool(flag)) => Some(Node::Bool(flag)),
         // The spelling is kept, so that `!!float 5e4` can still be an exact integer.
-        ("int", View::Integer(_)) | ("float", View::Float(_)) => {
-            Some(Node::Plain(text.to_owned().into()))
-        }
+        ("int", View::Integer(_)) | ("float", View::Float(_)) => Some(Node::Plain(text.into())),
         ("float", _) => number::float(text).ok().map(Node::Float),
         _ => None,
     }

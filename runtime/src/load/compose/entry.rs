@@ -63,9 +63,9 @@ impl Entry {
         let (head, origin, options) = match (item.as_map(), item.as_str()) {
             (_, Some("_self_")) => return Ok(Self::Own),
             (_, Some(path)) => (path, &item.origin, None),
-            (Some(entries), _) => match entries.first().filter(|_| entries.len() == 1) {
-                Some((key, value)) => (key.as_str(), &key.origin, Some(Options::read(value)?)),
-                None => return Err(malformed(&item.origin)),
+            (Some(entries), _) => match entries.as_slice() {
+                [(key, value)] => (key.as_str(), &key.origin, Some(Options::read(value)?)),
+                _ => return Err(malformed(&item.origin)),
             },
             _ => return Err(malformed(&item.origin)),
         };
@@ -83,10 +83,7 @@ impl Entry {
             Some(options) => (path, options),
             None => {
                 let (group, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-                (
-                    group,
-                    Options::read(&Value::text(name.to_owned(), origin.clone()))?,
-                )
+                (group, Options::read(&Value::text(name, origin.clone()))?)
             }
         };
         Ok(Self::Config(Reference {

@@ -1,6 +1,6 @@
 //! Opening files, and finding those of a config group.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::Document;
@@ -16,32 +16,34 @@ pub(crate) fn open(
     limits: &Limits,
 ) -> Result<(Origin, Option<Format>), Problem> {
     let medium = Medium::File(path.to_owned());
-    if path.to_string_lossy().contains("://") {
+    if path
+        .as_os_str()
+        .as_encoded_bytes()
+        .windows(3)
+        .any(|it| it == b"://")
+    {
         let problem = Problem::new(
             ProblemKind::Unsupported,
             format!("`{medium}` is a URL, not a file"),
         );
         return Err(problem.help("download it, and pass its text to `from_text`"));
     }
-    let file = File::open(path);
-    let metadata = file
-        .as_ref()
-        .map_or_else(|_| path.metadata(), File::metadata)
-        .ok();
-    if metadata.as_ref().is_some_and(Metadata::is_dir) {
-        return Err(Problem::new(
-            ProblemKind::Io,
-            format!("`{medium}` is a folder, not a file"),
-        ));
-    }
-    let file = file.map_err(|error| encoding::unreadable(&medium, &error))?;
-    let format = match format.map_or_else(|| Format::of(path), Ok) {
-        Err(problem) if path.is_file() => return Err(problem),
-        // A pipe, such as the shell's `<(...)`, has no name to go by.
-        format => format.ok(),
+    let read = || {
+        let file = File::open(path).map_err(|error| encoding::unreadable(&medium, &error))?;
+        let format = match format.map_or_else(|| Format::of(path), Ok) {
+            Err(problem) if path.is_file() => return Err(problem),
+            // A pipe, such as the shell's `<(...)`, has no name to go by.
+            format => format.ok(),
+        };
+        Ok((encoding::read(file, medium, limits)?, format))
     };
-    let size = metadata.map_or(0, |it| it.len());
-    Ok((encoding::read(file, size, medium, limits)?, format))
+    read().map_err(|problem| match path.is_dir() {
+        true => Problem::new(
+            ProblemKind::Io,
+            format!("`{}` is a folder, not a file", path.display()),
+        ),
+        false => problem,
+    })
 }
 
 /// With no `format`, the text is JSON if it reads as that, and otherwise YAML.

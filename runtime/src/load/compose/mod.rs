@@ -191,7 +191,7 @@ impl<'a> Composer<'a> {
                 .value
                 .child(key)
                 .filter(|value| is_directive(schema, key, value))?;
-            document.value.as_map_mut()?.shift_remove(key)
+            document.value.as_map_mut()?.remove(key)
         };
         let (bases, defaults) = (BASE_KEYS.map(&mut take), take(DEFAULTS));
         take(EDITOR_SCHEMA);
@@ -339,6 +339,9 @@ fn real(path: &Path) -> PathBuf {
 /// Keeps a base's first inclusion, which later ones build on, and its last, which
 /// wins. Those between change nothing, and stacked diamonds would double them.
 fn without_middle_repeats(sheets: Vec<Sheet>) -> Vec<Sheet> {
+    if sheets.len() < 3 {
+        return sheets;
+    }
     let last: HashMap<_, _> = sheets
         .iter()
         .enumerate()

@@ -102,15 +102,15 @@ impl Change {
     /// Whether there may be a reference anywhere in it.
     pub(crate) fn mentions_reference(&self) -> bool {
         fn mentions(value: &Value) -> bool {
-            let mut children = value
-                .as_list()
-                .into_iter()
-                .flatten()
-                .chain(value.as_map().into_iter().flat_map(|it| it.values()));
-            value
-                .spelling()
-                .is_some_and(|text| text.contains("${") || text.contains(r"\???"))
-                || children.any(mentions)
+            match &value.node {
+                Node::List(items) => items.iter().any(mentions),
+                Node::Map(entries) => entries.values().any(mentions),
+                _ => value.spelling().is_some_and(|text| {
+                    // One quick look rules out nearly every text.
+                    text.bytes().any(|byte| matches!(byte, b'$' | b'?'))
+                        && (text.contains("${") || text.contains(r"\???"))
+                }),
+            }
         }
         self.layer.has_directives() && mentions(&self.value)
     }
@@ -131,7 +131,7 @@ impl Change {
             .child(tag)
             .filter(|_| self.sets_here() && self.layer.has_directives())?;
         value.spelling().filter(|text| syntax::is_template(text))?;
-        let (key, value) = self.value.as_map_mut()?.shift_remove_entry(tag)?;
+        let (key, value) = self.value.as_map_mut()?.remove_entry(tag)?;
         Some(Self::set(value, self.layer).under(key))
     }
 
