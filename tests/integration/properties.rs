@@ -330,6 +330,119 @@ fn mutated_input_gives_a_config_or_a_message() {
 }
 
 #[test]
+fn json_is_read_as_serde_json_reads_it() {
+    let sample = r#"{"a": [-0.5, 10, 1E+2, 2e-3, true, null], "b\u00e9\ud83d\ude00": {"c": "\b\f\n\r\t\"\\\/"}}"#;
+    let accepted = std::cell::Cell::new(0);
+    check(6000, mutations(), |mutations| {
+        let text = mutated(sample, &mutations[..1]);
+        let ours = Value::loader().raw().text(&text, Format::Json).load();
+        match serde_json::from_str::<Json>(&text) {
+            // Python has it as the integer, and so do we.
+            Ok(_) if text.contains("-0,") => assert_eq!(ours.unwrap()["a"][0], 0),
+            Ok(theirs) => {
+                assert_eq!(*ours.expect(&text), value(&theirs), "{text}");
+                accepted.set(accepted.get() + 1);
+            }
+            // We also take trailing commas, any kind of space, and control characters in quotes.
+            Err(error) => {
+                assert!(
+                    ours.is_err()
+                        || error.to_string().starts_with("trailing comma")
+                        || error.to_string().starts_with("control character")
+                        || text.contains(
+                            |c: char| (c.is_whitespace() && !c.is_ascii()) || c == '\u{feff}'
+                        ),
+                    "{text}: {error}"
+                )
+            }
+        }
+    });
+    assert!((300..5000).contains(&accepted.get()), "{accepted:?}");
+}
+
+/// The merge takes shortcuts through a section with all its keys in order, and through a load with no reference.
+#[test]
+fn neither_the_order_of_keys_nor_a_reference_elsewhere_changes_a_load() {
+    const KEYS: [&str; 6] = ["hidden", "dims", "note", "limit", "path", "eval"];
+    #[derive(Config, Debug, PartialEq)]
+    struct Section {
+        #[config(default = 1)]
+        hidden: u32,
+        #[config(default = [1])]
+        dims: Vec<u32>,
+        note: Option<String>,
+        limit: Option<f64>,
+        path: String,
+        eval: Batching,
+    }
+    #[derive(Config, Debug, PartialEq)]
+    struct Root {
+        x: Section,
+        name: String,
+    }
+    let odd = select(
+        &[
+            "",
+            "null",
+            "None",
+            "???",
+            "'???'",
+            "!a 1",
+            "[1, ???]",
+            "[!a 1]",
+            "(1, 2)",
+            "{batch: 0}",
+            "{batch: 2, workers: ???}",
+            "{_delete_: true}",
+            "[[1]]",
+            "x",
+        ][..],
+    );
+    let arguments = select(
+        &[
+            "name=b",
+            "x.hidden=2",
+            "x.dims+=3",
+            "~x.note",
+            "x.eval.batch=9",
+            "x.limit=???",
+        ][..],
+    );
+    check(
+        1500,
+        (0..KEYS.len(), odd, arguments),
+        |(position, odd, argument)| {
+            let mut values = ["5", "[2, 3]", "a", "0.5", "b", "{batch: 2, workers: 3}"];
+            values[position] = odd;
+            let mut lines = Vec::from_iter(
+                KEYS.iter()
+                    .zip(values)
+                    .map(|(key, it)| format!("  {key}: {it}\n")),
+            );
+            let outcome = |lines: &[String], name: &str| {
+                let text = format!("x:\n{}name: {name}", lines.concat());
+                let place = |origin: &hyperconf::Origin| {
+                    let line = origin.line().and_then(|line| text.lines().nth(line - 1));
+                    (line.map(str::to_owned), origin.column(), origin.argument())
+                };
+                let loaded = layered::<Root>(&[&text], &[argument]).map_err(|error| {
+                    let describe = |it: &hyperconf::Problem| {
+                        format!("{:?} {:?}", it.message(), it.origin().map(place))
+                    };
+                    std::collections::BTreeSet::from_iter(error.problems().iter().map(describe))
+                })?;
+                let places = KEYS.map(|key| loaded.origin(&format!("x.{key}")).map(place));
+                Ok::<_, std::collections::BTreeSet<_>>((loaded.into_inner(), places))
+            };
+            let expected = outcome(&lines, "a");
+            assert_eq!(outcome(&lines, "${oc.select:absent,a}"), expected);
+            lines.reverse();
+            assert_eq!(outcome(&lines, "a"), expected);
+        },
+    );
+}
+
+#[test]
 fn a_failed_override_changes_nothing() {
     let failures = std::cell::Cell::new(0);
     check(3000, mutations(), |mutations| {

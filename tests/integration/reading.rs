@@ -77,6 +77,29 @@ fn json_has_pythons_floats_and_nothing_looser() {
 }
 
 #[test]
+fn json_has_comments_wherever_it_has_space() {
+    let text = "// a\n/**/{ /* b */ \"a\" /***/ : // c\n\t[1 /* , */, \"//\",] , } // d";
+    let config = Value::from_text(text, Format::Json).unwrap();
+    assert_eq!(config, yaml::<Value>("a: [1, //]").unwrap());
+}
+
+#[test]
+fn a_map_of_any_size_keeps_its_order_and_finds_its_keys() {
+    for size in 3..40 {
+        let text = String::from_iter((0..size).rev().map(|key| format!("k{key}: {key}\n")));
+        let arguments = ["~k1", &format!("~k{}", size - 1), "k0=7", "+k1=8"];
+        let config = layered::<Value>(&[&text], &arguments).unwrap();
+        let mut expected = Vec::from_iter((2..size - 1).rev().map(|key| (format!("k{key}"), key)));
+        expected.extend([("k0".into(), 7), ("k1".into(), 8)]);
+        let keys = config.entries().unwrap().map(|(key, _)| key);
+        assert!(keys.eq(expected.iter().map(|(key, _)| key)), "{config:?}");
+        assert!(expected.iter().all(|(key, it)| config[key.as_str()] == *it));
+        let repeated = yaml::<Value>(&format!("{text}k{}: 0", size - 1)).unwrap_err();
+        assert_says(repeated.to_string(), "twice");
+    }
+}
+
+#[test]
 fn toml_scalars_and_order() {
     let text =
         "z = 0o17\nb = [0xff, 1_0.5e1_0, -inf, +1]\nwhen = 1979-05-27T07:32:00Z\n[t.y]\n[t.a]\n";
@@ -129,6 +152,11 @@ fn slips_are_named() {
         (Format::Yaml, "```yaml\nlr: 0.1\n```"),
         (Format::Json, "{\"lr\": “0.1”}"),
         (Format::Json, "{\"amp\": True}"),
+        (Format::Json, r#"{"path": "C:\new\data"}"#),
+        (Format::Json, r#"{"name": "\ud83d"}"#),
+        (Format::Json, "{\"name\": \"a,\n \"lr\": 1}"),
+        (Format::Json, "{\"lr\": .5}"),
+        (Format::Json, "{\"lr\": 1 /* open"),
         (Format::Toml, "lr = “0.1”"),
         (Format::Toml, "\u{a0}lr = 0.1"),
     ] {

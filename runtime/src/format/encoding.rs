@@ -112,7 +112,7 @@ fn normalized(mut text: String) -> String {
 }
 
 /// With no early exit, the search is vectorized, and so is several times as fast as `contains`.
-fn holds(text: &str, wanted: u8) -> bool {
+pub(crate) fn holds(text: &str, wanted: u8) -> bool {
     text.bytes()
         .fold(false, |found, byte| found | (byte == wanted))
 }

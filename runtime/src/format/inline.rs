@@ -81,7 +81,8 @@ pub(crate) fn length_until(text: &str, stops: &[u8]) -> usize {
             },
             _ => {}
         }
-        value_may_start = b"[{(,:".contains(&byte) || (value_may_start && byte == b' ');
+        value_may_start =
+            matches!(byte, b'[' | b'{' | b'(' | b',' | b':') || (value_may_start && byte == b' ');
         at += 1;
     }
     at

@@ -13,7 +13,7 @@ use super::pasted::pasted_character;
 use crate::error::Problem;
 use crate::key::Trail;
 use crate::origin::Origin;
-use crate::value::{Key, Map, Node, Value};
+use crate::value::{Key, Map, Node, Value, compact};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     let mut json = Json {
@@ -40,12 +40,13 @@ struct Json<'a, 'r> {
 }
 
 impl<'a> Json<'a, '_> {
+    #[inline]
     fn value(&mut self, at: &Trail<'_>) -> Result<Value, Problem> {
         let (first, start) = (self.peek()?, self.position);
         let node = match first {
             Some(b'{') => return self.object(at),
             Some(b'[') => return self.array(at),
-            Some(b'"') => Node::Text(self.string()?.into()),
+            Some(b'"') => Node::Text(compact(&self.string()?)),
             _ => self.literal()?,
         };
         Ok(Value::new(node, self.since(start)))
@@ -68,7 +69,7 @@ impl<'a> Json<'a, '_> {
         loop {
             let (next, key_start) = (self.peek()?, self.position);
             let key = match next {
-                Some(b'"') => Key::text(self.string()?, self.since(key_start)),
+                Some(b'"') => Key::text(compact(&self.string()?), self.since(key_start)),
                 Some(b'}') => break,
                 _ => return Err(self.expected("a key in double quotes, or `}`")),
             };
@@ -101,31 +102,35 @@ impl<'a> Json<'a, '_> {
                 Some([b'"', ..]) => break,
                 Some([b'\\', _, ..]) => (end, has_escapes) = (end + 2, true),
                 _ => {
-                    return Err(self.invalid("this quote is not closed on its line", start - 1..end));
+                    return Err(
+                        self.invalid("this quote is not closed on its line", start - 1..end)
+                    );
                 }
             }
         }
         self.position = end + 1;
-        let inside = &self.text[start..end];
-        if !has_escapes {
-            return Ok(inside.into());
+        match has_escapes {
+            true => self.unescaped(start..end).map(Cow::from),
+            false => Ok(self.text[start..end].into()),
         }
-        unescape(inside, "bfnrt").map(Cow::from).map_err(|bad| {
-            let problem = self.invalid(
-                "this escape stands for no character",
-                start + bad.start..start + bad.end,
-            );
-            problem.help("for a backslash, write two")
+    }
+
+    fn unescaped(&self, inside: Range<usize>) -> Result<String, Problem> {
+        unescape(&self.text[inside.clone()], "bfnrt").map_err(|bad| {
+            let escape = inside.start + bad.start..inside.start + bad.end;
+            self.invalid("this escape stands for no character", escape)
+                .help("for a backslash, write two")
         })
     }
 
+    #[inline]
     fn literal(&mut self) -> Result<Node, Problem> {
         let word = self.word();
         let node = match word {
             "null" => Node::Null,
             "true" => Node::Plain(SmolStr::new_static("true")),
             "false" => Node::Plain(SmolStr::new_static("false")),
-            _ if is_number(word) => Node::Plain(word.into()),
+            _ if is_number(word) => Node::Plain(compact(word)),
             "NaN" | "-NaN" => Node::Float(f64::NAN),
             "Infinity" => Node::Float(f64::INFINITY),
             "-Infinity" => Node::Float(f64::NEG_INFINITY),

@@ -25,7 +25,7 @@ impl Reader<'_> {
     }
 
     /// Adds an entry. A duplicate takes the first one's place, as in Python.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, entries: &mut Map, key: Key, value: Value, at: &Trail<'_>) {
         if entries.contains(key.as_str()) {
             self.replace(entries, key, value, at);

@@ -1,7 +1,7 @@
 //! A struct while the layers are shared out among its fields.
 
+use super::History;
 use super::keyed::Entries;
-use super::{Change, History};
 use crate::schema::{Field, Record};
 use crate::value::{Key, Map, Value};
 
@@ -15,39 +15,7 @@ pub(super) struct Draft {
 /// A field, and what has happened to it.
 pub(super) struct Slot {
     pub field: &'static Field,
-    history: History,
-    /// The last change stays out of the history, so that a field which is set once allocates nothing.
-    last: Option<Change>,
-}
-
-impl Slot {
-    #[inline]
-    pub fn push(&mut self, change: Change) {
-        if self.last.is_some() {
-            self.file_last();
-        }
-        self.last = Some(change);
-    }
-
-    fn file_last(&mut self) {
-        self.history.changes.extend(self.last.take());
-    }
-
-    pub fn is_changed(&self) -> bool {
-        self.last.is_some()
-    }
-
-    /// Takes its change, if it has just one and that passes `test`.
-    #[inline]
-    pub fn take_only(&mut self, test: impl FnOnce(&Change) -> bool) -> Option<Change> {
-        self.last
-            .take_if(|it| self.history.changes.is_empty() && test(it))
-    }
-
-    pub fn take_history(&mut self) -> History {
-        self.file_last();
-        std::mem::take(&mut self.history)
-    }
+    pub history: History,
 }
 
 impl Draft {
@@ -55,7 +23,6 @@ impl Draft {
         let slot = |field| Slot {
             field,
             history: History::default(),
-            last: None,
         };
         if record.fields.iter().all(Field::has_key) {
             let slots = record.fields.iter().map(slot).collect();

@@ -60,20 +60,20 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) -> Map {
         let mut draft = (!rest.is_empty()).then(|| self.draft(record, rest, at));
-        let mut slots = draft.iter_mut().flat_map(|it| &mut it.slots);
-        for (field, (key, value)) in record.fields.iter().zip(entries.as_mut_slice()) {
-            key.plain = false;
-            let slot = slots.next();
-            if !slot.as_deref().is_some_and(Slot::is_changed) && self.is_verbatim(field, value, at)
-            {
-                continue;
+        for (position, (key, value)) in entries.as_mut_slice().iter_mut().enumerate() {
+            let field = &record.fields[position];
+            let key = std::mem::replace(key, Key::of_field(field.key)).origin;
+            let later = draft.as_mut().map(|it| &mut it.slots[position].history);
+            let is_last = later.as_ref().is_none_or(|it| it.changes.is_empty());
+            if !(is_last && self.is_verbatim(field, value, at)) {
+                let written = std::mem::replace(value, unset(Origin::DEFAULT));
+                let mut history = later.map(std::mem::take).unwrap_or_default();
+                history.changes.reserve_exact(1);
+                history
+                    .changes
+                    .insert(0, Change::of_entry(key, written, layer));
+                *value = self.field(field, history, &at.key(field.key));
             }
-            let written = std::mem::replace(value, unset(Origin::DEFAULT));
-            let mut history = slot.map(Slot::take_history).unwrap_or_default();
-            history
-                .changes
-                .insert(0, Change::of_entry(key.origin.clone(), written, layer));
-            *value = self.field(field, history, &at.key(field.key));
         }
         entries
     }
@@ -84,15 +84,16 @@ impl Merger<'_> {
         history: History,
         at: &Trail<'_>,
     ) -> Map {
-        let mut draft = self.draft(record, history, at);
+        let draft = self.draft(record, history, at);
         let mut entries = Map::with_capacity(draft.slots.len());
-        for slot in &mut draft.slots {
-            let field = slot.field;
-            let is_verbatim =
-                |it: &Change| it.sets_here() && !it.raw && self.is_verbatim(field, &it.value, at);
-            let value = match slot.take_only(is_verbatim) {
+        for Slot { field, mut history } in draft.slots {
+            let is_only = history.changes.len() == 1;
+            let is_all = |it: &mut Change| {
+                is_only && it.sets_here() && !it.raw && self.is_verbatim(field, &it.value, at)
+            };
+            let value = match history.changes.pop_if(is_all) {
                 Some(change) => change.value,
-                None => self.field(field, slot.take_history(), &at.key(field.key)),
+                None => self.field(field, history, &at.key(field.key)),
             };
             entries.push(Key::of_field(field.key), value);
         }
@@ -184,7 +185,10 @@ impl Merger<'_> {
         for (key, value) in change.value.into_entries() {
             last = draft.position_after(last, &key);
             if let Some(position) = last {
-                draft.slots[position].push(Change::of_entry(key.origin, value, layer));
+                draft.slots[position]
+                    .history
+                    .changes
+                    .push(Change::of_entry(key.origin, value, layer));
             } else {
                 let change = Change::of_entry(key.origin.clone(), value, layer);
                 self.edit_field(draft, key, change, at);
@@ -194,11 +198,11 @@ impl Merger<'_> {
 
     fn edit_field(&mut self, draft: &mut Draft, key: Key, change: Change, at: &Trail<'_>) {
         let (key, change) = match draft.position(key.as_str()) {
-            Some(position) => return draft.slots[position].push(change),
+            Some(position) => return draft.slots[position].history.changes.push(change),
             None => respell(key, change, |key| draft.position(key).is_some()),
         };
         match draft.position(key.as_str()) {
-            Some(position) => draft.slots[position].push(change),
+            Some(position) => draft.slots[position].history.changes.push(change),
             None => self.undeclared(draft, key, change, at),
         }
     }

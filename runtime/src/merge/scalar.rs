@@ -116,6 +116,7 @@ impl Merger<'_> {
         };
         if change.layer.is_argument()
             && !inline::is_quoted(text)
+            && text.contains('\\')
             && HYDRA_ESCAPES.iter().any(|it| text.contains(it))
         {
             let problem = Problem::about(

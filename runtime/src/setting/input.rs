@@ -72,7 +72,7 @@ impl<'a> Input<'a> {
             .at(&self.value.origin)
     }
 
-    fn missing(&self, schema: &'static Schema) -> Problem {
+    pub(super) fn missing(&self, schema: &'static Schema) -> Problem {
         let origin = &self.value.origin;
         let help = match schema.core() {
             _ if origin.text().contains(MASK) => {

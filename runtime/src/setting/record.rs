@@ -13,6 +13,8 @@ pub struct Fields<'a> {
     input: Input<'a>,
     record: &'static Record,
     position: usize,
+    /// The entries that a field with no key of its own is reading.
+    part: Option<Value>,
     problems: Vec<Problem>,
 }
 
@@ -22,9 +24,13 @@ impl Fields<'_> {
         decode: fn(Input<'_>) -> Result<T>,
         stand_in: fn() -> Option<T>,
     ) -> Option<T> {
-        let mut decoded = None;
-        self.with_next(&mut |input| decode(input).map(|value| decoded = Some(value)));
-        decoded.or_else(|| self.input.salvages.then(stand_in)?)
+        let field = self.record.fields.get(self.position)?;
+        let input = self.advance(field);
+        let decoded = match input.value.node {
+            Node::Unset => Err(input.missing(field.schema).into()),
+            _ => decode(input),
+        };
+        gather(decoded, &mut self.problems).or_else(|| self.input.salvages.then(stand_in)?)
     }
 
     /// Passes over a computed field, which holds `start` until it is settled.
@@ -33,40 +39,29 @@ impl Fields<'_> {
         Some(start)
     }
 
-    fn with_next(&mut self, decode: &mut dyn FnMut(Input<'_>) -> Result<()>) {
+    /// The input of the next field, which is `field`.
+    fn advance(&mut self, field: &'static Field) -> Input<'_> {
         static UNSET: Value = Value::new(Node::Unset, Origin::DEFAULT);
-        let (index, input) = (self.position, &self.input);
+        let (index, input, record) = (self.position, &self.input, self.record);
         self.position += 1;
-        let Some(field) = self.record.fields.get(index) else {
-            return;
-        };
-        let part;
-        let input = match (self.record.form, field.role) {
-            (Form::Newtype, _) => *input,
-            (Form::Tuple, _) => input.item(index, &input.value[index]),
-            (Form::Named, Role::Extra) => {
-                part = select(input.value, |key| self.record.field(key).is_none());
-                input.with(&part)
-            }
-            (Form::Named, Role::Flatten) => match field.flattened() {
-                // Its `extra` must not take the keys of its parent.
-                Some(section) if section.extra().is_some() => {
-                    let is_parents = |key: &str| {
-                        section.field(key).is_none() && self.record.field(key).is_some()
-                    };
-                    part = select(input.value, |key| !is_parents(key));
-                    input.with(&part)
-                }
-                _ => *input,
-            },
-            (Form::Named, _) => {
+        let part = match (record.form, field.role) {
+            (Form::Newtype, _) => return *input,
+            (Form::Tuple, _) => return input.item(index, &input.value[index]),
+            (Form::Named, Role::Ordinary | Role::Computed) => {
                 let entries = input.value.as_map();
                 let value = entries.and_then(|it| it.get_near(index, field.key));
-                input.entry(field.key, value.unwrap_or(&UNSET))
+                return input.entry(field.key, value.unwrap_or(&UNSET));
             }
+            (Form::Named, Role::Extra) => select(input.value, |key| record.field(key).is_none()),
+            (Form::Named, Role::Flatten) => match field.flattened() {
+                // Its `extra` must not take the keys of its parent.
+                Some(section) if section.extra().is_some() => select(input.value, |key| {
+                    section.field(key).is_some() || record.field(key).is_none()
+                }),
+                _ => return *input,
+            },
         };
-        let decoded = input.require(field.schema).and_then(|()| decode(input));
-        gather(decoded, &mut self.problems);
+        input.with(self.part.insert(part))
     }
 }
 
@@ -138,6 +133,7 @@ pub(super) fn decode_record<'c>(
         input,
         record,
         position: 0,
+        part: None,
         problems: Vec::new(),
     };
     constructor

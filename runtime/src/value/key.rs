@@ -37,6 +37,7 @@ impl Key {
         }
     }
 
+    #[inline]
     pub fn plain(text: impl Into<SmolStr>, origin: Origin) -> Self {
         Self {
             plain: true,
@@ -85,7 +86,8 @@ impl Key {
 
     #[inline]
     pub fn is(&self, text: &str) -> bool {
-        // Most keys differ in length, which is known without finding where the text is.
-        self.text.len() == text.len() && self.as_str() == text
+        // Most keys differ in length, and a field's key is the very text that its schema has.
+        self.text.len() == text.len()
+            && (std::ptr::eq(self.as_str(), text) || self.as_str() == text)
     }
 }

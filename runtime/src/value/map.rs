@@ -87,6 +87,7 @@ impl<V> Map<V> {
     }
 
     /// As [`Self::get`], but with no search if the key is at the `likely` position.
+    #[inline]
     pub fn get_near(&self, likely: usize, key: &str) -> Option<&V> {
         match self.entries.get(likely) {
             Some((found, value)) if found.is(key) => Some(value),
@@ -111,7 +112,7 @@ impl<V> Map<V> {
     }
 
     /// Adds a key that is known not to be there.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, key: Key, value: V) {
         self.entries.push((key, value));
         if self.index.is_some() || self.entries.len() > MOST_UNINDEXED {

@@ -80,6 +80,16 @@ pub(crate) enum Node {
     Unwritable(String),
 }
 
+/// As `SmolStr::new`, but inlined, which spares a reader two copies of each short text.
+#[inline(always)]
+pub(crate) fn compact(text: &str) -> SmolStr {
+    if text.len() <= SmolStr::INLINE_CAP {
+        SmolStr::new_inline(text)
+    } else {
+        SmolStr::new(text)
+    }
+}
+
 /// How a required value is spelled while it has none.
 pub(crate) const UNSET: &str = "???";
 

@@ -60,6 +60,7 @@ impl Anchors {
     }
 
     /// Remembers a finished value. The parser gives one without an anchor the id 0.
+    #[inline]
     pub fn define(&mut self, id: usize, value: &Value, weight: Weight) {
         if id != 0 {
             self.values.insert(id, (value.clone(), weight));

@@ -11,7 +11,7 @@ use super::Reader;
 use crate::error::Problem;
 use crate::key::Trail;
 use crate::origin::Origin;
-use crate::value::{Key, Map, Node, Value};
+use crate::value::{Key, Map, Node, Value, compact};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     let options = granit_parser::options! {
@@ -63,6 +63,7 @@ impl<'a> Yaml<'a, '_> {
         }
     }
 
+    #[inline(always)]
     fn next(&mut self) -> Result<(Event<'a>, Bytes), Problem> {
         match self.events.next() {
             Some(Ok((event, span))) => Ok((event, bytes(&span))),
@@ -77,6 +78,7 @@ impl<'a> Yaml<'a, '_> {
         }
     }
 
+    #[cold]
     fn syntax_error(&self, error: &ScanError) -> Problem {
         let offset = error.marker().byte_offset().unwrap_or(self.end);
         let origin = self.source.slice(offset..offset);
@@ -120,7 +122,7 @@ impl<'a> Yaml<'a, '_> {
                 } else if style.is_plain() {
                     self.end = range.end;
                     slips::check_plain(self.source, range, &text)?;
-                    Value::plain(text, origin)
+                    Value::plain(compact(&text), origin)
                 } else {
                     self.end = range.end;
                     Value::text(text, origin)
@@ -167,8 +169,7 @@ impl<'a> Yaml<'a, '_> {
             if matches!(event, Event::MappingEnd { .. }) {
                 break self.close(start, range);
             }
-            let (key, _) = self.node(event, range, &at.index(own.len()))?;
-            let key = into_key(key)?;
+            let key = self.key(event, range, &at.index(own.len()))?;
             let is_merge = key.plain && key.as_str() == "<<";
             let (event, range) = self.next()?;
             let (mut value, value_weight) = self.node(event, range, &at.key(key.as_str()))?;
@@ -188,6 +189,24 @@ impl<'a> Yaml<'a, '_> {
             own = inherited;
         }
         Ok((Value::map(own, origin), weight))
+    }
+
+    #[inline]
+    fn key(&mut self, event: Event<'a>, range: Bytes, at: &Trail<'_>) -> Result<Key, Problem> {
+        match &event {
+            // Nearly every key is a bare word, which needs none of the checks on a value.
+            Event::Scalar {
+                value: word,
+                style,
+                anchor_id: 0,
+                tag: None,
+                ..
+            } if style.is_plain() && !style.is_omitted() && word.is_ascii() => {
+                self.end = range.end;
+                Ok(Key::plain(compact(word), self.source.slice(range)))
+            }
+            _ => into_key(self.node(event, range, at)?.0),
+        }
     }
 
     fn open(&mut self, opener: &Origin, start: usize, at: &Trail<'_>) -> Result<(), Problem> {

@@ -78,9 +78,11 @@ fn is_name(text: &str) -> bool {
 }
 
 fn starts_its_line(source: &Origin, start: usize) -> bool {
-    let before = source.text().get(..start).unwrap_or_default();
-    let before = before.trim_end_matches(' ');
-    before.is_empty() || before.ends_with('\n')
+    let before = source.text().as_bytes().get(..start).unwrap_or_default();
+    matches!(
+        before.iter().rfind(|&&byte| byte != b' '),
+        None | Some(b'\n')
+    )
 }
 
 fn refuse(slip: Option<Problem>) -> Result<(), Problem> {

@@ -91,6 +91,10 @@ impl Choices {
         })
     }
 
+    pub(super) fn may_append(&self) -> bool {
+        self.0.iter().any(|choice| choice.appends)
+    }
+
     /// The entries that `+group=option` adds to a primary file in `root`.
     pub(super) fn appended(&self, root: &Path, has_list: bool) -> Vec<Reference> {
         let wanted = self

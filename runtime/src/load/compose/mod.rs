@@ -197,6 +197,9 @@ impl<'a> Composer<'a> {
         take(EDITOR_SCHEMA);
         let source = document.source.clone();
         let own = self.sheet(document, place.package.clone());
+        if defaults.is_none() && bases.iter().all(Option::is_none) && !self.choices.may_append() {
+            return Ok(vec![own]);
+        }
         // Later files come first, as they may choose the groups of earlier ones.
         let mut parts = vec![self.defaults(defaults.as_ref(), own, place)?];
         let named = bases.iter().flatten().filter(|it| !it.is_null());
@@ -339,9 +342,6 @@ fn real(path: &Path) -> PathBuf {
 /// Keeps a base's first inclusion, which later ones build on, and its last, which
 /// wins. Those between change nothing, and stacked diamonds would double them.
 fn without_middle_repeats(sheets: Vec<Sheet>) -> Vec<Sheet> {
-    if sheets.len() < 3 {
-        return sheets;
-    }
     let last: HashMap<_, _> = sheets
         .iter()
         .enumerate()

@@ -14,10 +14,11 @@ use std::time::Duration;
 pub(crate) use resolvers::Resolver;
 pub(crate) use syntax::{escape, is_template};
 
-use super::{Action, Change, History, Merger, unset};
+use super::{Action, Change, History, Merger, Voice, unset};
 use crate::error::{Problem, ProblemKind};
+use crate::format::encoding::holds;
 use crate::key::{KeyPath, Segment, Trail};
-use crate::origin::Origin;
+use crate::origin::{Document, Origin};
 use crate::schema::{Layout, Schema};
 use crate::value::{Key, Node, Value, python};
 
@@ -105,14 +106,19 @@ impl Change {
             match &value.node {
                 Node::List(items) => items.iter().any(mentions),
                 Node::Map(entries) => entries.values().any(mentions),
-                _ => value.spelling().is_some_and(|text| {
-                    // One quick look rules out nearly every text.
-                    text.bytes().any(|byte| matches!(byte, b'$' | b'?'))
-                        && (text.contains("${") || text.contains(r"\???"))
-                }),
+                _ => value
+                    .spelling()
+                    .is_some_and(|text| text.contains("${") || text.contains(r"\???")),
             }
         }
-        self.layer.has_directives() && mentions(&self.value)
+        // A document can spell neither without one of these marks, and is quicker to search than its tree.
+        let document = self
+            .value
+            .origin
+            .span()
+            .filter(|_| self.layer.voice == Voice::Document);
+        let has_marks = |(it, _): (&Document, _)| holds(&it.text, b'$') || holds(&it.text, b'\\');
+        self.layer.has_directives() && document.is_none_or(has_marks) && mentions(&self.value)
     }
 
     fn is_template(&self) -> bool {
