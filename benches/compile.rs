@@ -39,7 +39,10 @@ impl Project {
     fn cargo(&self, command: &str) -> f64 {
         let start = Instant::now();
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args([command, "--quiet"]).current_dir(&self.folder);
+        cargo
+            .args(command.split(' '))
+            .arg("--quiet")
+            .current_dir(&self.folder);
         cargo
             .env("CARGO_INCREMENTAL", "0")
             .env("CARGO_TARGET_DIR", "target");
@@ -64,6 +67,7 @@ fn main() {
     ];
     // For each side: a clean build, the program alone, and the program with no derive.
     let mut fastest = [[f64::INFINITY; 3]; 2];
+    let mut without_dependencies = f64::INFINITY;
     for _ in 0..3 {
         for ((project, library, config), fastest) in sides.iter().zip(&mut fastest) {
             project.cargo("clean");
@@ -76,11 +80,20 @@ fn main() {
                 *fastest = fastest.min(project.write(library, config).cargo("build"));
             }
         }
+        let (project, library, config) = &sides[0];
+        project
+            .write(library, config)
+            .cargo("clean --package hyperconf");
+        without_dependencies = without_dependencies.min(project.cargo("build"));
     }
     let [ours, serde] = fastest;
     println!(
         "a clean debug build, against serde's: {:.2}",
         ours[0] / serde[0]
+    );
+    println!(
+        "  the runtime crate and the program alone: {:.2}",
+        without_dependencies / serde[0]
     );
     println!(
         "what the derive adds, against serde's two: {:.2}",

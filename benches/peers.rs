@@ -100,6 +100,17 @@ fn schematic([base, second]: Files) -> with_schematic::Job {
         .config
 }
 
+/// What a YAML load cannot do without: reading the files, and the parser's events.
+fn yaml_events(files: Files) -> usize {
+    let count = |file| {
+        let text = std::fs::read_to_string(file).unwrap();
+        granit_parser::Parser::new_from_str(&text)
+            .map(|it| black_box(it.unwrap()))
+            .count()
+    };
+    files.into_iter().map(count).sum()
+}
+
 /// The seconds of one call of each: the median of 41 rounds, in which they take turns.
 fn times<const N: usize>(work: [&dyn Fn(); N]) -> [f64; N] {
     const CALLS: u32 = 50;
@@ -178,6 +189,13 @@ fn main() {
         return (0..loads).for_each(|_| drop(black_box(hyperconf(files))));
     }
     compare(yaml, |text| serde_yaml::from_str(text).unwrap());
+    let [events, whole] = times([&|| _ = yaml_events(yaml), &|| {
+        drop(black_box(hyperconf(yaml)))
+    }]);
+    println!(
+        "the files and the parser's events, against our load: {:.2}",
+        events / whole
+    );
     compare(json, |text| serde_json::from_str(text).unwrap());
 
     let job = hyperconf(yaml);

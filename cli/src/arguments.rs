@@ -32,7 +32,8 @@ pub enum Command {
     Explain {
         /// The config file, or - for standard input
         file: PathBuf,
-        /// A dotted key, such as model.depth
+        /// A dotted key, such as model.depth. Without one, every key
+        #[arg(default_value = "", hide_default_value = true)]
         key: String,
         /// Changes, as for show
         #[arg(value_name = "OVERRIDE")]

@@ -19,6 +19,10 @@ use crate::experiment::Experiment;
 fn main() -> hyperconf::Result<()> {
     let mut arguments = std::env::args_os().skip(1);
     let mut experiment = match arguments.next() {
+        Some(flag) if flag == "--help" || flag == "-h" => {
+            println!("Usage: model_garden [CONFIG_FILE [PARAMS_OVERRIDE]...]");
+            return Ok(());
+        }
         Some(file) => Experiment::from_file(file)?,
         None => Experiment::from_text(include_str!("flowers_mobilenet.yaml"), Format::Yaml)?,
     };

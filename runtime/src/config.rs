@@ -21,7 +21,8 @@ use crate::value::Value;
 /// the `log` facade.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a config",
-    note = "add `#[derive(Config)]` to it"
+    note = "for your own struct or enum, add `#[derive(Config)]` to it",
+    note = "for a `Loaded` or `Locked` config, pass `&*config`"
 )]
 pub trait Config: Setting {
     /// Starts a load from layers: files, the environment and arguments.

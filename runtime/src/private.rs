@@ -29,7 +29,8 @@ pub mod proof {
 /// Lets a string literal stand for a `String`, a path, and the like.
 #[diagnostic::on_unimplemented(
     message = "text cannot be a value of type `{Self}`",
-    label = "expected `{Self}`, found text"
+    label = "expected `{Self}`, found text",
+    note = "for an option write `Some(\"...\")`, and for a type such as `Duration` a Rust expression"
 )]
 pub trait FromText {
     fn from_text(text: &'static str) -> Self;

@@ -261,3 +261,38 @@ fn messages() {
     }
     assert_snapshot!(transcript.0);
 }
+
+#[test]
+fn help_and_explain_show_the_defaults_that_hold() {
+    #[derive(Config)]
+    enum Activation {
+        #[config(default)]
+        Relu,
+        Gelu,
+    }
+    #[derive(Config)]
+    struct Small {
+        key: Option<Secret<String>>,
+        #[config(default = 1)]
+        steps: u32,
+        act: Activation,
+    }
+    let folder = Folder::with(&[("usual.yaml", "steps: 2"), ("other.yaml", "steps: 3")]);
+    let other = folder.path("other.yaml");
+    let text = |arguments: &[&str]| match cli::<Small>()
+        .file(folder.path("usual.yaml"))
+        .try_parse(arguments)
+    {
+        Ok(Outcome::Print(text)) => text,
+        Ok(_) => panic!("{arguments:?} asks for a run"),
+        Err(error) => error.to_string(),
+    };
+    assert_says(text(&["--help"]), "[default: null]");
+    assert_says(text(&["--help"]), "[default: 2]");
+    assert_says(
+        text(&["-c", other.to_str().unwrap(), "--help"]),
+        "[default: 3]",
+    );
+    assert_says(text(&["act=gelu", "--explain", "act"]), "relu");
+    assert_says(text(&["-j"]), "unknown flag `-j`");
+}

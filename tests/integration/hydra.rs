@@ -217,3 +217,42 @@ fn messages() {
     );
     assert_snapshot!(transcript.0);
 }
+
+#[test]
+fn a_folder_check_reaches_into_a_tree() {
+    let folder = Folder::with(&[
+        ("config.yaml", "defaults: [model: small]"),
+        ("model/small.yaml", "hidden: 8"),
+        ("model/partial.yaml", "hidden: ???"),
+        (
+            "experiment/a b.yaml",
+            "# @package _global_\ndefaults: [override /model: small]\nlr: 0.5",
+        ),
+        ("runs/first.yaml", "_base_: ../config.yaml"),
+        ("elsewhere/part.yaml", "port: 1"),
+        ("hydra/default.yaml", "run: {dir: out}"),
+    ]);
+    let check = || Train::loader().check_folder(folder.path(""));
+    assert_eq!(check().unwrap(), 5);
+    folder.write("model/large.yaml", "hiden: 64");
+    folder.write("experiment/fast.yaml", "# @package _global_\nsteps: many");
+    folder.write(
+        "runs/second.yaml",
+        "{_base_: ../config.yaml, optimzer: sgd}",
+    );
+    let error = check().unwrap_err();
+    let keys = Vec::from_iter(summary(error.problems()).into_iter().map(|(_, key)| key));
+    assert_eq!(keys, ["steps", "model.hiden", "optimzer"], "{error}");
+}
+
+#[test]
+fn a_forgotten_package_header_is_named() {
+    let folder = Folder::with(&[
+        ("config.yaml", "defaults: [experiment: a]"),
+        ("experiment/a.yaml", "lr: 0.5"),
+    ]);
+    let message = Train::from_file(folder.path("config.yaml"))
+        .unwrap_err()
+        .to_string();
+    assert_says(message, "# @package _global_");
+}

@@ -157,3 +157,21 @@ fn warnings() {
     );
     assert_snapshot!(transcript.0);
 }
+
+#[test]
+fn an_unknown_key_is_sought_further_down_and_among_the_directives() {
+    for (text, hint) in [
+        ("hidden: 8", "did you mean `model.hidden`?"),
+        (
+            "workers: 8",
+            "did you mean `eval.workers` or `extra_eval.workers`?",
+        ),
+        ("momentum: 0.5", "did you mean `optimizer.momentum`?"),
+        ("base: a.yaml", "did you mean `_base_`?"),
+        ("default: [a]", "did you mean `defaults`?"),
+        ("defaults: {model: a}", "a `-` before each entry"),
+        ("optimizer: {name: sgd}", "did you mean `type`?"),
+    ] {
+        assert_says(yaml::<Train>(text).unwrap_err().to_string(), hint);
+    }
+}

@@ -336,9 +336,8 @@ fn json_is_read_as_serde_json_reads_it() {
     check(6000, mutations(), |mutations| {
         let text = mutated(sample, &mutations[..1]);
         let ours = Value::loader().raw().text(&text, Format::Json).load();
-        match serde_json::from_str::<Json>(&text) {
-            // Python has it as the integer, and so do we.
-            Ok(_) if text.contains("-0,") => assert_eq!(ours.unwrap()["a"][0], 0),
+        // To Python and to us, `-0` is an integer.
+        match serde_json::from_str::<Json>(&text.replace("-0,", "0,")) {
             Ok(theirs) => {
                 assert_eq!(*ours.expect(&text), value(&theirs), "{text}");
                 accepted.set(accepted.get() + 1);

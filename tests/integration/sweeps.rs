@@ -280,3 +280,39 @@ fn each_mistake_is_one_message() {
     }
     insta::assert_snapshot!(transcript.0);
 }
+
+#[test]
+fn hydras_settings_for_sweeps_never_pass_in_silence() {
+    let sweep = |text: &str, axis: &str| {
+        Sweep::from_args([axis]).points(Train::loader().text(text, hyperconf::Format::Yaml))
+    };
+    for text in [
+        "hydra: {sweeper: {params: {steps: '500,600'}}}",
+        "defaults: [override hydra/sweeper: optuna]",
+    ] {
+        assert_says(
+            sweep(text, "lr=0.1,0.2").err().unwrap().to_string(),
+            "sweeper` is not supported",
+        );
+        // One run ignores them in Hydra too.
+        assert!(
+            layered::<Train>(&[text], &[])
+                .unwrap()
+                .warnings()
+                .is_empty()
+        );
+    }
+    assert!(sweep("", "hydra.sweeper.params.steps=500,600").is_err());
+    for text in [
+        "hydra: {sweep: {dir: out}}",
+        "hydra: {launcher: {nodes: 2}}",
+        "defaults: [override hydra/launcher: submitit_slurm]",
+    ] {
+        assert_says(
+            sweep(text, "lr=0.1,0.2").unwrap().warnings()[0].to_string(),
+            "has no effect",
+        );
+    }
+    let basic = "{defaults: [override hydra/sweeper: basic], hydra: {mode: MULTIRUN}}";
+    assert!(sweep(basic, "lr=0.1,0.2").unwrap().warnings().is_empty());
+}

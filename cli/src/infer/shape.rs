@@ -1,5 +1,7 @@
 //! The narrowest types that hold every value seen at each place.
 
+use std::collections::HashMap;
+
 use hyperconf::{IndexMap, Value};
 
 use super::names::{Scope, singular};
@@ -26,7 +28,7 @@ pub enum Shape {
 
 pub struct Definition<'a> {
     pub name: String,
-    /// For an enum. A struct has none, and one variant with its own name.
+    /// For an enum. A struct has none, and one variant with no name.
     pub tag: Option<&'static str>,
     /// The first is the default.
     pub variants: Vec<Variant<'a>>,
@@ -49,8 +51,26 @@ pub struct Field<'a> {
 pub struct Types<'a> {
     /// The root is first, and each comes before those of its fields.
     pub definitions: Vec<Definition<'a>>,
-    names: Scope,
+    /// Where each definition stands, from which it is named.
+    places: Vec<Place>,
     is_resolved: bool,
+}
+
+#[derive(Clone)]
+struct Place {
+    key: String,
+    depth: usize,
+    /// The indices of the definition and the variant that hold it.
+    parent: (usize, usize),
+}
+
+impl Place {
+    fn of_item(&self) -> Self {
+        Self {
+            key: singular(&self.key),
+            ..*self
+        }
+    }
 }
 
 fn entries(map: &Value) -> impl Iterator<Item = (&str, &Value)> {
@@ -81,15 +101,58 @@ fn shows_through(first: &Value, values: &[&Value]) -> bool {
         .all(|other| other.is_null() || is_covered(other))
 }
 
+/// Whether a file changes the `tag` of its base, yet keeps a value from it. An enum would drop that value.
+fn carries_over(tag: &str, maps: &[&Value]) -> bool {
+    let mut tags_at = HashMap::<_, &Value>::new();
+    let mut inherited = Vec::new();
+    for map in maps {
+        let (name, file) = (&map[tag], map[tag].origin().file());
+        for (_, value) in entries(map) {
+            let origin = value.origin();
+            let place = (origin.file(), origin.line(), origin.column());
+            if origin.file() == file {
+                tags_at.entry(place).or_insert(name);
+            // A Python file is merged with its bases before any type sees it.
+            } else if file.is_some_and(|it| it.extension().is_none_or(|it| it != "py")) {
+                inherited.push((place, name));
+            }
+        }
+    }
+    inherited
+        .into_iter()
+        .any(|(place, name)| *tags_at.entry(place).or_insert(name) != name)
+}
+
 impl<'a> Types<'a> {
     pub fn of(root: &str, configs: &'a [Value], is_resolved: bool) -> Self {
         let mut types = Self {
             definitions: Vec::new(),
-            names: Scope::of_types(root),
+            places: Vec::new(),
             is_resolved,
         };
-        types.define(root.to_owned(), &Vec::from_iter(configs));
+        let top = Place {
+            key: String::new(),
+            depth: 0,
+            parent: (0, 0),
+        };
+        types.define(&top, &Vec::from_iter(configs));
+        types.name(root);
         types
+    }
+
+    /// Of the types for one key, the outermost gets the short name.
+    fn name(&mut self, root: &str) {
+        let mut names = Scope::of_types(root);
+        root.clone_into(&mut self.definitions[0].name);
+        let mut others = Vec::from_iter(self.places.iter().enumerate().skip(1));
+        others.sort_by_key(|(_, place)| place.depth);
+        for (index, Place { key, parent, .. }) in others {
+            let holder = &self.definitions[parent.0];
+            let parent = holder
+                .tag
+                .map_or(&holder.name, |_| &holder.variants[parent.1].name);
+            self.definitions[index].name = names.type_for(key, parent);
+        }
     }
 
     /// Whether the value is yet to come, so that its type is unknown.
@@ -100,13 +163,7 @@ impl<'a> Types<'a> {
                 .is_some_and(|text| text == "???" || text.contains("${"))
     }
 
-    fn shape(
-        &mut self,
-        values: &[&'a Value],
-        is_ever_absent: bool,
-        key: &str,
-        parent: &str,
-    ) -> Shape {
+    fn shape(&mut self, values: &[&'a Value], is_ever_absent: bool, at: &Place) -> Shape {
         let given = Vec::from_iter(
             values
                 .iter()
@@ -114,16 +171,16 @@ impl<'a> Types<'a> {
                 .filter(|it| !it.is_null() || it.tag().is_some()),
         );
         if given.len() == values.len() && !is_ever_absent {
-            return self.shape_of_given(&given, key, parent);
+            return self.shape_of_given(&given, at);
         }
         // An option would not read this as the text that it is.
         if given.iter().any(|it| it.as_str() == Some("None")) {
             return Shape::Any;
         }
-        Shape::Optional(self.shape_of_given(&given, key, parent).into())
+        Shape::Optional(self.shape_of_given(&given, at).into())
     }
 
-    fn shape_of_given(&mut self, values: &[&'a Value], key: &str, parent: &str) -> Shape {
+    fn shape_of_given(&mut self, values: &[&'a Value], at: &Place) -> Shape {
         let all = |test: fn(&Value) -> bool| values.iter().all(|it| test(it));
         match () {
             () if values.is_empty()
@@ -140,14 +197,14 @@ impl<'a> Types<'a> {
             () if all(|it| it.as_str().is_some()) => Shape::Text,
             () if all(|it| it.as_list().is_some()) => {
                 let items = Vec::from_iter(values.iter().filter_map(|it| it.as_list()).flatten());
-                Shape::List(self.shape(&items, false, &singular(key), parent).into())
+                Shape::List(self.shape(&items, false, &at.of_item()).into())
             }
-            () if all(|it| it.entries().is_some()) => self.shape_of_maps(values, key, parent),
+            () if all(|it| it.entries().is_some()) => self.shape_of_maps(values, at),
             () => Shape::Any,
         }
     }
 
-    fn shape_of_maps(&mut self, maps: &[&'a Value], key: &str, parent: &str) -> Shape {
+    fn shape_of_maps(&mut self, maps: &[&'a Value], at: &Place) -> Shape {
         let (keys, values): (Vec<_>, Vec<_>) = maps.iter().flat_map(|it| entries(it)).unzip();
         let is_integer = |key: &&str| {
             key.parse::<i64>()
@@ -157,15 +214,12 @@ impl<'a> Types<'a> {
             // No field can have the empty key.
             () if keys.is_empty() || keys.contains(&"") => Shape::Text,
             () if keys.iter().all(is_integer) => Shape::Signed,
-            () => {
-                let name = self.names.type_for(key, parent);
-                return self.define(name, maps);
-            }
+            () => return self.define(at, maps),
         };
-        Shape::Map([keys, self.shape(&values, false, &singular(key), parent)].into())
+        Shape::Map([keys, self.shape(&values, false, &at.of_item())].into())
     }
 
-    fn define(&mut self, name: String, maps: &[&'a Value]) -> Shape {
+    fn define(&mut self, at: &Place, maps: &[&'a Value]) -> Shape {
         let by_tag = |tag: &'static str| {
             let named = |map: &&'a Value| {
                 Some((
@@ -179,7 +233,7 @@ impl<'a> Types<'a> {
                     .collect::<Option<Vec<_>>>()?
                     .into_iter(),
             );
-            (groups.len() > 1).then_some((Some(tag), groups))
+            (groups.len() > 1 && !carries_over(tag, maps)).then_some((Some(tag), groups))
         };
         let (tag, groups) = TAGS
             .into_iter()
@@ -187,14 +241,15 @@ impl<'a> Types<'a> {
             .unwrap_or_else(|| (None, [("", maps.to_vec())].into()));
         let index = self.definitions.len();
         self.definitions.push(Definition {
-            name: name.clone(),
+            name: String::new(),
             tag,
             variants: Vec::new(),
         });
+        self.places.push(at.clone());
         let mut scope = Scope::of_members();
-        for (key, maps) in groups {
-            let name = tag.map_or_else(|| name.clone(), |_| scope.variant_for(key));
-            let fields = self.fields(&maps, tag, &name);
+        for (position, (key, maps)) in groups.into_iter().enumerate() {
+            let name = tag.map(|_| scope.variant_for(key)).unwrap_or_default();
+            let fields = self.fields(&maps, tag, (index, position));
             self.definitions[index]
                 .variants
                 .push(Variant { name, key, fields });
@@ -202,15 +257,25 @@ impl<'a> Types<'a> {
         Shape::Named(index)
     }
 
-    fn fields(&mut self, maps: &[&'a Value], tag: Option<&str>, parent: &str) -> Vec<Field<'a>> {
+    fn fields(
+        &mut self,
+        maps: &[&'a Value],
+        tag: Option<&str>,
+        parent: (usize, usize),
+    ) -> Vec<Field<'a>> {
         let settings = maps
             .iter()
             .flat_map(|it| entries(it))
             .filter(|(key, _)| Some(*key) != tag);
-        let mut scope = Scope::of_members();
+        let (mut scope, depth) = (Scope::of_members(), self.places[parent.0].depth + 1);
         let field = |(key, values): (&'a str, Vec<&'a Value>)| {
             let is_ever_absent = values.len() < maps.len();
-            let shape = self.shape(&values, is_ever_absent, key, parent);
+            let at = Place {
+                key: key.to_owned(),
+                depth,
+                parent,
+            };
+            let shape = self.shape(&values, is_ever_absent, &at);
             let default = match maps.iter().map(|map| &map[key]).find(|it| it.is_null()) {
                 Some(null) if is_ever_absent => Some(null),
                 _ => Some(values[0])

@@ -157,7 +157,17 @@ fn awkward_files_load_back_alone_and_together() {
         ],
     );
     let mut sets = Vec::from_iter(files.iter().map(|file| vec![file.clone()]));
+    // An enum would drop the base's `lr`, and give the last file that of the one before.
+    let family = [
+        ("base.yaml", "optimizer: {type: adam, lr: 0.001}"),
+        (
+            "own.yaml",
+            "{_base_: base.yaml, optimizer: {type: sgd, lr: 0.1}}",
+        ),
+        ("kept.yaml", "{_base_: base.yaml, optimizer: {type: sgd}}"),
+    ];
     sets.extend([
+        written(folder.path(), &family),
         files.clone(),
         files[1..3].to_vec(),
         vec![files[2].clone(), files[1].clone()],
@@ -190,4 +200,15 @@ fn a_bad_name_or_file_is_refused() {
             "{run:?}"
         );
     }
+}
+
+#[test]
+fn the_outermost_type_gets_the_short_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "{model: {train: {a: 1}}, train: {b: 1}}";
+    let code = infer(&written(folder.path(), &[("a.yaml", text)]));
+    assert!(
+        code.contains("pub struct ModelTrain {\n    #[config(default = 1)]\n    pub a:"),
+        "{code}"
+    );
 }

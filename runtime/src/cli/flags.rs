@@ -242,6 +242,10 @@ fn mistaken(name: &str, schema: &'static Schema) -> Option<Problem> {
             .help(*instead),
         );
     }
+    if matches!(name.as_bytes(), [b'-', letter] if letter.is_ascii_alphabetic()) {
+        let problem = Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"));
+        return Some(problem.help("`--help` lists them"));
+    }
     // A key that is nearer than any flag gets its suggestion from the loader.
     let keys = schema.children().into_iter().map(|(key, _)| key);
     let near = suggest::nearest(name, keys.chain(FLAGS.iter().map(|flag| flag.long)))?;

@@ -223,11 +223,11 @@ impl<T: Config> Cli<T> {
             Some(Request::Help) => help::help(
                 &self.program(&flags),
                 T::SCHEMA,
-                &self.outline(),
+                &self.outline(&flags),
                 terminal::width(),
             ),
             Some(Request::Completions(shell)) => {
-                completions::script(*shell, &self.program(&flags), &self.outline())
+                completions::script(*shell, &self.program(&flags), &self.outline(&flags))
             }
         }))
     }
@@ -281,12 +281,12 @@ impl<T: Config> Cli<T> {
             .into())
     }
 
-    /// With a default file, its values are what a user gets by default.
-    fn outline(&self) -> Vec<export::Section> {
-        let loaded = self
-            .file
-            .as_ref()
-            .and_then(|file| self.loader.clone().file(file).load().ok());
+    /// With files, their values are what a user gets by default. Standard input is not waited for.
+    fn outline(&self, flags: &Flags) -> Vec<export::Section> {
+        let files = self.files(flags);
+        let loader = files.iter().fold(self.loader.clone(), Loader::file);
+        let is_at_hand = !files.is_empty() && files.iter().all(|file| file.is_file());
+        let loaded = is_at_hand.then(|| loader.load().ok()).flatten();
         let defaults = loaded.map_or_else(|| merge::defaults(T::SCHEMA), |it| it.encode());
         export::outline(T::SCHEMA, &defaults)
     }

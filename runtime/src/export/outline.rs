@@ -149,7 +149,13 @@ impl Outliner {
             field,
             schema,
             doc: field.map_or(schema.doc(), doc),
-            default: default.map(|it| if at.is_secret { it.into_secret() } else { it }),
+            default: default.map(|it| {
+                if at.is_secret && !it.is_null() {
+                    it.into_secret()
+                } else {
+                    it
+                }
+            }),
             is_pattern: at.is_pattern,
         });
     }

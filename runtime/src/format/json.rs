@@ -1,6 +1,4 @@
 //! Reads JSON, with comments, trailing commas and Python's floats.
-//!
-//! The parsers that keep positions take longer for their tokens alone than this does for the tree.
 
 use std::borrow::Cow;
 use std::ops::Range;

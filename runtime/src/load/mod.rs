@@ -6,6 +6,7 @@ mod data;
 mod environment;
 mod explain;
 mod folder;
+mod hydra;
 mod loaded;
 mod loader;
 mod pipeline;

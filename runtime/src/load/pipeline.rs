@@ -238,7 +238,7 @@ fn tidy(
         error::sort(list);
         list.dedup_by(|a, b| a.repeats(b));
     }
-    if !context.is_quiet {
+    if !context.is_sweep {
         *warnings = warnings.drain(..).map(Problem::logged).collect();
     }
 }

@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 
 use super::arguments::{self, Assignment};
-use super::compose::{Cache, Choices, Composer, HYDRA, Name, Sheet, is_directive};
+use super::compose::{Cache, Choices, Composer, Name, Sheet, is_directive};
 use super::environment;
+use super::hydra::{self, HYDRA};
 use super::pipeline::Job;
 use super::source::{Kind, Source, read_map};
-use crate::error::{Error, Problem, ProblemKind, Result};
+use crate::error::{Error, Problem, Result};
 use crate::format::encoding;
 use crate::key::{self, Segment};
 use crate::limits::Limits;
@@ -53,6 +54,8 @@ struct Stack {
     knows_hydra: bool,
     changes: Vec<Change>,
     run_dir: Option<Change>,
+    /// About the settings of Hydra's that were set aside.
+    problems: Vec<Problem>,
     /// That of the last layer. The defaults have 0.
     rank: usize,
 }
@@ -63,7 +66,7 @@ impl Plan {
             limits: self.limits,
             environment: self.environment.clone(),
             lenient: self.lenient,
-            is_quiet: self.cache.is_some(),
+            is_sweep: self.cache.is_some(),
             ..Context::default()
         }
     }
@@ -96,6 +99,7 @@ impl Plan {
             knows_hydra: !self.skips_bases && is_directive(schema, HYDRA, &Value::default()),
             changes: Vec::new(),
             run_dir: None,
+            problems: Vec::new(),
             rank: 0,
         };
         let mut unreadable = Vec::new();
@@ -104,12 +108,7 @@ impl Plan {
                 unreadable.extend(error.into_problems());
             }
         }
-        for problem in std::mem::take(&mut composer.problems) {
-            match problem.is_warning() {
-                true => context.warn(problem),
-                false => problems.push(problem),
-            }
-        }
+        problems.extend(context.errors_among(std::mem::take(&mut composer.problems)));
         if !unreadable.is_empty() {
             return Err(Error::new([unreadable, problems].concat()));
         }
@@ -131,6 +130,7 @@ impl Plan {
             .enumerate()
             .filter(|(index, _)| !composer.choices.has_taken(*index));
         stack.push_arguments(values.map(|(_, it)| it), Voice::Argument, context);
+        problems.extend(context.errors_among(std::mem::take(&mut stack.problems)));
 
         stack.push_values(self.values);
         stack.run_dir = self
@@ -272,30 +272,14 @@ impl Stack {
         self.push(path, value, voice, strict);
     }
 
-    /// Keeps the one setting of Hydra's that counts, if `node`, at `path` below `hydra`,
-    /// has it, and warns of those that would have changed what runs.
+    /// `node` is at `path` below `hydra`.
     fn set_aside(&mut self, path: &[String], node: &Value, context: &Context) {
-        let sweeps = node["mode"]
-            .as_str()
-            .is_some_and(|mode| mode.eq_ignore_ascii_case("multirun"));
-        let searches = node["searchpath"]
-            .as_list()
-            .is_some_and(|paths| !paths.is_empty());
-        for (key, _) in [("mode", sweeps), ("searchpath", searches)]
-            .into_iter()
-            .filter(|it| it.1 && path.is_empty())
-        {
-            context.warn(no_effect(&format!("{HYDRA}.{key}"), &node[key].origin));
+        if path.is_empty() {
+            self.problems.extend(hydra::refusals(node, context));
         }
-        let keys = ["run", "dir"].map(str::to_owned);
-        if let Some(folder) = keys
-            .strip_prefix(path)
-            .and_then(|rest| node.follow(rest).ok())
-        {
-            self.run_dir = Some(Change::set(
-                folder.clone(),
-                Layer::new(self.rank, Voice::Document),
-            ));
+        if let Some(folder) = hydra::run_dir(path, node) {
+            let layer = Layer::new(self.rank, Voice::Document);
+            self.run_dir = Some(Change::set(folder.clone(), layer));
         }
     }
 
@@ -308,24 +292,16 @@ impl Stack {
         let layer = Layer::new(self.next_rank(), voice);
         for mut assignment in assignments {
             let key = assignment.key.text();
-            if !self.knows_hydra
-                || !key
-                    .strip_prefix(HYDRA)
-                    .is_some_and(|rest| rest.starts_with(['.', '/']))
-            {
+            if !self.knows_hydra || hydra::part(key).is_none() {
                 self.changes.push(assignment.into_change(layer));
             } else if assignment.path[1..] == ["run", "dir"].map(|key| Segment::Key(key.to_owned()))
             {
                 assignment.path.clear();
                 self.run_dir = Some(assignment.into_change(layer));
             } else {
-                context.warn(no_effect(key, &assignment.key));
+                self.problems
+                    .push(hydra::refusal(key, &assignment.key, context));
             }
         }
     }
-}
-
-fn no_effect(key: &str, origin: &Origin) -> Problem {
-    let problem = Problem::new(ProblemKind::Ignored, format!("`{key}` has no effect")).at(origin);
-    problem.help("of Hydra's own settings, only `hydra.run.dir` is supported")
 }

@@ -15,8 +15,8 @@ pub(crate) struct Context {
     pub environment: Environment,
     /// Whether an unknown or duplicate key is only a warning.
     pub lenient: bool,
-    /// Whether warnings stay out of the log.
-    pub is_quiet: bool,
+    /// Whether the load is one of a sweep's, whose warnings are gathered rather than logged.
+    pub is_sweep: bool,
     pub warnings: RefCell<Vec<Problem>>,
 }
 
@@ -28,6 +28,14 @@ impl Context {
             environment: self.environment.clone(),
             ..Self::default()
         }
+    }
+
+    /// Keeps the warnings among `problems`, and gives back the rest.
+    pub fn errors_among(&self, mut problems: Vec<Problem>) -> Vec<Problem> {
+        self.warnings
+            .borrow_mut()
+            .extend(problems.extract_if(.., |it| it.is_warning()));
+        problems
     }
 
     pub fn warn(&self, problem: Problem) {

@@ -82,7 +82,13 @@ impl Merger<'_> {
         for (rank, choice) in choice.iter().map(|it| (0, it)).chain(ranked) {
             is_chosen |= !choice.origin.is_default();
             let name = enumeration.variants[choice.index].key;
-            self.note_event(rank, name, &choice.origin, &at.key(enumeration.tag));
+            let tag = at.key(enumeration.tag);
+            let at = if enumeration.layout == Layout::Names {
+                at
+            } else {
+                &tag
+            };
+            self.note_event(rank, name, &choice.origin, at);
         }
         match statements.iter().find_map(|it| it.demand.clone()) {
             Some(demand) if !is_chosen => Err(demand),

@@ -21,6 +21,7 @@ mod reference;
 mod scalar;
 mod tagged;
 mod trace;
+mod undeclared;
 mod untyped;
 mod verbatim;
 mod wrapper;

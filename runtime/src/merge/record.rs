@@ -207,43 +207,6 @@ impl Merger<'_> {
         }
     }
 
-    fn undeclared(&mut self, draft: &mut Draft, key: Key, change: Change, at: &Trail<'_>) {
-        let keys = draft.keys();
-        // A misspelt secret is still a secret.
-        let meant = self
-            .can_suggest()
-            .then(|| suggest::nearest(key.as_str(), keys.iter().copied()));
-        let meant = meant.flatten().and_then(|key| draft.position(key));
-        if meant.is_some_and(|position| draft.slots[position].field.schema.holds_secret()) {
-            change.value.origin.conceal();
-        }
-        let Some(extra) = &mut draft.extra else {
-            // It tells Hydra how to call `_target_`, which here is the program's business.
-            if key.as_str() == "_partial_"
-                && change.layer.has_directives()
-                && change.value.as_bool().is_some()
-            {
-                return;
-            }
-            let help = self.can_suggest().then(|| match key.as_str() {
-                "_target_" => Some("declare it as a field, or as an enum's `tag`".to_owned()),
-                "_args_" | "_convert_" | "_recursive_" => {
-                    Some("Hydra's `instantiate` is not supported".to_owned())
-                }
-                name => suggest::for_key(name, &keys),
-            });
-            let problem = Problem::unknown_key(at.key(key.as_str()).path());
-            return self.unknown(problem.at(&key.origin).maybe_help(help.flatten()));
-        };
-        let may_add = change.layer.adds || !change.layer.is_argument() || self.context.lenient;
-        if may_add || extra.contains(&key) {
-            self.edit_entry(extra, key, change, true, at);
-        } else {
-            let problem = self.not_there(keys.into_iter().chain(extra.keys()), &key, &change, at);
-            self.unknown(problem);
-        }
-    }
-
     fn field(&mut self, field: &'static Field, mut history: History, at: &Trail<'_>) -> Value {
         self.read_variable(field, &mut history);
         if let Some(advice) = field.deprecated {

@@ -112,7 +112,7 @@ impl Merger<'_> {
         }
         let mut changes = Vec::with_capacity(entries.len());
         for (key, change) in entries {
-            if let Some(problem) = misplaced(enumeration, variant, &key, at) {
+            if let Some(problem) = misplaced(enumeration, variant, &key, &change.value, at) {
                 let note = format!("{} is `{}`", at.path().subject(), variant.key);
                 self.unknown(problem.note_at(note, &choice.origin));
             } else if enumeration.contents_key(variant).is_some() {
@@ -148,6 +148,7 @@ fn misplaced(
     enumeration: &'static Enum,
     variant: &'static Variant,
     key: &Key,
+    value: &Value,
     at: &Trail<'_>,
 ) -> Option<Problem> {
     let name = key.as_str();
@@ -166,11 +167,16 @@ fn misplaced(
         .iter()
         .map(|field| field.key)
         .chain([enumeration.tag]);
+    let names_variant = || {
+        value
+            .spelling()
+            .is_some_and(|it| enumeration.find(it).is_some())
+    };
     let help = if !owners.is_empty() {
         format!("`{name}` belongs to {}", suggest::choices(owners))
     } else if section.is_none() {
         format!("expected `{}`", Enum::VALUE)
-    } else if suggest::nearest(name, keys) == Some(enumeration.tag) {
+    } else if suggest::nearest(name, keys).map_or_else(names_variant, |it| it == enumeration.tag) {
         format!("did you mean `{}`?", enumeration.tag)
     } else {
         return None;

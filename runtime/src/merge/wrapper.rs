@@ -1,6 +1,6 @@
 //! Options, secrets and boxes: types that hold one other value.
 
-use super::{Action, Change, History, Merger, unset};
+use super::{Action, Change, History, Merger, Voice, unset};
 use crate::key::Trail;
 use crate::origin::Origin;
 use crate::schema::{Layout, Schema};
@@ -68,7 +68,12 @@ impl Merger<'_> {
             return false;
         }
         if word == "None" && takes_text(inner) {
-            let help = r#"write `null` for no value, or `"None"` for the text"#;
+            let help = match change.layer.voice {
+                Voice::Argument => {
+                    r#"write `null` for no value, or in a shell `'"None"'` for the text"#
+                }
+                _ => r#"write `null` for no value, or `"None"` for the text"#,
+            };
             self.invalid(
                 "could be the text `None` or no value",
                 &change.value.origin,

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::entry::{self, Entry, Options, Reference, place_package};
-use super::{Composer, HYDRA, Place, Sheet, files};
+use super::{Composer, Place, Sheet, files};
 use crate::error::{Problem, ProblemKind, suggest};
+use crate::load::hydra;
 use crate::value::Value;
 
 impl Reference {
@@ -69,7 +70,7 @@ impl Composer<'_> {
         for entry in entries.iter().rev() {
             if let Entry::Config(it) = entry
                 && it.is_override
-                && !is_hydras(&it.group_in(place))
+                && hydra::part(&it.group_in(place)).is_none()
             {
                 self.choices.add_override(it.key_in(place), it);
             }
@@ -77,7 +78,14 @@ impl Composer<'_> {
         for entry in entries.iter().rev() {
             match entry {
                 Entry::Own => parts.push(vec![own.clone()]),
-                Entry::Config(it) if it.is_override || is_hydras(&it.group_in(place)) => {}
+                Entry::Config(it) if hydra::part(&it.group_in(place)).is_some() => {
+                    let (group, options) = (it.group_in(place), it.options.names.iter().flatten());
+                    let refuse = |option: &String| {
+                        hydra::plugin_refusal(&group, option, &it.origin, self.context)
+                    };
+                    self.problems.extend(options.filter_map(refuse));
+                }
+                Entry::Config(it) if it.is_override => {}
                 Entry::Config(it) => {
                     let chosen = it
                         .is_group
@@ -161,13 +169,6 @@ impl Composer<'_> {
         }
         Ok(parts.into_iter().rev().flatten().collect())
     }
-}
-
-/// Whether a group configures Hydra itself or one of its plugins.
-fn is_hydras(group: &str) -> bool {
-    group
-        .split_once('/')
-        .is_some_and(|(first, _)| first == HYDRA)
 }
 
 fn no_such_option(group: &str, name: &str, options: &Options, folder: &Path) -> Problem {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::Document;
 use crate::error::{Problem, ProblemKind};
-use crate::format::{Format, Reader, encoding};
+use crate::format::{BASE_KEYS, Format, Reader, encoding};
 use crate::limits::Limits;
 use crate::origin::{Medium, Origin};
+use crate::value::Value;
 
 /// A file's text, and its format if that can be told.
 pub(crate) fn open(
@@ -95,19 +96,8 @@ pub(crate) fn groups(
     schema: &'static crate::schema::Schema,
     file: &Path,
 ) -> Vec<(String, Vec<String>)> {
-    let mut reader = Reader {
-        limits: &Limits::default(),
-        lenient: true,
-        problems: &mut Vec::new(),
-    };
-    let has_list =
-        |it: Document| super::is_directive(schema, super::DEFAULTS, &it.value[super::DEFAULTS]);
-    let Some(root) = file.parent().filter(|_| {
-        file.is_file()
-            && open(file, None, reader.limits)
-                .and_then(|(source, format)| parse(source, format, &mut reader))
-                .is_ok_and(has_list)
-    }) else {
+    let has_list = |it: Value| super::is_directive(schema, super::DEFAULTS, &it[super::DEFAULTS]);
+    let Some(root) = file.parent().filter(|_| glance(file).is_some_and(has_list)) else {
         return Vec::new();
     };
     let mut groups = Vec::new();
@@ -131,6 +121,24 @@ pub(crate) fn groups(
     groups.retain(|(_, options)| !options.is_empty());
     groups.sort();
     groups
+}
+
+pub(crate) fn has_bases(file: &Path) -> bool {
+    glance(file).is_some_and(|it| BASE_KEYS.iter().any(|key| it.child(key).is_some()))
+}
+
+/// What one file holds, if it can be read at all.
+fn glance(file: &Path) -> Option<Value> {
+    let mut reader = Reader {
+        limits: &Limits::default(),
+        lenient: true,
+        problems: &mut Vec::new(),
+    };
+    let (source, format) = file
+        .is_file()
+        .then(|| open(file, None, reader.limits))?
+        .ok()?;
+    parse(source, format, &mut reader).ok().map(|it| it.value)
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

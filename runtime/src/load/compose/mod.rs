@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use self::cache::{Cache, Name};
 pub(super) use self::choices::Choices;
+use super::hydra::HYDRA;
 use crate::error::{Problem, ProblemKind};
 use crate::format::{BASE_KEYS, Format, Reader};
 use crate::merge::{Context, Voice, expand};
@@ -21,7 +22,6 @@ use crate::schema::{Schema, TextType};
 use crate::value::Value;
 
 const DEFAULTS: &str = "defaults";
-pub(super) const HYDRA: &str = "hydra";
 /// How a JSON file tells an editor where its JSON Schema is.
 const EDITOR_SCHEMA: &str = "$schema";
 /// The most files in one load. Nested defaults lists could otherwise double at each level.

@@ -1,0 +1,73 @@
+//! Hydra's own settings: the one that counts here, and those that must not pass in silence.
+
+use crate::error::{Problem, ProblemKind};
+use crate::merge::Context;
+use crate::origin::Origin;
+use crate::value::{Key, Value};
+
+pub(super) const HYDRA: &str = "hydra";
+
+/// The value of `hydra.run.dir` in `node`, which is at `path` below `hydra`.
+pub(super) fn run_dir<'a>(path: &[String], node: &'a Value) -> Option<&'a Value> {
+    let keys = ["run", "dir"].map(str::to_owned);
+    node.follow(keys.strip_prefix(path)?).ok()
+}
+
+/// The settings in a file's `hydra` node that would have changed what runs.
+pub(super) fn refusals(node: &Value, context: &Context) -> Vec<Problem> {
+    let entries = node.as_map().into_iter().flatten();
+    let refuse = |(key, value): &(Key, Value)| {
+        let matters = match key.as_str() {
+            "mode" => {
+                !context.is_sweep
+                    && value
+                        .as_str()
+                        .is_some_and(|it| it.eq_ignore_ascii_case("multirun"))
+            }
+            "searchpath" => value.as_list().is_some_and(|paths| !paths.is_empty()),
+            part => is_for_sweeps(part) && context.is_sweep && !value.is_null(),
+        };
+        matters.then(|| refusal(&format!("{HYDRA}.{}", key.as_str()), &key.origin, context))
+    };
+    entries.filter_map(refuse).collect()
+}
+
+/// The problem with an entry of a defaults list that picks a plugin for `group`, if it matters.
+pub(super) fn plugin_refusal(
+    group: &str,
+    option: &str,
+    origin: &Origin,
+    context: &Context,
+) -> Option<Problem> {
+    (context.is_sweep && is_for_sweeps(part(group)?) && option != "basic")
+        .then(|| refusal(group, origin, context))
+}
+
+/// The problem with `key`, which is Hydra's. It is an error where a sweep would run other points than were asked for.
+pub(super) fn refusal(key: &str, origin: &Origin, context: &Context) -> Problem {
+    let help = match part(key) {
+        Some("sweeper") => "give the axes as arguments, or in a file with `--sweep`",
+        Some("launcher") => "use `--launcher`",
+        Some("sweep") => "use `--sweep-dir`",
+        _ => "of Hydra's own settings, only `hydra.run.dir` is supported",
+    };
+    let problem = if context.is_sweep && part(key) == Some("sweeper") {
+        Problem::new(
+            ProblemKind::Unsupported,
+            format!("`{key}` is not supported"),
+        )
+    } else {
+        Problem::new(ProblemKind::Ignored, format!("`{key}` has no effect")).into_warning()
+    };
+    problem.at(origin).help(help)
+}
+
+/// What follows `hydra` in a key or a group, if it is Hydra's.
+pub(super) fn part(key: &str) -> Option<&str> {
+    let rest = key.strip_prefix(HYDRA)?.strip_prefix(['.', '/'])?;
+    rest.split(['.', '/']).next()
+}
+
+fn is_for_sweeps(part: &str) -> bool {
+    matches!(part, "sweep" | "sweeper" | "launcher")
+}
