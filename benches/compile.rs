@@ -65,9 +65,15 @@ fn main() {
             r#"(serde_yaml::from_str::<Job>(""), serde_json::from_str::<Job>("").map(|it| serde_yaml::to_string(&it)))"#,
         ),
     ];
+    let lean = Project::new(
+        "lean",
+        &format!(
+            "hyperconf = {{ path = {runtime:?}, default-features = false, features = ['derive', 'yaml', 'json'] }}"
+        ),
+    );
     // For each side: a clean build, the program alone, and the program with no derive.
     let mut fastest = [[f64::INFINITY; 3]; 2];
-    let mut without_dependencies = f64::INFINITY;
+    let [mut without_dependencies, mut with_fewer_features] = [f64::INFINITY; 2];
     for _ in 0..3 {
         for ((project, library, config), fastest) in sides.iter().zip(&mut fastest) {
             project.cargo("clean");
@@ -85,6 +91,8 @@ fn main() {
             .write(library, config)
             .cargo("clean --package hyperconf");
         without_dependencies = without_dependencies.min(project.cargo("build"));
+        lean.write(library, config).cargo("clean");
+        with_fewer_features = with_fewer_features.min(lean.cargo("build"));
     }
     let [ours, serde] = fastest;
     println!(
@@ -94,6 +102,10 @@ fn main() {
     println!(
         "  the runtime crate and the program alone: {:.2}",
         without_dependencies / serde[0]
+    );
+    println!(
+        "  with only `derive`, `yaml` and `json`: {:.2}",
+        with_fewer_features / serde[0]
     );
     println!(
         "what the derive adds, against serde's two: {:.2}",

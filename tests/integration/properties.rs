@@ -336,8 +336,9 @@ fn json_is_read_as_serde_json_reads_it() {
     check(6000, mutations(), |mutations| {
         let text = mutated(sample, &mutations[..1]);
         let ours = Value::loader().raw().text(&text, Format::Json).load();
-        // To Python and to us, `-0` is an integer.
-        match serde_json::from_str::<Json>(&text.replace("-0,", "0,")) {
+        match serde_json::from_str::<Json>(&text) {
+            // To Python and to us, `-0` is an integer.
+            Ok(theirs) if theirs.to_string().contains("-0.0") => assert!(ours.is_ok(), "{text}"),
             Ok(theirs) => {
                 assert_eq!(*ours.expect(&text), value(&theirs), "{text}");
                 accepted.set(accepted.get() + 1);
