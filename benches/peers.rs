@@ -198,6 +198,21 @@ fn main() {
     );
     compare(json, |text| serde_json::from_str(text).unwrap());
 
+    let mut base: Value = serde_json::from_str(include_str!("job/base.json")).unwrap();
+    base.sort_all_objects();
+    let sorted = [
+        concat!(env!("CARGO_TARGET_TMPDIR"), "/sorted.json"),
+        json[1],
+    ];
+    std::fs::write(sorted[0], format!("{base:#}")).unwrap();
+    let [in_order, sorted] = times([&|| drop(black_box(hyperconf(json))), &|| {
+        drop(black_box(hyperconf(sorted)))
+    }]);
+    println!(
+        "with the base file's keys sorted, against the struct's order: {:.2}",
+        sorted / in_order
+    );
+
     let job = hyperconf(yaml);
     let [clone, replace] = times([&|| drop(black_box(job.clone())), &|| {
         drop(black_box(job.replace(|job| job.seed = 1).unwrap()))

@@ -234,6 +234,27 @@ fn a_folder_check_reaches_into_a_tree() {
     ]);
     let check = || Train::loader().check_folder(folder.path(""));
     assert_eq!(check().unwrap(), 5);
+    folder.write("model/it's e\u{301}.yaml", "{_base_: small.yaml, heads: 2}");
+    folder.write("experiment/open.yaml", "defaults:\n  - /eval: ???");
+    folder.write("v1.5/a.yaml", "a: 1");
+    assert_eq!(check().unwrap(), 6);
+    folder.write("model/_common.yaml", "a: [");
+    for (text, words) in [
+        (
+            "defaults: [override /modle: small]",
+            "`modle` is not in the defaults list",
+        ),
+        ("defaults: [override /model: smal]", "has no option `smal`"),
+        ("defaults: [/model/_common]", "invalid YAML"),
+        ("lr: 0.5", ""),
+    ] {
+        folder.write("experiment/b.yaml", format!("# @package _global_\n{text}"));
+        let message = check().err().map(|it| it.to_string()).unwrap_or_default();
+        assert!(
+            message.contains(words) && message.is_empty() == words.is_empty(),
+            "{text}: {message}"
+        );
+    }
     folder.write("model/large.yaml", "hiden: 64");
     folder.write("experiment/fast.yaml", "# @package _global_\nsteps: many");
     folder.write(
@@ -255,4 +276,6 @@ fn a_forgotten_package_header_is_named() {
         .unwrap_err()
         .to_string();
     assert_says(message, "# @package _global_");
+    let message = Train::from_text("other.depth = 3", Format::Toml).unwrap_err();
+    assert_says(message.to_string(), "expected `name`");
 }

@@ -288,6 +288,7 @@ fn hydras_settings_for_sweeps_never_pass_in_silence() {
     };
     for text in [
         "hydra: {sweeper: {params: {steps: '500,600'}}}",
+        "# @package hydra.sweeper\nparams: {steps: '500,600'}",
         "defaults: [override hydra/sweeper: optuna]",
     ] {
         assert_says(
@@ -313,6 +314,7 @@ fn hydras_settings_for_sweeps_never_pass_in_silence() {
             "has no effect",
         );
     }
-    let basic = "{defaults: [override hydra/sweeper: basic], hydra: {mode: MULTIRUN}}";
+    let basic = "{defaults: [override hydra/sweeper: basic], hydra: {mode: MULTIRUN, sweeper: {params: {}}}}";
+    assert!(sweep("", "hydra/sweeper=basic").is_ok());
     assert!(sweep(basic, "lr=0.1,0.2").unwrap().warnings().is_empty());
 }

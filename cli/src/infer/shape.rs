@@ -107,10 +107,9 @@ fn carries_over(tag: &str, maps: &[&Value]) -> bool {
     let mut inherited = Vec::new();
     for map in maps {
         let (name, file) = (&map[tag], map[tag].origin().file());
-        for (_, value) in entries(map) {
-            let origin = value.origin();
-            let place = (origin.file(), origin.line(), origin.column());
-            if origin.file() == file {
+        for (key, value) in entries(map) {
+            let place = (value.origin().file(), key);
+            if place.0 == file {
                 tags_at.entry(place).or_insert(name);
             // A Python file is merged with its bases before any type sees it.
             } else if file.is_some_and(|it| it.extension().is_none_or(|it| it != "py")) {

@@ -80,7 +80,7 @@ impl<'a> Json<'a, '_> {
             self.end_item(b'}')?;
         }
         self.position += 1;
-        Ok(Value::map(entries, self.since(start)))
+        Ok(Value::map(entries.trimmed(), self.since(start)))
     }
 
     /// Passes a bracket, and gives its position.

@@ -1,6 +1,5 @@
 //! Loading every config in a folder, for a program's own tests.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::Loader;
@@ -10,6 +9,7 @@ use crate::error::{Error, Problem, ProblemKind, Result};
 use crate::format::Format;
 use crate::key::Segment;
 use crate::setting::Setting;
+use crate::value::UNSET;
 
 impl<T: Setting> Loader<T> {
     /// Loads each config file in and below `folder`, and gives how many it checked.
@@ -17,9 +17,9 @@ impl<T: Setting> Loader<T> {
     /// The error has the problems of them all, and a folder with no config is one. Names that start
     /// with `.` or `_`, as `_base_` does, are passed over.
     ///
-    /// Below a file with Hydra's `defaults` list, a file with no `_base_` is a group's option. It is
-    /// loaded as `+group=option`, and checked for keys and types alone, as it may need other choices
-    /// too. If the config has no section for its group, it is passed over.
+    /// Below a file with Hydra's `defaults` list, a file is a group's option. It is loaded as
+    /// `+group=option`, and checked for keys and types alone, as it may need other choices too. If the
+    /// config has no section for its group, it is passed over. One with a `_base_` may load by itself instead.
     ///
     /// ```no_run
     /// # use hyperconf::Config;
@@ -35,21 +35,23 @@ impl<T: Setting> Loader<T> {
             return Err(Problem::new(ProblemKind::Io, message).into());
         }
         // Each folder's own files come before those below it.
-        let mut primaries: Vec<&Path> = Vec::new();
+        let mut primaries: Vec<(&Path, Vec<Problem>)> = Vec::new();
         let (mut checked, mut problems) = (0, Vec::new());
         for path in &found {
-            let outcomes = primaries.iter().filter_map(|primary| {
-                let option = path.strip_prefix(primary.parent()?).ok()?;
-                let group = option.parent().filter(|it| !it.as_os_str().is_empty())?;
-                (!files::has_bases(path)).then(|| self.check_option(primary, group, path))
-            });
-            let outcomes = Vec::from_iter(outcomes);
-            let outcome = if outcomes.is_empty() {
-                primaries.extend((!files::groups(T::SCHEMA, path).is_empty()).then_some(&**path));
-                Some(problems_of(self.clone().file(path)))
-            } else {
-                outcomes.into_iter().flatten().min_by_key(Vec::len)
-            };
+            let as_options = Vec::from_iter(primaries.iter().filter_map(|(primary, known)| {
+                let group = path.parent()?.strip_prefix(primary.parent()?).ok()?;
+                (!group.as_os_str().is_empty())
+                    .then(|| self.check_option(primary, known, group, path))
+            }));
+            let alone = (as_options.is_empty() || files::has_bases(path))
+                .then(|| problems_of(self.clone().file(path)));
+            if as_options.is_empty() && !files::groups(T::SCHEMA, path).is_empty() {
+                primaries.push((path, alone.clone().unwrap_or_default()));
+            }
+            let outcome = alone
+                .into_iter()
+                .chain(as_options.into_iter().flatten())
+                .min_by_key(Vec::len);
             checked += usize::from(outcome.is_some());
             problems.extend(outcome.into_iter().flatten().map(|problem| {
                 match problem.origin().and_then(|it| it.file()) {
@@ -61,41 +63,56 @@ impl<T: Setting> Loader<T> {
         Error::check(problems).map(|()| checked)
     }
 
-    /// The problems that `option` adds to `primary`, unless its group has no place there.
-    fn check_option(&self, primary: &Path, group: &Path, option: &Path) -> Option<Vec<Problem>> {
+    /// The problems that `option` adds to the `known` ones of `primary`, unless it cannot be tried there.
+    fn check_option(
+        &self,
+        primary: &Path,
+        known: &[Problem],
+        group: &Path,
+        option: &Path,
+    ) -> Option<Vec<Problem>> {
+        let is_name = |part: &&str| {
+            part.chars()
+                .all(|c| c.is_alphanumeric() || "_-".contains(c))
+        };
         let group = group
             .iter()
-            .map(OsStr::to_str)
+            .map(|it| it.to_str().filter(is_name))
             .collect::<Option<Vec<_>>>()?;
-        let name = option
-            .file_name()?
-            .to_str()
-            .filter(|_| Format::of(option).is_ok_and(|it| it != Format::Python))?;
-        if group[0] == HYDRA {
+        let name = option.file_name()?.to_str()?.replace('\'', "''");
+        if group[0] == HYDRA || Format::of(option).is_ok_and(|it| it == Format::Python) {
             return None;
         }
-        let choice = format!("+{}={name:?}", group.join("/"));
+        let choice = format!("+{}='{name}'", group.join("/"));
         let mut problems = problems_of(self.clone().file(primary).args([choice]));
-        let is_homeless = |problem: &Problem| {
-            let keys = &problem.path().0;
-            problem.kind() == ProblemKind::UnknownKey
-                && keys.len() <= group.len()
-                && keys
-                    .iter()
-                    .zip(&group)
-                    .all(|(key, part)| matches!(key, Segment::Key(it) if it == part))
+        let is_known =
+            |problem: &Problem| known.iter().any(|it| it.to_string() == problem.to_string());
+        let blocks_the_trial = |problem: &Problem| match &problem.path().0[..] {
+            // The files were never merged: the primary is broken, or another group needs a choice.
+            [] => {
+                let is_unset = problem.origin().is_some_and(|it| it.text().contains(UNSET));
+                problem.kind() != ProblemKind::BrokenRule
+                    && (is_known(problem) || (problem.kind() == ProblemKind::Missing && is_unset))
+            }
+            keys => problem.kind() == ProblemKind::UnknownKey && leads_to(keys, &group),
         };
-        if problems.iter().any(is_homeless) {
+        if problems.iter().any(blocks_the_trial) {
             return None;
         }
-        problems.retain(|problem| {
-            let may_need_more = matches!(
-                problem.kind(),
-                ProblemKind::Missing | ProblemKind::Reference | ProblemKind::BrokenRule
-            );
-            !may_need_more && problem.origin().and_then(|it| it.file()) == Some(option)
-        });
+        problems.retain(|problem| !is_known(problem) && !may_need_other_choices(problem));
         Some(problems)
+    }
+}
+
+fn leads_to(keys: &[Segment], group: &[&str]) -> bool {
+    let is_part = |(key, part): (&Segment, &&str)| matches!(key, Segment::Key(it) if it == part);
+    keys.len() <= group.len() && keys.iter().zip(group).all(is_part)
+}
+
+fn may_need_other_choices(problem: &Problem) -> bool {
+    match problem.kind() {
+        ProblemKind::Missing | ProblemKind::Reference => problem.key().is_some(),
+        kind => kind == ProblemKind::BrokenRule,
     }
 }
 

@@ -3,9 +3,11 @@
 use crate::error::{Problem, ProblemKind};
 use crate::merge::Context;
 use crate::origin::Origin;
-use crate::value::{Key, Value};
+use crate::value::Value;
 
 pub(super) const HYDRA: &str = "hydra";
+/// The sweeper and the launcher that Hydra has built in, which do as ours do.
+pub(super) const BASIC: &str = "basic";
 
 /// The value of `hydra.run.dir` in `node`, which is at `path` below `hydra`.
 pub(super) fn run_dir<'a>(path: &[String], node: &'a Value) -> Option<&'a Value> {
@@ -13,11 +15,10 @@ pub(super) fn run_dir<'a>(path: &[String], node: &'a Value) -> Option<&'a Value>
     node.follow(keys.strip_prefix(path)?).ok()
 }
 
-/// The settings in a file's `hydra` node that would have changed what runs.
-pub(super) fn refusals(node: &Value, context: &Context) -> Vec<Problem> {
-    let entries = node.as_map().into_iter().flatten();
-    let refuse = |(key, value): &(Key, Value)| {
-        let matters = match key.as_str() {
+/// The settings in a file's `node`, which is at `path` below `hydra`, that would have changed what runs.
+pub(super) fn refusals(path: &[String], node: &Value, context: &Context) -> Vec<Problem> {
+    let refuse = |part: &str, value: &Value, origin| {
+        let matters = match part {
             "mode" => {
                 !context.is_sweep
                     && value
@@ -25,11 +26,23 @@ pub(super) fn refusals(node: &Value, context: &Context) -> Vec<Problem> {
                         .is_some_and(|it| it.eq_ignore_ascii_case("multirun"))
             }
             "searchpath" => value.as_list().is_some_and(|paths| !paths.is_empty()),
-            part => is_for_sweeps(part) && context.is_sweep && !value.is_null(),
+            _ => is_for_sweeps(part) && context.is_sweep && sets_anything(value),
         };
-        matters.then(|| refusal(&format!("{HYDRA}.{}", key.as_str()), &key.origin, context))
+        matters.then(|| refusal(&format!("{HYDRA}.{part}"), origin, context))
     };
-    entries.filter_map(refuse).collect()
+    if let Some(part) = path.first() {
+        return Vec::from_iter(refuse(part, node, &node.origin));
+    }
+    let entries = node.as_map().into_iter().flatten();
+    entries
+        .filter_map(|(key, value)| refuse(key.as_str(), value, &key.origin))
+        .collect()
+}
+
+fn sets_anything(value: &Value) -> bool {
+    value
+        .as_map()
+        .map_or(!value.is_null(), |it| it.values().any(sets_anything))
 }
 
 /// The problem with an entry of a defaults list that picks a plugin for `group`, if it matters.
@@ -39,7 +52,7 @@ pub(super) fn plugin_refusal(
     origin: &Origin,
     context: &Context,
 ) -> Option<Problem> {
-    (context.is_sweep && is_for_sweeps(part(group)?) && option != "basic")
+    (context.is_sweep && is_for_sweeps(part(group)?) && option != BASIC)
         .then(|| refusal(group, origin, context))
 }
 

@@ -274,9 +274,7 @@ impl Stack {
 
     /// `node` is at `path` below `hydra`.
     fn set_aside(&mut self, path: &[String], node: &Value, context: &Context) {
-        if path.is_empty() {
-            self.problems.extend(hydra::refusals(node, context));
-        }
+        self.problems.extend(hydra::refusals(path, node, context));
         if let Some(folder) = hydra::run_dir(path, node) {
             let layer = Layer::new(self.rank, Voice::Document);
             self.run_dir = Some(Change::set(folder.clone(), layer));
@@ -298,7 +296,7 @@ impl Stack {
             {
                 assignment.path.clear();
                 self.run_dir = Some(assignment.into_change(layer));
-            } else {
+            } else if assignment.value.spelling() != Some(hydra::BASIC) || !key.contains('/') {
                 self.problems
                     .push(hydra::refusal(key, &assignment.key, context));
             }

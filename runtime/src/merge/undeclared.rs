@@ -12,6 +12,9 @@ const MOST_LEVELS: usize = 4;
 const MOST_KEYS: usize = 2000;
 const MOST_PLACES: usize = 3;
 
+const GLOBAL: &str =
+    "a group's files go under its name; for the top, start this one with `# @package _global_`";
+
 impl Merger<'_> {
     pub(super) fn undeclared(
         &mut self,
@@ -59,21 +62,21 @@ fn hint(draft: &Draft, key: &Key, change: &Change, at: &Trail<'_>) -> Option<Str
         "_target_" => "declare it as a field, or as an enum's `tag`",
         "_args_" | "_convert_" | "_recursive_" => "Hydra's `instantiate` is not supported",
         "defaults" if is_at_top => "a defaults list has a `-` before each entry",
-        // A package's keys have no text of their own.
-        _ if is_in_file
-            && key.origin.is_same_place(&change.value.origin)
-            && change.value.as_map().is_some() =>
-        {
-            "a group's files go under its name; for the top, start this one with `# @package _global_`"
-        }
         _ => {
             let directives = ["_base_", "defaults"].into_iter().filter(|_| is_at_top);
             return further_down(draft, name, at)
                 .or_else(|| suggest::did_you_mean(name, keys.iter().copied().chain(directives)))
+                .or_else(|| (is_in_file && is_package(key, change)).then(|| GLOBAL.to_owned()))
                 .or_else(|| suggest::for_key(name, &keys));
         }
     };
     Some(advice.to_owned())
+}
+
+/// A package's keys are written nowhere, so they point at all that they hold.
+fn is_package(key: &Key, change: &Change) -> bool {
+    let is_written = key.is(key.origin.text().trim_matches(['"', '\'']));
+    !is_written && key.origin.is_same_place(&change.value.origin) && change.value.as_map().is_some()
 }
 
 /// Suggests the nearest sections that do have the key `name`.

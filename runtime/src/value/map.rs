@@ -33,6 +33,14 @@ impl<V> Map<V> {
         Self::with_capacity(MOST_UNINDEXED / 2)
     }
 
+    /// Gives back the room of [`Self::for_section`], if most of it went unused.
+    pub fn trimmed(mut self) -> Self {
+        if self.entries.len() * 2 < self.entries.capacity() {
+            self.entries.shrink_to_fit();
+        }
+        self
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }

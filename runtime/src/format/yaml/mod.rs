@@ -188,7 +188,7 @@ impl<'a> Yaml<'a, '_> {
             inherited.extend(own);
             own = inherited;
         }
-        Ok((Value::map(own, origin), weight))
+        Ok((Value::map(own.trimmed(), origin), weight))
     }
 
     #[inline]
