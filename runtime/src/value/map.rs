@@ -29,11 +29,13 @@ impl<V> Map<V> {
     }
 
     /// With room for a usual section, whose size a reader cannot know before its end.
+    #[cfg(any(feature = "yaml", feature = "json"))]
     pub fn for_section() -> Self {
         Self::with_capacity(MOST_UNINDEXED / 2)
     }
 
     /// Gives back the room of [`Self::for_section`], if most of it went unused.
+    #[cfg(any(feature = "yaml", feature = "json"))]
     pub fn trimmed(mut self) -> Self {
         if self.entries.len() * 2 < self.entries.capacity() {
             self.entries.shrink_to_fit();

@@ -82,6 +82,7 @@ pub(crate) enum Node {
 
 /// As `SmolStr::new`, but inlined, which spares a reader two copies of each short text.
 #[inline(always)]
+#[cfg(any(feature = "yaml", feature = "json"))]
 pub(crate) fn compact(text: &str) -> SmolStr {
     if text.len() <= SmolStr::INLINE_CAP {
         SmolStr::new_inline(text)
