@@ -101,14 +101,13 @@ fn schematic([base, second]: Files) -> with_schematic::Job {
 }
 
 /// What a YAML load cannot do without: reading the files, and the parser's events.
-fn yaml_events(files: Files) -> usize {
-    let count = |file| {
+fn yaml_events(files: Files) {
+    for file in files {
         let text = std::fs::read_to_string(file).unwrap();
-        granit_parser::Parser::new_from_str(&text)
-            .map(|it| black_box(it.unwrap()))
-            .count()
-    };
-    files.into_iter().map(count).sum()
+        for event in granit_parser::Parser::new_from_str(&text) {
+            black_box(event.unwrap());
+        }
+    }
 }
 
 /// The seconds of one call of each: the median of 41 rounds, in which they take turns.
@@ -189,9 +188,7 @@ fn main() {
         return (0..loads).for_each(|_| drop(black_box(hyperconf(files))));
     }
     compare(yaml, |text| serde_yaml::from_str(text).unwrap());
-    let [events, whole] = times([&|| _ = yaml_events(yaml), &|| {
-        drop(black_box(hyperconf(yaml)))
-    }]);
+    let [events, whole] = times([&|| yaml_events(yaml), &|| drop(black_box(hyperconf(yaml)))]);
     println!(
         "the files and the parser's events, against our load: {:.2}",
         events / whole
