@@ -3,13 +3,15 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::error::{Error, Problem, Result};
+use hyperconf_core::error::{Error, Problem, Result};
+use hyperconf_core::format::Format;
+use hyperconf_core::pipeline;
+use hyperconf_core::setting::Setting;
+use hyperconf_core::value::Value;
+
 use crate::export::{self, Diff, Flat, FlatOptions};
-use crate::format::Format;
-use crate::load::{self, Loaded, Loader, Source};
+use crate::load::{Loaded, Loader, Source};
 use crate::locked::Locked;
-use crate::setting::Setting;
-use crate::value::Value;
 
 /// A whole config: something that can be loaded, overridden, checked and saved.
 ///
@@ -119,7 +121,7 @@ pub trait Config: Setting {
     {
         let mut copy = self.clone();
         change(&mut copy);
-        load::replace(copy, &[])
+        pipeline::replace(copy, &[])
     }
 
     /// Applies a [`Source`] in place, all or nothing. An unknown key is an error.
@@ -156,7 +158,7 @@ pub trait Config: Setting {
 
     /// Checks every rule, for a config that came from `default()` or was assigned to.
     fn validate(&self) -> Result<()> {
-        load::validate(self)
+        pipeline::validate(self)
     }
 
     /// Makes it read-only and cheap to clone.

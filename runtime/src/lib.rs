@@ -29,40 +29,29 @@
 
 #[cfg(feature = "cli")]
 mod cli;
-mod clock;
 mod config;
 #[cfg(feature = "data")]
 pub mod data;
-mod error;
 mod export;
-mod format;
-#[allow(missing_docs, reason = "public only for generated code")]
-mod interop;
-mod key;
-mod limits;
 mod load;
 mod locked;
 #[cfg(feature = "derive")]
 mod macros;
-mod merge;
-mod origin;
-#[allow(missing_docs, reason = "public only for generated code")]
-mod proof;
-#[allow(missing_docs, reason = "public only for generated code")]
-mod rules;
 #[cfg(feature = "run")]
 pub mod run;
-#[allow(missing_docs, reason = "public only for generated code")]
-mod schema;
-mod setting;
 #[cfg(feature = "sweep")]
 pub mod sweep;
-mod value;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
+pub use hyperconf_core::error::{Error, Problem, ProblemKind, Result, Severity};
+pub use hyperconf_core::format::Format;
+pub use hyperconf_core::limits::Limits;
+pub use hyperconf_core::origin::Origin;
+pub use hyperconf_core::setting::{ExpandedPath, Input, ResolvedPath, Secret, Setting};
+pub use hyperconf_core::value::Value;
 #[cfg(feature = "derive")]
 pub use hyperconf_macros::Config;
 /// The ordered map, for a field whose keys keep the order of the file.
@@ -71,12 +60,6 @@ pub use indexmap::IndexMap;
 #[cfg(feature = "cli")]
 pub use crate::cli::{Cli, Outcome};
 pub use crate::config::Config;
-pub use crate::error::{Error, Problem, ProblemKind, Result};
 pub use crate::export::{Diff, Difference, Flat, FlatOptions};
-pub use crate::format::Format;
-pub use crate::limits::Limits;
 pub use crate::load::{Loaded, Loader, Source};
 pub use crate::locked::Locked;
-pub use crate::origin::Origin;
-pub use crate::setting::{ExpandedPath, Input, ResolvedPath, Secret, Setting};
-pub use crate::value::Value;

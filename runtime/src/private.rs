@@ -2,6 +2,15 @@
 
 use std::marker::PhantomData;
 
+pub use hyperconf_core::interop::Foreign;
+pub use hyperconf_core::pipeline::{deserialize, from_assignments, replace, serialize, settled};
+pub use hyperconf_core::rules::{Bounded, Guard, Lookup, Walk};
+pub use hyperconf_core::schema::literal::{Assignment, Literal, Operator, Range, Term};
+pub use hyperconf_core::schema::{
+    Enum, Fallback, Field, FieldChange, Form, IntegerType, Layout, Record, Role, Rule, Schema,
+    Variant,
+};
+pub use hyperconf_core::setting::{Fields, HasDefaults, decode_derived, encode_derived};
 #[cfg(feature = "derive")]
 pub use hyperconf_macros::{from_args, replace as replace_fields};
 #[cfg(feature = "data")]
@@ -10,20 +19,10 @@ pub use serde;
 
 #[cfg(feature = "data")]
 pub use crate::data::registry::Registration;
-
-pub use crate::interop::Foreign;
-pub use crate::load::{deserialize, from_assignments, replace, serialize, settled};
-pub use crate::rules::{Bounded, Guard, Lookup, Walk};
-pub use crate::schema::literal::{Assignment, Literal, Operator, Range, Term};
-pub use crate::schema::{
-    Enum, Fallback, Field, FieldChange, Form, IntegerType, Layout, Record, Role, Rule, Schema,
-    Variant,
-};
-pub use crate::setting::{Fields, HasDefaults, decode_derived, encode_derived};
 pub use crate::{Config, Input, Result, Setting, Value};
 
 pub mod proof {
-    pub use crate::proof::*;
+    pub use hyperconf_core::proof::*;
 }
 
 /// Lets a string literal stand for a `String`, a path, and the like.

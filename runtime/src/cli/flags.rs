@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::iter::Peekable;
 use std::path::PathBuf;
 
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result, suggest};
+use hyperconf_core::key::Segment;
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::schema::Schema;
+
 use super::completions::Shell;
-use crate::error::{Error, Problem, ProblemKind, Result, suggest};
-use crate::key::Segment;
-use crate::origin::{Medium, Origin};
-use crate::schema::Schema;
 
 pub(super) struct Flag {
     pub short: Option<&'static str>,
@@ -209,12 +210,11 @@ fn take_value(
     };
     match (flag.value, attached) {
         ("", None) => Ok(OsString::new()),
-        ("", Some(_)) => Err(
-            Problem::syntax(format!("`{long}` takes no value"), origin).help(format!(
+        ("", Some(_)) => Err(Problem::syntax(format!("`{long}` takes no value"), origin)
+            .with_help(format!(
                 "to set a key of that name, write `{}=...`",
                 &long[2..]
-            )),
-        ),
+            ))),
         (_, Some(attached)) => Ok(attached.into()),
         ("[KEY]", None) => Ok(
             next(|it| !it.starts_with(['-', '+', '~']) && !it.contains('=')).unwrap_or_default(),
@@ -235,16 +235,12 @@ fn mistaken(name: &str, schema: &'static Schema) -> Option<Problem> {
     }
     if let Some((_, instead)) = HYDRAS.iter().find(|(names, _)| names.contains(&name)) {
         return Some(
-            Problem::new(
-                ProblemKind::Unsupported,
-                format!("`{name}` is not supported"),
-            )
-            .help(*instead),
+            Problem::unsupported(format!("`{name}` is not supported")).with_help(*instead),
         );
     }
     if matches!(name.as_bytes(), [b'-', letter] if letter.is_ascii_alphabetic()) {
         let problem = Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"));
-        return Some(problem.help("`--help` lists them"));
+        return Some(problem.with_help("`--help` lists them"));
     }
     // A key that is nearer than any flag gets its suggestion from the loader.
     let keys = schema.children().into_iter().map(|(key, _)| key);
@@ -255,6 +251,6 @@ fn mistaken(name: &str, schema: &'static Schema) -> Option<Problem> {
         && schema.has_keys();
     is_flag.then(|| {
         Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"))
-            .help(format!("did you mean `{near}`?"))
+            .with_help(format!("did you mean `{near}`?"))
     })
 }

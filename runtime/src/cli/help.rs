@@ -1,12 +1,12 @@
 //! `--help`, from the doc comments.
 
+use hyperconf_core::origin::printable;
+use hyperconf_core::schema::{Layout, Schema};
 use unicode_width::UnicodeWidthStr;
 
 use super::Program;
 use super::flags::FLAGS;
 use crate::export::{Entry, Section, describe};
-use crate::origin::printable;
-use crate::schema::{Layout, Schema};
 
 pub(super) fn help(
     program: &Program,
@@ -122,7 +122,7 @@ fn words(text: &str) -> Vec<String> {
 fn about(entry: &Entry) -> Vec<String> {
     let mut about = words(summary(entry.doc));
     if let Schema::Enum(enumeration) = entry.schema.core() {
-        let is_told_here = |variant: &&crate::schema::Variant| {
+        let is_told_here = |variant: &&hyperconf_core::schema::Variant| {
             variant.is_unit() || enumeration.layout == Layout::Untagged
         };
         for variant in enumeration

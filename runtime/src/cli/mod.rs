@@ -12,14 +12,15 @@ mod terminal;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::error::{Problem, Result, suggest};
+use hyperconf_core::format::Format;
+use hyperconf_core::merge;
+use hyperconf_core::origin::Origin;
+
 use self::flags::{Flags, Request};
 use crate::config::Config;
-use crate::error::{Problem, ProblemKind, Result, suggest};
 use crate::export;
-use crate::format::Format;
 use crate::load::{self, Loaded, Loader};
-use crate::merge;
-use crate::origin::Origin;
 
 /// Sets up a program's command line. Made by [`Config::cli`].
 ///
@@ -172,12 +173,9 @@ impl<T: Config> Cli<T> {
         let arguments = arguments.into_iter().map(|it| it.as_ref().to_owned());
         match self.answer(arguments.collect(), &mut Vec::new())? {
             Answer::Now(outcome) => Ok(outcome),
-            Answer::Launch(_) => Err(Problem::new(
-                ProblemKind::Unsupported,
-                "this program cannot run a sweep",
-            )
-            .help("it must call `parse`, not `try_parse`")
-            .into()),
+            Answer::Launch(_) => Err(Problem::unsupported("this program cannot run a sweep")
+                .with_help("it must call `parse`, not `try_parse`")
+                .into()),
         }
     }
 
@@ -270,10 +268,7 @@ impl<T: Config> Cli<T> {
             true => "this program has none".to_owned(),
             false => format!("it can be {}", suggest::choices(names())),
         };
-        let problem = Problem::new(
-            ProblemKind::InvalidValue,
-            format!("unknown preset `{name}`"),
-        );
+        let problem = Problem::invalid(format!("unknown preset `{name}`"));
         Err(problem
             .at(origin)
             .note(note)

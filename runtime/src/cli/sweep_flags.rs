@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use hyperconf_core::error::{Error, Problem, Result};
+use hyperconf_core::key::Segment;
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::schema::Schema;
+
 use super::flags::{Flag, flag};
-use crate::error::{Error, Problem, Result};
-use crate::key::Segment;
-use crate::origin::{Medium, Origin};
-use crate::schema::Schema;
 use crate::sweep::supervisor::{AS_POINT, RUN_POINT};
 
 /// The first four ask for a sweep. The rest are keys of its settings.
@@ -158,10 +159,10 @@ impl SweepFlags {
                     (_, Some(_)) => {
                         problems.push(refuse("cannot go with another flag that starts a sweep"))
                     }
-                    (_, None) => problems.push(refuse("lacks its value").help("see `--help`")),
+                    (_, None) => problems.push(refuse("lacks its value").with_help("see `--help`")),
                 },
                 Some(_) if !is_sweep && schema.has_keys() && !is_key(&name) => {
-                    problems.push(refuse("is for sweeps").help("add `--multirun`"))
+                    problems.push(refuse("is for sweeps").with_help("add `--multirun`"))
                 }
                 Some(_) if is_sweep && is_key(&name) => {
                     let help = format!(
@@ -169,7 +170,8 @@ impl SweepFlags {
                         &name[2..]
                     );
                     problems.push(
-                        refuse("could be a key of the config or a flag of the sweep").help(help),
+                        refuse("could be a key of the config or a flag of the sweep")
+                            .with_help(help),
                     );
                 }
                 Some(flag) if is_sweep => match (flag.long, (!flag.value.is_empty()).then(value)) {

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use hyperconf_core::error::{Error, Problem, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::flags::{Flags, Request};
 use super::sweep_flags::{Mode, Numbered, SweepFlags};
 use super::{Answer, Outcome, terminal};
 use crate::config::Config;
-use crate::error::{Error, Problem, ProblemKind, Result};
 use crate::load::{Loaded, Loader};
 use crate::run::arguments;
 use crate::sweep::folder::{Folder, Status};
@@ -33,7 +33,7 @@ pub(super) fn answer<'a, T: Config + 'a>(
         Some(Request::Check) if matches!(sweep.mode, Mode::New(_)) => true,
         Some(_) => {
             return Err(invalid("this flag is for a single config")
-                .help("to see a sweep's points, use `--dry-run`")
+                .with_help("to see a sweep's points, use `--dry-run`")
                 .into());
         }
     };
@@ -72,7 +72,7 @@ pub(super) fn answer<'a, T: Config + 'a>(
         .find(|(text, masked)| text == masked && text.contains(['=', '~']))
     {
         return Err(invalid(&format!("`{text}` cannot change a saved sweep"))
-            .help("only its secrets can be given again")
+            .with_help("only its secrets can be given again")
             .into());
     }
     let (folder, layers, mut secrets) = (
@@ -121,7 +121,7 @@ pub(super) fn answer<'a, T: Config + 'a>(
 }
 
 fn invalid(message: &str) -> Problem {
-    Problem::new(ProblemKind::InvalidValue, message)
+    Problem::invalid(message)
 }
 
 /// Refuses flags that the chosen launcher would pass over.
@@ -143,7 +143,7 @@ fn read_settings(loader: Loader<Settings>, flags: Numbered) -> Result<Loaded<Set
             .map(|origin| {
                 invalid("this flag is for another launcher")
                     .at(origin)
-                    .help(help)
+                    .with_help(help)
             })
             .collect(),
     )
@@ -204,7 +204,7 @@ fn dated_dir() -> PathBuf {
     let now = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default();
-    crate::clock::format(now, "multirun/%Y-%m-%d/%H-%M-%S")
+    hyperconf_core::clock::format(now, "multirun/%Y-%m-%d/%H-%M-%S")
         .unwrap_or_default()
         .into()
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 
-use crate::error::{Problem, ProblemKind, Result};
+use hyperconf_core::error::{Problem, ProblemKind, Result};
 
 /// The width to wrap help to. Longer lines are hard to read, whatever fits.
 pub(super) fn width() -> usize {

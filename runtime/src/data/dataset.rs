@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use hyperconf_core::error::{Error, Problem, Result};
+use hyperconf_core::schema::Schema;
+use hyperconf_core::setting::{Input, Setting};
+use hyperconf_core::value::Value;
+
 use super::SampleIds;
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::schema::Schema;
-use crate::setting::{Input, Setting};
-use crate::value::Value;
 
 /// Items that can be reached by their row's index.
 ///
@@ -106,7 +107,7 @@ pub(super) fn no_such_row(index: usize, rows: usize) -> Error {
 }
 
 pub(super) fn invalid(message: impl Into<String>) -> Problem {
-    Problem::new(ProblemKind::InvalidValue, message)
+    Problem::invalid(message)
 }
 
 /// Whether a dataset serves training or evaluation.

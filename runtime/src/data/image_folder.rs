@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+
 use super::dataset::{invalid, no_such_row};
 use super::ids::Column;
 use super::{Dataset, Kind, Load, SampleId, SampleIds};
 use crate::Config;
-use crate::error::{Problem, ProblemKind, Result};
 
 /// The `image_folder` dataset: `<path>/<class>/.../<image>`. It lists the files, and decodes none.
 ///
@@ -95,7 +96,7 @@ impl Load for ImageFolder {
                     path.display()
                 ));
                 return Err(problem
-                    .help("`extensions` says which files are images")
+                    .with_help("`extensions` says which files are images")
                     .into());
             } else if let Some((first, _)) = others.first() {
                 let message = format!(
@@ -124,7 +125,7 @@ impl Load for ImageFolder {
                 ProblemKind::DuplicateKey,
                 format!("`{first}` and `{second}` have the same id `{id}`"),
             )
-            .help("set `ids` to `path`")
+            .with_help("set `ids` to `path`")
         })?;
         Ok(Self {
             images,
@@ -146,7 +147,7 @@ impl ImageFolderSettings {
 
 /// What is in `folder`, by name, less what is hidden or left by an archiver.
 fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
-    let unreadable = |error| Problem::io("read", folder, &error);
+    let unreadable = |error| Problem::io("read", folder, error);
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder).map_err(unreadable)? {
         let entry = entry.map_err(unreadable)?;
@@ -174,7 +175,7 @@ fn gather(
 ) -> Result<(), Problem> {
     let real = folder
         .canonicalize()
-        .map_err(|error| Problem::io("read", folder, &error))?;
+        .map_err(|error| Problem::io("read", folder, error))?;
     if above.contains(&real) {
         return Err(invalid(format!(
             "`{}` links to a folder that it is in",
@@ -185,7 +186,7 @@ fn gather(
     for (name, path) in entries(folder)? {
         let relative = format!("{relative}/{name}");
         match fs::metadata(&path)
-            .map_err(|error| Problem::io("read", &path, &error))?
+            .map_err(|error| Problem::io("read", &path, error))?
             .is_dir()
         {
             true => gather(&path, &relative, above, files)?,

@@ -9,14 +9,15 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::origin::Origin;
+use hyperconf_core::rules::Inspection;
+use hyperconf_core::schema::{Enum, Field, Form, Layout, Record, Role, Schema, Variant};
+use hyperconf_core::setting::{ExpandedPath, Input, Setting, select};
+use hyperconf_core::value::{Key, Map, Value};
+
 use super::Dataset;
 use super::dataset::invalid;
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::origin::Origin;
-use crate::rules::Inspection;
-use crate::schema::{Enum, Field, Form, Layout, Record, Role, Schema, Variant};
-use crate::setting::{ExpandedPath, Input, Setting, select};
-use crate::value::{Key, Map, Value};
 
 const TAG: &str = "type";
 const PATH: &str = "path";
@@ -136,7 +137,7 @@ impl Registration {
             },
             check: |input| {
                 let mut settings: D::Settings = input.decode()?;
-                let inspection = Inspection::of(input.value, &input.trail, Vec::new());
+                let inspection = Inspection::of(input.value(), &input.trail, Vec::new());
                 inspection.run(&mut settings, &input.trail);
                 Error::check(inspection.into_problems()).map(|()| settings.encode())
             },
@@ -272,12 +273,12 @@ impl<Item: 'static> Setting for DatasetConfig<Item> {
     const SCHEMA: &'static Schema = &Schema::Boxed(|| &CHOICES);
 
     fn decode(input: Input<'_>) -> Result<Self> {
-        let name = input.entry(TAG, &input.value[TAG]);
+        let name = input.entry(TAG, &input.value()[TAG]);
         let registration = Registration::find::<Item>(name.text("a dataset's name")?)
             .map_err(|reason| name.refuse("cannot be used").note(reason))?;
-        let settings = select(input.value, |key| key != TAG && key != PATH);
+        let settings = select(input.value(), |key| key != TAG && key != PATH);
         match (
-            input.entry(PATH, &input.value[PATH]).decode(),
+            input.entry(PATH, &input.value()[PATH]).decode(),
             (registration.check)(input.with(&settings)),
         ) {
             (Ok(path), Ok(settings)) => Ok(Self {

@@ -1,8 +1,9 @@
 //! A dataset in an order that other parties can share.
 
+use hyperconf_core::error::Result;
+
 use super::dataset::{forward_properties, invalid};
 use super::{Dataset, SampleIds, Subset};
-use crate::error::Result;
 
 const DEFAULT_SEED: u32 = 100;
 

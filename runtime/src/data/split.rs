@@ -1,9 +1,10 @@
 //! Batches and shards.
 
+use hyperconf_core::error::Result;
+
 use super::dataset::invalid;
 use super::{Dataset, Subset};
 use crate::Config;
-use crate::error::Result;
 
 /// What to do when the rows do not divide evenly.
 #[derive(Config, Clone, Copy, Debug, PartialEq, Eq, Hash)]

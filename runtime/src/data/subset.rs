@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use hyperconf_core::error::Result;
+
 use super::dataset::{forward_properties, invalid, no_such_row};
 use super::{Dataset, SampleIds};
-use crate::error::Result;
 
 /// Chosen rows of a dataset, in a chosen order: a split, or a [`shard`](super::shard).
 ///

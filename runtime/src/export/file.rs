@@ -4,13 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Problem, Result};
+use hyperconf_core::error::{Problem, Result};
 
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
     replace(path, text).map_err(|error| {
-        let problem = Problem::io("write", path, &error);
         let lacks_folder = error.kind() == io::ErrorKind::NotFound;
-        problem
+        Problem::io("write", path, error)
             .maybe_help(lacks_folder.then(|| "create its folder first".to_owned()))
             .into()
     })

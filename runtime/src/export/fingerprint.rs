@@ -4,9 +4,10 @@
 
 use std::fmt::{Result, Write};
 
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::{Value, View, python};
+
 use super::shape::Shape;
-use crate::schema::Schema;
-use crate::value::{Value, View, python};
 
 const VERSION_LINE: &str = "hyperconf fingerprint 1\n";
 

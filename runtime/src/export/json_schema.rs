@@ -2,11 +2,12 @@
 //!
 //! A file is only one layer, so nothing is required, and any value may be a reference.
 
+use hyperconf_core::merge::{self, DELETE};
+use hyperconf_core::schema::literal::{Literal, Range};
+use hyperconf_core::schema::{Enum, Field, IntegerType, Layout, Record, Role, Schema, Variant};
+use hyperconf_core::value::{Node, Value};
+
 use super::outline::doc;
-use crate::merge::{self, DELETE};
-use crate::schema::literal::{Literal, Range};
-use crate::schema::{Enum, Field, IntegerType, Layout, Record, Role, Schema, Variant};
-use crate::value::{Node, Value};
 
 /// Builds a map from keys and anything that converts to a value.
 macro_rules! object {
@@ -179,7 +180,7 @@ impl Builder {
             ]),
             Schema::Secret(inner) => any_of([
                 self.shape(inner, range, nothing),
-                object!("const" => crate::origin::MASK),
+                object!("const" => hyperconf_core::origin::MASK),
             ]),
             Schema::Boxed(inner) => self.shape(inner(), range, default),
             Schema::List(item) => list(self.value(item(), range, nothing), None),
@@ -319,7 +320,7 @@ impl Builder {
             form.update(object!("readOnly" => true));
         }
         let mut can_be_shown = default.unwritable_parts().is_empty();
-        default.walk(&crate::key::Trail::ROOT, &mut |part, _| {
+        default.walk(&hyperconf_core::key::Trail::ROOT, &mut |part, _| {
             can_be_shown &= !matches!(part.node, Node::Unset | Node::Secret(_))
                 && part.as_f64().is_none_or(f64::is_finite);
         });

@@ -21,6 +21,10 @@ pub(crate) use fingerprint::fingerprint;
 #[cfg(feature = "run")]
 pub(crate) use fingerprint::sha256;
 pub use flat::{Flat, FlatOptions};
+use hyperconf_core::error::{Error, Result};
+use hyperconf_core::format::Format;
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::Value;
 #[cfg(feature = "cli")]
 pub(crate) use {
     json_schema::json_schema,
@@ -28,18 +32,13 @@ pub(crate) use {
     template::template,
 };
 
-use crate::error::{Error, Result};
-use crate::format::Format;
-use crate::schema::Schema;
-use crate::value::Value;
-
 /// Writes an encoded config so that it loads back equal.
 pub(crate) fn to_text(schema: &'static Schema, value: Value, format: Format) -> Result<String> {
     let value = saved::prepare(schema, value, format)?;
     let lost = format
         .tags_in(&value)
         .into_iter()
-        .map(|it| it.help("use YAML"));
+        .map(|it| it.with_help("use YAML"));
     Error::check(lost.collect())?;
     format.write(&value)
 }

@@ -1,9 +1,9 @@
 //! A schema as sections of dotted keys, for help and completions.
 
-use crate::key::{KeyPath, Segment};
-use crate::merge;
-use crate::schema::{Enum, Field, Layout, Record, Rule, Schema, TextType};
-use crate::value::{Node, Value};
+use hyperconf_core::key::{KeyPath, Segment};
+use hyperconf_core::merge;
+use hyperconf_core::schema::{Enum, Field, Layout, Record, Rule, Schema, TextType};
+use hyperconf_core::value::{Node, Value};
 
 pub(crate) struct Section {
     /// `model`, `optimizer=sgd`, or nothing for the root.
@@ -85,7 +85,7 @@ fn describe_within(schema: &'static Schema, levels: usize) -> String {
         }
         Schema::Record(_) => "section".to_owned(),
         Schema::Enum(it) => {
-            let is_named = |variant: &crate::schema::Variant| {
+            let is_named = |variant: &hyperconf_core::schema::Variant| {
                 it.layout != Layout::Untagged || variant.is_unit()
             };
             let forms = it.variants.iter().map(|variant| {

@@ -3,14 +3,15 @@
 //! A file is a layer over the defaults, and its text has directives. So a map may
 //! need `_delete_`, text may need escapes, and some data cannot be saved at all.
 
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::format::Format;
-use crate::key::{self, Trail};
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::format::Format;
+use hyperconf_core::key::{self, Trail};
+use hyperconf_core::merge::{self, DELETE};
+use hyperconf_core::origin::Origin;
+use hyperconf_core::schema::{Enum, Layout, Record, Role, Schema};
+use hyperconf_core::value::{Key, Map, Node, Value, View};
+
 use crate::load::is_directive;
-use crate::merge::{self, DELETE};
-use crate::origin::Origin;
-use crate::schema::{Enum, Layout, Record, Role, Schema};
-use crate::value::{Key, Map, Node, Value, View};
 
 pub(super) fn prepare(schema: &'static Schema, value: Value, format: Format) -> Result<Value> {
     let mut saver = Saver {

@@ -1,7 +1,7 @@
 //! Which part of a schema each part of an encoded config belongs to.
 
-use crate::schema::{Field, Layout, Record, Role, Schema};
-use crate::value::{Map, Node, Value};
+use hyperconf_core::schema::{Field, Layout, Record, Role, Schema};
+use hyperconf_core::value::{Map, Node, Value};
 
 /// What the schema says of one value.
 #[derive(Clone, Copy)]

@@ -1,13 +1,14 @@
 //! A commented YAML file that loads as the defaults.
 
+use hyperconf_core::format::Format;
+use hyperconf_core::format::write::yaml;
+use hyperconf_core::merge;
+use hyperconf_core::origin::{Origin, printable};
+use hyperconf_core::schema::{Enum, Field, Record, Role, Schema};
+use hyperconf_core::value::{Key, Node, Value};
+
 use super::outline::{describe, doc};
 use super::saved;
-use crate::format::Format;
-use crate::format::write::yaml;
-use crate::merge;
-use crate::origin::{Origin, printable};
-use crate::schema::{Enum, Field, Record, Role, Schema};
-use crate::value::{Key, Node, Value};
 
 pub(crate) fn template(schema: &'static Schema) -> String {
     let mut writer = Writer::default();

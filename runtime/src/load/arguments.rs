@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::ops::Range;
 
-use crate::error::{Problem, ProblemKind};
-use crate::format::inline;
-use crate::key::{self, Segment, Trail};
-use crate::merge::{Action, Change, Layer};
-use crate::origin::{Medium, Origin};
-use crate::schema::{Field, Role, Schema};
-use crate::value::{Key, Node, Value, View};
+use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::format::inline;
+use hyperconf_core::key::{self, Segment, Trail};
+use hyperconf_core::merge::{Action, Change, Layer};
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::schema::{Field, Role, Schema};
+use hyperconf_core::value::{Key, Node, Value, View};
 
 /// The number of an argument that a sweep's file made, since it has none on the command line.
 pub(crate) const FROM_SWEEP_FILE: usize = 0;
@@ -165,7 +165,7 @@ fn by_position(
         let problem = Problem::new(ProblemKind::Syntax, "too many positional values");
         return Err(problem
             .at(&origin)
-            .help(format!("the config takes {fields}")));
+            .with_help(format!("the config takes {fields}")));
     };
     Ok(Assignment::set(
         vec![Segment::Key(field.key.to_owned())],
@@ -307,7 +307,7 @@ fn refuse_unclosed(value: &Origin) -> Result<(), Problem> {
     let is_open = || inline::length_until(&format!("{text}\0"), b"\0") > text.len();
     if text.split(',').skip(1).any(is_joined) && is_open() {
         let problem = Problem::syntax("a quote or a bracket is not closed", value);
-        return Err(problem.help("close it, or put the value in quotes"));
+        return Err(problem.with_help("close it, or put the value in quotes"));
     }
     Ok(())
 }

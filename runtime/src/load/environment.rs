@@ -1,10 +1,10 @@
 //! Environment variables, whose names are found through the schema.
 
-use crate::error::{Problem, ProblemKind, suggest};
-use crate::limits::Limits;
-use crate::merge::{Change, Context};
-use crate::origin::{Medium, Origin};
-use crate::schema::Schema;
+use hyperconf_core::error::{Problem, ProblemKind, suggest};
+use hyperconf_core::limits::Limits;
+use hyperconf_core::merge::{Change, Context};
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::schema::Schema;
 
 /// How deep the names offered as suggestions go. A recursive type has no last name.
 const SUGGESTION_DEPTH: usize = 6;
@@ -158,5 +158,5 @@ fn ambiguous(name: &str, paths: &[Vec<String>]) -> Problem {
         suggest::choices(keys.iter().map(String::as_str))
     );
     Problem::new(ProblemKind::DuplicateKey, message)
-        .help("write `__` between keys, or use an argument")
+        .with_help("write `__` between keys, or use an argument")
 }

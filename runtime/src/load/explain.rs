@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
+use hyperconf_core::error::Result;
+use hyperconf_core::key::{self, Trail};
+use hyperconf_core::merge::Trace;
+use hyperconf_core::origin::printable;
+use hyperconf_core::value::{UNSET, Value};
 use unicode_width::UnicodeWidthStr;
-
-use crate::error::Result;
-use crate::key::{self, Trail};
-use crate::merge::Trace;
-use crate::origin::printable;
-use crate::value::{UNSET, Value};
 
 /// The story of each value at or below `key` in an encoded `config`.
 pub(super) fn explain(config: &Value, sources: &Value, trace: &Trace, key: &str) -> Result<String> {

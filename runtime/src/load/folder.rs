@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::format::Format;
+use hyperconf_core::key::Segment;
+use hyperconf_core::setting::Setting;
+use hyperconf_core::value::UNSET;
+
 use super::Loader;
 use super::compose::files;
 use super::hydra::HYDRA;
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::format::Format;
-use crate::key::Segment;
-use crate::setting::Setting;
-use crate::value::UNSET;
 
 impl<T: Setting> Loader<T> {
     /// Loads each config file in and below `folder`, and gives how many it checked.
@@ -129,12 +130,7 @@ fn list(
     visited: &mut Vec<PathBuf>,
     configs: &mut Vec<PathBuf>,
 ) -> Result<(), Problem> {
-    let unreadable = |error| {
-        Problem::new(
-            ProblemKind::Io,
-            format!("cannot read the folder `{}`: {error}", folder.display()),
-        )
-    };
+    let unreadable = |error| Problem::io("read the folder", folder, error);
     // A link may lead back.
     let real = folder.canonicalize().map_err(unreadable)?;
     if visited.contains(&real) {

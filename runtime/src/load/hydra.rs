@@ -1,9 +1,9 @@
 //! Hydra's own settings: the one that counts here, and those that must not pass in silence.
 
-use crate::error::{Problem, ProblemKind};
-use crate::merge::Context;
-use crate::origin::Origin;
-use crate::value::Value;
+use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::merge::Context;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::Value;
 
 pub(super) const HYDRA: &str = "hydra";
 /// The sweeper and the launcher that Hydra has built in, which do as ours do.
@@ -65,14 +65,11 @@ pub(super) fn refusal(key: &str, origin: &Origin, context: &Context) -> Problem 
         _ => "of Hydra's own settings, only `hydra.run.dir` is supported",
     };
     let problem = if context.is_sweep && part(key) == Some("sweeper") {
-        Problem::new(
-            ProblemKind::Unsupported,
-            format!("`{key}` is not supported"),
-        )
+        Problem::unsupported(format!("`{key}` is not supported"))
     } else {
         Problem::new(ProblemKind::Ignored, format!("`{key}` has no effect")).into_warning()
     };
-    problem.at(origin).help(help)
+    problem.at(origin).with_help(help)
 }
 
 /// What follows `hydra` in a key or a group, if it is Hydra's.

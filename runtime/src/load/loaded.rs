@@ -3,10 +3,10 @@
 use std::fmt;
 use std::ops::Deref;
 
-use crate::error::Problem;
-use crate::key;
-use crate::origin::Origin;
-use crate::value::{Node, Value};
+use hyperconf_core::error::Problem;
+use hyperconf_core::key;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::{Node, Value};
 
 /// A config that knows where each of its values came from. It derefs to the config.
 #[derive(Clone)]

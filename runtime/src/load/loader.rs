@@ -6,19 +6,20 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
+use hyperconf_core::error::Result;
+use hyperconf_core::format::Format;
+use hyperconf_core::key::Trail;
+use hyperconf_core::limits::Limits;
+use hyperconf_core::merge::{Environment, Trace};
+use hyperconf_core::origin::Origin;
+use hyperconf_core::pipeline::{Pipeline, conclude};
+use hyperconf_core::setting::Setting;
+use hyperconf_core::value::Value;
+
 use super::explain::explain;
-use super::pipeline::{Job, conclude};
 use super::plan::Plan;
 use super::source::Kind;
 use super::{Loaded, Source};
-use crate::error::Result;
-use crate::format::Format;
-use crate::key::Trail;
-use crate::limits::Limits;
-use crate::merge::{Environment, Trace};
-use crate::origin::Origin;
-use crate::setting::Setting;
-use crate::value::Value;
 
 /// Loads a config from layers. Made by [`Config::loader`](crate::Config::loader).
 ///
@@ -256,7 +257,7 @@ impl<T: Setting> Loader<T> {
         let outcome = self
             .plan
             .read(T::SCHEMA, &context)
-            .and_then(|job| Job { trace, ..job }.run(&Trail::ROOT));
+            .and_then(|pipeline| Pipeline { trace, ..pipeline }.run(&Trail::ROOT));
         let ((config, sources), warnings) = conclude(T::SCHEMA, &context, outcome)?;
         Ok(Loaded {
             config,

@@ -2,23 +2,24 @@
 
 use std::ffi::OsString;
 
+use hyperconf_core::error::{Error, Problem, Result};
+use hyperconf_core::format::encoding;
+use hyperconf_core::key::{self, Segment};
+use hyperconf_core::limits::Limits;
+use hyperconf_core::merge::{
+    Action, Change, Context, Environment, History, Layer, LayerKind, References, Resolver,
+};
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::pipeline::Pipeline;
+use hyperconf_core::rules::TextRule;
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::{Key, Value};
+
 use super::arguments::{self, Assignment};
-use super::compose::{Cache, Choices, Composer, Name, Sheet, is_directive};
+use super::compose::{Cache, Choices, Composer, Fragment, Name, is_directive};
 use super::environment;
 use super::hydra::{self, HYDRA};
-use super::pipeline::Job;
 use super::source::{Kind, Source, read_map};
-use crate::error::{Error, Problem, Result};
-use crate::format::encoding;
-use crate::key::{self, Segment};
-use crate::limits::Limits;
-use crate::merge::{
-    Action, Change, Context, Environment, History, Layer, References, Resolver, Voice,
-};
-use crate::origin::{Medium, Origin};
-use crate::rules::TextRule;
-use crate::schema::Schema;
-use crate::value::{Key, Value};
 
 #[derive(Clone, Default)]
 pub(super) struct Plan {
@@ -71,7 +72,11 @@ impl Plan {
         }
     }
 
-    pub fn read<'a>(mut self, schema: &'static Schema, context: &'a Context) -> Result<Job<'a>> {
+    pub fn read<'a>(
+        mut self,
+        schema: &'static Schema,
+        context: &'a Context,
+    ) -> Result<Pipeline<'a>> {
         let mut problems = Vec::new();
         let assignments = arguments::read(
             &self.arguments,
@@ -129,13 +134,13 @@ impl Plan {
             .into_iter()
             .enumerate()
             .filter(|(index, _)| !composer.choices.has_taken(*index));
-        stack.push_arguments(values.map(|(_, it)| it), Voice::Argument, context);
+        stack.push_arguments(values.map(|(_, it)| it), LayerKind::Argument, context);
         problems.extend(context.errors_among(std::mem::take(&mut stack.problems)));
 
         stack.push_values(self.values);
         stack.run_dir = self
             .run_dir
-            .map(|it| Change::set(it, Layer::new(0, Voice::Data)))
+            .map(|it| Change::set(it, Layer::new(0, LayerKind::Value)))
             .or(stack.run_dir);
 
         let parsed = self.rules.iter().map(|rule| TextRule::parse(rule));
@@ -146,13 +151,13 @@ impl Plan {
             && stack.changes.iter().any(Change::mentions_reference))
         .then(|| References::new(self.resolvers, stack.run_dir));
         let (base, changes) = (self.base, stack.changes);
-        Ok(Job {
+        Ok(Pipeline {
             problems,
             rules,
             variables_rank,
             references,
             keeps_unset: self.skips_references,
-            ..Job::new(context, History { base, changes })
+            ..Pipeline::new(context, History { base, changes })
         })
     }
 
@@ -184,22 +189,26 @@ impl Plan {
             Kind::Overrides(text) => {
                 let assignments =
                     arguments::read_joined(&Origin::whole(Medium::text("override"), text))?;
-                stack.push_arguments(assignments, Voice::JoinedArgument, context);
+                stack.push_arguments(assignments, LayerKind::OverrideString, context);
                 return Ok(());
             }
             Kind::Value(value) => {
-                stack.push(Vec::new(), value, Voice::Data, self.is_override);
+                stack.push(Vec::new(), value, LayerKind::Value, self.is_override);
                 return Ok(());
             }
         };
         if self.skips_bases {
-            let Sheet { value, voice, .. } = composer.sheet(document, Vec::new());
-            let voice = if self.is_verbatim { Voice::Data } else { voice };
-            stack.push(Vec::new(), value, voice, self.is_override);
+            let Fragment { value, kind, .. } = composer.fragment(document, Vec::new());
+            let kind = if self.is_verbatim {
+                LayerKind::Value
+            } else {
+                kind
+            };
+            stack.push(Vec::new(), value, kind, self.is_override);
             return Ok(());
         }
-        for sheet in composer.compose(document)? {
-            stack.push_sheet(sheet, self.is_override, context);
+        for fragment in composer.compose(document)? {
+            stack.push_fragment(fragment, self.is_override, context);
         }
         Ok(())
     }
@@ -212,13 +221,13 @@ impl Stack {
     }
 
     /// Only a `strict` layer is held to the keys that exist.
-    fn push(&mut self, package: Vec<String>, mut value: Value, voice: Voice, strict: bool) {
+    fn push(&mut self, package: Vec<String>, mut value: Value, kind: LayerKind, strict: bool) {
         if value.is_blank() && package.is_empty() {
             return;
         } else if value.is_blank() {
             value = Value::map(Default::default(), value.origin);
         }
-        let layer = Layer::new(self.next_rank(), voice);
+        let layer = Layer::new(self.next_rank(), kind);
         let path = package
             .into_iter()
             .map(|key| Key::text(key, value.origin.clone()))
@@ -232,7 +241,7 @@ impl Stack {
     }
 
     fn push_values(&mut self, values: Vec<(String, Value)>) {
-        let layer = Layer::new(self.next_rank(), Voice::Snapshot);
+        let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
         for (key, value) in values {
             let path = key::scan(&key)
                 .into_iter()
@@ -243,14 +252,14 @@ impl Stack {
         }
     }
 
-    fn push_sheet(
+    fn push_fragment(
         &mut self,
-        Sheet {
+        Fragment {
             package,
             mut value,
-            voice,
+            kind,
             ..
-        }: Sheet,
+        }: Fragment,
         strict: bool,
         context: &Context,
     ) {
@@ -261,7 +270,7 @@ impl Stack {
             _ => package,
         };
         let has_node = self.knows_hydra
-            && voice == Voice::Document
+            && kind == LayerKind::File
             && path.is_empty()
             && value
                 .child(HYDRA)
@@ -269,14 +278,14 @@ impl Stack {
         if has_node && let Some(node) = value.as_map_mut().and_then(|it| it.remove(HYDRA)) {
             self.set_aside(&[], &node, context);
         }
-        self.push(path, value, voice, strict);
+        self.push(path, value, kind, strict);
     }
 
     /// `node` is at `path` below `hydra`.
     fn set_aside(&mut self, path: &[String], node: &Value, context: &Context) {
         self.problems.extend(hydra::refusals(path, node, context));
         if let Some(folder) = hydra::run_dir(path, node) {
-            let layer = Layer::new(self.rank, Voice::Document);
+            let layer = Layer::new(self.rank, LayerKind::File);
             self.run_dir = Some(Change::set(folder.clone(), layer));
         }
     }
@@ -284,10 +293,10 @@ impl Stack {
     fn push_arguments(
         &mut self,
         assignments: impl IntoIterator<Item = Assignment>,
-        voice: Voice,
+        kind: LayerKind,
         context: &Context,
     ) {
-        let layer = Layer::new(self.next_rank(), voice);
+        let layer = Layer::new(self.next_rank(), kind);
         for mut assignment in assignments {
             let key = assignment.key.text();
             if !self.knows_hydra || hydra::part(key).is_none() {

@@ -3,14 +3,15 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+use hyperconf_core::limits::Limits;
+use hyperconf_core::merge::Action;
+use hyperconf_core::setting::Setting;
+use hyperconf_core::value::Value;
+
 use super::Loader;
 use super::arguments::Head;
 use super::compose::{Cache, files};
 use super::source::{Kind, Source};
-use crate::limits::Limits;
-use crate::merge::Action;
-use crate::setting::Setting;
-use crate::value::Value;
 
 impl<T: Setting> Loader<T> {
     /// Makes its clones share what they read, and log no warnings, which would all be the same.

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::error::{Error, Problem, Result};
+use hyperconf_core::format::{Format, Reader};
+use hyperconf_core::interop;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::Value;
 use serde::Serialize;
 
-use super::compose::{Document, files};
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::format::{Format, Reader};
-use crate::interop;
-use crate::origin::Origin;
-use crate::value::Value;
+use super::compose::{Parsed, files};
 
 /// What [`override_with`](crate::Config::override_with) takes. It is made from:
 ///
@@ -40,17 +40,13 @@ impl Source {
     /// If `data` fails to serialize, or has a map whose keys are not text or numbers.
     pub fn serialized<T: Serialize + ?Sized>(data: &T) -> Result<Self> {
         interop::to_value(data).map(Self::from).map_err(|error| {
-            Problem::new(
-                ProblemKind::InvalidValue,
-                format!("the data cannot be serialized: {error}"),
-            )
-            .into()
+            Problem::invalid(format!("the data cannot be serialized: {error}")).into()
         })
     }
 }
 
 /// Reads an override that is not `key=value`.
-pub(super) fn read_map(source: Origin, reader: &mut Reader<'_>) -> Result<Document, Problem> {
+pub(super) fn read_map(source: Origin, reader: &mut Reader<'_>) -> Result<Parsed, Problem> {
     let text = source.text().trim();
     if text.is_empty() || text.contains(':') || text.starts_with(['{', '#']) {
         let document = files::parse(source.clone(), None, reader)?;

@@ -1,9 +1,9 @@
 //! The program's arguments, with no secret left in them.
 
-use crate::key::Trail;
-use crate::origin::MASK;
-use crate::schema::Schema;
-use crate::value::{Value, python};
+use hyperconf_core::key::Trail;
+use hyperconf_core::origin::MASK;
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::{Value, python};
 
 /// Masks what follows the key of a secret, and each secret's own text wherever it stands.
 /// The first finds a secret that was overruled or quoted; the second one given by another flag.

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+
 use super::{Layout, folder};
-use crate::error::{Problem, ProblemKind, Result};
 
 const STATE: &str = ".state";
 

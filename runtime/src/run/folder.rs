@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::error::Problem;
+use hyperconf_core::error::Problem;
+
 use crate::export::file::create_beside;
 
 /// A hidden folder that is being filled. It is removed unless it is published.
@@ -20,7 +21,7 @@ impl Draft {
         let parent = wanted.parent().map_or(Ok(()), fs::create_dir_all);
         let (hidden, ()) = parent
             .and_then(|()| create_beside(wanted, |path| fs::create_dir(path)))
-            .map_err(|error| Problem::io("create", wanted, &error))?;
+            .map_err(|error| Problem::io("create", wanted, error))?;
         Ok(Self {
             hidden,
             wanted: wanted.to_owned(),
@@ -29,7 +30,7 @@ impl Draft {
 
     pub fn add_folder(&self, name: &Path) -> Result<(), Problem> {
         fs::create_dir_all(self.hidden.join(name))
-            .map_err(|error| Problem::io("create", &self.wanted.join(name), &error))
+            .map_err(|error| Problem::io("create", &self.wanted.join(name), error))
     }
 
     pub fn add_file(&self, name: &Path, text: &str) -> Result<(), Problem> {
@@ -38,7 +39,7 @@ impl Draft {
             file.write_all(text.as_bytes())?;
             file.sync_all()
         };
-        write().map_err(|error| Problem::io("write", &self.wanted.join(name), &error))
+        write().map_err(|error| Problem::io("write", &self.wanted.join(name), error))
     }
 
     /// Moves it to `name(1)`, or to the first of the later names that is free. It must not be empty.
@@ -62,7 +63,7 @@ impl Draft {
                     return Ok(path);
                 }
                 Err(_) if is_taken(&path) => number += 1,
-                Err(error) => return Err(Problem::io("create", &path, &error)),
+                Err(error) => return Err(Problem::io("create", &path, error)),
             }
         }
     }
@@ -90,7 +91,7 @@ pub(crate) fn numbered(path: &Path, number: u64) -> PathBuf {
 pub(crate) fn by_number(folder: &Path, suffix: &str) -> Result<Vec<(u64, PathBuf)>, Problem> {
     let entries = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        entries => entries.map_err(|error| Problem::io("read", folder, &error))?,
+        entries => entries.map_err(|error| Problem::io("read", folder, error))?,
     };
     let numbered = |entry: fs::DirEntry| {
         Some((

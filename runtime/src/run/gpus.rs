@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::process::Command;
 
-use crate::error::{Problem, ProblemKind, Result};
-use crate::schema::Schema;
-use crate::setting::{Input, Setting};
-use crate::value::Value;
+use hyperconf_core::error::{Problem, Result};
+use hyperconf_core::schema::Schema;
+use hyperconf_core::setting::{Input, Setting};
+use hyperconf_core::value::Value;
 
 const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
 /// Holds the id of the process that has started itself again, which `exec` keeps.
@@ -76,12 +76,9 @@ impl GpuIds {
         } else {
             restart([(VISIBLE_DEVICES, &wanted), (RESTARTED, &process)]).to_string()
         };
-        let problem = Problem::new(
-            ProblemKind::Unsupported,
-            format!("cannot set `{VISIBLE_DEVICES}`: {reason}"),
-        );
+        let problem = Problem::unsupported(format!("cannot set `{VISIBLE_DEVICES}`: {reason}"));
         Err(problem
-            .help(format!("start it with `{VISIBLE_DEVICES}={wanted}`"))
+            .with_help(format!("start it with `{VISIBLE_DEVICES}={wanted}`"))
             .into())
     }
 }

@@ -8,7 +8,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::error::{Problem, ProblemKind, Result};
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+
 use crate::export::{sha256, write_atomically};
 
 const RUN_ID: &str = "HYPERCONF_RUN_ID";
@@ -43,10 +44,9 @@ impl Job {
         };
         let text = variable(name).unwrap_or_default();
         let rank = text.parse().map_err(|_| {
-            Problem::new(
-                ProblemKind::InvalidValue,
-                format!("the variable `{name}` must be a rank, such as 0, not `{text}`"),
-            )
+            Problem::invalid(format!(
+                "the variable `{name}` must be a rank, such as 0, not `{text}`"
+            ))
         })?;
         // `torchrun` says "none" where it was given no id.
         let torchs = variable("TORCHELASTIC_RUN_ID").filter(|id| id != "none");
@@ -83,14 +83,14 @@ impl Job {
                 "this process is rank {} of a job that has no run id",
                 self.rank
             );
-            return Err(Problem::new(ProblemKind::Missing, message).help(help));
+            return Err(Problem::new(ProblemKind::Missing, message).with_help(help));
         };
         let name = dir.file_name().unwrap_or_default().to_string_lossy();
         let place = dir
             .with_file_name(".jobs")
             .join(&sha256(&format!("{name}/{id}"))[..32]);
         let signature = place.join(self.rank.to_string());
-        fs::create_dir_all(&place).map_err(|error| Problem::io("create", dir, &error))?;
+        fs::create_dir_all(&place).map_err(|error| Problem::io("create", dir, error))?;
         match File::create_new(&signature) {
             Ok(_) => Ok(Some(Meeting {
                 place,
@@ -102,9 +102,9 @@ impl Job {
                     self.rank
                 );
                 Err(Problem::new(ProblemKind::DuplicateKey, message)
-                    .help(format!("resume that run, or {help}")))
+                    .with_help(format!("resume that run, or {help}")))
             }
-            Err(error) => Err(Problem::io("create", &signature, &error)),
+            Err(error) => Err(Problem::io("create", &signature, error)),
         }
     }
 }
@@ -129,7 +129,7 @@ impl Meeting {
             match fs::read_to_string(&answer) {
                 Ok(name) => return Ok(self.dir.with_file_name(name)),
                 Err(error) if error.kind() != ErrorKind::NotFound => {
-                    return Err(Problem::io("read", &answer, &error));
+                    return Err(Problem::io("read", &answer, error));
                 }
                 Err(_) if start.elapsed() < patience => std::thread::sleep(POLL),
                 Err(_) => {
@@ -138,7 +138,7 @@ impl Meeting {
                         self.dir.display()
                     );
                     let help = "it must be running, with the same name and run id, on a shared file system";
-                    return Err(Problem::new(ProblemKind::Io, message).help(help));
+                    return Err(Problem::new(ProblemKind::Io, message).with_help(help));
                 }
             }
         }

@@ -3,8 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use hyperconf_core::error::{Problem, Result};
+
 use super::job::Job;
-use crate::error::{Problem, ProblemKind, Result};
 
 const MODELS: &str = "models";
 const TRAINING_STATE: &str = "training_state";
@@ -162,9 +163,5 @@ fn inside(name: &str, what: &str) -> Result<PathBuf, Problem> {
     } else {
         return Ok(parts.filter(|part| *part != Component::CurDir).collect());
     };
-    Err(Problem::new(
-        ProblemKind::InvalidValue,
-        format!("`{name}` cannot name {what}"),
-    )
-    .help(reason))
+    Err(Problem::invalid(format!("`{name}` cannot name {what}")).with_help(reason))
 }

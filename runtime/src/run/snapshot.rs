@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use hyperconf_core::error::{Problem, Result};
+use hyperconf_core::format::Format;
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::Value;
+
 use super::folder::{self, Draft};
 use super::{Layout, arguments};
-use crate::error::{Problem, ProblemKind, Result};
 use crate::export::{self, Diff};
-use crate::format::Format;
 use crate::load::Loader;
-use crate::schema::Schema;
-use crate::value::Value;
 
 const VERSION: u64 = 1;
 const SNAPSHOTS: &str = "snapshots";
@@ -91,9 +92,9 @@ pub(crate) fn read_versioned(path: &Path, known: u64) -> Result<Value> {
         "`{}` has the format version {version}, and this program knows {known}",
         path.display()
     );
-    Err(Problem::new(ProblemKind::Unsupported, message)
+    Err(Problem::unsupported(message)
         .at(version.origin())
-        .help("build it with a later hyperconf")
+        .with_help("build it with a later hyperconf")
         .into())
 }
 
@@ -127,7 +128,10 @@ impl Contents {
         let (commit, is_dirty) = git().unzip();
         let record = Value::from_iter([
             ("version", Value::from(VERSION)),
-            ("time", crate::clock::format(now, "%FT%TZ").ok().into()),
+            (
+                "time",
+                hyperconf_core::clock::format(now, "%FT%TZ").ok().into(),
+            ),
             (
                 "arguments",
                 arguments::masked(given, schema, &config).into(),

@@ -1,14 +1,15 @@
 //! Creating and resuming a run.
 
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::Value;
+
 use super::folder::{self, Draft};
 use super::job::Job;
 use super::snapshot::Contents;
 use super::{Checkpoint, Layout};
 use crate::config::Config;
-use crate::error::{Problem, ProblemKind, Result};
 use crate::export::Diff;
-use crate::schema::Schema;
-use crate::value::Value;
 
 /// A run whose folder exists. Made by [`Layout::create`] and [`Layout::resume`].
 #[derive(Clone, Debug)]
@@ -158,7 +159,7 @@ impl Layout {
                 "resuming `{name}`, though `{}` is newer",
                 later.display()
             ));
-            warnings.push(problem.help("to resume that one, give its name"));
+            warnings.push(problem.with_help("to resume that one, give its name"));
         }
         run.warnings = warnings.into_iter().map(Problem::logged).collect();
         Ok(run)

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use hyperconf_core::error::Result;
+use hyperconf_core::value::{Value, python};
+
 use crate::config::Config;
-use crate::error::Result;
-use crate::value::{Value, python};
 
 /// Spells a config for a log, as BasicSR's `dict2str` does. Secrets are masked.
 ///

@@ -1,10 +1,11 @@
 //! The values of one axis, in Hydra's spellings.
 
+use hyperconf_core::error::{Problem, ProblemKind, suggest};
+use hyperconf_core::format::inline;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::number;
+
 use super::range::{Interval, Range};
-use crate::error::{Problem, ProblemKind, suggest};
-use crate::format::inline;
-use crate::origin::Origin;
-use crate::value::number;
 
 const FUNCTIONS: [&str; 7] = [
     "choice",
@@ -57,10 +58,12 @@ fn split(mut text: &str) -> Vec<&str> {
 
 fn listed(items: &[&str]) -> Result<Values, Problem> {
     if items.iter().any(|item| item.is_empty()) {
-        return Err(invalid("a value of the axis is missing").help("for empty text, write `''`"));
+        return Err(
+            invalid("a value of the axis is missing").with_help("for empty text, write `''`")
+        );
     } else if items.iter().any(|item| call(item).is_some()) {
         return Err(invalid("a function must be the whole axis")
-            .help("put the value in quotes if it is text"));
+            .with_help("put the value in quotes if it is text"));
     }
     Ok(Values::Listed(
         items.iter().map(|&item| item.to_owned()).collect(),
@@ -108,7 +111,7 @@ impl<'a> Call<'a> {
     fn values(&self, options: &dyn Fn() -> Vec<String>, depth: usize) -> Result<Values, Problem> {
         let misused = |usage: &str| {
             invalid(format!("`{}` cannot take these arguments", self.name))
-                .help(format!("write {usage}"))
+                .with_help(format!("write {usage}"))
         };
         let inner = |text| match call(text)
             .filter(|_| depth < 2)
@@ -168,12 +171,9 @@ impl<'a> Call<'a> {
             (name, _) => {
                 let help = suggest::did_you_mean(name, FUNCTIONS)
                     .unwrap_or_else(|| "put the value in quotes if it is text".to_owned());
-                let problem = Problem::new(
-                    ProblemKind::Unsupported,
-                    format!("a sweep has no function `{name}`"),
-                );
+                let problem = Problem::unsupported(format!("a sweep has no function `{name}`"));
                 return Err(problem
-                    .help(help)
+                    .with_help(help)
                     .note(format!("it has {}", suggest::choices(FUNCTIONS))));
             }
         };
@@ -199,7 +199,7 @@ fn glob(include: &str, exclude: &str, mut options: Vec<String>) -> Result<Values
     let known = suggest::choices(options.iter().map(String::as_str));
     options.retain(|name| any_matches(include, name) && !any_matches(exclude, name));
     match options.is_empty() {
-        true => Err(invalid("`glob` matches nothing").help(format!(
+        true => Err(invalid("`glob` matches nothing").with_help(format!(
             "it picks among a group's options or an enum's variants: here, {known}"
         ))),
         false => Ok(Values::Listed(options)),

@@ -4,11 +4,12 @@ use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
 use std::path::Path;
 
+use hyperconf_core::error::Result;
+
 use super::Points;
 use super::settings::Settings;
 use super::space::Space;
 use crate::config::Config;
-use crate::error::Result;
 use crate::load::Loader;
 
 /// The axes of a sweep, and how they combine.

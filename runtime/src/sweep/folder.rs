@@ -1,21 +1,22 @@
 //! A sweep on disk. `docs/sweeps.md` defines the format.
 
-use std::fmt;
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::{fmt, fs};
+
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+use hyperconf_core::format::Format;
+use hyperconf_core::value::Value;
 
 use super::Points;
 use super::secrets::{self, Secrets};
 use super::settings::Launch;
 use crate::config::Config;
-use crate::error::{Problem, ProblemKind, Result};
 use crate::export::{self, write_atomically};
-use crate::format::Format;
 use crate::load::{Loaded, Loader};
-use crate::run::{folder::numbered, read_json, read_versioned};
-use crate::value::Value;
+use crate::run::folder::numbered;
+use crate::run::{read_json, read_versioned};
 
 const VERSION: u64 = 1;
 const RECORD: &str = "sweep.json";
@@ -49,7 +50,7 @@ impl Folder {
         launch: &Launch,
     ) -> Result<(Self, Secrets)> {
         let working_dir =
-            std::env::current_dir().map_err(|error| Problem::io("read", ".".as_ref(), &error))?;
+            std::env::current_dir().map_err(|error| Problem::io("read", ".".as_ref(), error))?;
         let dir = claim(&working_dir.join(wanted).components().collect::<PathBuf>())?;
         let mut folder = Self {
             dir,
@@ -88,7 +89,7 @@ impl Folder {
                     .iter()
                     .try_for_each(|(name, text)| fs::write(dir.join(name), text))
             });
-            written.map_err(|error| Problem::io("write", &dir, &error))?;
+            written.map_err(|error| Problem::io("write", &dir, error))?;
             self.count += 1;
         }
         let record = Value::from_iter([
@@ -109,14 +110,14 @@ impl Folder {
                 format!("there is no sweep in `{}`", dir.display()),
             );
             return Err(problem
-                .help(format!(
+                .with_help(format!(
                     "a sweep's folder has a `{RECORD}`, once it is written whole"
                 ))
                 .into());
         }
         let record = read_versioned(&dir.join(RECORD), VERSION)?;
         Ok(Self {
-            dir: std::path::absolute(dir).map_err(|error| Problem::io("read", dir, &error))?,
+            dir: std::path::absolute(dir).map_err(|error| Problem::io("read", dir, error))?,
             count: record.get("points")?.extract()?,
             keys: record.get("axes")?.extract()?,
             working_dir: record.get("working_dir")?.extract()?,
@@ -149,7 +150,7 @@ impl Folder {
                 "there is no point {index}: the sweep has {}, counted from 0",
                 self.count
             );
-            return Err(Problem::new(ProblemKind::InvalidValue, message).into());
+            return Err(Problem::invalid(message).into());
         }
         let file = self.point(index).join(CONFIG);
         let numbers: indexmap::IndexMap<String, u16> = read_json(&self.point(index).join(POINT))?
@@ -200,7 +201,7 @@ impl Folder {
             Status::Signalled(signal) => ("signal", signal),
             Status::Unfinished if file.exists() => {
                 return Ok(
-                    fs::remove_file(&file).map_err(|error| Problem::io("remove", &file, &error))?
+                    fs::remove_file(&file).map_err(|error| Problem::io("remove", &file, error))?
                 );
             }
             Status::Unfinished => return Ok(()),
@@ -223,7 +224,7 @@ fn claim(wanted: &Path) -> Result<PathBuf, Problem> {
         }) {
             Ok(Some(())) => return Ok(dir),
             Err(error) if error.kind() != ErrorKind::AlreadyExists || !dir.exists() => {
-                return Err(Problem::io("create", &dir, &error));
+                return Err(Problem::io("create", &dir, error));
             }
             _ => number += 1,
         }

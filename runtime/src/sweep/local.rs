@@ -3,12 +3,13 @@
 use std::process::Child;
 use std::time::{Duration, Instant};
 
+use hyperconf_core::error::{Problem, Result};
+
 use super::folder::Folder;
 use super::secrets::Secrets;
 use super::settings::Launch;
 use super::signals::{self, Listener, POLL, Signal};
 use super::supervisor::{self, RUN_POINT};
-use crate::error::{Problem, Result};
 
 /// How long interrupted points have to end before they are killed.
 const GRACE: Duration = Duration::from_secs(30);
@@ -36,7 +37,7 @@ pub(crate) fn run(
         let child = signals::in_own_group(&mut command).spawn();
         Result::<_>::Ok((
             index,
-            child.map_err(|error| Problem::io("run", command.get_program().as_ref(), &error))?,
+            child.map_err(|error| Problem::io("run", command.get_program().as_ref(), error))?,
         ))
     };
     let (mut waiting, mut interrupted, mut failure) = (points.iter(), None::<Instant>, None);

@@ -4,10 +4,11 @@ use std::fmt;
 use std::ops::Deref;
 use std::path::PathBuf;
 
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
+
 use super::problems::Grouped;
 use super::space::Space;
 use crate::config::Config;
-use crate::error::{Error, Problem, ProblemKind, Result};
 use crate::load::{Loaded, Loader};
 use crate::run::arguments;
 

@@ -1,8 +1,7 @@
 //! The problems of many points, each told once.
 
+use hyperconf_core::error::{Problem, ProblemKind};
 use indexmap::IndexMap;
-
-use crate::error::{Problem, ProblemKind};
 
 /// Past this many different problems, more would tell nothing and take memory.
 const MOST: usize = 100;

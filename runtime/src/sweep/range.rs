@@ -1,6 +1,6 @@
 //! The numbers of an axis: evenly spaced, or drawn at random.
 
-use crate::value::number::{self, Decimal};
+use hyperconf_core::value::number::{self, Decimal};
 
 /// `range(start, stop, step)`, counted in decimal so that `0.1` three times is `0.3`.
 pub(super) struct Range {

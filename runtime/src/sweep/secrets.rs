@@ -1,10 +1,11 @@
 //! A sweep's secrets, which reach its points through the environment and are never written.
 
-use crate::error::Result;
-use crate::format::Format;
-use crate::key::Trail;
+use hyperconf_core::error::Result;
+use hyperconf_core::format::Format;
+use hyperconf_core::key::Trail;
+use hyperconf_core::value::Value;
+
 use crate::load::Loader;
-use crate::value::Value;
 
 pub(crate) const VARIABLE: &str = "HYPERCONF_SECRETS";
 

@@ -3,11 +3,11 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
+use hyperconf_core::value::Value;
 use indexmap::IndexMap;
 
 use super::slurm::Slurm;
 use crate::Config;
-use crate::value::Value;
 
 #[derive(Config, Clone)]
 #[config(crate = crate, no_serde)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use crate::error::Problem;
+use hyperconf_core::error::Problem;
 
 /// How often children and signals are looked at.
 pub(super) const POLL: Duration = Duration::from_millis(10);

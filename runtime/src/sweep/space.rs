@@ -2,15 +2,16 @@
 
 use std::ffi::OsString;
 
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result, suggest};
+use hyperconf_core::key;
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::Value;
+
 use super::Sweep;
 use super::axis::{self, Values};
-use crate::error::{Error, Problem, ProblemKind, Result, suggest};
 use crate::export::spell_argument;
-use crate::key;
 use crate::load::{FROM_SWEEP_FILE, assignment};
-use crate::origin::{Medium, Origin};
-use crate::schema::Schema;
-use crate::value::Value;
 
 pub(super) struct Space {
     /// In the order that they are given to the loader.
@@ -112,7 +113,7 @@ impl Space {
     /// Gives each axis its dimension, which zipped axes share, and so do random ones.
     fn lay_out(&mut self, sweep: &Sweep, limit: usize) -> Result<(), Problem> {
         let (zips, invalid) = (&sweep.settings.zip, |message: String| {
-            Problem::new(ProblemKind::InvalidValue, message)
+            Problem::invalid(message)
         });
         let gridded = || {
             self.axes
@@ -154,7 +155,7 @@ impl Space {
                 (Values::Random(_), None) => {
                     return Err(invalid("an interval needs a number of samples".to_owned())
                         .at(&axis.origin)
-                        .help("add `--samples N`"));
+                        .with_help("add `--samples N`"));
                 }
             };
             axis.dimension = dimensions
@@ -181,10 +182,9 @@ impl Space {
             .try_fold(1, |count: u128, it| count.checked_mul(it.2));
         let Some(count) = count.filter(|&it| it <= limit as u128) else {
             let count = count.map_or("countless".to_owned(), |it| it.to_string());
-            return Err(Problem::new(
-                ProblemKind::Limit,
-                format!("the sweep has {count} points, which is past the limit of {limit}"),
-            ));
+            return Err(Problem::limit(format!(
+                "the sweep has {count} points, which is past the limit of {limit}"
+            )));
         };
         (self.count, self.sizes) = (
             count as u64,

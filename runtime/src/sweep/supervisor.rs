@@ -4,10 +4,11 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use hyperconf_core::error::{Problem, Result};
+
 use super::folder::{Folder, Status};
 use super::secrets::{self, Secrets};
 use super::signals::{self, Listener, POLL, Signal};
-use crate::error::{Problem, Result};
 
 /// The public command that runs a point, and the one with which that starts the program proper.
 pub(crate) const RUN_POINT: &str = "--run-point";
@@ -16,7 +17,7 @@ pub(crate) const OUTPUT: &str = "output.log";
 const POINT_DIR: &str = "HYPERCONF_POINT_DIR";
 
 pub(super) fn program() -> Result<PathBuf, Problem> {
-    std::env::current_exe().map_err(|error| Problem::io("find", "this program".as_ref(), &error))
+    std::env::current_exe().map_err(|error| Problem::io("find", "this program".as_ref(), error))
 }
 
 /// This program, with `flag` for a point.
@@ -42,7 +43,7 @@ pub(crate) fn run(folder: &Folder, index: usize, secrets: &Secrets) -> Result<St
             .create(true)
             .append(true)
             .open(&path)
-            .map_err(|error| Problem::io("write", &path, &error))
+            .map_err(|error| Problem::io("write", &path, error))
     };
     // The child does not get this handle, so nothing that it leaves behind holds the lock.
     let lock = open()?;
@@ -63,7 +64,7 @@ pub(crate) fn run(folder: &Folder, index: usize, secrets: &Secrets) -> Result<St
         .env(POINT_DIR, folder.point(index))
         .stdout(open()?)
         .stderr(open()?);
-    let failed = |error| Problem::io("run the program in", &folder.working_dir, &error);
+    let failed = |error| Problem::io("run the program in", &folder.working_dir, error);
     if listener.take().is_some() {
         return Ok(Status::Unfinished);
     }

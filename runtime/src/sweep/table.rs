@@ -1,8 +1,7 @@
 //! The table of a sweep's points.
 
+use hyperconf_core::origin::printable;
 use unicode_width::UnicodeWidthStr;
-
-use crate::origin::printable;
 
 pub(crate) struct Table(Vec<Vec<String>>);
 

@@ -1,10 +1,11 @@
 //! `--completions`. Keys and names are only ever data in these scripts, never code.
 
+use hyperconf_core::error::{Problem, suggest};
+use hyperconf_core::schema::{Layout, Schema};
+
 use super::Program;
 use super::flags::FLAGS;
-use crate::error::{Problem, ProblemKind, suggest};
 use crate::export::Section;
-use crate::schema::{Layout, Schema};
 
 #[derive(Clone, Copy)]
 pub(super) enum Shell {
@@ -24,10 +25,7 @@ impl Shell {
         let found = SHELLS.iter().find(|(known, _)| *known == name);
         found.map(|(_, shell)| *shell).ok_or_else(|| {
             let shells = suggest::choices(SHELLS.map(|(name, _)| name));
-            Problem::new(
-                ProblemKind::InvalidValue,
-                format!("the shell must be {shells}"),
-            )
+            Problem::invalid(format!("the shell must be {shells}"))
         })
     }
 

@@ -1,7 +1,8 @@
 //! Ids packed tightly, and the sorting of them.
 
+use hyperconf_core::error::Problem;
+
 use super::SampleId;
-use crate::error::{Problem, ProblemKind};
 
 /// Rows are counted in 32 bits, which halves the memory, and is as far as NumPy draws in 32 bits.
 pub(in crate::data) type RowIndex = u32;
@@ -35,12 +36,8 @@ impl Column {
 
     /// Adds an id. Once one is text, all are.
     pub fn push(&mut self, id: SampleId<'_>) -> Result<(), Problem> {
-        let too_many = |limit| {
-            Problem::new(
-                ProblemKind::Limit,
-                format!("the sample ids are past the limit of {limit}"),
-            )
-        };
+        let too_many =
+            |limit| Problem::limit(format!("the sample ids are past the limit of {limit}"));
         if self.len() == RowIndex::MAX as usize {
             return Err(too_many("4,294,967,295 rows"));
         }

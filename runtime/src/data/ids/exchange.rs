@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use hyperconf_core::error::Result;
 use serde::de::{self, DeserializeSeed, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Column, SampleId, SampleIds};
 use crate::data::dataset::invalid;
-use crate::error::Result;
 
 /// How many ids a message names.
 const NAMED: usize = 3;

@@ -6,9 +6,10 @@ mod exchange;
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+
 pub(super) use self::column::Column;
 use self::column::RowIndex;
-use crate::error::{Problem, ProblemKind, Result};
 
 /// A different id for each row: all integers, or all text. Cloning is cheap.
 ///

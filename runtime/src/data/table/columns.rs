@@ -1,9 +1,10 @@
 //! What each column of a table is for.
 
+use hyperconf_core::error::{Problem, ProblemKind, suggest};
+use hyperconf_core::origin::Origin;
+
 use super::TableSettings;
 use crate::data::dataset::invalid;
-use crate::error::{Problem, ProblemKind, suggest};
-use crate::origin::Origin;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -112,7 +113,7 @@ pub(super) fn roles(
         ) {
             (Some(&[column]), _) => roles[column] = role,
             (Some(&[_, second, ..]), _) => {
-                return Err(twice(second).help(format!("set `{setting}` to one of them")));
+                return Err(twice(second).with_help(format!("set `{setting}` to one of them")));
             }
             (_, Some(name)) if matching(name).is_empty() => return Err(unknown(setting, name)),
             (_, Some(name)) => {

@@ -1,5 +1,7 @@
 //! The pass over a table that reads its features, and checks the width of each row.
 
+use hyperconf_core::error::Problem;
+
 use super::columns::Role;
 use super::marks::Marks;
 use super::records::Record;
@@ -7,7 +9,6 @@ use super::sheet::Sheet;
 use super::source::Place;
 use super::{Fill, simple};
 use crate::data::dataset::invalid;
-use crate::error::Problem;
 
 #[derive(Default)]
 pub(super) struct Features {
@@ -67,7 +68,7 @@ impl Features {
         match (place.column..roles.len()).find(|&column| roles[column] != Role::Blank) {
             Some(column) => Err(sheet
                 .refuse(Place { column, ..place }, "is not there")
-                .help("the row has fewer cells than the header")),
+                .with_help("the row has fewer cells than the header")),
             None => Ok(()),
         }
     }
@@ -86,13 +87,13 @@ impl Features {
             let missing = || {
                 sheet
                     .refuse(place, "has no value")
-                    .help("set `fill` to a number, or to `mean`")
+                    .with_help("set `fill` to a number, or to `mean`")
             };
             self.values.push(number.ok_or_else(missing)?);
         } else if role == Role::Blank && !sheet.text(cell, place)?.is_empty() {
             return Err(sheet
                 .refuse(place, "has a value, but no name in the header")
-                .help(match place.column < sheet.roles.len() {
+                .with_help(match place.column < sheet.roles.len() {
                     true => r#"name it, or set `id` to "" or `drop` to [""]"#,
                     false => "does a cell hold the separator, with no quotes around it?",
                 }));

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use hyperconf_core::error::{Problem, ProblemKind};
+
 use super::TableSettings;
 use super::columns::{self, is_same_name};
 use super::number::{self, Cell};
 use super::records::Records;
 use super::source::{Place, Source};
 use crate::data::dataset::invalid;
-use crate::error::{Problem, ProblemKind};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many lines are looked at.
@@ -47,7 +48,7 @@ pub(super) fn find(source: &Source<'_>, settings: &TableSettings) -> Result<Head
             ProblemKind::Syntax,
             format!("`{}` is not text", source.path.display()),
         );
-        return Err(problem.help(
+        return Err(problem.with_help(
             "save it as CSV; for UTF-16 with no byte order mark, set `encoding` to `utf-16le`",
         ));
     }
@@ -102,7 +103,7 @@ pub(super) fn find(source: &Source<'_>, settings: &TableSettings) -> Result<Head
             );
             Err(invalid(message)
                 .at(&at(a.header.unwrap_or(start), a.separator))
-                .help("set `separator`"))
+                .with_help("set `separator`"))
         }
         (
             [
@@ -122,7 +123,7 @@ pub(super) fn find(source: &Source<'_>, settings: &TableSettings) -> Result<Head
             let (byte, reason) = outcome.err().unwrap_or((start, "it has a single column"));
             let problem = invalid("cannot tell which line is the header")
                 .at(&at(byte, separator))
-                .help(reason);
+                .with_help(reason);
             Err(problem.note(format!(
                 "set `header_line`, and `separator` if it is not {:?}",
                 char::from(separator)

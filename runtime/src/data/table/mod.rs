@@ -17,6 +17,8 @@ mod source;
 use std::fmt;
 use std::path::Path;
 
+use hyperconf_core::error::Result;
+
 use self::labels::Labels;
 pub use self::settings::{DecimalMark, Fill, TableSettings};
 use self::sheet::Sheet;
@@ -24,7 +26,6 @@ use self::source::Source;
 use super::dataset::no_such_row;
 use super::{Dataset, Kind, Load, SampleIds};
 use crate::config::Config;
-use crate::error::Result;
 
 /// The `table` dataset: an id, a label and `f32` features in each row of a CSV file.
 /// It needs the feature `table`.

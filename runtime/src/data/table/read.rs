@@ -2,6 +2,8 @@
 
 use std::thread;
 
+use hyperconf_core::error::Problem;
+
 use super::Table;
 use super::columns::Role;
 use super::features::Features;
@@ -10,7 +12,6 @@ use super::samples::Samples;
 use super::sheet::Sheet;
 use super::source::Place;
 use crate::data::dataset::invalid;
-use crate::error::Problem;
 
 pub(super) fn read(mut sheet: Sheet<'_>) -> Result<Table, Problem> {
     let (mut features, samples) = both_passes(&sheet)?;
@@ -28,7 +29,7 @@ pub(super) fn read(mut sheet: Sheet<'_>) -> Result<Table, Problem> {
         Verdict::Ambiguous(place) => {
             return Err(sheet
                 .refuse(place, "could have a decimal mark or a thousands separator")
-                .help("set `decimal` to `point` or `comma`"));
+                .with_help("set `decimal` to `point` or `comma`"));
         }
         Verdict::Mixed(first, second) => {
             return Err(sheet

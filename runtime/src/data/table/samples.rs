@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use hyperconf_core::error::{Problem, ProblemKind};
 use unicode_normalization::UnicodeNormalization;
 
 use super::columns::Role;
@@ -12,7 +13,6 @@ use super::sheet::Sheet;
 use super::source::Place;
 use crate::data::ids::Column;
 use crate::data::{SampleId, SampleIds};
-use crate::error::{Problem, ProblemKind};
 
 const TOTALS: [&str; 3] = ["total", "totals", "grand total"];
 
@@ -66,7 +66,7 @@ impl Samples {
         if let Some(place) = pass.huge_id.filter(|_| !pass.has_text_ids) {
             return Err(sheet
                 .refuse(place, "is too large for an integer id")
-                .help("set `text_ids`, and have every party sort them as text"));
+                .with_help("set `text_ids`, and have every party sort them as text"));
         }
         let labels = match label {
             None => Labels::None,
@@ -131,7 +131,7 @@ impl Pass<'_> {
             text if text.bytes().any(|byte| matches!(byte, b'\n' | b'\r')) => Err(self
                 .sheet
                 .refuse(place, "has a line break")
-                .help("is a quote not closed?")),
+                .with_help("is a quote not closed?")),
             text => Ok(text),
         }
     }
@@ -159,12 +159,12 @@ impl Pass<'_> {
                 return Err(self
                     .sheet
                     .refuse(place, "is an id that a spreadsheet has rounded")
-                    .help(help));
+                    .with_help(help));
             } else if TOTALS.iter().any(|word| text.eq_ignore_ascii_case(word)) {
                 return Err(self
                     .sheet
                     .refuse(place, "looks like a row of totals")
-                    .help("remove it; if it is a sample, set `text_ids`"));
+                    .with_help("remove it; if it is a sample, set `text_ids`"));
             } else {
                 self.has_text_ids = true;
             }
@@ -201,7 +201,7 @@ impl Pass<'_> {
                             .sheet
                             .refuse(place, "is nearly the same as another label")
                             .note_at("the other is here", &self.sheet.at(first));
-                        return Err(problem.help("spell them alike, or set `exact_labels`"));
+                        return Err(problem.with_help("spell them alike, or set `exact_labels`"));
                     }
                 }
             }

@@ -1,5 +1,8 @@
 //! A table's file, with its header read.
 
+use hyperconf_core::error::Problem;
+use hyperconf_core::origin::Origin;
+
 use super::columns::{self, Role};
 use super::header::{self, Header};
 use super::marks::Marks;
@@ -8,8 +11,6 @@ use super::records::Record;
 use super::source::{Place, Source};
 use super::{DecimalMark, TableSettings};
 use crate::data::dataset::invalid;
-use crate::error::Problem;
-use crate::origin::Origin;
 
 pub(super) struct Sheet<'a> {
     source: Source<'a>,
@@ -25,7 +26,7 @@ impl<'a> Sheet<'a> {
     pub fn new(source: Source<'a>, settings: &'a TableSettings) -> Result<Self, Problem> {
         let header = header::find(&source, settings)?;
         let mut records = source.records(header.separator, header.byte)?;
-        let record = records.next().map_err(|error| source.unreadable(&error))?;
+        let record = records.next().map_err(|error| source.unreadable(error))?;
         let place = |column| Place {
             byte: header.byte,
             column,
@@ -56,7 +57,7 @@ impl<'a> Sheet<'a> {
         let mut records = self
             .source
             .records(self.header.separator, self.header.byte)?;
-        let unreadable = |error| self.source.unreadable(&error);
+        let unreadable = |error| self.source.unreadable(error);
         records.next().map_err(unreadable)?;
         while let Some(record) = records.next().map_err(unreadable)? {
             visit(record)?;
@@ -86,7 +87,7 @@ impl<'a> Sheet<'a> {
     pub fn text<'t>(&self, cell: &'t [u8], place: Place) -> Result<&'t str, Problem> {
         let text = std::str::from_utf8(cell).map_err(|_| {
             Problem::syntax("the text is not UTF-8", &self.at(place))
-                .help("save it as UTF-8, or set `encoding`, such as to `windows-1252`")
+                .with_help("save it as UTF-8, or set `encoding`, such as to `windows-1252`")
         })?;
         if [cell.first(), cell.last()]
             .into_iter()
@@ -126,7 +127,7 @@ impl<'a> Sheet<'a> {
             Cell::Missing => Ok(None),
             Cell::Other => Err(self
                 .refuse(place, "is not a number")
-                .help("if the column is no feature, name it in `drop`, `id` or `label`")),
+                .with_help("if the column is no feature, name it in `drop`, `id` or `label`")),
         }
     }
 }

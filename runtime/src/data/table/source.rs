@@ -6,11 +6,11 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::origin::{Medium, Origin};
 
 use super::records::Records;
 use crate::data::dataset::invalid;
-use crate::error::{Problem, ProblemKind};
-use crate::origin::{Medium, Origin};
 
 const BUFFER: usize = 1 << 16;
 
@@ -39,7 +39,7 @@ impl<'a> Source<'a> {
         };
         match path
             .metadata()
-            .map_err(|error| source.unreadable(&error))?
+            .map_err(|error| source.unreadable(error))?
             .is_file()
         {
             true => Ok(source),
@@ -50,8 +50,8 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn unreadable(&self, error: &io::Error) -> Problem {
-        crate::format::encoding::unreadable(&Medium::File(self.path.to_owned()), error)
+    pub fn unreadable(&self, error: io::Error) -> Problem {
+        hyperconf_core::format::encoding::unreadable(&Medium::File(self.path.to_owned()), error)
     }
 
     /// The text, in UTF-8 unless the file was meant to be that and is not.
@@ -73,7 +73,7 @@ impl<'a> Source<'a> {
         let head = self
             .text()
             .and_then(|text| Lines(text.bytes().peekable()).take(lines).collect());
-        head.map_err(|error| self.unreadable(&error))
+        head.map_err(|error| self.unreadable(error))
     }
 
     /// The records from the byte `start` on.
@@ -86,7 +86,7 @@ impl<'a> Source<'a> {
             io::copy(&mut text.by_ref().take(start), &mut io::sink()).map(|_| text)
         });
         Ok(Records::new(
-            skipped.map_err(|error| self.unreadable(&error))?,
+            skipped.map_err(|error| self.unreadable(error))?,
             separator,
             start,
         ))

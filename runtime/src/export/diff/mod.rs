@@ -4,11 +4,11 @@ pub(super) mod overrides;
 
 use std::fmt;
 
-use crate::error::Result;
-use crate::key::Trail;
-use crate::origin::printable;
-use crate::schema::Schema;
-use crate::value::{Key, Value};
+use hyperconf_core::error::Result;
+use hyperconf_core::key::Trail;
+use hyperconf_core::origin::printable;
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::{Key, Value};
 
 /// What changes from one config to another. Made by [`Config::diff`](crate::Config::diff).
 ///

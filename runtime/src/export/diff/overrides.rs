@@ -1,13 +1,14 @@
 //! The overrides that turn one encoded config into another.
 
-use crate::error::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::format::Format;
+use hyperconf_core::key::Trail;
+use hyperconf_core::merge::{self, DELETE};
+use hyperconf_core::schema::{Layout, Schema};
+use hyperconf_core::value::{Key, Map, Node, Value, View, spell};
+
 use crate::export::saved;
 use crate::export::shape::Shape;
-use crate::format::Format;
-use crate::key::Trail;
-use crate::merge::{self, DELETE};
-use crate::schema::{Layout, Schema};
-use crate::value::{Key, Map, Node, Value, View, spell};
 
 pub(super) fn between(
     schema: &'static Schema,

@@ -1,7 +1,7 @@
 //! Reads back what Python's `str()` wrote.
 
-use crate::limits::Limits;
-use crate::value::{Key, Map, Node, Value, View, python};
+use hyperconf_core::limits::Limits;
+use hyperconf_core::value::{Key, Map, Node, Value, View, python};
 
 /// The value whose `str()` is exactly `text`, if there is one other than the text itself.
 pub(super) fn read(text: &str) -> Option<Value> {

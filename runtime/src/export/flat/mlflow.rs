@@ -1,8 +1,9 @@
 //! The limits of MLflow's `log-batch`, from its `mlflow.utils.validation`.
 
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::key::Trail;
+
 use super::Flat;
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::key::Trail;
 
 const MOST_PARAMETERS: usize = 100;
 const LONGEST_KEY: usize = 250;

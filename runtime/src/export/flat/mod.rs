@@ -7,12 +7,12 @@ mod unflatten;
 
 use std::fmt;
 
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+use hyperconf_core::origin::{Origin, printable};
+use hyperconf_core::value::{Value, View, python};
 use indexmap::IndexMap;
 
 pub use self::options::FlatOptions;
-use crate::error::{Problem, ProblemKind, Result};
-use crate::origin::{Origin, printable};
-use crate::value::{Value, View, python};
 
 /// A config's values under flat keys, in order. Made by [`Config::flatten`](crate::Config::flatten).
 ///

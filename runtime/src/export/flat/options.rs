@@ -2,13 +2,13 @@
 
 use std::fmt::Display;
 
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::key::{KeyPath, Trail};
+use hyperconf_core::setting::Setting;
+use hyperconf_core::value::{Value, python};
 use indexmap::IndexMap;
 
 use super::Flat;
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::key::{KeyPath, Trail};
-use crate::setting::Setting;
-use crate::value::{Value, python};
 
 /// How to flatten a config, and how to load it back.
 ///
@@ -112,7 +112,7 @@ impl FlatOptions {
             );
             flattener
                 .problems
-                .push(Problem::new(ProblemKind::InvalidValue, message).at(&config.origin));
+                .push(Problem::invalid(message).at(&config.origin));
         }
         Error::check(flattener.problems)?;
         let mut warnings = Vec::new();
@@ -166,7 +166,7 @@ impl Flattener<'_> {
             let predicate = format!("and `{first}` both flatten to `{name}`");
             let problem = Problem::about(ProblemKind::DuplicateKey, at.path(), predicate);
             self.problems
-                .push(problem.at(&value.origin).help("use another delimiter"));
+                .push(problem.at(&value.origin).with_help("use another delimiter"));
         } else {
             self.leaves.insert(name, (at.path(), value.clone()));
         }

@@ -1,15 +1,15 @@
 //! From flat parameters back to a config.
 
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+use hyperconf_core::key::Trail;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::schema::{Layout, Schema};
+use hyperconf_core::setting::Setting;
+use hyperconf_core::value::{Key, Map, Value};
 use indexmap::IndexMap;
 
 use super::{FlatOptions, literal};
-use crate::error::{Problem, ProblemKind, Result};
 use crate::export::shape::Shape;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::{Layout, Schema};
-use crate::setting::Setting;
-use crate::value::{Key, Map, Value};
 
 impl FlatOptions {
     /// Loads a whole config from what [`flatten`](Self::flatten) made of it, strictly.
@@ -61,7 +61,7 @@ impl FlatOptions {
             .map(|(key, value)| match key.strip_prefix(&start) {
                 Some(rest) => Ok((Some(rest), value)),
                 None => Err(Problem::unknown_key(Trail::ROOT.key(key).path())
-                    .help(format!("keys must start with `{start}`"))),
+                    .with_help(format!("keys must start with `{start}`"))),
             });
         let entries = unprefixed.collect::<Result<_, _>>()?;
         Ok(Nester {

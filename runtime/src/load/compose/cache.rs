@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Composer, Document};
-use crate::error::Problem;
+use hyperconf_core::error::Problem;
+
+use super::{Composer, Parsed};
 
 #[derive(Clone, Default)]
 pub(crate) struct Cache(Arc<Mutex<HashMap<Name, Read>>>);
@@ -18,14 +19,14 @@ pub(crate) enum Name {
 }
 
 /// A document, and the problems that did not stop its reading.
-type Read = (Result<Document, Problem>, Vec<Problem>);
+type Read = (Result<Parsed, Problem>, Vec<Problem>);
 
 impl Composer<'_> {
     pub fn cached(
         &mut self,
         name: impl FnOnce() -> Name,
-        read: impl FnOnce(&mut Self) -> Result<Document, Problem>,
-    ) -> Result<Document, Problem> {
+        read: impl FnOnce(&mut Self) -> Result<Parsed, Problem>,
+    ) -> Result<Parsed, Problem> {
         let Some(Cache(cache)) = self.cache.clone() else {
             return read(self);
         };

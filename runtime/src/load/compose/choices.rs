@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
+use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::format::{Reader, inline};
+use hyperconf_core::key::Trail;
+use hyperconf_core::limits::Limits;
+use hyperconf_core::merge::Action;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::Value;
+
 use super::entry::{Options, Reference, split_package};
 use super::files;
-use crate::error::{Problem, ProblemKind};
-use crate::format::{Reader, inline};
-use crate::key::Trail;
-use crate::limits::Limits;
 use crate::load::arguments::Assignment;
-use crate::merge::Action;
-use crate::origin::Origin;
-use crate::value::Value;
 
 struct Choice {
     /// `server/db`, or `server/db@backup`.
@@ -145,7 +146,7 @@ impl Choices {
             problems.push(
                 Problem::new(ProblemKind::UnknownKey, message)
                     .at(&choice.origin)
-                    .help(help),
+                    .with_help(help),
             );
             choice.is_used = true;
         }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::error::{Problem, ProblemKind, suggest};
+use hyperconf_core::value::Value;
+
 use super::entry::{self, Entry, Options, Reference, place_package};
-use super::{Composer, Place, Sheet, files};
-use crate::error::{Problem, ProblemKind, suggest};
+use super::{Composer, Fragment, Place, files};
 use crate::load::hydra;
-use crate::value::Value;
 
 impl Reference {
     /// Its group's folder below the root, in a list at `place`.
@@ -41,13 +42,13 @@ impl Reference {
 }
 
 impl Composer<'_> {
-    /// The sheets that `list` names, with `own` in the place of `_self_`, or else last.
+    /// The fragments that `list` names, with `own` in the place of `_self_`, or else last.
     pub(super) fn defaults(
         &mut self,
         list: Option<&Value>,
-        own: Sheet,
+        own: Fragment,
         place: &Place,
-    ) -> Result<Vec<Sheet>, Problem> {
+    ) -> Result<Vec<Fragment>, Problem> {
         let items = list.and_then(Value::as_list).unwrap_or_default();
         let mut entries = items
             .iter()
@@ -114,7 +115,7 @@ impl Composer<'_> {
                 Err(Problem::new(ProblemKind::DuplicateKey, message)
                     .at(&later)
                     .note_at("it is first listed", &reference.origin)
-                    .help("to change its option, write `override` before it"))
+                    .with_help("to change its option, write `override` before it"))
             }
             _ => Ok(()),
         }
@@ -125,7 +126,7 @@ impl Composer<'_> {
         reference: &Reference,
         options: &Options,
         place: &Place,
-    ) -> Result<Vec<Sheet>, Problem> {
+    ) -> Result<Vec<Fragment>, Problem> {
         let group = reference.group_in(place);
         let folder = place.root.join(&group);
         let Some(names) = &options.names else {
@@ -135,7 +136,7 @@ impl Composer<'_> {
                 format!("the group `{key}` needs an option"),
             );
             return Err(with_options(problem.at(&options.origin), &folder)
-                .help(format!("pass `{key}=OPTION`")));
+                .with_help(format!("pass `{key}=OPTION`")));
         };
         let mut parts = Vec::new();
         for name in names.iter().rev() {

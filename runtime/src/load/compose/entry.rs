@@ -1,8 +1,8 @@
 //! The entries of a defaults list, and the packages that they name.
 
-use crate::error::{Problem, ProblemKind};
-use crate::origin::Origin;
-use crate::value::{Node, UNSET, Value};
+use hyperconf_core::error::Problem;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::{Node, UNSET, Value};
 
 pub(super) enum Entry {
     /// `_self_`
@@ -37,7 +37,7 @@ impl Options {
         let name = |value: &Value| match value.spelling() {
             Some(name) if name.contains("${") => {
                 let message = "references in a defaults list are not supported";
-                Err(Problem::new(ProblemKind::Unsupported, message).at(&value.origin))
+                Err(Problem::unsupported(message).at(&value.origin))
             }
             Some(name) if !value.is_null() => Ok(name.to_owned()),
             _ => Err(malformed(&value.origin)),
@@ -100,7 +100,7 @@ impl Entry {
 
 fn malformed(origin: &Origin) -> Problem {
     Problem::syntax("this is not an entry of a Hydra defaults list", origin)
-        .help("write `group: option`, a file's name or `_self_`")
+        .with_help("write `group: option`, a file's name or `_self_`")
 }
 
 pub(super) fn split_package(target: &str) -> (&str, Option<&str>) {
@@ -127,7 +127,7 @@ pub(super) fn header(source: &Origin) -> Result<Option<String>, Problem> {
             Some(["package", name]) => package = Some((*name).to_owned()),
             Some(["package", ..]) => {
                 let problem = Problem::syntax("`@package` takes one package", &origin);
-                return Err(problem.help("put any comment on the next line"));
+                return Err(problem.with_help("put any comment on the next line"));
             }
             _ => {}
         }

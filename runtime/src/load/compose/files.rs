@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::Document;
-use crate::error::{Problem, ProblemKind};
-use crate::format::{BASE_KEYS, Format, Reader, encoding};
-use crate::limits::Limits;
-use crate::origin::{Medium, Origin};
-use crate::value::Value;
+use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::format::{BASE_KEYS, Format, Reader, encoding};
+use hyperconf_core::limits::Limits;
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::value::Value;
+
+use super::Parsed;
 
 /// A file's text, and its format if that can be told.
 pub(crate) fn open(
@@ -23,14 +24,11 @@ pub(crate) fn open(
         .windows(3)
         .any(|it| it == b"://")
     {
-        let problem = Problem::new(
-            ProblemKind::Unsupported,
-            format!("`{medium}` is a URL, not a file"),
-        );
-        return Err(problem.help("download it, and pass its text to `from_text`"));
+        let problem = Problem::unsupported(format!("`{medium}` is a URL, not a file"));
+        return Err(problem.with_help("download it, and pass its text to `from_text`"));
     }
     let read = || {
-        let file = File::open(path).map_err(|error| encoding::unreadable(&medium, &error))?;
+        let file = File::open(path).map_err(|error| encoding::unreadable(&medium, error))?;
         let format = match format.map_or_else(|| Format::of(path), Ok) {
             Err(problem) if path.is_file() => return Err(problem),
             // A pipe, such as the shell's `<(...)`, has no name to go by.
@@ -52,7 +50,7 @@ pub(crate) fn parse(
     source: Origin,
     format: Option<Format>,
     reader: &mut Reader<'_>,
-) -> Result<Document, Problem> {
+) -> Result<Parsed, Problem> {
     let known = reader.problems.len();
     // YAML reads nearly all JSON, but would take `NaN` for text.
     let value = match format.unwrap_or(Format::Json).read(&source, reader) {
@@ -62,7 +60,7 @@ pub(crate) fn parse(
         }
         value => value,
     }?;
-    Ok(Document {
+    Ok(Parsed {
         value,
         source,
         helpers: None,
@@ -93,7 +91,7 @@ pub(crate) fn options(folder: &Path) -> Vec<String> {
 
 /// If `file` has a defaults list: the groups up to three folders below it, sorted, with their options.
 pub(crate) fn groups(
-    schema: &'static crate::schema::Schema,
+    schema: &'static hyperconf_core::schema::Schema,
     file: &Path,
 ) -> Vec<(String, Vec<String>)> {
     let has_list = |it: Value| super::is_directive(schema, super::DEFAULTS, &it[super::DEFAULTS]);

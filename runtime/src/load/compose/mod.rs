@@ -11,15 +11,16 @@ pub(super) mod scripts;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::format::{BASE_KEYS, Format, Reader};
+use hyperconf_core::merge::{Context, LayerKind, expand};
+use hyperconf_core::origin::Origin;
+use hyperconf_core::schema::{Schema, TextType};
+use hyperconf_core::value::Value;
+
 pub(super) use self::cache::{Cache, Name};
 pub(super) use self::choices::Choices;
 use super::hydra::HYDRA;
-use crate::error::{Problem, ProblemKind};
-use crate::format::{BASE_KEYS, Format, Reader};
-use crate::merge::{Context, Voice, expand};
-use crate::origin::Origin;
-use crate::schema::{Schema, TextType};
-use crate::value::Value;
 
 const DEFAULTS: &str = "defaults";
 /// How a JSON file tells an editor where its JSON Schema is.
@@ -41,7 +42,7 @@ pub(crate) fn is_directive(schema: &'static Schema, key: &str, value: &Value) ->
 
 /// A file or a text, parsed.
 #[derive(Clone)]
-pub(crate) struct Document {
+pub(crate) struct Parsed {
     pub value: Value,
     pub source: Origin,
     /// For a Python file, whose bases are already in its value: the variables that served to compute others.
@@ -50,10 +51,10 @@ pub(crate) struct Document {
 
 /// One document's own settings, and where in the config they go.
 #[derive(Clone)]
-pub(super) struct Sheet {
+pub(super) struct Fragment {
     pub package: Vec<String>,
     pub value: Value,
-    pub voice: Voice,
+    pub kind: LayerKind,
     /// The same for each time that one base is included.
     id: usize,
 }
@@ -76,7 +77,7 @@ pub(super) struct Composer<'a> {
     pub problems: Vec<Problem>,
     /// The files being read, each included by the one before.
     chain: Vec<PathBuf>,
-    bases: HashMap<(PathBuf, Vec<String>), Vec<Sheet>>,
+    bases: HashMap<(PathBuf, Vec<String>), Vec<Fragment>>,
     /// For each group and package in the tree at hand: its option, and where it is listed.
     groups: HashMap<(String, Vec<String>), (PathBuf, Origin)>,
     documents: usize,
@@ -116,12 +117,12 @@ impl<'a> Composer<'a> {
         }
     }
 
-    pub fn read(&mut self, path: &Path, format: Option<Format>) -> Result<Document, Problem> {
+    pub fn read(&mut self, path: &Path, format: Option<Format>) -> Result<Parsed, Problem> {
         let (source, format) = files::open(path, format, &self.context.limits)?;
         self.parse(source, format)
     }
 
-    pub fn parse(&mut self, source: Origin, format: Option<Format>) -> Result<Document, Problem> {
+    pub fn parse(&mut self, source: Origin, format: Option<Format>) -> Result<Parsed, Problem> {
         #[cfg(feature = "python")]
         if format == Some(Format::Python) {
             return scripts::read(
@@ -135,10 +136,15 @@ impl<'a> Composer<'a> {
     }
 
     /// A document's own settings, with nothing more to include.
-    pub fn sheet(&mut self, document: Document, package: Vec<String>) -> Sheet {
+    pub fn fragment(&mut self, document: Parsed, package: Vec<String>) -> Fragment {
         #[cfg(feature = "python")]
         let document = {
-            let keys = Vec::from_iter(package.iter().cloned().map(crate::key::Segment::Key));
+            let keys = Vec::from_iter(
+                package
+                    .iter()
+                    .cloned()
+                    .map(hyperconf_core::key::Segment::Key),
+            );
             scripts::without_helpers(
                 document,
                 self.schema.at(&keys).unwrap_or(&Schema::Any),
@@ -146,23 +152,23 @@ impl<'a> Composer<'a> {
             )
         };
         self.documents += 1;
-        let voice = if document.helpers.is_some() {
-            Voice::Script
+        let kind = if document.helpers.is_some() {
+            LayerKind::PythonFile
         } else {
-            Voice::Document
+            LayerKind::File
         };
-        Sheet {
+        Fragment {
             package,
             value: document.value,
-            voice,
+            kind,
             id: self.documents,
         }
     }
 
-    /// The sheets of a document that the user named, lowest first.
-    pub fn compose(&mut self, document: Document) -> Result<Vec<Sheet>, Problem> {
+    /// The fragments of a document that the user named, lowest first.
+    pub fn compose(&mut self, document: Parsed) -> Result<Vec<Fragment>, Problem> {
         if document.helpers.is_some() {
-            return Ok(vec![self.sheet(document, Vec::new())]);
+            return Ok(vec![self.fragment(document, Vec::new())]);
         }
         let package =
             entry::header(&document.source)?.map(|it| entry::place_package(&[], &it, "", ""));
@@ -176,9 +182,9 @@ impl<'a> Composer<'a> {
         self.expand(document, &place)
     }
 
-    fn expand(&mut self, mut document: Document, place: &Place) -> Result<Vec<Sheet>, Problem> {
+    fn expand(&mut self, mut document: Parsed, place: &Place) -> Result<Vec<Fragment>, Problem> {
         if document.helpers.is_some() {
-            return Ok(vec![self.sheet(document, place.package.clone())]);
+            return Ok(vec![self.fragment(document, place.package.clone())]);
         }
         // Only the root's own fields can claim a directive's key.
         let schema = if place.package.is_empty() {
@@ -196,7 +202,7 @@ impl<'a> Composer<'a> {
         let (bases, defaults) = (BASE_KEYS.map(&mut take), take(DEFAULTS));
         take(EDITOR_SCHEMA);
         let source = document.source.clone();
-        let own = self.sheet(document, place.package.clone());
+        let own = self.fragment(document, place.package.clone());
         if defaults.is_none() && bases.iter().all(Option::is_none) && !self.choices.may_append() {
             return Ok(vec![own]);
         }
@@ -219,22 +225,21 @@ impl<'a> Composer<'a> {
         written: &Value,
         named_by: &Origin,
         place: &Place,
-    ) -> Result<Vec<Sheet>, Problem> {
-        let invalid =
-            |message: &str| Problem::new(ProblemKind::InvalidValue, message).at(&written.origin);
+    ) -> Result<Vec<Fragment>, Problem> {
+        let invalid = |message: &str| Problem::invalid(message).at(&written.origin);
         let text = written
             .as_str()
             .ok_or_else(|| invalid("a base must be a path, or a list of paths"))?;
         if text.contains("${") {
             let message = "references in the path of a base are not supported";
-            return Err(Problem::new(ProblemKind::Unsupported, message).at(&written.origin));
+            return Err(Problem::unsupported(message).at(&written.origin));
         }
         let path = base_path(text, named_by, self.context).map_err(|it| it.at(&written.origin))?;
         let key = (real(&path), place.package.clone());
-        if let Some(sheets) = self.bases.get(&key) {
-            return Ok(sheets.clone());
+        if let Some(fragments) = self.bases.get(&key) {
+            return Ok(fragments.clone());
         }
-        let sheets = self.include(&path, &written.origin, |document| {
+        let fragments = self.include(&path, &written.origin, |document| {
             let is_in_group = !place.group.is_empty();
             let root = if is_in_group {
                 &place.root
@@ -246,8 +251,8 @@ impl<'a> Composer<'a> {
                 ..place.clone()
             })
         })?;
-        self.bases.insert(key, sheets.clone());
-        Ok(sheets)
+        self.bases.insert(key, fragments.clone());
+        Ok(fragments)
     }
 
     /// Reads and expands the file at `path`, which was asked for at `wanted`.
@@ -255,13 +260,13 @@ impl<'a> Composer<'a> {
         &mut self,
         path: &Path,
         wanted: &Origin,
-        place: impl FnOnce(&Document) -> Result<Place, Problem>,
-    ) -> Result<Vec<Sheet>, Problem> {
+        place: impl FnOnce(&Parsed) -> Result<Place, Problem>,
+    ) -> Result<Vec<Fragment>, Problem> {
         check_chain(&self.chain, path, self.depth, self.context).map_err(|it| it.at(wanted))?;
         if self.documents >= MOST_FILES {
             let message =
                 format!("the config is made of more files than the limit of {MOST_FILES}");
-            return Err(Problem::new(ProblemKind::Limit, message).at(wanted));
+            return Err(Problem::limit(message).at(wanted));
         }
         let located = |problem: Problem| {
             if problem.origin().is_some() {
@@ -276,10 +281,10 @@ impl<'a> Composer<'a> {
         let place = place(&document)?;
         self.chain.push(path.to_owned());
         self.depth += 1;
-        let sheets = self.expand(document, &place);
+        let fragments = self.expand(document, &place);
         self.depth -= 1;
         self.chain.pop();
-        sheets
+        fragments
     }
 }
 
@@ -290,8 +295,7 @@ fn base_path(written: &str, named_by: &Origin, context: &Context) -> Result<Path
         None,
         &context.environment,
     );
-    Ok(folder_of(named_by)
-        .join(expanded.map_err(|reason| Problem::new(ProblemKind::InvalidValue, reason))?))
+    Ok(folder_of(named_by).join(expanded.map_err(|reason| Problem::invalid(reason))?))
 }
 
 /// Checks that the last of `chain`, which is `depth` files deep, may include `next`.
@@ -320,10 +324,9 @@ fn check_chain(
         ));
     }
     match context.limits.bases {
-        limit if depth >= limit => Err(Problem::new(
-            ProblemKind::Limit,
-            format!("the chain of bases is longer than the limit of {limit}"),
-        )),
+        limit if depth >= limit => Err(Problem::limit(format!(
+            "the chain of bases is longer than the limit of {limit}"
+        ))),
         _ => Ok(()),
     }
 }
@@ -341,16 +344,16 @@ fn real(path: &Path) -> PathBuf {
 
 /// Keeps a base's first inclusion, which later ones build on, and its last, which
 /// wins. Those between change nothing, and stacked diamonds would double them.
-fn without_middle_repeats(sheets: Vec<Sheet>) -> Vec<Sheet> {
-    let last: HashMap<_, _> = sheets
+fn without_middle_repeats(fragments: Vec<Fragment>) -> Vec<Fragment> {
+    let last: HashMap<_, _> = fragments
         .iter()
         .enumerate()
-        .map(|(at, sheet)| (sheet.id, at))
+        .map(|(at, fragment)| (fragment.id, at))
         .collect();
     let mut seen = HashSet::new();
-    let kept = sheets
+    let kept = fragments
         .into_iter()
         .enumerate()
-        .filter(|(at, sheet)| seen.insert(sheet.id) || last[&sheet.id] == *at);
-    kept.map(|(_, sheet)| sheet).collect()
+        .filter(|(at, fragment)| seen.insert(fragment.id) || last[&fragment.id] == *at);
+    kept.map(|(_, fragment)| fragment).collect()
 }

@@ -3,14 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::{Document, base_path, check_chain, files};
-use crate::error::{Problem, ProblemKind, suggest};
-use crate::format::python::{self, Host, Opened};
-use crate::format::{Format, Reader};
-use crate::key::Segment;
-use crate::merge::Context;
-use crate::origin::Origin;
-use crate::schema::Schema;
+use hyperconf_core::error::{Problem, ProblemKind, suggest};
+use hyperconf_core::format::{Format, Reader};
+use hyperconf_core::key::Segment;
+use hyperconf_core::merge::Context;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::schema::Schema;
+use hyperconf_python::{self as python, Host, Opened};
+
+use super::{Parsed, base_path, check_chain, files};
 
 /// What a Python file may reach.
 #[derive(Clone, Default)]
@@ -30,10 +31,10 @@ pub(super) fn read(
     access: &Access,
     context: &Context,
     reader: &mut Reader<'_>,
-) -> Result<Document, Problem> {
+) -> Result<Parsed, Problem> {
     let python::Script { value, helpers } =
         python::read(&source, &Machine { access, context }, reader)?;
-    Ok(Document {
+    Ok(Parsed {
         value,
         source,
         helpers: Some(helpers),
@@ -52,7 +53,7 @@ impl Machine<'_> {
                 ProblemKind::Reference,
                 format!("the folder of the package `{package}` is not known"),
             );
-            return Err(problem.help(format!(
+            return Err(problem.with_help(format!(
                 "give it with `Loader::package`, or to `hyperconf` as `--package {package}=FOLDER`"
             )));
         };
@@ -103,10 +104,10 @@ impl Host for Machine<'_> {
 
 /// Takes out the helper variables that `schema` has no place for, so that they are not unknown keys.
 pub(super) fn without_helpers(
-    mut document: Document,
+    mut document: Parsed,
     schema: &'static Schema,
     context: &Context,
-) -> Document {
+) -> Parsed {
     let Some(helpers) = document.helpers.as_ref().filter(|it| !it.is_empty()) else {
         return document;
     };
@@ -141,7 +142,7 @@ pub(super) fn without_helpers(
                 ProblemKind::Ignored,
                 format!("`{name}` is no setting, and only serves to compute others"),
             );
-            context.warn(problem.at(&key.origin).help(help));
+            context.warn(problem.at(&key.origin).with_help(help));
         }
         !is_spare(name)
     });

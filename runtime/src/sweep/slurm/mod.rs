@@ -5,11 +5,12 @@ mod resources;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use hyperconf_core::error::{Problem, ProblemKind, Result};
+
 pub(crate) use self::resources::Slurm;
 use super::folder::Folder;
 use super::secrets::{self, Secrets};
 use super::supervisor::{self, RUN_POINT};
-use crate::error::{Problem, ProblemKind, Result};
 use crate::export::write_atomically;
 
 /// Slurm's own default, for when there is no cluster to ask.
@@ -89,7 +90,7 @@ pub(crate) fn submit(
         .env(secrets::VARIABLE, secrets.to_text()?)
         .stdin(Stdio::null());
     let output = sbatch.output().map_err(|error| {
-        Problem::io("run", "sbatch".as_ref(), &error).help("is Slurm installed here?")
+        Problem::io("run", "sbatch".as_ref(), error).with_help("is Slurm installed here?")
     })?;
     let (answer, remarks) = (
         String::from_utf8_lossy(&output.stdout),
@@ -132,8 +133,7 @@ fn max_array_size() -> Result<usize, Problem> {
         (name == "MaxArraySize" || name.ends_with("max_array_tasks")).then(|| value.parse().ok())?
     });
     match limits.min().unwrap_or(DEFAULT_MAX_ARRAY_SIZE) {
-        0 => Err(Problem::new(
-            ProblemKind::Unsupported,
+        0 => Err(Problem::unsupported(
             "this cluster has job arrays switched off",
         )),
         size => Ok(size),

@@ -3,10 +3,11 @@
 use std::num::NonZero;
 use std::time::Duration;
 
+use hyperconf_core::error::Result;
+use hyperconf_core::setting::{Input, Setting};
+use hyperconf_core::value::Value;
+
 use crate::Config;
-use crate::error::Result;
-use crate::setting::{Input, Setting};
-use crate::value::Value;
 
 #[derive(Config, Clone, PartialEq)]
 #[config(crate = crate, no_serde)]
@@ -77,7 +78,7 @@ struct Memory(String);
 impl Setting for Memory {
     fn decode(input: Input<'_>) -> Result<Self> {
         let text = input
-            .value
+            .value()
             .spelling()
             .unwrap_or_default()
             .to_ascii_uppercase();
@@ -101,7 +102,7 @@ struct TimeLimit(Duration);
 /// A bare number is refused, since it is minutes to Slurm and seconds to a `Duration`. So is `1:30`.
 impl Setting for TimeLimit {
     fn decode(input: Input<'_>) -> Result<Self> {
-        let text = input.value.as_str().unwrap_or_default();
+        let text = input.value().as_str().unwrap_or_default();
         let parts = text
             .split(['-', ':'])
             .map(|part| part.parse::<u32>().ok().map(u64::from));

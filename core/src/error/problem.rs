@@ -1,0 +1,291 @@
+//! One error or warning.
+
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use crate::key::KeyPath;
+use crate::origin::Origin;
+
+/// What sort of mistake a [`Problem`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// A file cannot be read or written.
+    Io,
+    /// A file, an argument or a rule is not well formed.
+    Syntax,
+    /// The input asks for something that hyperconf does not do.
+    Unsupported,
+    /// The input is past one of the [`Limits`](crate::limits::Limits).
+    Limit,
+    /// A key that the config does not have.
+    UnknownKey,
+    /// One key was given twice.
+    DuplicateKey,
+    /// A required value was not given.
+    Missing,
+    /// A value does not fit its field's type.
+    InvalidValue,
+    /// A `restrict`, `range`, `validate` or text rule does not hold.
+    BrokenRule,
+    /// A `${...}` has no value, or references or files form a cycle.
+    Reference,
+    /// A deprecated key was set.
+    Deprecated,
+    /// A value that was set has no effect.
+    Ignored,
+    /// A value cannot be written without changing its meaning.
+    Unwritable,
+    /// The program's own, from [`Error::custom`](super::Error::custom).
+    Custom,
+}
+
+/// Whether a [`Problem`] stops a load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The call fails.
+    Error,
+    /// The call goes on, but the user should be told.
+    Warning,
+}
+
+/// One error or warning, with the key and the place that it is about.
+///
+/// It prints as its part of an [`Error`](super::Error) does.
+///
+/// ```
+/// use hyperconf::{Config, ProblemKind, Severity};
+///
+/// #[derive(Config, Debug)]
+/// struct Train {
+///     #[config(default = 1000, range = 1..)]
+///     steps: u32,
+/// }
+///
+/// let error = Train::from_args(["stesp=5", "steps=0"]).unwrap_err();
+/// let [typo, broken] = error.problems() else { panic!() };
+/// assert_eq!((typo.kind(), typo.severity()), (ProblemKind::UnknownKey, Severity::Error));
+/// assert_eq!(typo.help(), Some("did you mean `steps`?"));
+///
+/// let (note, origin) = broken.notes().next().unwrap();
+/// assert_eq!((note, origin.unwrap().argument()), ("`steps` is 0", Some(2)));
+/// ```
+#[derive(Clone)]
+pub struct Problem(pub(super) Box<Details>);
+
+#[derive(Clone)]
+pub(super) struct Details {
+    pub kind: ProblemKind,
+    pub severity: Severity,
+    pub path: KeyPath,
+    pub key: String,
+    pub origin: Option<Origin>,
+    /// Never holds a setting's value, so it is safe to show for a secret.
+    pub message: String,
+    pub help: Option<String>,
+    pub notes: Vec<(String, Option<Origin>)>,
+    /// It is only ever read, so the problem can stay unwind safe, as the rest of it is.
+    pub cause: Option<Arc<AssertUnwindSafe<io::Error>>>,
+}
+
+impl Problem {
+    /// What sort of mistake it is.
+    pub fn kind(&self) -> ProblemKind {
+        self.0.kind
+    }
+
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// The dotted key that it is about, if it is about one.
+    pub fn key(&self) -> Option<&str> {
+        Some(self.0.key.as_str()).filter(|key| !key.is_empty())
+    }
+
+    /// Where the culprit was written, if it was written anywhere.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.0.origin.as_ref()
+    }
+
+    /// The headline, without the source line, help or notes.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What to do about it, such as "did you mean `hidden`?".
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// Further facts, each with the place that it is about, if it has one.
+    pub fn notes(&self) -> impl ExactSizeIterator<Item = (&str, Option<&Origin>)> {
+        let notes = self.0.notes.iter();
+        notes.map(|(note, origin)| (note.as_str(), origin.as_ref()))
+    }
+
+    #[doc(hidden)]
+    pub fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            severity: Severity::Error,
+            path: KeyPath::default(),
+            key: String::new(),
+            origin: None,
+            message: message.into(),
+            help: None,
+            notes: Vec::new(),
+            cause: None,
+        }))
+    }
+
+    /// A problem whose message is a sentence about `path`: "`lr` must be a number".
+    #[doc(hidden)]
+    pub fn about(kind: ProblemKind, path: KeyPath, predicate: impl fmt::Display) -> Self {
+        Self::new(kind, format!("{} {predicate}", path.subject())).for_key(path)
+    }
+
+    /// The problem that `action`, such as "create", failed on `path`.
+    pub fn io(action: &str, path: &Path, error: io::Error) -> Self {
+        let message = format!("cannot {action} `{}`: {error}", path.display());
+        Self::new(ProblemKind::Io, message).caused_by(error)
+    }
+
+    /// Keeps `error` as the [source](std::error::Error::source) of the error.
+    #[doc(hidden)]
+    pub fn caused_by(mut self, error: io::Error) -> Self {
+        self.0.cause = Some(Arc::new(AssertUnwindSafe(error)));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ProblemKind::InvalidValue, message)
+    }
+
+    #[doc(hidden)]
+    pub fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ProblemKind::Unsupported, message)
+    }
+
+    #[doc(hidden)]
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::new(ProblemKind::Limit, message)
+    }
+
+    #[doc(hidden)]
+    pub fn syntax(message: impl Into<String>, origin: &Origin) -> Self {
+        Self::new(ProblemKind::Syntax, message).at(origin)
+    }
+
+    #[doc(hidden)]
+    pub fn unknown_key(path: KeyPath) -> Self {
+        Self::new(ProblemKind::UnknownKey, format!("unknown key `{path}`")).for_key(path)
+    }
+
+    #[doc(hidden)]
+    pub fn duplicate_key(path: KeyPath, first: &Origin, second: &Origin) -> Self {
+        Self::about(ProblemKind::DuplicateKey, path, "is set twice")
+            .at(second)
+            .note_at("it is first set", first)
+    }
+
+    #[doc(hidden)]
+    pub fn too_deep(limit: usize, origin: &Origin) -> Self {
+        let message = format!("nesting is deeper than the limit of {limit} levels");
+        Self::new(ProblemKind::Limit, message).at(origin)
+    }
+
+    #[doc(hidden)]
+    pub fn for_key(mut self, path: KeyPath) -> Self {
+        self.0.key = path.to_string();
+        self.0.path = path;
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn at(mut self, origin: &Origin) -> Self {
+        self.0.origin = Some(origin.clone());
+        self
+    }
+
+    pub(crate) fn prefixed(mut self, words: &str) -> Self {
+        self.0.message.insert_str(0, words);
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help.into()))
+    }
+
+    #[doc(hidden)]
+    pub fn maybe_help(mut self, help: Option<String>) -> Self {
+        self.0.help = help.or(self.0.help);
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push((note.into(), None));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn note_at(mut self, note: impl Into<String>, origin: &Origin) -> Self {
+        self.0.notes.push((note.into(), Some(origin.clone())));
+        self
+    }
+
+    /// Sends it to the `log` facade, as a warning.
+    #[doc(hidden)]
+    pub fn logged(self) -> Self {
+        let warning = self.into_warning();
+        log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
+        warning
+    }
+
+    #[doc(hidden)]
+    pub fn into_warning(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
+    }
+
+    /// Drops the parts that may quote a value.
+    pub(crate) fn forget_values(&mut self) {
+        if self.0.kind != ProblemKind::UnknownKey {
+            self.0.help = None;
+        }
+        self.0.notes.clear();
+    }
+
+    /// Whether it says the same as `other`, as when a base is included twice.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        let places = self.origin().zip(other.origin());
+        self.0.message == other.0.message
+            && places.is_some_and(|(a, b)| a.span().is_some() && a.is_same_place(b))
+    }
+
+    #[doc(hidden)]
+    pub fn path(&self) -> &KeyPath {
+        &self.0.path
+    }
+
+    /// The message and its help on one line, to be quoted by another problem.
+    pub(crate) fn summary(&self) -> String {
+        match &self.0.help {
+            Some(help) => format!("{} ({help})", self.0.message),
+            None => self.0.message.clone(),
+        }
+    }
+
+    /// Every place that printing this problem quotes.
+    pub(crate) fn origins(&self) -> impl Iterator<Item = &Origin> {
+        let of_notes = self.notes().filter_map(|(_, origin)| origin);
+        self.0.origin.iter().chain(of_notes)
+    }
+}

@@ -1,0 +1,116 @@
+//! Prints problems in the style of the Rust compiler.
+//!
+//! Snippet libraries work the column out from the line that they are given.
+//! Ours has secrets masked and its ends cut off, so the layout is done here.
+
+use std::fmt::{Debug, Display, Formatter, Result};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::problem::{Details, Problem, Severity};
+use crate::origin::printable;
+
+/// How many problems are printed before the rest are only counted.
+const SHOWN: usize = 20;
+/// How many characters of a message are printed; keys can be as long as a file.
+const LONGEST: usize = 600;
+
+struct Palette {
+    severity: &'static str,
+    margin: &'static str,
+    bold: &'static str,
+    reset: &'static str,
+}
+
+impl Palette {
+    fn new(coloured: bool, severity: Severity) -> Self {
+        let code = |code| if coloured { code } else { "" };
+        Self {
+            severity: code(match severity {
+                Severity::Warning => "\x1b[1;33m",
+                Severity::Error => "\x1b[1;31m",
+            }),
+            margin: code("\x1b[1;34m"),
+            bold: code("\x1b[1m"),
+            reset: code("\x1b[0m"),
+        }
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        problems(f, std::slice::from_ref(self), f.alternate())
+    }
+}
+
+impl Debug for Problem {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        problems(f, std::slice::from_ref(self), false)
+    }
+}
+
+pub(super) fn problems(f: &mut Formatter<'_>, problems: &[Problem], coloured: bool) -> Result {
+    for (position, Problem(details)) in problems.iter().take(SHOWN).enumerate() {
+        if position > 0 {
+            f.write_str("\n\n")?;
+        }
+        problem(f, details, &Palette::new(coloured, details.severity))?;
+    }
+    match problems.len().saturating_sub(SHOWN) {
+        0 => Ok(()),
+        more => write!(f, "\n\n... and {more} more, {} in all", problems.len()),
+    }
+}
+
+fn problem(f: &mut Formatter<'_>, problem: &Details, palette: &Palette) -> Result {
+    let Palette {
+        severity,
+        margin,
+        bold,
+        reset,
+    } = palette;
+    let title = match problem.severity {
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    };
+    let message = shown(&problem.message);
+    write!(f, "{severity}{title}{reset}{bold}: {message}{reset}")?;
+
+    let origin = problem.origin.as_ref().filter(|it| it.span().is_some());
+    let excerpt = origin.and_then(|origin| origin.excerpt());
+    let digits = excerpt.as_ref().map(|it| it.line_number.to_string().len());
+    let indent = " ".repeat(digits.unwrap_or(1));
+    if let Some(origin) = origin {
+        write!(f, "\n{indent}{margin}-->{reset} {origin}")?;
+    }
+
+    let mut help = problem.help.as_deref().map(shown);
+    if let Some(excerpt) = excerpt {
+        let line = [&*excerpt.before, &excerpt.culprit, &excerpt.after].concat();
+        let gap = " ".repeat(excerpt.before.width());
+        let carets = "^".repeat(excerpt.culprit.width().max(1));
+        let label = help.take().map(|it| format!(" {it}")).unwrap_or_default();
+        write!(f, "\n{indent} {margin}|{reset}")?;
+        write!(f, "\n{margin}{} |{reset} {line}", excerpt.line_number)?;
+        write!(f, "\n{indent} {margin}|{reset} {gap}")?;
+        write!(f, "{severity}{carets}{label}{reset}")?;
+    }
+    for (note, origin) in &problem.notes {
+        let note = shown(note);
+        write!(f, "\n{indent} {margin}={reset} {bold}note{reset}: {note}")?;
+        if let Some(origin) = origin {
+            write!(f, " ({origin})")?;
+        }
+    }
+    if let Some(help) = help {
+        write!(f, "\n{indent} {margin}={reset} {bold}help{reset}: {help}")?;
+    }
+    Ok(())
+}
+
+fn shown(text: &str) -> String {
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => printable(&text[..end]) + "...",
+        None => printable(text),
+    }
+}

@@ -1,0 +1,130 @@
+//! Writes a [`Value`] as a person would: short lists on one line, and few quotes.
+//!
+//! The formats' own crates write neither that, nor floats that PyYAML reads as floats.
+
+mod json;
+mod toml;
+pub mod yaml;
+
+use std::fmt::{self, Write};
+
+use super::Format;
+use crate::error::{Error, Problem, ProblemKind, Result};
+use crate::key::Trail;
+use crate::value::{Value, View};
+
+/// The width within which a list stays on its key's line.
+const WIDTH: usize = 80;
+/// How deep the TOML reader lets values nest.
+const TOML_NESTING: usize = 78;
+
+impl Format {
+    /// Writes `value` as plain data, for people and for other programs.
+    ///
+    /// Unlike [`to_text`](crate::Config::to_text) it escapes nothing, so text such as
+    /// `${name}` is written as it is. JSON and TOML have no custom tags: each one is
+    /// dropped, and comes back as a warning beside the text.
+    ///
+    /// # Errors
+    ///
+    /// Names each value that the format has no spelling for, such as null in TOML.
+    pub fn render(self, value: &Value) -> Result<(String, Vec<Problem>)> {
+        let warn = |problem: Problem| problem.with_help("it is left out").into_warning();
+        let warnings = self.tags_in(value).into_iter().map(warn).collect();
+        Ok((self.write(value)?, warnings))
+    }
+
+    /// One problem for each tag that this format would lose.
+    #[doc(hidden)]
+    pub fn tags_in(self, value: &Value) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        value.walk(&Trail::ROOT, &mut |part, at| {
+            if let Some(tag) = part.tag().filter(|_| self != Self::Yaml) {
+                let predicate = format!("has the tag `{tag}`, which {self} cannot hold");
+                problems.push(
+                    Problem::about(ProblemKind::Unwritable, at.path(), predicate).at(&part.origin),
+                );
+            }
+        });
+        problems
+    }
+
+    #[doc(hidden)]
+    pub fn write(self, value: &Value) -> Result<String> {
+        let mut problems = value.unwritable_parts();
+        if self == Self::Toml {
+            problems.extend(beyond_toml(value));
+        }
+        Error::check(problems)?;
+        let mut text = String::new();
+        let written = match self {
+            Self::Yaml => yaml::document(&mut text, value),
+            Self::Json => json::document(&mut text, value),
+            Self::Toml => toml::document(&mut text, value),
+            Self::Python => {
+                let problem = Problem::unsupported("a config cannot be written as Python");
+                return Err(problem.with_help("use YAML, JSON or TOML").into());
+            }
+        };
+        written.map_err(|error| Problem::new(ProblemKind::Unwritable, error.to_string()))?;
+        Ok(text)
+    }
+}
+
+fn beyond_toml(value: &Value) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    value.walk(&Trail::ROOT, &mut |part, at| {
+        let predicate = match part.view() {
+            View::Map(_) if at.depth() == 0 => return,
+            _ if at.depth() == 0 => "is not a map, as a TOML file must be",
+            View::Null => "is null, which TOML cannot say",
+            _ if at.depth() == TOML_NESTING => "is nested too deeply for TOML",
+            _ => return,
+        };
+        let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
+        problems.push(problem.at(&part.origin).with_help("use YAML or JSON"));
+    });
+    problems
+}
+
+/// What `write` gives, if `value` holds no map and it fits after `column` characters.
+fn one_line(
+    value: &Value,
+    column: usize,
+    write: impl FnOnce(&mut dyn Write) -> fmt::Result,
+) -> Option<String> {
+    /// Gives up at the margin, so that a long list is not written twice.
+    struct Line {
+        text: String,
+        room: usize,
+    }
+
+    impl Write for Line {
+        fn write_str(&mut self, more: &str) -> fmt::Result {
+            self.room = self
+                .room
+                .checked_sub(more.chars().count())
+                .ok_or(fmt::Error)?;
+            self.text.write_str(more)
+        }
+    }
+
+    fn holds_no_map(value: &Value) -> bool {
+        value.as_map().is_none() && value.as_list().into_iter().flatten().all(holds_no_map)
+    }
+
+    let mut line = Line {
+        text: String::new(),
+        room: WIDTH.saturating_sub(column),
+    };
+    (write(&mut line).is_ok() && holds_no_map(value)).then_some(line.text)
+}
+
+/// How many characters the last line has so far.
+fn column(text: &str) -> usize {
+    text.chars()
+        .rev()
+        .take(WIDTH)
+        .take_while(|&c| c != '\n')
+        .count()
+}

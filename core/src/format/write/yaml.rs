@@ -1,0 +1,102 @@
+//! YAML in block style.
+
+use std::fmt::{Result, Write};
+
+use super::{column, one_line};
+use crate::value::{Key, Value, View, spell};
+
+/// A longer key must be marked with `?`, since readers look only so far for its colon.
+const LONGEST_SIMPLE_KEY: usize = 1000;
+
+pub(super) fn document(out: &mut String, value: &Value) -> Result {
+    match value.view() {
+        // Unquoted, a document of one text is refused as prose.
+        View::Text(text) => {
+            out.extend(value.tag().into_iter().flat_map(|tag| [tag, " "]));
+            spell::quoted(out, text)?;
+        }
+        _ if is_block(value) => {
+            out.extend(value.tag().into_iter().flat_map(|tag| [tag, "\n"]));
+            return block(out, value, 0, false);
+        }
+        _ => spell::flow(out, value, false)?,
+    }
+    out.write_char('\n')
+}
+
+fn is_block(value: &Value) -> bool {
+    match value.view() {
+        View::List(items) => !items.is_empty(),
+        View::Map(entries) => !entries.is_empty(),
+        _ => false,
+    }
+}
+
+/// Writes a list or a map that is not empty. With `hangs`, its first line is already indented.
+fn block(out: &mut String, value: &Value, indent: usize, hangs: bool) -> Result {
+    let margin = |position| if position == 0 && hangs { 0 } else { indent };
+    for (position, item) in value.as_list().into_iter().flatten().enumerate() {
+        write!(out, "{:1$}-", "", margin(position))?;
+        after_indicator(out, item, indent, true)?;
+    }
+    for (position, (key, value)) in value.as_map().into_iter().flatten().enumerate() {
+        write!(out, "{:1$}", "", margin(position))?;
+        entry(out, key, value, indent)?;
+    }
+    Ok(())
+}
+
+/// Writes `key: value` and its line break, on a line that is already indented.
+pub fn entry(out: &mut String, key: &Key, value: &Value, indent: usize) -> Result {
+    let start = out.len();
+    spell::key(out, key, false)?;
+    if out.len() - start > LONGEST_SIMPLE_KEY {
+        out.insert_str(start, "? ");
+        write!(out, "\n{:indent$}", "")?;
+    }
+    out.push(':');
+    after_indicator(out, value, indent, false)
+}
+
+/// Writes what follows a key's colon or an item's dash, which stands at `indent`.
+fn after_indicator(out: &mut String, value: &Value, indent: usize, is_item: bool) -> Result {
+    if let Some(text) = value
+        .as_str()
+        .filter(|text| suits_a_literal(text) && value.tag.is_none())
+    {
+        writeln!(out, " |{}", if text.ends_with('\n') { "" } else { "-" })?;
+        for line in text.lines() {
+            writeln!(
+                out,
+                "{:1$}{line}",
+                "",
+                if line.is_empty() { 0 } else { indent + 2 }
+            )?;
+        }
+        return Ok(());
+    }
+    if !is_block(value) {
+        return writeln!(out, " {value}");
+    }
+    if let Some(line) = one_line(value, column(out) + 1, |line| {
+        spell::flow(line, value, false)
+    }) {
+        return writeln!(out, " {line}");
+    }
+    match value.tag() {
+        Some(tag) => writeln!(out, " {tag}")?,
+        None if is_item => out.push(' '),
+        None => out.push('\n'),
+    }
+    block(out, value, indent + 2, is_item && value.tag.is_none())
+}
+
+/// Whether `text` has several lines that a `|` block keeps exactly, and visibly.
+fn suits_a_literal(text: &str) -> bool {
+    let body = text.strip_suffix('\n').unwrap_or(text);
+    body.contains('\n')
+        && !body.starts_with(char::is_whitespace)
+        && !body.ends_with('\n')
+        && !body.contains(|c| c != '\n' && spell::needs_escape(c))
+        && !body.lines().any(|line| line.ends_with(char::is_whitespace))
+}

@@ -1,0 +1,336 @@
+//! Feeds a [`Value`] to a serde type, with our scalars, strictness and located errors.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Visitor};
+
+use crate::error::{Error, Problem, ProblemKind, suggest};
+use crate::origin::Origin;
+use crate::setting::{Input, Setting};
+use crate::value::{Key, Map, Node, Value, View};
+
+/// An error on its way up. Serde makes them with no place; the nearest value gives one.
+#[derive(Debug)]
+pub(super) enum Failure {
+    Located(Error),
+    Refused(String),
+    Expected(String),
+    Missing(&'static str),
+}
+
+impl Failure {
+    pub fn located(self, input: &Input<'_>) -> Error {
+        match self {
+            Self::Located(error) => error,
+            Self::Refused(reason) => input.refuse("is not valid").with_help(reason).into(),
+            Self::Expected(expected) => input.invalid(expected),
+            Self::Missing(key) => {
+                let unset = Value::new(Node::Unset, input.value.origin.clone());
+                input.entry(key, &unset).invalid("given")
+            }
+        }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Located(error)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Located(error) => {
+                f.write_str(error.problems().first().map_or("", Problem::message))
+            }
+            Self::Refused(reason) => f.write_str(reason),
+            Self::Expected(expected) => write!(f, "expected {expected}"),
+            Self::Missing(key) => write!(f, "`{key}` is missing"),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}
+
+impl de::Error for Failure {
+    fn custom<T: fmt::Display>(reason: T) -> Self {
+        Self::Refused(reason.to_string())
+    }
+
+    fn invalid_type(_: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        Self::Expected(expected.to_string())
+    }
+
+    fn unknown_variant(_: &str, variants: &'static [&'static str]) -> Self {
+        Self::Expected(suggest::choices(variants.iter().copied()))
+    }
+
+    fn missing_field(key: &'static str) -> Self {
+        Self::Missing(key)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a>(pub Input<'a>);
+
+impl Reader<'_> {
+    pub fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Failure> {
+        if matches!(
+            self.0.value.node,
+            Node::Unset | Node::Secret(_) | Node::Unwritable(_)
+        ) {
+            return Err(self.0.invalid("a value").into());
+        }
+        seed.deserialize(self)
+            .map_err(|failure| failure.located(&self.0).into())
+    }
+
+    /// Serde ignores unknown keys unless its type asks otherwise. We never do.
+    fn refuse_unknown(&self, entries: &Map, fields: &[&str]) -> Result<(), Error> {
+        let unknown = entries.keys().filter(|key| !fields.contains(&key.as_str()));
+        let problem = |(position, key): (usize, &Key)| {
+            let help = (position < 100).then(|| suggest::for_key(key.as_str(), fields));
+            let path = self.0.trail.key(key.as_str()).path();
+            Problem::unknown_key(path)
+                .at(&key.origin)
+                .maybe_help(help.flatten())
+        };
+        Error::check(unknown.enumerate().map(problem).collect())
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident $visit:ident)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+            visitor.$visit(Setting::decode(self.0)?)
+        }
+    )*};
+}
+
+impl<'de> de::Deserializer<'de> for Reader<'_> {
+    type Error = Failure;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+        match self.0.value.view() {
+            View::Null => visitor.visit_unit(),
+            View::Bool(flag) => visitor.visit_bool(flag),
+            View::Integer(whole) => match (whole.to(), whole.to()) {
+                (Some(number), _) => visitor.visit_u64(number),
+                (_, Some(number)) => visitor.visit_i64(number),
+                _ if whole.negative => self.deserialize_i128(visitor),
+                _ => self.deserialize_u128(visitor),
+            },
+            View::Float(number) => visitor.visit_f64(number),
+            View::Text(_) => self.deserialize_string(visitor),
+            View::List(items) => {
+                let mut access = Items {
+                    reader: self,
+                    items,
+                    position: 0,
+                };
+                let value = visitor.visit_seq(&mut access)?;
+                self.0.items(Some(access.position))?;
+                Ok(value)
+            }
+            View::Map(entries) => visitor.visit_map(Entries {
+                reader: self,
+                entries: entries.iter(),
+                current: None,
+            }),
+        }
+    }
+
+    scalars! {
+        deserialize_i8 visit_i8 deserialize_i16 visit_i16 deserialize_i32 visit_i32
+        deserialize_i64 visit_i64 deserialize_i128 visit_i128
+        deserialize_u8 visit_u8 deserialize_u16 visit_u16 deserialize_u32 visit_u32
+        deserialize_u64 visit_u64 deserialize_u128 visit_u128
+        deserialize_f32 visit_f32 deserialize_f64 visit_f64 deserialize_bool visit_bool
+        deserialize_char visit_char deserialize_str visit_string deserialize_string visit_string
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+        if self.0.value.is_null() {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Failure> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Failure> {
+        if let Some(entries) = self.0.value.as_map() {
+            self.refuse_unknown(entries, fields)?;
+        }
+        self.deserialize_any(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Failure> {
+        static NOTHING: Value = Value::new(Node::Null, Origin::CODE);
+        let input = &self.0;
+        let variant = |name, contents| Variant {
+            name,
+            variants,
+            contents,
+        };
+        let access = match (input.value.tag(), input.value.as_map()) {
+            (Some(tag), _) => variant(&tag[1..], *input),
+            (None, None) => variant(input.text("a variant")?, input.with(&NOTHING)),
+            (None, Some(entries)) => {
+                let (key, contents) = last_variant(input, entries)?;
+                variant(key.as_str(), input.entry(key.as_str(), contents))
+            }
+        };
+        visitor.visit_enum(access)
+    }
+
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+        self.deserialize_string(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bytes byte_buf unit unit_struct seq tuple tuple_struct map ignored_any
+    }
+}
+
+/// The entry of `{Variant: contents}`. Merging layers can leave several; the last layer's wins.
+fn last_variant<'a>(input: &Input<'_>, entries: &'a Map) -> Result<(&'a Key, &'a Value), Error> {
+    let source = |value: &Value| {
+        value
+            .origin
+            .span()
+            .map(|(document, _)| std::ptr::from_ref(document))
+    };
+    let latest: Vec<_> = entries
+        .iter()
+        .filter(|(_, value)| entries.len() == 1 || source(value) == source(input.value))
+        .collect();
+    match latest[..] {
+        [(key, value)] => Ok((key, value)),
+        _ => Err(Problem::about(
+            ProblemKind::InvalidValue,
+            input.trail.path(),
+            "must name one variant",
+        )
+        .at(&input.value.origin)
+        .into()),
+    }
+}
+
+struct Items<'a> {
+    reader: Reader<'a>,
+    items: &'a [Value],
+    position: usize,
+}
+
+impl<'de> de::SeqAccess<'de> for Items<'_> {
+    type Error = Failure;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Failure> {
+        let Some(item) = self.items.get(self.position) else {
+            return Ok(None);
+        };
+        self.position += 1;
+        Reader(self.reader.0.item(self.position - 1, item))
+            .read(seed)
+            .map(Some)
+    }
+}
+
+struct Entries<'a> {
+    reader: Reader<'a>,
+    entries: std::slice::Iter<'a, (Key, Value)>,
+    current: Option<&'a (Key, Value)>,
+}
+
+impl<'de> de::MapAccess<'de> for Entries<'_> {
+    type Error = Failure;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Failure> {
+        self.current = self.entries.next();
+        let read = |(key, _): &(Key, _)| {
+            Reader(self.reader.0.entry(key.as_str(), &key.to_value())).read(seed)
+        };
+        self.current.map(read).transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Failure> {
+        let (key, value) = self.current.ok_or(Failure::Expected("a key".into()))?;
+        Reader(self.reader.0.entry(key.as_str(), value)).read(seed)
+    }
+}
+
+struct Variant<'a> {
+    name: &'a str,
+    variants: &'static [&'static str],
+    contents: Input<'a>,
+}
+
+impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
+    type Error = Failure;
+    type Variant = Reader<'a>;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<(S::Value, Reader<'a>), Failure> {
+        let mut alike = self
+            .variants
+            .iter()
+            .filter(|it| suggest::fold(it) == suggest::fold(self.name));
+        let name = alike
+            .next()
+            .filter(|_| alike.next().is_none())
+            .unwrap_or(&self.name);
+        let variant = seed.deserialize(de::value::StrDeserializer::<Failure>::new(name))?;
+        Ok((variant, Reader(self.contents)))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Reader<'_> {
+    type Error = Failure;
+
+    fn unit_variant(self) -> Result<(), Failure> {
+        self.read(std::marker::PhantomData)
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Failure> {
+        self.read(seed)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Failure> {
+        de::Deserializer::deserialize_any(self, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Failure> {
+        de::Deserializer::deserialize_struct(self, "", fields, visitor)
+    }
+}

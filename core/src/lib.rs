@@ -1,0 +1,23 @@
+//! The core of [hyperconf](https://docs.rs/hyperconf): values, formats, the merge and the rules.
+//!
+//! Use it through that crate. Only what `hyperconf` re-exports and documents is stable.
+
+#![allow(
+    missing_docs,
+    reason = "most items are public only for hyperconf's other crates"
+)]
+
+pub mod clock;
+pub mod error;
+pub mod format;
+pub mod interop;
+pub mod key;
+pub mod limits;
+pub mod merge;
+pub mod origin;
+pub mod pipeline;
+pub mod proof;
+pub mod rules;
+pub mod schema;
+pub mod setting;
+pub mod value;

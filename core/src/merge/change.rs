@@ -1,0 +1,206 @@
+//! One thing that a layer does to a config.
+
+use std::ffi::OsString;
+
+use crate::origin::{Medium, Origin};
+use crate::value::{Key, Map, Node, Value};
+
+/// Where a change comes from, which decides how it is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LayerKind {
+    /// A file, or text from memory.
+    File,
+    /// A Python file. It has no `${references}` or `???`, but `_delete_` counts.
+    PythonFile,
+    Environment,
+    Argument,
+    /// One assignment of an `a=1,b=2` string, where a comma may also end the value.
+    OverrideString,
+    /// A value from the program. It has no directives.
+    Value,
+    /// As `Value`, but its maps replace those of the defaults.
+    WholeConfig,
+}
+
+#[derive(Clone, Copy)]
+pub struct Layer {
+    /// Its place among the layers, lowest first.
+    pub rank: usize,
+    pub kind: LayerKind,
+    /// Whether it may add keys to an untyped value.
+    pub adds: bool,
+    /// Whether its value is a reference's, and so whole and never expanded again.
+    is_resolved: bool,
+}
+
+impl Layer {
+    pub const fn new(rank: usize, kind: LayerKind) -> Self {
+        Self {
+            rank,
+            kind,
+            adds: true,
+            is_resolved: false,
+        }
+    }
+
+    /// The same layer, held to the keys that exist.
+    pub const fn strict(mut self) -> Self {
+        self.adds = false;
+        self
+    }
+
+    pub const fn resolved(mut self) -> Self {
+        (self.adds, self.is_resolved) = (true, true);
+        self
+    }
+
+    /// Whether its maps replace the ones below, rather than merge with them.
+    pub fn is_whole(self) -> bool {
+        self.is_resolved || self.kind == LayerKind::WholeConfig
+    }
+
+    pub fn is_argument(self) -> bool {
+        matches!(self.kind, LayerKind::Argument | LayerKind::OverrideString)
+    }
+
+    /// Whether `???`, `_delete_` and their like mean something in it.
+    pub fn has_directives(self) -> bool {
+        !self.is_resolved && (self.kind == LayerKind::File || self.is_argument())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Set,
+    /// `key+=items`
+    Append,
+    /// `~key`
+    Remove,
+    /// Takes the place of all that came before: the value is encoded from the field's own type.
+    Put,
+}
+
+#[derive(Clone)]
+pub struct Change {
+    /// The keys still to follow, the next one last.
+    pub(super) path: Vec<Key>,
+    pub(super) action: Action,
+    pub(super) value: Value,
+    /// Whether the value is still an argument's text, which only a type can make sense of.
+    pub(super) raw: bool,
+    /// The last key that was followed.
+    pub(super) key: Origin,
+    pub(super) layer: Layer,
+}
+
+impl Change {
+    pub fn new(mut path: Vec<Key>, action: Action, value: Value, layer: Layer) -> Self {
+        path.reverse();
+        Self {
+            path,
+            action,
+            key: value.origin.clone(),
+            value,
+            raw: false,
+            layer,
+        }
+    }
+
+    /// Merges a whole tree in.
+    pub fn set(value: Value, layer: Layer) -> Self {
+        Self::new(Vec::new(), Action::Set, value, layer)
+    }
+
+    /// Applies the text of `value`, an argument's or a variable's.
+    pub fn typed(path: Vec<Key>, action: Action, value: Value, layer: Layer) -> Self {
+        Self {
+            raw: true,
+            ..Self::new(path, action, value, layer)
+        }
+    }
+
+    /// Sets `keys` from an environment variable.
+    pub fn from_variable(name: &str, text: OsString, keys: &[String], rank: usize) -> Self {
+        let layer = Layer::new(rank, LayerKind::Environment).strict();
+        let medium = Medium::Variable(name.to_owned());
+        let origin = Origin::whole(medium, text.to_string_lossy().into_owned());
+        let path = keys.iter().map(|key| Key::plain(key, origin.clone()));
+        if let Some(text) = text.to_str() {
+            let value = Value::plain(text, origin.clone());
+            return Self::typed(path.collect(), Action::Set, value, layer);
+        }
+        let value = Value::new(Node::RawPath(text.into()), origin.clone());
+        Self::new(path.collect(), Action::Set, value, layer)
+    }
+
+    /// Whether it is a bare `key:`, or an empty document.
+    pub fn is_blank(&self) -> bool {
+        self.sets_here() && self.value.is_blank()
+    }
+
+    /// Whether it is about the very value at hand, and not one inside it.
+    pub(super) fn is_here(&self) -> bool {
+        self.path.is_empty()
+    }
+
+    pub(super) fn sets_here(&self) -> bool {
+        self.is_here() && self.action == Action::Set
+    }
+
+    /// Whether it sets the value at hand to `text`, in quotes or not.
+    pub(super) fn spells(&self, text: &str) -> bool {
+        self.sets_here() && self.value.spelling() == Some(text)
+    }
+
+    pub(super) fn is_raw_map(&self) -> bool {
+        self.raw
+            && self
+                .value
+                .spelling()
+                .is_some_and(|text| text.starts_with('{'))
+    }
+
+    /// Whether it can be split into changes to a map's entries.
+    pub(super) fn has_entries(&self) -> bool {
+        !self.is_here() || (self.action == Action::Set && self.value.as_map().is_some())
+    }
+
+    /// What a map of `layer` does to the entry whose key is at `key`.
+    pub(super) fn of_entry(key: Origin, value: Value, layer: Layer) -> Self {
+        Self {
+            path: Vec::new(),
+            action: Action::Set,
+            value,
+            raw: false,
+            key,
+            layer,
+        }
+    }
+
+    /// Moves one key along its path, if it has one left, and gives that key.
+    pub(super) fn follow(&mut self) -> Option<Key> {
+        let key = self.path.pop()?;
+        self.key = key.origin.clone();
+        Some(key)
+    }
+
+    /// The changes that it makes to each of a map's entries.
+    pub(super) fn into_entries(mut self) -> impl Iterator<Item = (Key, Self)> {
+        let layer = self.layer;
+        let (followed, entries) = match self.follow() {
+            Some(key) => (Some((key, self)), Map::default()),
+            None => (None, self.value.into_entries()),
+        };
+        let entries = entries.into_iter().map(move |(key, value)| {
+            let change = Self::of_entry(key.origin.clone(), value, layer);
+            (key, change)
+        });
+        followed.into_iter().chain(entries)
+    }
+
+    /// The reverse of [`Self::into_entries`], for one entry.
+    pub(super) fn under(mut self, key: Key) -> Self {
+        self.path.push(key);
+        self
+    }
+}

@@ -1,0 +1,280 @@
+//! Folds every layer's changes into one tree, guided by the schema.
+//!
+//! The merge is one pass from the root down. At each value it holds that value's
+//! whole history: what was there, and each change to it in order. So a variant's
+//! tag can be read before its fields, wherever in a layer it stands.
+//!
+//! The result has the shape that encoding a typed config gives: every field under
+//! its own key, defaults filled in, and `Unset` where a required value is lacking.
+
+mod change;
+mod context;
+mod directive;
+mod draft;
+mod enumeration;
+mod keyed;
+mod list;
+mod one_of;
+mod path;
+mod record;
+mod reference;
+mod scalar;
+mod tagged;
+mod trace;
+mod undeclared;
+mod untyped;
+mod verbatim;
+mod wrapper;
+
+pub use change::{Action, Change, Layer, LayerKind};
+pub use context::{Context, Environment};
+pub use directive::DELETE;
+pub use path::expand;
+pub use reference::{References, Resolver, escape};
+pub use trace::Trace;
+
+use crate::error::{Problem, ProblemKind};
+use crate::key::{KeyPath, Trail};
+use crate::limits::Limits;
+use crate::origin::Origin;
+use crate::schema::{Record, Schema};
+use crate::value::{Node, UNSET, Value};
+
+/// Options, boxes and variants take stack without adding a level to the key. This
+/// many for each level is enough for real types, and keeps the stack bounded for all.
+const CALLS_PER_LEVEL: usize = 4;
+
+/// What a value was before the layers, and what they do to it.
+#[derive(Clone, Default)]
+pub struct History {
+    /// A default or the current value. With none, the type's own defaults apply.
+    pub base: Option<Value>,
+    pub changes: Vec<Change>,
+}
+
+impl History {
+    pub fn of(change: Change) -> Self {
+        Self {
+            base: None,
+            changes: vec![change],
+        }
+    }
+
+    /// Where the value was last touched.
+    fn origin(&self) -> Origin {
+        let changed = self.changes.last().map(|change| &change.key);
+        let origin = changed.or(self.base.as_ref().map(|base| &base.origin));
+        origin.cloned().unwrap_or(Origin::DEFAULT)
+    }
+
+    /// Whether it is, or has been, a map.
+    fn has_entries(&self) -> bool {
+        let was_map = self
+            .base
+            .as_ref()
+            .is_some_and(|base| base.as_map().is_some());
+        was_map || self.changes.iter().any(Change::has_entries)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.base.is_none() && self.changes.is_empty()
+    }
+}
+
+pub(crate) struct Merger<'a> {
+    context: &'a Context,
+    /// The rank at which fields with `env = "NAME"` read their variable, if they do.
+    pub variables_rank: Option<usize>,
+    /// `None` if `${...}` is only text.
+    pub references: Option<References>,
+    /// Whether an untyped `???` stays as it is, rather than being required.
+    pub keeps_unset: bool,
+    pub trace: Option<Trace>,
+    in_secret: bool,
+    /// Whether the value at hand may be secret, though its schema cannot tell.
+    masks_trace: bool,
+    /// How many calls of `merge` are under way.
+    calls: usize,
+    pub problems: Vec<Problem>,
+    /// The values that files gave for computed fields.
+    pub given_for_computed: Vec<(KeyPath, Value)>,
+    /// The boxed types whose defaults are being made, to stop one that holds itself.
+    defaulting: Vec<*const Schema>,
+}
+
+impl<'a> Merger<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        Self {
+            context,
+            variables_rank: None,
+            references: None,
+            keeps_unset: false,
+            trace: None,
+            in_secret: false,
+            masks_trace: false,
+            calls: 0,
+            problems: Vec::new(),
+            given_for_computed: Vec::new(),
+            defaulting: Vec::new(),
+        }
+    }
+
+    // The functions on the way down leave their preparations to others, so that their
+    // frames stay small: the deepest input must fit a 2 MiB stack in a debug build.
+    pub fn merge(
+        &mut self,
+        schema: &'static Schema,
+        mut history: History,
+        at: &Trail<'_>,
+    ) -> Value {
+        if let Some(settled) = self.prepare(schema, &mut history, at) {
+            return settled;
+        }
+        self.calls += 1;
+        let value = match schema {
+            Schema::Boxed(inner) => self.boxed(inner(), history, at),
+            Schema::Optional(inner) => self.optional(inner, history, at),
+            Schema::Secret(inner) => self.secret(inner, history, at),
+            Schema::Record(record) => self.record(record, history, at),
+            Schema::Enum(enumeration) => self.enumeration(enumeration, history, at),
+            Schema::List(item) => self.list(list::Items::Alike(item()), history, at),
+            Schema::Tuple(items) => self.list(list::Items::Tuple(items), history, at),
+            Schema::Map { key, value, .. } => self.map(key, value(), history, at),
+            Schema::Any | Schema::Opaque => self.untyped(schema, history, at),
+            _ => self.scalar(schema, history, at),
+        };
+        self.calls -= 1;
+        value
+    }
+
+    /// Does what is the same for every type, and gives the value if that settles it.
+    fn prepare(
+        &mut self,
+        schema: &'static Schema,
+        history: &mut History,
+        at: &Trail<'_>,
+    ) -> Option<Value> {
+        let limit = self.context.limits.nesting;
+        if at.depth() > limit
+            || self.calls
+                > limit
+                    .max(Limits::default().nesting)
+                    .saturating_add(2)
+                    .saturating_mul(CALLS_PER_LEVEL)
+        {
+            self.problems
+                .push(Problem::too_deep(limit, &history.origin()).for_key(at.path()));
+            return Some(unset(history.origin()));
+        }
+        history.apply_puts();
+        self.trace(schema, history, at);
+        if let Some(required) = history.apply_unsets(schema) {
+            let is_kept = self.keeps_unset && matches!(schema, Schema::Any);
+            return Some(if is_kept {
+                Value::text(UNSET, required)
+            } else {
+                unset(required)
+            });
+        }
+        let waiting = self.defer(schema, history, at);
+        if waiting.is_some() || schema.is_wrapper() {
+            return waiting;
+        }
+        // What an argument's text turns out to be may have references too.
+        if self.interpret(schema, history, at)
+            && let Some(waiting) = self.defer(schema, history, at)
+        {
+            return Some(waiting);
+        }
+        self.apply_deletes(schema, history, at);
+        None
+    }
+
+    /// Checks changes that a later one has overruled: a typo in them is still a typo.
+    fn discard(&mut self, merge: impl FnOnce(&mut Self) -> Value) {
+        let given_for_computed = self.given_for_computed.len();
+        merge(self);
+        self.given_for_computed.truncate(given_for_computed);
+    }
+
+    fn invalid(&mut self, predicate: &str, origin: &Origin, help: Option<&str>, at: &Trail<'_>) {
+        let problem = Problem::about(ProblemKind::InvalidValue, at.path(), predicate);
+        self.problems
+            .push(problem.at(origin).maybe_help(help.map(str::to_owned)));
+    }
+
+    /// Reports a change that a value of this shape cannot take.
+    fn refuse(&mut self, change: &Change, shape: &str, at: &Trail<'_>) {
+        if let Some(key) = change.path.last() {
+            let help = format!("{} is {shape}, with no keys inside", at.path().subject());
+            let problem = Problem::unknown_key(at.key(key.as_str()).path());
+            return self.unknown(problem.at(&key.origin).with_help(help));
+        }
+        match change.action {
+            Action::Append => self.invalid(
+                "is not a list, so `+=` cannot add to it",
+                &change.key,
+                None,
+                at,
+            ),
+            Action::Remove => {
+                let help = "only an optional value, a map's key or a list's item can be";
+                self.invalid("cannot be removed", &change.key, Some(help), at);
+            }
+            Action::Set | Action::Put => {
+                self.invalid(&format!("must be {shape}"), &change.value.origin, None, at);
+            }
+        }
+    }
+
+    fn unknown(&mut self, problem: Problem) {
+        if self.context.lenient {
+            self.context.warn(problem);
+        } else {
+            self.problems.push(problem);
+        }
+    }
+
+    /// Whether another suggestion is worth its search. Past the first problems,
+    /// which are the ones printed, searching would make the load quadratic.
+    fn can_suggest(&self) -> bool {
+        self.problems.len() + self.context.warnings.borrow().len() < 100
+    }
+
+    /// Refuses a custom tag that the field's type would ignore, such as `!ENV`.
+    fn refuse_tag(&mut self, value: &Value, at: &Trail<'_>) {
+        if let Some(tag) = value.tag() {
+            let (predicate, help) = match self.in_secret {
+                true => ("starts with `!`, so it needs quotes".to_owned(), None),
+                false => (
+                    format!("cannot have the tag `{tag}`"),
+                    Some("a tag can only name an enum's variant"),
+                ),
+            };
+            self.invalid(&predicate, &value.origin, help, at);
+        }
+    }
+}
+
+/// What a type holds before any layer, and before `computed` and `finalize`.
+pub fn defaults(schema: &'static Schema) -> Value {
+    Merger::new(&Context::default()).merge(schema, History::default(), &Trail::ROOT)
+}
+
+/// What a type holds when `value` is all that is set.
+pub fn defaults_under(schema: &'static Schema, value: Value) -> Value {
+    let history = History::of(Change::set(value, Layer::new(0, LayerKind::Value)));
+    Merger::new(&Context::default()).merge(schema, history, &Trail::ROOT)
+}
+
+pub fn defaults_of(record: &'static Record) -> Value {
+    Merger::new(&Context::default()).record(record, History::default(), &Trail::ROOT)
+}
+
+fn unset(origin: Origin) -> Value {
+    Value::new(Node::Unset, origin)
+}
+
+fn is_unset_by_default(value: &Value) -> bool {
+    matches!(value.node, Node::Unset) && value.origin.is_default()
+}

@@ -1,0 +1,235 @@
+//! Values with no schema to go by: `Value`, serde types and untagged enums.
+
+use super::keyed::Entries;
+use super::list::Items;
+use super::{Action, Change, History, LayerKind, Merger, unset};
+use crate::error::Problem;
+use crate::key::Trail;
+use crate::origin::Origin;
+use crate::schema::{Enum, Schema};
+use crate::value::{Map, Node, Value};
+
+/// What an untyped value is, between one change and the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Absent,
+    Null,
+    Scalar,
+    List,
+    Map,
+}
+
+impl Kind {
+    fn of(value: &Value) -> Self {
+        match value.node {
+            Node::List(_) => Self::List,
+            Node::Map(_) => Self::Map,
+            _ if value.is_null() => Self::Null,
+            _ => Self::Scalar,
+        }
+    }
+}
+
+impl Merger<'_> {
+    pub(super) fn untyped(
+        &mut self,
+        schema: &'static Schema,
+        mut history: History,
+        at: &Trail<'_>,
+    ) -> Value {
+        if let Some(value) = self.take_verbatim(&mut history, at) {
+            return value;
+        }
+        let is_open = matches!(schema, Schema::Opaque);
+        let mut kind = history.base.as_ref().map_or(Kind::Absent, Kind::of);
+        let mut last_tag = history.base.as_ref().and_then(|base| base.tag.clone());
+        // What has happened since the value last became another kind.
+        let mut run = History {
+            base: history.base,
+            changes: Vec::with_capacity(history.changes.len()),
+        };
+        for mut change in history.changes {
+            change.layer.adds |= is_open;
+            let Some(next) = self.kind_after(kind, &mut change, at) else {
+                continue;
+            };
+            // A tag names a kind of its own, as `!Sgd {...}` over `!Adam {...}`.
+            let tag = change.value.tag.clone().filter(|_| change.sets_here());
+            let is_retagged = tag.is_some() && std::mem::replace(&mut last_tag, tag.clone()) != tag;
+            change.layer.adds |= is_retagged;
+            if next != kind || is_retagged || (change.sets_here() && next != Kind::Map) {
+                run.base = None;
+                run.changes.clear();
+            }
+            kind = next;
+            run.changes.push(change);
+        }
+        match kind {
+            Kind::Absent if is_open => unset(Origin::DEFAULT),
+            Kind::Map if !run.changes.is_empty() => self.untyped_map(schema, run, at),
+            Kind::List => {
+                let tag = take_tag(&mut run);
+                let list = self.list(Items::Alike(schema), run, at);
+                Value { tag, ..list }
+            }
+            _ => run
+                .changes
+                .pop()
+                .map(|it| it.value)
+                .or(run.base)
+                .unwrap_or_default(),
+        }
+    }
+
+    /// What `change` makes of a value of this `kind`, unless it is refused.
+    fn kind_after(&mut self, kind: Kind, change: &mut Change, at: &Trail<'_>) -> Option<Kind> {
+        let may_add = change.layer.adds || self.context.lenient;
+        let next = match (change.is_here(), change.action, kind) {
+            (false, _, Kind::List) => Some(Kind::List),
+            (false, _, Kind::Map | Kind::Absent | Kind::Null) => Some(Kind::Map),
+            (false, _, Kind::Scalar) => None,
+            (true, Action::Append, Kind::List | Kind::Absent | Kind::Null) => Some(Kind::List),
+            (true, Action::Append | Action::Remove, _) => None,
+            (true, ..) => Some(Kind::of(&change.value)),
+        };
+        match (next, kind) {
+            (None, _) if !change.is_here() => {
+                let help = "set it to a map first";
+                self.invalid(
+                    "is a single value, with no keys inside",
+                    &change.key,
+                    Some(help),
+                    at,
+                );
+            }
+            (None, _) => self.refuse(change, "a list", at),
+            (Some(Kind::Map), Kind::Scalar | Kind::List) if !may_add => {
+                self.invalid("is not a map", &change.value.origin, None, at);
+                return None;
+            }
+            // Null is a place kept for a value, so a whole map may fill it.
+            (Some(Kind::Map), Kind::Null) if change.is_here() => change.layer.adds = true,
+            _ => {}
+        }
+        next
+    }
+
+    fn untyped_map(&mut self, schema: &'static Schema, mut run: History, at: &Trail<'_>) -> Value {
+        let tag = take_tag(&mut run);
+        let origin = match run.changes.last() {
+            Some(change) if change.is_here() => change.value.origin.clone(),
+            _ => run.origin(),
+        };
+        let is_position = |change: &Change| change.path.last().is_some_and(|key| key.is_position);
+        let is_new_list = run.base.is_none() && run.changes.iter().all(is_position);
+        let mut entries = Entries::of(run.base.map(Value::into_entries).unwrap_or_default());
+        for change in run.changes {
+            for (key, change) in change.into_entries() {
+                let (key, change) = entries.respell_variable(key, change);
+                if change.layer.kind == LayerKind::Environment
+                    && !change.layer.adds
+                    && !entries.contains(&key)
+                {
+                    key.origin.conceal();
+                    self.context
+                        .warn(self.not_there(entries.keys(), &key, &change, at));
+                    continue;
+                }
+                let is_new = !change.layer.adds && !entries.contains(&key);
+                if is_new && self.context.lenient && change.action != Action::Remove {
+                    let problem = Problem::unknown_key(at.key(key.as_str()).path());
+                    self.context
+                        .warn(problem.at(&key.origin).with_help("it was added"));
+                }
+                let may_add = change.layer.adds || self.context.lenient;
+                self.edit_entry(&mut entries, key, change, may_add, at);
+            }
+        }
+        let entries = self.finish_entries(schema, entries, at);
+        if is_new_list {
+            return self.new_list(&entries, origin, at);
+        }
+        Value {
+            tag,
+            ..Value::map(entries, origin)
+        }
+    }
+
+    /// Makes a list from `v[0]=a v[1]=b`, where there was none.
+    fn new_list(&mut self, entries: &Map, origin: Origin, at: &Trail<'_>) -> Value {
+        let item = |index: usize| entries.get(&index.to_string()).cloned();
+        let items: Vec<_> = (0..entries.len()).map_while(item).collect();
+        if items.len() < entries.len() {
+            let predicate = "is not set, though a later item is";
+            self.invalid(predicate, &origin, None, &at.index(items.len()));
+        }
+        Value::list(items, origin)
+    }
+
+    /// Merges an untagged enum as it is written; decoding then finds the variant.
+    pub(super) fn untagged(
+        &mut self,
+        enumeration: &'static Enum,
+        history: History,
+        at: &Trail<'_>,
+    ) -> Value {
+        // Which part is the secret is not known yet, so all of it counts as one.
+        let holds_secret = enumeration
+            .variants
+            .iter()
+            .any(|it| it.contents.holds_secret());
+        let was_masked = self.masks_trace;
+        self.masks_trace |= holds_secret;
+        let default = enumeration
+            .default
+            .map(|index| &enumeration.variants[index]);
+        let mut current = history.base.or_else(|| {
+            let variant = default?;
+            Some(if variant.is_unit() {
+                Value::text(variant.key, Origin::DEFAULT)
+            } else {
+                self.merge(&variant.contents, History::default(), at)
+            })
+        });
+        for change in history.changes {
+            let base =
+                current.filter(|current| !starts_another_variant(enumeration, current, &change));
+            let changes = vec![change];
+            current = Some(self.untyped(&Schema::Opaque, History { base, changes }, at));
+        }
+        self.masks_trace = was_masked;
+        match current {
+            Some(value) if holds_secret && !matches!(value.node, Node::Unset) => {
+                value.revealed().clone().into_secret()
+            }
+            value => value.unwrap_or_else(|| unset(Origin::DEFAULT)),
+        }
+    }
+}
+
+/// The last tag that was written on a value.
+fn take_tag(run: &mut History) -> Option<crate::value::Tag> {
+    let setters = run.changes.iter_mut().filter(|change| change.is_here());
+    let values = run.base.iter_mut().chain(setters.map(|it| &mut it.value));
+    values.fold(None, |tag, value| value.tag.take().or(tag))
+}
+
+/// Whether the keys of `change` belong to a variant that `current` is not.
+fn starts_another_variant(enumeration: &Enum, current: &Value, change: &Change) -> bool {
+    let new: Vec<_> = match (change.path.last(), change.value.as_map()) {
+        (Some(key), _) => vec![key],
+        (None, Some(entries)) => entries.keys().collect(),
+        (None, None) => return false,
+    };
+    let sections = enumeration
+        .variants
+        .iter()
+        .filter_map(|it| it.record().section());
+    let mut takers = sections
+        .filter(|section| new.iter().all(|key| section.field(key.as_str()).is_some()))
+        .peekable();
+    takers.peek().is_some()
+        && !current.as_map().is_some_and(|old| {
+            takers.any(|section| old.keys().all(|key| section.field(key.as_str()).is_some()))
+        })
+}

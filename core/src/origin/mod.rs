@@ -1,0 +1,199 @@
+//! Where a value came from.
+
+mod document;
+mod excerpt;
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use document::{Document, Medium};
+pub use excerpt::{Excerpt, MASK, printable};
+
+/// Where a value was set: a place in a file, an argument, an environment
+/// variable, the program's own code, a preset or a default.
+///
+/// ```
+/// use hyperconf::{Config, Value};
+///
+/// let loaded = Value::loader().args(["+lr=0.1"]).load()?;
+/// let origin = loaded.origin("lr").unwrap();
+/// assert_eq!(origin.argument(), Some(1));
+/// assert_eq!(origin.to_string(), "argument 1: +lr=0.1");
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Origin(Place);
+
+// Two variants keep it to two words, and every key and value holds one.
+#[derive(Clone)]
+enum Place {
+    Unwritten(Unwritten),
+    Span(Arc<Document>, u32, u32),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unwritten {
+    Default,
+    Code,
+    Computed,
+}
+
+impl Origin {
+    pub(crate) const DEFAULT: Self = Self(Place::Unwritten(Unwritten::Default));
+    #[doc(hidden)]
+    pub const CODE: Self = Self(Place::Unwritten(Unwritten::Code));
+    pub(crate) const COMPUTED: Self = Self(Place::Unwritten(Unwritten::Computed));
+
+    #[doc(hidden)]
+    pub fn preset(name: &str) -> Self {
+        Self::whole(Medium::Preset(name.to_owned()), String::new())
+    }
+
+    /// All of `text`, as a new document.
+    #[doc(hidden)]
+    pub fn whole(medium: Medium, text: String) -> Self {
+        let end = offset(text.len());
+        Self(Place::Span(Arc::new(Document::new(medium, text)), 0, end))
+    }
+
+    /// The bytes `range` of this origin's own text.
+    #[inline]
+    #[doc(hidden)]
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let Place::Span(document, start, end) = &self.0 else {
+            return self.clone();
+        };
+        let shifted = |by| start.saturating_add(offset(by)).min(*end);
+        let (start, end) = (shifted(range.start), shifted(range.end.max(range.start)));
+        Self(Place::Span(Arc::clone(document), start, end))
+    }
+
+    /// The text that this origin covers, secrets and all.
+    #[doc(hidden)]
+    pub fn text(&self) -> &str {
+        self.span()
+            .and_then(|(document, range)| document.text.get(range))
+            .unwrap_or_default()
+    }
+
+    #[doc(hidden)]
+    pub fn span(&self) -> Option<(&Document, Range<usize>)> {
+        match &self.0 {
+            Place::Span(document, ..) if matches!(document.medium, Medium::Preset(_)) => None,
+            Place::Span(document, start, end) => Some((document, *start as usize..*end as usize)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn medium(&self) -> Option<&Medium> {
+        self.span().map(|(document, _)| &document.medium)
+    }
+
+    /// Keeps this origin's text out of every later message.
+    #[doc(hidden)]
+    pub fn conceal(&self) {
+        if let Some((document, range)) = self.span() {
+            document.conceal(range);
+        }
+    }
+
+    /// The source line to show under a message, for files and texts.
+    pub(crate) fn excerpt(&self) -> Option<Excerpt> {
+        let (document, range) = self.span()?;
+        document
+            .has_lines()
+            .then(|| Excerpt::of_line(document, range))
+    }
+
+    fn position(&self) -> Option<(usize, usize)> {
+        let (document, range) = self.span()?;
+        document.has_lines().then(|| document.position(range.start))
+    }
+
+    #[doc(hidden)]
+    pub fn is_computed(&self) -> bool {
+        matches!(self.0, Place::Unwritten(Unwritten::Computed))
+    }
+
+    pub(crate) fn is_same_place(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Place::Unwritten(a), Place::Unwritten(b)) => a == b,
+            (Place::Span(a, a_start, a_end), Place::Span(b, b_start, b_end)) => {
+                Arc::ptr_eq(a, b) && (a_start, a_end) == (b_start, b_end)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether nothing but a default set the value.
+    pub fn is_default(&self) -> bool {
+        matches!(self.0, Place::Unwritten(Unwritten::Default))
+    }
+
+    /// The file that set the value.
+    pub fn file(&self) -> Option<&Path> {
+        match self.medium()? {
+            Medium::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The line in the file or text, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.position().map(|(line, _)| line)
+    }
+
+    /// The column in the file or text, in characters, counted from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.position().map(|(_, column)| column)
+    }
+
+    /// The number of the argument that set the value, counted from 1.
+    pub fn argument(&self) -> Option<usize> {
+        match self.medium()? {
+            Medium::Argument(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// The name of the environment variable that set the value.
+    pub fn variable(&self) -> Option<&str> {
+        match self.medium()? {
+            Medium::Variable(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+fn offset(bytes: usize) -> u32 {
+    u32::try_from(bytes).unwrap_or(u32::MAX)
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (document, start) = match &self.0 {
+            Place::Unwritten(Unwritten::Default) => return f.write_str("default"),
+            Place::Unwritten(Unwritten::Code) => return f.write_str("set in code"),
+            Place::Unwritten(Unwritten::Computed) => return f.write_str("computed"),
+            Place::Span(document, start, _) => (document, *start as usize),
+        };
+        let name = printable(&document.medium.to_string());
+        match &document.medium {
+            Medium::File(_) | Medium::Text(_) => {
+                let (line, column) = document.position(start);
+                write!(f, "{name}:{line}:{column}")
+            }
+            Medium::Preset(_) => f.write_str(&name),
+            Medium::Argument(_) => write!(f, "{name}: {}", excerpt::of_all(document)),
+            Medium::Variable(_) => write!(f, "{name}={}", excerpt::of_all(document)),
+        }
+    }
+}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

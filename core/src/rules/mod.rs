@@ -1,0 +1,153 @@
+//! What runs on a typed config after every change: `computed`, `finalize` and the rules.
+
+mod arithmetic;
+mod guard;
+mod range;
+mod text;
+mod walk;
+
+use std::cell::{Cell, RefCell};
+
+pub use guard::{Guard, Lookup};
+pub use range::Bounded;
+pub use text::TextRule;
+pub use walk::Walk;
+
+use crate::error::Problem;
+use crate::key::{KeyPath, Trail};
+use crate::origin::Origin;
+use crate::value::Value;
+
+/// A typed value, as far as the rules need to know it.
+pub trait Subject {
+    fn settle(&mut self, walk: Walk<'_>);
+    fn check(&self, walk: Walk<'_>);
+    fn encode(&self) -> Value;
+}
+
+/// One run of the rules over one config.
+#[derive(Default)]
+pub struct Inspection<'a> {
+    /// The tree that the config was decoded from, which knows the origins.
+    sources: Option<&'a Value>,
+    /// How deep in the whole config that tree stands.
+    depth: usize,
+    /// Values that are only stand-ins. No user code may see them, and no rule
+    /// that reads them says anything about the user's input.
+    invalid: RefCell<Vec<KeyPath>>,
+    problems: RefCell<Vec<Problem>>,
+    skips_finalize: Cell<bool>,
+    /// The most `finalize` functions met on one path from the root.
+    finalizers: Cell<usize>,
+}
+
+impl<'a> Inspection<'a> {
+    pub fn of(sources: &'a Value, at: &Trail<'_>, invalid: Vec<KeyPath>) -> Self {
+        Self {
+            sources: Some(sources),
+            depth: at.depth(),
+            invalid: invalid.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Runs `computed` and `finalize` until each has seen what the others did.
+    ///
+    /// A pass goes from the leaves up. A `finalize` may also hand values down, so
+    /// there is one pass for each level of them, and a last for `computed` alone.
+    pub fn settle(&self, subject: &mut dyn Subject, at: &Trail<'_>) {
+        let invalid = self.invalid.borrow().len();
+        subject.settle(Walk::new(self, at));
+        for remaining in (0..self.finalizers.get()).rev() {
+            self.invalid.borrow_mut().truncate(invalid);
+            self.problems.borrow_mut().clear();
+            self.skips_finalize.set(remaining == 0);
+            subject.settle(Walk::new(self, at));
+        }
+    }
+
+    pub fn check(&self, subject: &dyn Subject, at: &Trail<'_>) {
+        subject.check(Walk::new(self, at));
+    }
+
+    /// Settles and checks.
+    pub fn run(&self, subject: &mut dyn Subject, at: &Trail<'_>) {
+        self.settle(subject, at);
+        self.check(subject, at);
+    }
+
+    pub fn into_problems(self) -> Vec<Problem> {
+        self.problems.into_inner()
+    }
+
+    pub fn is_invalid(&self, path: &KeyPath) -> bool {
+        self.invalid.borrow().iter().any(|it| it.overlaps(path))
+    }
+
+    fn has_invalid(&self) -> bool {
+        !self.invalid.borrow().is_empty()
+    }
+
+    fn origin(&self, path: &KeyPath) -> Option<&Origin> {
+        let below = path.0.get(self.depth..)?;
+        Some(&self.sources?.nearest(below).0.origin)
+    }
+
+    /// Adds the value and origin of each operand, and points at one that the user set.
+    fn explain(&self, mut problem: Problem, operands: Vec<(KeyPath, Option<String>)>) -> Problem {
+        let origins = operands.iter().filter_map(|(path, _)| self.origin(path));
+        let written = origins.clone().find(|origin| origin.span().is_some());
+        if let Some(origin) = written.or(origins.clone().next()) {
+            problem = problem.at(origin);
+        }
+        for (path, value) in &operands {
+            let Some(value) = value else { continue };
+            let note = format!("{} is {value}", path.subject());
+            problem = match self.origin(path) {
+                Some(origin) => problem.note_at(note, origin),
+                None => problem.note(note),
+            };
+        }
+        match operands.into_iter().next() {
+            Some((first, _)) if problem.key().is_none() => problem.for_key(first),
+            _ => problem,
+        }
+    }
+
+    fn report(&self, problem: Problem) {
+        self.problems.borrow_mut().push(problem);
+    }
+}
+
+/// Why an expression has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Overflow,
+    DivisionByZero,
+    NotANumber,
+    NoSuchItem,
+}
+
+impl Fault {
+    fn predicate(self) -> &'static str {
+        match self {
+            Self::Overflow => "overflows",
+            Self::DivisionByZero => "divides by zero",
+            Self::NotANumber => "compares NaN",
+            Self::NoSuchItem => "reads an item that is not there",
+        }
+    }
+}
+
+/// The headline for a rule that is false, or that has no value.
+fn broken(text: &str, why: Option<&str>, fault: Option<Fault>) -> Problem {
+    let message = match why {
+        Some(why) => format!("broken rule `{text}`: {why}"),
+        None => format!("broken rule `{text}`"),
+    };
+    let problem = Problem::new(crate::error::ProblemKind::BrokenRule, message);
+    match fault {
+        Some(fault) => problem.note(format!("the rule {}", fault.predicate())),
+        None => problem,
+    }
+}

@@ -1,0 +1,75 @@
+//! Rules given as text at run time: `warmup <= steps`, `ckpt != None`.
+
+mod evaluate;
+mod parse;
+
+use self::evaluate::{Failure, Operand};
+use super::{Inspection, broken};
+use crate::error::Problem;
+use crate::key::KeyPath;
+use crate::origin::{Medium, Origin};
+use crate::value::Value;
+
+pub struct TextRule {
+    source: Origin,
+    expression: Expression,
+    /// The keys that it reads, in order.
+    operands: Vec<Vec<String>>,
+}
+
+enum Expression {
+    Constant(Value),
+    Key(Vec<String>, Origin),
+    Not(Box<Expression>),
+    Binary(Box<Expression>, Operator, Box<Expression>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operator {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Remainder,
+}
+
+impl TextRule {
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        parse::rule(Origin::whole(Medium::text("rule"), text.trim().to_owned()))
+    }
+
+    /// Checks it against an encoded config.
+    pub fn check(&self, config: &Value, inspection: &Inspection<'_>) {
+        let path = |keys: &Vec<String>| {
+            let keys = keys.iter().map(String::as_str);
+            keys.fold(KeyPath::default(), KeyPath::join_key_or_index)
+        };
+        if self
+            .operands
+            .iter()
+            .any(|keys| inspection.is_invalid(&path(keys)))
+        {
+            return;
+        }
+        let text = self.source.text();
+        let problem = match self.expression.evaluate(config).and_then(Operand::truth) {
+            Ok(true) => return,
+            Ok(false) => broken(text, None, None),
+            Err(Failure::Fault(fault)) => broken(text, None, Some(fault)),
+            Err(Failure::Types(reason)) => Problem::invalid(format!("the rule `{text}` {reason}")),
+            Err(Failure::Key(problem)) => return inspection.report(problem),
+        };
+        let with_value = |keys| (path(keys), config.follow(keys).ok().map(Value::cited));
+        let operands = self.operands.iter().map(with_value).collect();
+        inspection.report(inspection.explain(problem, operands));
+    }
+}

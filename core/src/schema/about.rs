@@ -1,0 +1,67 @@
+//! What help, templates and editors are told of a type.
+
+use std::fmt;
+
+use super::literal::Range;
+use super::{Layout, Record, Rule, Schema};
+
+impl Schema {
+    /// The Rust name of the struct or enum at its core.
+    pub fn name(&'static self) -> &'static str {
+        match self.core() {
+            Self::Record(record) => record.name,
+            Self::Enum(enumeration) => enumeration.name,
+            _ => "",
+        }
+    }
+
+    /// The first doc comment on the way to its core.
+    pub fn doc(&'static self) -> &'static str {
+        match (self, self.core()) {
+            (Self::Record(record), _) if !record.doc.is_empty() => record.doc,
+            (_, Self::Record(record)) => record.doc,
+            (_, Self::Enum(enumeration)) => enumeration.doc,
+            _ => "",
+        }
+    }
+
+    /// The key that names its variant, if it is written with one.
+    pub fn tag(&'static self) -> Option<&'static str> {
+        match self.core() {
+            Self::Enum(it) if matches!(it.layout, Layout::Tagged | Layout::OneOf) => Some(it.tag),
+            _ => None,
+        }
+    }
+
+    /// Whether it is written as a map of declared keys.
+    pub fn has_keys(&'static self) -> bool {
+        self.tag().is_some() || self.core().section().is_some()
+    }
+
+    /// The range on a newtype's field.
+    pub fn wrapped_range(&self) -> Option<&'static Range> {
+        match self {
+            Self::Optional(inner) => inner.wrapped_range(),
+            Self::Record(record) => record.wrapped()?.range,
+            _ => None,
+        }
+    }
+}
+
+impl Record {
+    /// Its rules, and those of its flattened sections.
+    pub fn all_rules(&self) -> Vec<&'static Rule> {
+        let flattened = self.fields.iter().filter_map(|field| field.flattened());
+        self.rules
+            .iter()
+            .chain(flattened.flat_map(Self::all_rules))
+            .collect()
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text)?;
+        self.why.iter().try_for_each(|why| write!(f, " ({why})"))
+    }
+}

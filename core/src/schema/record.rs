@@ -1,0 +1,207 @@
+//! Structs, and the contents of an enum's variants.
+
+use super::Schema;
+use super::literal::{Assignment, Range, Term};
+use crate::value::Value;
+
+pub struct Record {
+    /// The Rust name.
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub form: Form,
+    pub fields: &'static [Field],
+    pub rules: &'static [Rule],
+    pub has_finalize: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// A map of the fields. A unit struct is this, with none.
+    Named,
+    /// Just its one field.
+    Newtype,
+    /// A list of the fields.
+    Tuple,
+}
+
+pub struct Field {
+    /// The Rust name, or the position in a tuple.
+    pub name: &'static str,
+    pub key: &'static str,
+    pub aliases: &'static [&'static str],
+    pub doc: &'static str,
+    pub schema: &'static Schema,
+    pub role: Role,
+    /// The expression of a computed field.
+    pub formula: Option<&'static Rule>,
+    pub default: Fallback,
+    /// What the compiler can know of `default`.
+    pub known_default: &'static [Assignment],
+    pub range: Option<&'static Range>,
+    pub deprecated: Option<&'static str>,
+    pub env: Option<&'static str>,
+    pub volatile: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Ordinary,
+    Computed,
+    /// Its fields stand among its parent's.
+    Flatten,
+    /// It takes the keys that no field has.
+    Extra,
+}
+
+/// What a field holds when no layer sets it.
+#[derive(Clone, Copy)]
+pub enum Fallback {
+    /// Whatever its type brings: `None`, a nested config's defaults, or nothing.
+    Inherited,
+    /// The type's `Default`.
+    Standard(fn() -> Value),
+    Value(fn() -> Value),
+    /// A nested config's defaults, with some of them changed.
+    Changes(fn() -> Vec<FieldChange>),
+}
+
+/// A value for a nested field, found by its Rust names.
+pub type FieldChange = (&'static [&'static str], Value);
+
+/// A `restrict` rule. The code that checks it at run time is in the derived impl.
+pub struct Rule {
+    pub text: &'static str,
+    pub why: Option<&'static str>,
+    /// The Rust names of each field that it reads.
+    pub operands: &'static [&'static [&'static str]],
+    pub term: Term,
+}
+
+impl Field {
+    /// A field with no attributes, for the derive to build on.
+    pub const fn new(name: &'static str, schema: &'static Schema) -> Self {
+        Self {
+            name,
+            key: name,
+            aliases: &[],
+            doc: "",
+            schema,
+            role: Role::Ordinary,
+            formula: None,
+            default: Fallback::Inherited,
+            known_default: &[],
+            range: None,
+            deprecated: None,
+            env: None,
+            volatile: false,
+        }
+    }
+
+    /// Its key, then its aliases.
+    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
+        std::iter::once(self.key).chain(self.aliases.iter().copied())
+    }
+
+    /// What makes its default, unless that is left to the type. A derived type's
+    /// `Default` is, as it has been through `finalize` and a layer must not see that.
+    pub(crate) fn own_default(&self) -> Option<fn() -> Value> {
+        let is_derived = || match self.schema.bare() {
+            Schema::Enum(enumeration) => enumeration.default.is_some(),
+            bare => matches!(bare, Schema::Record(_)),
+        };
+        match self.default {
+            Fallback::Standard(make) if !is_derived() => Some(make),
+            Fallback::Value(make) => Some(make),
+            _ => None,
+        }
+    }
+
+    /// The section that a `flatten` field spreads into its parent.
+    #[inline]
+    pub fn flattened(&self) -> Option<&'static Record> {
+        (self.role == Role::Flatten).then(|| self.schema.section())?
+    }
+
+    #[inline]
+    pub fn has_key(&self) -> bool {
+        matches!(self.role, Role::Ordinary | Role::Computed)
+    }
+}
+
+impl Record {
+    pub const EMPTY: Self = Self {
+        name: "",
+        doc: "",
+        form: Form::Named,
+        fields: &[],
+        rules: &[],
+        has_finalize: false,
+    };
+
+    /// A newtype's one field.
+    pub fn wrapped(&self) -> Option<&'static Field> {
+        self.fields.first().filter(|_| self.form == Form::Newtype)
+    }
+
+    /// The named fields that this is or wraps.
+    pub fn section(&'static self) -> Option<&'static Self> {
+        match self.form {
+            Form::Named => Some(self),
+            Form::Newtype => self.wrapped()?.schema.section(),
+            Form::Tuple => None,
+        }
+    }
+
+    /// The fields that have a key, in order, with flattened sections opened.
+    pub fn keyed_fields(&self) -> Vec<&'static Field> {
+        let mut fields = Vec::with_capacity(self.fields.len());
+        for field in self.fields {
+            match field.flattened() {
+                Some(section) => fields.extend(section.keyed_fields()),
+                None if field.has_key() => fields.push(field),
+                None => {}
+            }
+        }
+        fields
+    }
+
+    /// The field that has `key` as its key or an alias.
+    pub fn field(&self, key: &str) -> Option<&'static Field> {
+        self.fields
+            .iter()
+            .find_map(|field| match field.flattened() {
+                Some(section) => section.field(key),
+                None => (field.has_key() && field.spellings().any(|it| it == key)).then_some(field),
+            })
+    }
+
+    /// The field that keeps unknown keys, its own or a flattened section's.
+    pub fn extra(&self) -> Option<&'static Field> {
+        self.fields.iter().find_map(|field| match field.role {
+            Role::Extra => Some(field),
+            _ => field.flattened()?.extra(),
+        })
+    }
+
+    /// The schema of each value that `extra` keeps.
+    pub fn extra_values(&self) -> Option<&'static Schema> {
+        Some(match self.extra()?.schema.bare() {
+            Schema::Map { value, .. } => value(),
+            untyped => untyped,
+        })
+    }
+
+    /// See [`Schema::locate`].
+    pub(crate) fn locate(
+        &self,
+        names: &[&'static str],
+        keys: &mut Vec<&'static str>,
+    ) -> Option<&'static Field> {
+        let (name, rest) = names.split_first()?;
+        let field = self.fields.iter().find(|field| field.name == *name)?;
+        if field.has_key() && self.form != Form::Newtype {
+            keys.push(field.key);
+        }
+        field.schema.locate(rest, keys).or(Some(field))
+    }
+}

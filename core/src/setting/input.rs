@@ -1,0 +1,161 @@
+//! A value on its way into a field.
+
+use std::fmt::Display;
+
+use super::Setting;
+use crate::error::{Error, Problem, ProblemKind, Result, suggest};
+use crate::key::Trail;
+use crate::merge::Context;
+use crate::origin::MASK;
+use crate::schema::{Layout, Schema};
+use crate::value::{Node, Value};
+
+/// How freely a scalar may be read. An untagged enum tries each in turn, so that
+/// `5` picks an integer over a float, and a float over text.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Coercion {
+    /// Only as what it is without a type.
+    None,
+    /// An integer as a float, too.
+    IntegerToFloat,
+    /// As anything that its spelling can mean.
+    Any,
+}
+
+/// What the user wrote for one field. See [`Setting`].
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub(crate) value: &'a Value,
+    #[doc(hidden)]
+    pub trail: Trail<'a>,
+    pub(crate) context: &'a Context,
+    pub(crate) coercion: Coercion,
+    /// Whether a field that cannot be decoded gets a stand-in.
+    pub(crate) uses_placeholders: bool,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn new(value: &'a Value, trail: Trail<'a>, context: &'a Context) -> Self {
+        Self {
+            value,
+            trail,
+            context,
+            coercion: Coercion::Any,
+            uses_placeholders: false,
+        }
+    }
+
+    /// The value, untyped.
+    pub fn value(&self) -> &'a Value {
+        self.value
+    }
+
+    /// The error "`key` must be *expected*", pointing at the value.
+    pub fn invalid(&self, expected: impl Display) -> Error {
+        self.must_be(expected).into()
+    }
+
+    pub(crate) fn must_be(&self, expected: impl Display) -> Problem {
+        match &self.value.node {
+            Node::Unset => self.missing(&Schema::Opaque),
+            Node::Secret(_) => self.refuse("holds a secret, which only a `Secret` can take"),
+            Node::RawPath(_) => self.refuse("is not valid Unicode"),
+            Node::Unwritable(reason) => self.refuse("cannot be encoded").note(reason),
+            _ if self.value.origin.span().is_some() => self.refuse(format!("must be {expected}")),
+            _ => self
+                .refuse(format!("must be {expected}"))
+                .note(format!("it is {}", self.value.cited())),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn refuse(&self, predicate: impl Display) -> Problem {
+        Problem::about(ProblemKind::InvalidValue, self.trail.path(), predicate)
+            .at(&self.value.origin)
+    }
+
+    pub(super) fn missing(&self, schema: &'static Schema) -> Problem {
+        let origin = &self.value.origin;
+        let help = match schema.core() {
+            _ if origin.text().contains(MASK) => {
+                Some("a saved secret is only a mask; give it again".to_owned())
+            }
+            Schema::Enum(it) if it.layout == Layout::Names => {
+                Some(format!("set it to {}", suggest::choices(it.keys())))
+            }
+            Schema::Enum(it) if it.layout != Layout::Untagged => {
+                let tag = self.trail.key(it.tag).path();
+                Some(format!("set `{tag}` to {}", suggest::choices(it.keys())))
+            }
+            _ => None,
+        };
+        let problem = Problem::about(
+            ProblemKind::Missing,
+            self.trail.path(),
+            "is required, but missing",
+        );
+        problem.at(origin).maybe_help(help)
+    }
+
+    #[doc(hidden)]
+    pub fn with<'b>(&'b self, value: &'b Value) -> Input<'b> {
+        Input { value, ..*self }
+    }
+
+    #[doc(hidden)]
+    pub fn entry<'b>(&'b self, key: &'b str, value: &'b Value) -> Input<'b> {
+        let trail = self.trail.key(key);
+        Input {
+            value,
+            trail,
+            ..*self
+        }
+    }
+
+    pub(crate) fn item<'b>(&'b self, index: usize, value: &'b Value) -> Input<'b> {
+        let trail = self.trail.index(index);
+        Input {
+            value,
+            trail,
+            ..*self
+        }
+    }
+
+    /// Fails if no layer gave a value, which no decoder needs to think about.
+    pub(crate) fn require(&self, schema: &'static Schema) -> Result<()> {
+        match self.value.node {
+            Node::Unset => Err(self.missing(schema).into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Decodes a value that has been merged for `T`.
+    #[doc(hidden)]
+    pub fn decode<T: Setting>(self) -> Result<T> {
+        self.require(T::SCHEMA)?;
+        T::decode(self)
+    }
+
+    /// The items of a list, which must have `length` of them if that is given.
+    pub(crate) fn items(&self, length: Option<usize>) -> Result<&'a [Value]> {
+        match (self.value.as_list(), length) {
+            (Some(items), Some(length)) if items.len() != length => {
+                let predicate = format!(
+                    "must have {}, not {}",
+                    crate::value::count(length),
+                    items.len()
+                );
+                Err(self.refuse(predicate).into())
+            }
+            (Some(items), _) => Ok(items),
+            (None, _) => Err(self.invalid("a list")),
+        }
+    }
+}
+
+/// Keeps the problems of one part, so that decoding can go on to the next.
+pub(crate) fn gather<T>(result: Result<T>, problems: &mut Vec<Problem>) -> Option<T> {
+    result
+        .map_err(|error| problems.extend(error.into_problems()))
+        .ok()
+}

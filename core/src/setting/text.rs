@@ -1,0 +1,88 @@
+//! Strings, characters and network addresses.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use std::sync::Arc;
+
+use super::{Coercion, Input, Setting};
+use crate::error::Result;
+use crate::schema::{Schema, TextType};
+use crate::value::{Node, Value, View};
+
+impl<'a> Input<'a> {
+    /// The very text that was written. A number that has lost its spelling is refused.
+    #[doc(hidden)]
+    pub fn text(&self, expected: &str) -> Result<&'a str> {
+        match (&self.value.node, self.value.view()) {
+            (Node::Text(text) | Node::Name(text), _) | (Node::Plain(text), View::Text(_)) => {
+                Ok(text)
+            }
+            (_, View::List(_) | View::Map(_)) | (Node::Secret(_) | Node::RawPath(_), _) => {
+                Err(self.invalid(expected))
+            }
+            (_, View::Null) if self.value.is_blank() => Err(self
+                .must_be(expected)
+                .with_help(r#"write `""` for empty text"#)
+                .into()),
+            (Node::Plain(text), view) if self.coercion == Coercion::Any && view != View::Null => {
+                Ok(text)
+            }
+            _ => Err(self
+                .must_be(expected)
+                .with_help("put it in quotes if it is text")
+                .into()),
+        }
+    }
+}
+
+macro_rules! strings {
+    ($($string:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Setting for $string {
+            const SCHEMA: &'static Schema = &Schema::Text(TextType::String);
+
+            fn decode(input: Input<'_>) -> Result<Self> {
+                input.text("text").map(Self::from)
+            }
+
+            fn encode(&self) -> Value {
+                self[..].into()
+            }
+
+            fn stand_in() -> Option<Self> {
+                Some(Self::default())
+            }
+        }
+    )*};
+}
+strings!(String, Box<str>, Arc<str>);
+
+macro_rules! parsed {
+    ($($parsed:ty, $schema:expr, $expected:literal, $example:literal;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Setting for $parsed {
+            const SCHEMA: &'static Schema = &$schema;
+
+            fn decode(input: Input<'_>) -> Result<Self> {
+                let expected = concat!($expected, " such as `", $example, "`");
+                input.text(expected)?.parse().map_err(|_| input.invalid(expected))
+            }
+
+            fn encode(&self) -> Value {
+                self.to_string().into()
+            }
+
+            fn stand_in() -> Option<Self> {
+                $example.parse().ok()
+            }
+        }
+    )*};
+}
+parsed! {
+    char, Schema::Text(TextType::String), "one character", "x";
+    IpAddr, Schema::Notation("address"), "an IP address", "127.0.0.1";
+    Ipv4Addr, Schema::Notation("address"), "an IPv4 address", "127.0.0.1";
+    Ipv6Addr, Schema::Notation("address"), "an IPv6 address", "::1";
+    SocketAddr, Schema::Notation("address"), "an IP address and a port", "127.0.0.1:29500";
+    SocketAddrV4, Schema::Notation("address"), "an IPv4 address and a port", "127.0.0.1:29500";
+    SocketAddrV6, Schema::Notation("address"), "an IPv6 address and a port", "[::1]:29500";
+}

@@ -1,0 +1,97 @@
+//! The bounds on an evaluation, and the problems that end one.
+
+use hyperconf_core::error::Problem;
+use hyperconf_core::limits::{self, Limits};
+
+pub(super) type Outcome<T> = Result<T, Problem>;
+
+/// How many bytes of text can be searched or copied for one step.
+const BYTES_PER_STEP: usize = 32;
+
+/// What is left to spend. Nothing is given back, so the memory is a bound on all that is ever made.
+pub(super) struct Budget {
+    pub limits: Limits,
+    steps: usize,
+    bytes: usize,
+}
+
+impl Budget {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            steps: limits.steps,
+            bytes: Self::memory(&limits),
+        }
+    }
+
+    /// The values are made once by the file, and once more as its config.
+    fn memory(limits: &Limits) -> usize {
+        limits.growth_bytes.saturating_mul(2)
+    }
+
+    #[inline]
+    pub fn step(&mut self, steps: usize) -> Outcome<()> {
+        self.steps = self
+            .steps
+            .checked_sub(steps)
+            .ok_or_else(|| past(format!("steps than the limit of {}", self.limits.steps)))?;
+        Ok(())
+    }
+
+    pub fn scan(&mut self, text: &str) -> Outcome<()> {
+        self.step(text.len() / BYTES_PER_STEP)
+    }
+
+    /// Call it before the memory is taken.
+    #[inline]
+    pub fn reserve<T>(&mut self, count: usize) -> Outcome<()> {
+        let too_much = || {
+            past(format!(
+                "memory than the limit of {}",
+                limits::size(Self::memory(&self.limits))
+            ))
+        };
+        self.bytes = self
+            .bytes
+            .checked_sub(count.saturating_mul(size_of::<T>()))
+            .ok_or_else(too_much)?;
+        Ok(())
+    }
+
+    /// The depth of what is inside a value at `depth`, which costs a step.
+    #[inline]
+    pub fn deeper(&mut self, depth: usize) -> Outcome<usize> {
+        if depth > self.limits.nesting {
+            let message = format!(
+                "a value contains itself, or nests deeper than the limit of {} levels",
+                self.limits.nesting
+            );
+            return Err(Problem::limit(message));
+        }
+        self.step(1).map(|()| depth + 1)
+    }
+}
+
+#[cold]
+fn past(limit: String) -> Problem {
+    Problem::limit(format!("the Python file takes more {limit}"))
+}
+
+/// What Python too would raise an exception for.
+#[cold]
+pub(super) fn raise(message: impl Into<String>) -> Problem {
+    Problem::invalid(message)
+}
+
+/// What Python would do and we do not.
+#[cold]
+pub(super) fn unsupported(what: impl std::fmt::Display, instead: &str) -> Problem {
+    Problem::unsupported(format!("{what} is not supported in a config")).with_help(instead)
+}
+
+#[cold]
+pub(super) fn too_large() -> Problem {
+    Problem::limit("the integer is too large: the limit is 128 bits")
+}
+
+pub(super) const WRITE_IT_OUT: &str = "write the resulting value out";

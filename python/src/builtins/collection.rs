@@ -1,0 +1,170 @@
+//! The methods of lists, dicts and sets.
+
+use super::arguments::Call;
+use super::{function, no_method};
+use crate::budget::{Outcome, raise};
+use crate::heap::{Data, Heap, Object, Part, Slice, Subscript};
+
+pub(super) fn of_list(heap: &mut Heap, list: usize, name: &str, call: Call<'_>) -> Outcome<Object> {
+    let (itself, length) = (Data::List(list), heap.lists[list].len());
+    match name {
+        "append" => call
+            .exactly()
+            .and_then(|[item]| heap.extend(list, vec![item]))?,
+        "extend" => drop(
+            call.exactly()
+                .and_then(|[items]| heap.in_place(&itself, "+", &items.data))?,
+        ),
+        "insert" => {
+            let [index, item] = call.exactly()?;
+            let at = Slice([Some(index.data.as_int()?), None, None])
+                .positions(length)?
+                .start as usize;
+            heap.splice(list, at..at, vec![item])?;
+        }
+        "pop" => {
+            let index = call.fit([""]).map(|([], [index])| {
+                Subscript::Index(index.unwrap_or(heap.object(Data::Int(-1))))
+            })?;
+            let item = heap.get(&itself, &index)?;
+            return heap.put(&itself, &index, None).map(|()| item);
+        }
+        "remove" | "index" | "count" => {
+            let ([wanted], mut count) = (call.exactly()?, 0);
+            for at in 0..length {
+                match (
+                    heap.matches(&heap.lists[list][at].data.clone(), &wanted.data)?,
+                    name,
+                ) {
+                    (true, "remove") => {
+                        return heap
+                            .splice(list, at..at + 1, Vec::new())
+                            .map(|()| heap.object(Data::None));
+                    }
+                    (true, "index") => return Ok(heap.object(Data::Int(at as i128))),
+                    (is_match, _) => count += i128::from(is_match),
+                }
+            }
+            return if name == "count" {
+                Ok(heap.object(Data::Int(count)))
+            } else {
+                Err(raise("the sequence has no such item"))
+            };
+        }
+        "sort" => heap.lists[list] = function::sorted(heap, &itself, call)?,
+        "reverse" => call
+            .exactly()
+            .and_then(|[]| heap.budget.step(length))
+            .map(|()| heap.lists[list].reverse())?,
+        "clear" => call.exactly().map(|[]| heap.lists[list].clear())?,
+        "copy" => {
+            return call
+                .exactly()
+                .and_then(|[]| heap.copy(&itself))
+                .map(|copy| heap.object(copy));
+        }
+        _ => return Err(no_method("a list", name)),
+    }
+    Ok(heap.object(Data::None))
+}
+
+pub(super) fn of_dict(heap: &mut Heap, dict: usize, name: &str, call: Call<'_>) -> Outcome<Object> {
+    let none = heap.object(Data::None);
+    let data = match name {
+        "keys" | "values" | "items" => {
+            let [] = call.exactly()?;
+            let view = Data::View(
+                dict,
+                if name == "keys" {
+                    Part::Keys
+                } else if name == "values" {
+                    Part::Values
+                } else {
+                    Part::Items
+                },
+            );
+            // A base's dict gives lists of its values and items.
+            let is_list = heap.dicts[dict].is_config && name != "keys";
+            if is_list {
+                heap.items(&view)
+                    .and_then(|items| heap.store(items))
+                    .map(Data::List)?
+            } else {
+                view
+            }
+        }
+        "get" | "pop" | "setdefault" => {
+            let ([key], [default]) = call.fit([""])?;
+            let found = if name == "pop" {
+                heap.remove(dict, &key.data)?
+            } else {
+                heap.lookup(dict, &key.data)?
+            };
+            return match (found, default) {
+                (Some(found), _) => Ok(found),
+                (None, None) if name == "pop" && !heap.dicts[dict].is_config => {
+                    Err(heap.no_key(dict, &key.data))
+                }
+                (None, default) => {
+                    let default = default.unwrap_or(none);
+                    if name == "setdefault" {
+                        heap.insert(dict, key, default.clone())?;
+                    }
+                    Ok(default)
+                }
+            };
+        }
+        "update" => {
+            let entries = function::dict(heap, call).and_then(|other| heap.entries(other))?;
+            heap.update(dict, entries, 0).map(|()| Data::None)?
+        }
+        "copy" => call.exactly().and_then(|[]| heap.copy(&Data::Dict(dict)))?,
+        "deepcopy" if heap.dicts[dict].is_config => {
+            return call
+                .exactly()
+                .and_then(|[]| heap.deep_copy(heap.object(Data::Dict(dict))));
+        }
+        "clear" => {
+            let ([], dict) = (call.exactly()?, &mut heap.dicts[dict]);
+            (dict.entries, dict.version) = (Default::default(), dict.version.wrapping_add(1));
+            Data::None
+        }
+        _ => return Err(no_method("a dict", name)),
+    };
+    Ok(heap.object(data))
+}
+
+pub(super) fn of_set(heap: &mut Heap, set: usize, name: &str, call: Call<'_>) -> Outcome<Data> {
+    let itself = Data::Set(set);
+    let operator = match name {
+        "add" => {
+            return call
+                .exactly()
+                .and_then(|[item]| heap.add(set, item))
+                .map(|()| Data::None);
+        }
+        "remove" | "discard" => {
+            let removed = call
+                .exactly()
+                .and_then(|[item]| heap.remove(set, &item.data))?;
+            return if removed.is_none() && name == "remove" {
+                Err(raise("the set has no such item"))
+            } else {
+                Ok(Data::None)
+            };
+        }
+        "copy" => return call.exactly().and_then(|[]| heap.copy(&itself)),
+        "union" | "update" => "|",
+        "intersection" => "&",
+        "difference" => "-",
+        _ => return Err(no_method("a set", name)),
+    };
+    let other = call
+        .exactly()
+        .and_then(|[other]| heap.members(&other.data))
+        .and_then(|members| heap.set(members))?;
+    match name {
+        "update" => heap.in_place(&itself, operator, &other).map(|_| Data::None),
+        _ => heap.binary(&itself, operator, &other),
+    }
+}

@@ -1,0 +1,154 @@
+//! Between Python's objects and [`Value`]s.
+
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::{Key, Map, Node, Value, View};
+
+use super::budget::{Outcome, WRITE_IT_OUT, raise, unsupported};
+use super::heap::{Data, Heap, Object, Site};
+use super::inherit::DELETE;
+
+/// The documents that have been read, by their numbers.
+#[derive(Default)]
+pub(super) struct Documents(pub Vec<Origin>);
+
+impl Documents {
+    pub fn origin(&self, site: Site) -> Origin {
+        self.0
+            .get(site.document as usize)
+            .map_or(Origin::CODE, |source| source.slice(site.span.range()))
+    }
+}
+
+impl Heap {
+    pub fn export(
+        &mut self,
+        object: &Object,
+        documents: &Documents,
+        depth: usize,
+    ) -> Outcome<Value> {
+        self.here = object.site;
+        self.budget.reserve::<Value>(1)?;
+        let node = match object.data {
+            Data::None => Node::Null,
+            Data::Bool(flag) => Node::Bool(flag),
+            Data::Int(number) => Value::from(number).node,
+            Data::Float(number) => Node::Float(number),
+            Data::Text(ref text) => Node::Text(self.owned(text)?.into()),
+            Data::Function(name) => Node::Name(name.into()),
+            Data::Imported(ref it) if it.path.starts_with("math.") => {
+                return Err(unsupported(format_args!("`{}`", it.path), WRITE_IT_OUT));
+            }
+            Data::Imported(ref it) => Node::Name(self.owned(&it.shown)?.into()),
+            Data::Dict(dict) => Node::Map(self.export_dict(dict, documents, depth)?.into()),
+            Data::Iterator(_) => {
+                return Err(unsupported(
+                    "an iterator as a value",
+                    "put `list(...)` around it",
+                ));
+            }
+            Data::Inherited(_) => return Err(object.data.is_not("a value")),
+            _ => {
+                let (depth, mut items) = (self.budget.deeper(depth)?, self.members(&object.data)?);
+                if matches!(object.data, Data::Set(_)) {
+                    // A set has no order, so any will do where there is no natural one.
+                    let pairs = items
+                        .iter()
+                        .map(|item| (item.data.clone(), item.clone()))
+                        .collect();
+                    items = self.sort(pairs).map_or(items, |sorted| {
+                        sorted.into_iter().map(|(_, item)| item).collect()
+                    });
+                }
+                let mut values = Vec::with_capacity(items.len());
+                for item in &items {
+                    values.push(self.export(item, documents, depth)?);
+                }
+                Node::List(values.into())
+            }
+        };
+        Ok(Value::new(node, documents.origin(object.site)))
+    }
+
+    fn owned(&mut self, text: &str) -> Outcome<String> {
+        self.budget
+            .reserve::<u8>(text.len())
+            .map(|()| text.to_owned())
+    }
+
+    fn export_dict(&mut self, dict: usize, documents: &Documents, depth: usize) -> Outcome<Map> {
+        let (depth, length) = (self.budget.deeper(depth)?, self.dicts[dict].entries.len());
+        let mut map = Map::with_capacity(length);
+        for index in 0..length {
+            let entry = self.dicts[dict].entries[index].clone();
+            let key = match &entry.key.data {
+                Data::Text(text) => Some(Key::text(
+                    self.owned(text)?,
+                    documents.origin(entry.key.site),
+                )),
+                _ => Key::from_value(self.export(&entry.key, documents, depth)?),
+            };
+            let key =
+                key.ok_or_else(|| unsupported("a tuple as a key of the config", "use a str"))?;
+            if map
+                .insert(key, self.export(&entry.value, documents, depth)?)
+                .is_some()
+            {
+                self.here = entry.key.site;
+                return Err(raise(
+                    "this key is spelled as another of its dict, and a config cannot tell them apart",
+                ));
+            }
+        }
+        // It must replace a default or an earlier file's map too. Having no place in a file marks it as spent.
+        if self.dicts[dict].replaces && !map.contains(DELETE) {
+            map.push(Key::text(DELETE, Origin::CODE), true.into());
+        }
+        Ok(map)
+    }
+
+    /// The object for a value of a YAML, JSON or TOML base.
+    pub fn of_value(&mut self, value: &Value, document: u32) -> Outcome<Object> {
+        let range = value.origin.span().map_or(0..0, |(_, range)| range);
+        let site = Site {
+            document,
+            span: super::syntax::tree::Span {
+                start: range.start as u32,
+                end: range.end as u32,
+            },
+        };
+        self.here = site;
+        self.budget.step(1)?;
+        let data = match value.view() {
+            _ if value.tag.is_some() => {
+                return Err(unsupported(
+                    "a YAML tag in the base of a Python file",
+                    "use a `type` key",
+                ));
+            }
+            View::Null => Data::None,
+            View::Bool(flag) => Data::Bool(flag),
+            View::Integer(whole) => Data::Int(whole.to().ok_or_else(super::budget::too_large)?),
+            View::Float(number) => Data::Float(number),
+            View::Text(text) => self.text(text)?,
+            View::List(items) => {
+                let items = items
+                    .iter()
+                    .map(|item| self.of_value(item, document))
+                    .collect::<Outcome<_>>()?;
+                Data::List(self.store(items)?)
+            }
+            View::Map(entries) => {
+                let dict = self.new_dict(entries.len())?;
+                for (key, value) in entries {
+                    let (key, value) = (
+                        self.of_value(&key.to_value(), document)?,
+                        self.of_value(value, document)?,
+                    );
+                    self.insert(dict, key, value)?;
+                }
+                Data::Dict(dict)
+            }
+        };
+        Ok(Object { data, site })
+    }
+}

@@ -1,0 +1,367 @@
+//! Expressions. Each form has a function of its own, which keeps the frames of the recursion small.
+
+use std::rc::Rc;
+
+use hyperconf_core::error::suggest;
+
+use super::statement::Binding;
+use super::{BASE, Evaluator};
+use crate::budget::{Outcome, WRITE_IT_OUT, raise};
+use crate::builtins::{self, Arguments};
+use crate::heap::{Data, Entry, Object, Slice, Subscript};
+use crate::syntax::tree::{
+    Argument, Collection, Comprehension, Expression, Form, Loop, Piece, Span, Suffix,
+};
+
+/// How many repeated keys are warned of. A loop could repeat one without end.
+const MOST_REPEATS: usize = 100;
+
+impl Evaluator<'_> {
+    pub fn evaluate(&mut self, expression: &Expression) -> Outcome<Object> {
+        let span = expression.span;
+        self.at(span).budget.step(1)?;
+        let data = match &expression.form {
+            Form::None => Ok(Data::None),
+            Form::Bool(flag) => Ok(Data::Bool(*flag)),
+            Form::Int(number) => Ok(Data::Int(*number)),
+            Form::Float(number) => Ok(Data::Float(*number)),
+            Form::Text(text) => Ok(Data::Text(Rc::clone(text))),
+            Form::Inherited(path) => self.inherited(path),
+            Form::Format(pieces) => self.pieces(pieces, span).map(|text| text.as_str().into()),
+            Form::Collection(collection, items) => self.collection(*collection, items, span),
+            Form::Dict(entries) => self.dict(entries, span),
+            Form::Comprehension(comprehension) => self.comprehension(comprehension, span),
+            Form::Unary(operator, operand) => self
+                .evaluate(operand)
+                .and_then(|it| self.at(span).unary(operator, &it.data)),
+            Form::Comparison(first, rest) => self.comparison(first, rest, span).map(Data::Bool),
+            // These pass a value on, with the place that it came from.
+            Form::Name(name) => return self.variable(name),
+            Form::Binary(first, rest) => return self.binary(first, rest, span),
+            Form::Access(first, suffixes) => return self.access(first, suffixes),
+            Form::Conditional(parts) => {
+                return self
+                    .holds(&parts[0])
+                    .and_then(|holds| self.evaluate(&parts[if holds { 1 } else { 2 }]));
+            }
+            Form::Starred(_) => Err(raise("`*` cannot stand here")),
+        };
+        data.map(|data| self.object(data, span))
+    }
+
+    pub(super) fn holds(&mut self, condition: &Expression) -> Outcome<bool> {
+        let value = self.evaluate(condition)?;
+        self.at(condition.span).truth(&value.data)
+    }
+
+    pub(super) fn cursor(&mut self, items: &Expression) -> Outcome<usize> {
+        let value = self.evaluate(items)?;
+        self.at(items.span).cursor(&value.data, false)
+    }
+
+    fn inherited(&mut self, path: &Rc<str>) -> Outcome<Data> {
+        self.heap.budget.scan(path)?;
+        self.usage
+            .read(&path.split('.').next().unwrap_or_default().into(), true);
+        Ok(Data::Inherited(Rc::clone(path)))
+    }
+
+    fn variable(&mut self, name: &Rc<str>) -> Outcome<Object> {
+        self.heap
+            .budget
+            .step(self.locals.len() / 8 + name.len() / 32)?;
+        if let Some((_, value)) = self.locals.iter().rfind(|(known, _)| known == name) {
+            return Ok(value.clone());
+        } else if let Some(variable) = self.globals.get(name) {
+            self.usage.read(name, false);
+            return Ok(variable.value.clone());
+        }
+        let base = self.base.filter(|_| &**name == BASE);
+        self.has_touched_base |= base.is_some();
+        if let Some(data) = base.map(Data::Dict).or_else(|| builtins::function(name)) {
+            return Ok(self.heap.object(data));
+        }
+        let is_inherited = self
+            .base
+            .map_or(Ok(None), |base| {
+                self.heap.lookup(base, &Data::Text(Rc::clone(name)))
+            })?
+            .is_some();
+        let known = self
+            .globals
+            .keys()
+            .map(|it| &**it)
+            .take(1000)
+            .chain(["True", "False", "None"]);
+        let help = match suggest::did_you_mean(name, known) {
+            _ if is_inherited => format!("a base sets it; write `_base_.{name}`"),
+            help => help.unwrap_or(format!(
+                "only some of Python's built-ins exist here; {WRITE_IT_OUT}"
+            )),
+        };
+        Err(raise(format!("`{name}` is not defined")).with_help(help))
+    }
+
+    fn pieces(&mut self, pieces: &[Piece<Expression>], span: Span) -> Outcome<String> {
+        let mut out = String::new();
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => self.at(span).append(&mut out, text)?,
+                Piece::Field {
+                    value,
+                    conversion,
+                    spec,
+                } => {
+                    let (data, spec) = (self.evaluate(value)?.data, self.pieces(spec, span)?);
+                    let text = self.at(value.span).field(&data, *conversion, &spec)?;
+                    self.heap.append(&mut out, &text)?;
+                }
+            }
+        }
+        Ok(out)
+    }
+
+    /// Adds an item, or all those of a starred one.
+    fn gather(&mut self, item: &Expression, items: &mut Vec<Object>) -> Outcome<()> {
+        match &item.form {
+            Form::Starred(inner) => self
+                .evaluate(inner)
+                .and_then(|it| self.at(item.span).items(&it.data))
+                .map(|more| items.extend(more)),
+            _ => self.evaluate(item).map(|item| items.push(item)),
+        }
+    }
+
+    fn collection(
+        &mut self,
+        collection: Collection,
+        written: &[Expression],
+        span: Span,
+    ) -> Outcome<Data> {
+        let mut items = Vec::with_capacity(written.len());
+        for item in written {
+            self.gather(item, &mut items)?;
+        }
+        self.at(span).collection(collection, items)
+    }
+
+    /// The entries that `**other` stands for.
+    fn spread(&mut self, other: &Expression) -> Outcome<Vec<Entry>> {
+        let value = self.evaluate(other)?.data;
+        let heap = self.at(other.span);
+        let Data::Dict(dict) = value else {
+            return Err(value.is_not("a dict"));
+        };
+        heap.budget
+            .reserve::<Entry>(heap.dicts[dict].entries.len())?;
+        heap.entries(dict)
+    }
+
+    fn dict(&mut self, entries: &[(Option<Expression>, Expression)], span: Span) -> Outcome<Data> {
+        let dict = self.at(span).new_dict(entries.len())?;
+        let overrides_on_purpose = entries.iter().any(|(key, _)| key.is_none());
+        for (key, value) in entries {
+            let Some(key) = key else {
+                self.spread(value)
+                    .and_then(|entries| self.heap.update(dict, entries, 0))?;
+                continue;
+            };
+            let (name, value) = (self.evaluate(key)?, self.evaluate(value)?);
+            let first = self.at(key.span).insert(dict, name, value)?;
+            if let Some(first) =
+                first.filter(|_| !overrides_on_purpose && self.repeated_keys.len() < MOST_REPEATS)
+            {
+                self.repeated_keys.push([first.site, self.site(key.span)]);
+            }
+        }
+        Ok(Data::Dict(dict))
+    }
+
+    fn comprehension(&mut self, comprehension: &Comprehension, span: Span) -> Outcome<Data> {
+        let (start, mut items) = (self.locals.len(), Vec::new());
+        // The cursors of the loops under way stand in for recursion.
+        let mut cursors = vec![self.cursor(&comprehension.loops[0].items)?];
+        while let Some(&cursor) = cursors.last() {
+            let each = &comprehension.loops[cursors.len() - 1];
+            match self.at(each.items.span).next(cursor)? {
+                None => drop(cursors.pop()),
+                Some(item) if !self.admits(each, item.clone(), start)? => {}
+                Some(_) if cursors.len() < comprehension.loops.len() => {
+                    cursors.push(self.cursor(&comprehension.loops[cursors.len()].items)?)
+                }
+                Some(_) => {
+                    for part in std::iter::once(&comprehension.item).chain(&comprehension.value) {
+                        self.at(span).budget.reserve::<Object>(1)?;
+                        items.push(self.evaluate(part)?);
+                    }
+                }
+            }
+        }
+        self.locals.truncate(start);
+        let heap = self.at(span);
+        if comprehension.value.is_none() {
+            return heap.collection(comprehension.collection, items);
+        }
+        let dict = heap.new_dict(0)?;
+        items
+            .chunks(2)
+            .try_for_each(|pair| {
+                heap.insert(dict, pair[0].clone(), pair[1].clone())
+                    .map(drop)
+            })
+            .map(|()| Data::Dict(dict))
+    }
+
+    /// Binds a comprehension's item, and says whether it meets the conditions.
+    fn admits(&mut self, each: &Loop, item: Object, start: usize) -> Outcome<bool> {
+        self.assign(&each.target, item, Binding::Local(start))?;
+        each.conditions
+            .iter()
+            .map(|condition| self.holds(condition))
+            .find(|it| !matches!(it, Ok(true)))
+            .unwrap_or(Ok(true))
+    }
+
+    fn binary(
+        &mut self,
+        first: &Expression,
+        rest: &[(&str, Expression)],
+        span: Span,
+    ) -> Outcome<Object> {
+        let mut left = self.evaluate(first)?;
+        for (operator, right) in rest {
+            let span = Span {
+                end: right.span.end,
+                ..span
+            };
+            if matches!(*operator, "and" | "or") {
+                self.at(span).budget.step(1)?;
+                if self.heap.truth(&left.data)? == (*operator == "and") {
+                    left = self.evaluate(right)?;
+                }
+                continue;
+            }
+            let right = self.evaluate(right)?.data;
+            let data = match (&left.data, *operator) {
+                (Data::Text(template), "%") => self.at(span).percent(template, &right),
+                _ => self.at(span).binary(&left.data, operator, &right),
+            };
+            left = self.object(data?, span);
+        }
+        Ok(left)
+    }
+
+    fn comparison(
+        &mut self,
+        first: &Expression,
+        rest: &[(&str, Expression)],
+        span: Span,
+    ) -> Outcome<bool> {
+        let mut left = self.evaluate(first)?.data;
+        for (operator, right) in rest {
+            let right = self.evaluate(right)?.data;
+            if !self.at(span).compare(&left, operator, &right)? {
+                return Ok(false);
+            }
+            left = right;
+        }
+        Ok(true)
+    }
+
+    pub(super) fn access(
+        &mut self,
+        first: &Expression,
+        mut suffixes: &[(Suffix, Span)],
+    ) -> Outcome<Object> {
+        let mut value = self.evaluate(first)?;
+        loop {
+            self.heap.budget.step(1)?;
+            let is_imported = matches!(value.data, Data::Imported(_));
+            (value, suffixes) = match suffixes {
+                [] => return Ok(value),
+                [
+                    (Suffix::Attribute(name), _),
+                    (Suffix::Call(arguments), span),
+                    rest @ ..,
+                ] if !is_imported => (
+                    self.arguments(arguments)
+                        .and_then(|it| self.at(*span).call_method(&value.data, &name.text, it))?,
+                    rest,
+                ),
+                [(Suffix::Call(arguments), span), rest @ ..] => (
+                    self.arguments(arguments)
+                        .and_then(|it| self.at(*span).call(&value.data, it))?,
+                    rest,
+                ),
+                [(suffix, span), rest @ ..] => (self.part(&value.data, suffix, *span)?, rest),
+            };
+        }
+    }
+
+    fn part(&mut self, owner: &Data, suffix: &Suffix, span: Span) -> Outcome<Object> {
+        if let (Data::Imported(it), Suffix::Attribute(name)) = (owner, suffix) {
+            let data = self.at(span).import(
+                format!("{}.{}", it.path, name.text),
+                format!("{}.{}", it.shown, name.text),
+            )?;
+            return Ok(self.object(data, span));
+        }
+        let subscript = self.subscript(suffix)?;
+        if let (&Data::Dict(dict), Subscript::Attribute(key) | Subscript::Index(key)) =
+            (owner, &subscript)
+            && let (Data::Text(key), true) = (&key.data, self.base == Some(dict))
+        {
+            self.usage.read(key, true);
+        }
+        self.at(span).get(owner, &subscript)
+    }
+
+    pub(super) fn subscript(&mut self, suffix: &Suffix) -> Outcome<Subscript> {
+        match suffix {
+            Suffix::Attribute(name) => Ok(Subscript::Attribute(
+                self.object(Data::Text(Rc::clone(&name.text)), name.span),
+            )),
+            Suffix::Index(index) => self.evaluate(index).map(Subscript::Index),
+            Suffix::Slice(bounds) => {
+                let mut slice = Slice([None; 3]);
+                for (number, bound) in slice.0.iter_mut().zip(&**bounds) {
+                    let data = bound
+                        .as_ref()
+                        .map_or(Ok(Data::None), |it| self.evaluate(it).map(|it| it.data))?;
+                    *number = (!matches!(data, Data::None))
+                        .then(|| data.as_int())
+                        .transpose()?;
+                }
+                Ok(Subscript::Slice(slice))
+            }
+            Suffix::Call(_) => Err(raise("a call cannot be assigned to")),
+        }
+    }
+
+    fn arguments(&mut self, written: &[Argument]) -> Outcome<Arguments> {
+        let mut arguments = Arguments::default();
+        if let [Argument::Named(..), ..] = written {
+            arguments.named.reserve_exact(written.len());
+        }
+        for argument in written {
+            match argument {
+                Argument::Positional(value) => self.gather(value, &mut arguments.positional)?,
+                Argument::Named(name, value) => {
+                    let key = self.object(Data::Text(Rc::clone(&name.text)), name.span);
+                    arguments.named.push(Entry {
+                        key,
+                        value: self.evaluate(value)?,
+                    });
+                }
+                Argument::Spread(other) => {
+                    let entries = self.spread(other)?;
+                    entries
+                        .iter()
+                        .try_for_each(|entry| entry.key.data.as_text().map(drop))?;
+                    arguments.named.extend(entries);
+                }
+            }
+        }
+        Ok(arguments)
+    }
+}

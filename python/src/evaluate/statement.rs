@@ -1,0 +1,248 @@
+//! Statements, and the targets that they assign to.
+
+use std::rc::Rc;
+
+use super::{BASE, Evaluator, Variable};
+use crate::budget::{Outcome, raise, unsupported};
+use crate::heap::{Data, Object, Subscript};
+use crate::syntax::tree::{Action, Expression, Form, Loop, Span, Statement, Suffix};
+
+pub(super) enum Flow {
+    Next,
+    Break,
+    Continue,
+}
+
+/// What sort of variable a name in a target is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Binding {
+    Global,
+    Import,
+    Loop,
+    /// A comprehension's own. Those of that comprehension start at this position.
+    Local(usize),
+}
+
+impl Evaluator<'_> {
+    pub(super) fn block(&mut self, statements: &[Statement]) -> Outcome<Flow> {
+        for statement in statements {
+            self.at(statement.span).budget.step(1)?;
+            self.usage.begin(&statement.action);
+            let flow = match &statement.action {
+                Action::Break => Flow::Break,
+                Action::Continue => Flow::Continue,
+                Action::If(branches, otherwise) => self.branch(branches, otherwise)?,
+                Action::For(each, body, otherwise) => self.repeat(each, body, otherwise)?,
+                action => self.simple(action, statement.span).map(|()| Flow::Next)?,
+            };
+            if !matches!(flow, Flow::Next) {
+                return Ok(flow);
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    fn branch(
+        &mut self,
+        branches: &[(Expression, Vec<Statement>)],
+        otherwise: &[Statement],
+    ) -> Outcome<Flow> {
+        for (condition, body) in branches {
+            if self.holds(condition)? {
+                return self.block(body);
+            }
+        }
+        self.block(otherwise)
+    }
+
+    fn repeat(
+        &mut self,
+        each: &Loop,
+        body: &[Statement],
+        otherwise: &[Statement],
+    ) -> Outcome<Flow> {
+        let cursor = self.cursor(&each.items)?;
+        while let Some(item) = self.at(each.items.span).next(cursor)? {
+            self.assign(&each.target, item, Binding::Loop)?;
+            if matches!(self.block(body)?, Flow::Break) {
+                return Ok(Flow::Next);
+            }
+        }
+        self.block(otherwise)
+    }
+
+    fn simple(&mut self, action: &Action, span: Span) -> Outcome<()> {
+        match action {
+            Action::Evaluate(expression) => self.evaluate(expression).map(drop),
+            Action::Assign(targets, value) => {
+                let value = self.evaluate(value)?;
+                targets
+                    .iter()
+                    .try_for_each(|target| self.assign(target, value.clone(), Binding::Global))
+            }
+            Action::Augment(target, operator, value) => self.augment(target, operator, value, span),
+            Action::Delete(target) => self.delete(target),
+            Action::Assert(condition, _) if self.holds(condition)? => Ok(()),
+            Action::Assert(condition, message) => {
+                let message = message
+                    .as_ref()
+                    .map(|it| self.evaluate(it).and_then(|it| self.heap.str(&it.data)))
+                    .transpose()?;
+                self.at(condition.span);
+                Err(raise("this assertion fails").maybe_help(message))
+            }
+            Action::Import(imports) => imports.iter().try_for_each(|import| {
+                let (name, span) = (&import.variable.text, import.variable.span);
+                let data = self
+                    .at(span)
+                    .import(import.path.clone(), import.shown.to_string())?;
+                self.bind(name, span, self.object(data, span), Binding::Import)
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    fn augment(
+        &mut self,
+        target: &Expression,
+        operator: &str,
+        value: &Expression,
+        span: Span,
+    ) -> Outcome<()> {
+        let place = if let Form::Access(first, suffixes) = &target.form {
+            Some(self.place(first, suffixes)?)
+        } else {
+            None
+        };
+        let old = match &place {
+            Some((owner, subscript)) => self.at(target.span).get(owner, subscript)?,
+            None => self.evaluate(target)?,
+        };
+        let value = self.evaluate(value)?;
+        let new = match (&old.data, operator) {
+            (Data::Text(template), "%") => self.at(span).percent(template, &value.data)?,
+            _ => self.at(span).in_place(&old.data, operator, &value.data)?,
+        };
+        let new = self.object(new, span);
+        match place {
+            Some((owner, subscript)) => self.at(target.span).put(&owner, &subscript, Some(new)),
+            None => self.assign(target, new, Binding::Global),
+        }
+    }
+
+    /// What owns the item that a target names, and the item's subscript.
+    fn place(
+        &mut self,
+        first: &Expression,
+        suffixes: &[(Suffix, Span)],
+    ) -> Outcome<(Data, Subscript)> {
+        let (before, last) = suffixes.split_at(suffixes.len() - 1);
+        Ok((
+            self.access(first, before)?.data,
+            self.subscript(&last[0].0)?,
+        ))
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        target: &Expression,
+        value: Object,
+        binding: Binding,
+    ) -> Outcome<()> {
+        match &target.form {
+            Form::Name(name) => self.bind(name, target.span, value, binding),
+            Form::Starred(inner) => self.assign(inner, value, binding),
+            Form::Access(first, suffixes) => {
+                let (owner, subscript) = self.place(first, suffixes)?;
+                self.at(target.span).put(&owner, &subscript, Some(value))
+            }
+            Form::Collection(_, targets) => {
+                let items = self.unpack(targets, &value.data, target.span)?;
+                targets
+                    .iter()
+                    .zip(items)
+                    .try_for_each(|(target, item)| self.assign(target, item, binding))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// One item for each target, where a starred one gets a list of those left over.
+    fn unpack(&mut self, targets: &[Expression], value: &Data, span: Span) -> Outcome<Vec<Object>> {
+        let mut items = self.at(span).items(value)?;
+        let (wanted, found) = (targets.len(), items.len());
+        match targets
+            .iter()
+            .position(|it| matches!(it.form, Form::Starred(_)))
+        {
+            Some(star) if found + 1 >= wanted => {
+                let rest = self
+                    .heap
+                    .store(items.drain(star..star + found + 1 - wanted).collect())?;
+                items.insert(star, self.object(Data::List(rest), span));
+                Ok(items)
+            }
+            None if found == wanted => Ok(items),
+            _ => Err(raise(format!(
+                "cannot unpack {found} values into {wanted} targets"
+            ))),
+        }
+    }
+
+    fn bind(&mut self, name: &Rc<str>, span: Span, value: Object, binding: Binding) -> Outcome<()> {
+        let cost = 1 + self.locals.len() / 8;
+        self.at(span).budget.step(cost)?;
+        self.heap.budget.scan(name)?;
+        if let Binding::Local(start) = binding {
+            match self.locals[start..]
+                .iter_mut()
+                .find(|(known, _)| known == name)
+            {
+                Some((_, old)) => *old = value,
+                None => self.locals.push((Rc::clone(name), value)),
+            }
+            return Ok(());
+        }
+        if &**name == BASE && self.base.is_some() {
+            return Err(unsupported(
+                "setting `_base_` here",
+                "set it once, outside any block",
+            ));
+        } else if binding == Binding::Loop {
+            self.usage.helpers.insert(Rc::clone(name));
+        }
+        let site = self
+            .globals
+            .get(name)
+            .map_or(self.site(span), |old| old.site);
+        self.globals.insert(
+            Rc::clone(name),
+            Variable {
+                value,
+                site,
+                is_import: binding == Binding::Import,
+            },
+        );
+        Ok(())
+    }
+
+    fn delete(&mut self, target: &Expression) -> Outcome<()> {
+        match &target.form {
+            Form::Access(first, suffixes) => {
+                let (owner, subscript) = self.place(first, suffixes)?;
+                self.at(target.span).put(&owner, &subscript, None)
+            }
+            Form::Collection(_, targets) => {
+                targets.iter().try_for_each(|target| self.delete(target))
+            }
+            Form::Name(name) if self.globals.shift_remove(name).is_some() => {
+                self.heap.budget.step(self.globals.len())
+            }
+            _ => {
+                self.at(target.span);
+                Err(raise("there is no such variable to delete")
+                    .with_help("for a variable of a base, write `del _base_.name`"))
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The reader of Python config files for [hyperconf](https://docs.rs/hyperconf). Use it through
+//! that crate's `python` feature.
+//!
+//! It evaluates a subset of Python itself, and reaches files and variables only through a [`Host`].
+
+mod budget;
+mod builtins;
+mod convert;
+mod evaluate;
+mod heap;
+mod inherit;
+mod module;
+mod syntax;
+mod text;
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+
+use hyperconf_core::error::Problem;
+use hyperconf_core::format::Reader;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::Value;
+
+pub use self::module::read;
+
+/// What a Python file can ask of the loader.
+pub trait Host {
+    /// Whether `_base_` names files to read, or is an ordinary key.
+    fn follows_bases(&self) -> bool;
+
+    /// Opens the base that a document names. `chain` is the documents being read.
+    fn open(
+        &self,
+        written: &str,
+        named_by: &Origin,
+        chain: &[Origin],
+        reader: &mut Reader<'_>,
+    ) -> Result<Opened, Problem>;
+
+    /// Whether `{{$NAME:default}}` is replaced.
+    fn reads_variables(&self) -> bool;
+
+    /// An environment variable.
+    fn variable(&self, name: &str) -> Option<OsString>;
+}
+
+/// A base, read from its file.
+pub struct Opened {
+    /// Its text.
+    pub source: Origin,
+    /// Its value, unless it is Python.
+    pub data: Option<Value>,
+    /// The `package` of `package::path`.
+    pub package: Option<String>,
+}
+
+/// A Python file's config, with its bases merged in.
+pub struct Script {
+    /// The variables and their values.
+    pub value: Value,
+    /// The variables that served to compute others.
+    pub helpers: HashSet<String>,
+}

@@ -1,0 +1,154 @@
+//! The parser's place among the tokens.
+
+use hyperconf_core::error::Problem;
+use hyperconf_core::origin::Origin;
+
+use super::token::{END, INDENT, Kind, Token};
+use super::tree::{Name, Span};
+use crate::budget::{Outcome, WRITE_IT_OUT, unsupported};
+
+pub(super) struct Parser<'a> {
+    /// Those still to be read, the next one last.
+    tokens: Vec<Token>,
+    source: &'a Origin,
+    /// Where the last token ended.
+    end: u32,
+    depth: usize,
+    limit: usize,
+    /// How many loops the statement at hand is in.
+    pub loops: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(mut tokens: Vec<Token>, source: &'a Origin, limit: usize) -> Self {
+        tokens.reverse();
+        Self {
+            tokens,
+            source,
+            end: 0,
+            depth: 0,
+            limit,
+            loops: 0,
+        }
+    }
+
+    /// A parser for an f-string's field.
+    pub fn inner(&self, tokens: Vec<Token>) -> Self {
+        Self {
+            depth: self.depth,
+            ..Self::new(tokens, self.source, self.limit)
+        }
+    }
+
+    pub fn peek(&self, ahead: usize) -> Option<&Kind> {
+        self.tokens.iter().nth_back(ahead).map(|token| &token.kind)
+    }
+
+    /// The keyword or mark that comes after `ahead` tokens, or nothing for any other token.
+    pub fn symbol_after(&self, ahead: usize) -> &'static str {
+        match self.peek(ahead) {
+            Some(Kind::Symbol(symbol)) => symbol,
+            Some(_) => "",
+            None => END,
+        }
+    }
+
+    pub fn symbol(&self) -> &'static str {
+        self.symbol_after(0)
+    }
+
+    pub fn next(&mut self) -> Option<Kind> {
+        let token = self.tokens.pop()?;
+        self.end = token.span.end;
+        Some(token.kind)
+    }
+
+    #[inline]
+    pub fn eat(&mut self, symbol: &str) -> bool {
+        self.symbol() == symbol && self.next().is_some()
+    }
+
+    pub fn expect(&mut self, symbol: &str) -> Outcome<()> {
+        match self.eat(symbol) {
+            true => Ok(()),
+            false if symbol.contains(' ') => Err(self.expected(symbol)),
+            false => Err(self.expected(&format!("`{symbol}`"))),
+        }
+    }
+
+    pub fn name(&mut self) -> Outcome<Name> {
+        let span = self.here();
+        match self
+            .tokens
+            .pop_if(|token| matches!(token.kind, Kind::Name(_)))
+        {
+            Some(Token {
+                kind: Kind::Name(text),
+                ..
+            }) => {
+                self.end = span.end;
+                Ok(Name { text, span })
+            }
+            _ => Err(self.expected("a name")),
+        }
+    }
+
+    /// The span of the next token.
+    pub fn here(&self) -> Span {
+        self.tokens.last().map_or(
+            Span {
+                start: self.end,
+                end: self.end,
+            },
+            |token| token.span,
+        )
+    }
+
+    pub fn since(&self, start: Span) -> Span {
+        Span {
+            start: start.start,
+            end: self.end,
+        }
+    }
+
+    pub fn origin(&self, span: Span) -> Origin {
+        self.source.slice(span.range())
+    }
+
+    pub fn invalid(&self, reason: &str, span: Span) -> Problem {
+        Problem::syntax(format!("invalid Python: {reason}"), &self.origin(span))
+    }
+
+    /// The problem that the next token is not `what`, or that it is beyond our subset.
+    #[cold]
+    pub fn expected(&self, what: &str) -> Problem {
+        let symbol = self.symbol();
+        let instead = match symbol {
+            "def" | "lambda" | "return" | "yield" | "async" | "await" | "@" => {
+                "write the values out, or make them with a comprehension"
+            }
+            "class" => "use `dict(...)`",
+            "try" => "keep just the branch that applies",
+            "with" => "for `read_base()`, list the files in `_base_`",
+            "while" => "use `for` with a `range`",
+            "raise" => "use `assert`",
+            "global" | "nonlocal" => "remove it",
+            ":=" => "assign on a line of its own",
+            "..." => WRITE_IT_OUT,
+            INDENT => return self.invalid("this line is indented for no reason", self.here()),
+            _ => return self.invalid(&format!("expected {what}"), self.here()),
+        };
+        unsupported(format_args!("`{symbol}`"), instead).at(&self.origin(self.here()))
+    }
+
+    /// Runs `parse` one level deeper. All recursion comes through here.
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.depth >= self.limit {
+            return Err(Problem::too_deep(self.limit, &self.origin(self.here())));
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+}
