@@ -8,10 +8,10 @@ use syn::{Expr, Path, Token, Type};
 use crate::check::repeated_fields;
 use crate::expand::defaults::encoded;
 use crate::expand::proof::assertion;
-use crate::expand::schema::names;
-use crate::expression::{Literal, at, converted, dotted, ungrouped};
+use crate::expression::{Literal, converted};
 use crate::mistakes::Mistakes;
 use crate::model::Change;
+use crate::syntax::{at, dotted, name_slice, ungrouped};
 
 /// `runtime, subject, positional..., field = value...`
 pub struct Call<S> {
@@ -19,7 +19,7 @@ pub struct Call<S> {
     subject: S,
     positional: Vec<Expr>,
     named: Vec<Change>,
-    /// All that the user wrote, to point at.
+    /// All that the user wrote, for an error about the whole call to point at.
     written: TokenStream,
     mistakes: Mistakes,
 }
@@ -62,7 +62,7 @@ impl<S> Call<S> {
             },
             _ if self.named.is_empty() => self.positional.push(argument),
             _ => self.mistakes.add(
-                argument,
+                &argument,
                 "positional values come before any `field = value`",
             ),
         }
@@ -85,10 +85,8 @@ pub fn from_args(call: Call<Type>) -> TokenStream {
     let schema = quote_spanned!(at(&config)=> <#config as __hyperconf::Setting>::SCHEMA);
     let (mut changes, mut known, mut checks) = (Vec::new(), Vec::new(), Vec::new());
     for (index, value) in call.positional.iter().enumerate() {
-        let (path, number) = (
-            quote!(__hyperconf::proof::positional(#schema, #index)),
-            index + 1,
-        );
+        let path = quote!(__hyperconf::proof::positional(#schema, #index));
+        let number = index + 1;
         let field = quote_spanned!(at(value)=> __hyperconf::FieldType::at::<#config, #number>());
         let typed = converted(value);
         changes.push(quote_spanned!(at(value)=> (#path, (&#field.set_to(#typed)).encode_field())));
@@ -97,7 +95,7 @@ pub fn from_args(call: Call<Type>) -> TokenStream {
     for change in &call.named {
         let (index, path) = (known.len(), &change.path);
         changes.push(encoded(&config, change));
-        known.push(Literal::assignment(&names(path), Some(&change.value)));
+        known.push(Literal::assignment(&name_slice(path), Some(&change.value)));
         let positional = call.positional.len();
         checks.push(assertion(
             &quote!(argument(#schema, __KNOWN, #positional, #index)),
@@ -118,16 +116,13 @@ pub fn replace(call: Call<Expr>) -> TokenStream {
     }
     let config = ungrouped(&call.subject);
     let copy = quote_spanned!(at(config)=> (#config).clone_for_replace());
-    let paths = call
-        .named
-        .iter()
-        .map(|Change { path, .. }| quote!(#(.#path)*));
-    let values = call.named.iter().map(|change| converted(&change.value));
-    let names = call.named.iter().map(|change| names(&change.path));
-    let body = quote! {
-        let mut __config = #copy;
-        #(__config #paths = #values;)*
-        __hyperconf::replace(__config, &[#(#names),*])
-    };
+    let mut body = quote!(let mut __config = #copy;);
+    let mut paths = Vec::new();
+    for Change { path, value } in &call.named {
+        let value = converted(value);
+        body.extend(quote!(__config #(.#path)* = #value;));
+        paths.push(name_slice(path));
+    }
+    body.extend(quote!(__hyperconf::replace(__config, &[#(#paths),*])));
     call.finish(&body)
 }

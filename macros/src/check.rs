@@ -1,26 +1,29 @@
-//! The mistakes that lie between attributes, each found by a function of its own.
+//! Finds the mistakes that involve more than one attribute. Each kind has its own function.
 
-use std::collections::HashMap;
+use std::cmp::Ordering;
 
 use quote::quote;
-use syn::{Expr, ExprRange, Member, RangeLimits, Type};
+use syn::{Expr, ExprRange, RangeLimits, Type};
 
 use crate::expression::{Literal, items};
 use crate::mistakes::Mistakes;
-use crate::model::{
-    Body, Change, Container, Enum, Fallback, Keys, Layout, Record, Role, name, spelled_name,
-};
+use crate::model::{Body, Change, Container, Enum, Fallback, Keys, Layout, Record, Role};
+use crate::syntax::{name, names, spelled_name};
 
 pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
     for record in container.records() {
-        let keyed = record.fields.iter().filter(|field| field.has_key());
-        shared_keys(keyed.map(|it| (it.name(), &it.keys)), mistakes);
+        let mut taken = Vec::new();
+        for field in &record.fields {
+            if field.has_key() {
+                shared_keys(&field.name(), &field.keys, &mut taken, mistakes);
+            }
+        }
         several_extras(record, mistakes);
         computed_order(record, mistakes);
         for field in &record.fields {
             if let Some(range) = &field.range {
                 empty_range(range, field.ty, mistakes);
-                // `finalize` may yet mend a default.
+                // `finalize` may still bring a default into range.
                 if let (Fallback::Value(default), None) = (&field.default, &container.finalize) {
                     items_out_of_range(default, range, mistakes);
                 }
@@ -31,51 +34,44 @@ pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
         }
     }
     if let Body::Enum(enumeration) = &container.body {
-        let variants = enumeration.variants.iter();
-        shared_keys(
-            variants.map(|it| (it.record.ident.to_string(), &it.keys)),
-            mistakes,
-        );
+        let mut taken = Vec::new();
+        for variant in &enumeration.variants {
+            let owner = variant.record.ident.to_string();
+            shared_keys(&owner, &variant.keys, &mut taken, mistakes);
+        }
         several_defaults(enumeration, mistakes);
         keys_like_the_tag(enumeration, mistakes);
     }
 }
 
-fn shared_keys<'a>(owners: impl Iterator<Item = (String, &'a Keys)>, mistakes: &Mistakes) {
-    let mut taken = HashMap::new();
-    for (owner, keys) in owners {
-        for key in keys.all() {
-            match taken.insert(key.value(), owner.clone()) {
-                Some(first) if first == owner => mistakes.add(
-                    key,
-                    format!("`{owner}` has the key `{}` already", key.value()),
-                ),
-                Some(first) => {
-                    let message = format!(
-                        "`{first}` and `{owner}` both have the key `{}`; rename one",
-                        key.value()
-                    );
-                    mistakes.add(key, message);
-                }
-                None => {}
-            }
+/// `taken` holds each key so far, with the name of the field or variant that has it.
+fn shared_keys(owner: &str, keys: &Keys, taken: &mut Vec<(String, String)>, mistakes: &Mistakes) {
+    for token in keys {
+        let key = token.value();
+        if let Some((_, first)) = taken.iter().rfind(|(other, _)| *other == key) {
+            let message = if first == owner {
+                format!("`{owner}` has the key `{key}` already")
+            } else {
+                format!("`{first}` and `{owner}` both have the key `{key}`; rename one")
+            };
+            mistakes.add(token, &message);
         }
+        taken.push((key, owner.to_owned()));
     }
 }
 
 fn several_extras(record: &Record<'_>, mistakes: &Mistakes) {
-    let mut extras = record.fields.iter().filter_map(|field| match &field.role {
-        Role::Extra(word) => Some((field.name(), word)),
-        _ => None,
-    });
-    let Some((first, _)) = extras.next() else {
-        return;
-    };
-    for (_, word) in extras {
-        mistakes.add(
-            word,
-            format!("`{first}` keeps the unknown keys already; only one field can be `extra`"),
-        );
+    let mut first = None;
+    for field in &record.fields {
+        match (&field.role, &first) {
+            (Role::Extra(_), None) => first = Some(field.name()),
+            (Role::Extra(word), Some(first)) => {
+                let advice = "only one field can be `extra`";
+                let message = format!("`{first}` keeps the unknown keys already; {advice}");
+                mistakes.add(word, &message);
+            }
+            _ => {}
+        }
     }
 }
 
@@ -84,112 +80,103 @@ fn computed_order(record: &Record<'_>, mistakes: &Mistakes) {
         let Role::Computed(formula) = &field.role else {
             continue;
         };
-        let later = record.fields[position..]
-            .iter()
-            .filter(|it| matches!(it.role, Role::Computed(_)));
-        let later: Vec<_> = later.map(|it| it.name()).collect();
-        for read in formula.operands.iter().filter_map(|path| path.first()) {
-            let (own, other) = (field.name(), name(read));
+        let own = field.name();
+        for path in &formula.operands {
+            let Some(read) = path.first() else { continue };
+            let other = name(read);
+            let mut later = record.fields[position..].iter();
             if own == other {
-                mistakes.add(read, format!("`{own}` cannot be computed from itself"));
-            } else if later.contains(&other) {
-                mistakes.add(
-                    read,
-                    format!("`{other}` is computed after `{own}`; declare it before `{own}`"),
-                );
+                mistakes.add(read, &format!("`{own}` cannot be computed from itself"));
+            } else if later.any(|it| it.name() == other && matches!(it.role, Role::Computed(_))) {
+                let message =
+                    format!("`{other}` is computed after `{own}`; declare it before `{own}`");
+                mistakes.add(read, &message);
             }
         }
     }
 }
 
-/// A constant cannot see a list's type of item, so its literals are judged here.
+/// Checks the literals in a list. The `const fn` checks do not look inside lists.
 fn items_out_of_range(default: &Expr, range: &ExprRange, mistakes: &Mistakes) {
     let is_closed = matches!(range.limits, RangeLimits::Closed(_));
-    for item in items(default).unwrap_or_default() {
+    for item in &items(default).unwrap_or_default() {
         let order =
-            |limit: &Option<Box<Expr>>| Literal::of(&item).compare(&Literal::of(limit.as_ref()?));
+            |limit: &Option<Box<Expr>>| Literal::of(item).compare(&Literal::of(limit.as_ref()?));
         let is_past_end =
             order(&range.end).is_some_and(|it| it.is_gt() || (it.is_eq() && !is_closed));
-        if is_past_end || order(&range.start).is_some_and(|it| it.is_lt()) {
+        if is_past_end || order(&range.start) == Some(Ordering::Less) {
             let range = quote!(#range).to_string().replace(' ', "");
-            mistakes.add(
-                &item,
-                format!("this default breaks the range `{range}`; change one of them"),
-            );
+            let message = format!("this default breaks the range `{range}`; change one of them");
+            mistakes.add(item, &message);
         }
     }
 }
 
 fn empty_range(range: &ExprRange, ty: &Type, mistakes: &Mistakes) {
-    let is_unsigned = spelled_name(ty)
-        .is_some_and(|it| ["u8", "u16", "u32", "u64", "u128", "usize"].contains(&&*it));
-    let start = range
-        .start
-        .as_deref()
-        .map(Literal::of)
-        .or(is_unsigned.then(|| Literal::Integer(0, String::new())));
-    let (Some(start), Some(end)) = (start, &range.end) else {
-        return;
-    };
-    let is_closed = matches!(range.limits, RangeLimits::Closed(_));
-    let advice = match start.compare(&Literal::of(end)) {
-        Some(order) if order.is_gt() => "put the lower bound first",
-        Some(order) if order.is_eq() && !is_closed => {
-            "`..` leaves its end out, and `..=` includes it"
+    let Some(end) = &range.end else { return };
+    let start = match (&range.start, spelled_name(ty).as_deref()) {
+        (Some(start), _) => Literal::of(start),
+        (None, Some("u8" | "u16" | "u32" | "u64" | "u128" | "usize")) => {
+            Literal::Integer(0, String::new())
         }
         _ => return,
     };
-    mistakes.add(
-        range,
-        format!("this range is empty, so no value could be valid; {advice}"),
-    );
+    let is_closed = matches!(range.limits, RangeLimits::Closed(_));
+    let advice = match start.compare(&Literal::of(end)) {
+        Some(Ordering::Greater) => "put the lower bound first",
+        Some(Ordering::Equal) if !is_closed => "`..` leaves its end out, and `..=` includes it",
+        _ => return,
+    };
+    let message = format!("this range is empty, so no value could be valid; {advice}");
+    mistakes.add(range, &message);
 }
 
 /// Refuses a field that is given twice, or both whole and in part.
 pub fn repeated_fields(changes: &[Change], mistakes: &Mistakes) {
-    let dotted = |path: &[Member]| path.iter().map(name).collect::<Vec<_>>().join(".");
     for (position, Change { path, .. }) in changes.iter().enumerate() {
-        let overlaps = |other: &&Change| {
-            path.iter()
-                .zip(&other.path)
-                .all(|(a, b)| name(a) == name(b))
-        };
-        if let Some(other) = changes[..position].iter().find(overlaps) {
-            let shorter = dotted(&path[..path.len().min(other.path.len())]);
-            mistakes.add(
-                quote!(#(#path).*),
-                format!("`{shorter}` is set twice; remove one"),
-            );
+        for other in &changes[..position] {
+            let length = path.len().min(other.path.len());
+            let shared = names(&path[..length]);
+            if shared == names(&other.path[..length]) {
+                let message = format!("`{}` is set twice; remove one", shared.join("."));
+                mistakes.add(&quote!(#(#path).*), &message);
+                break;
+            }
         }
     }
 }
 
 fn several_defaults(enumeration: &Enum<'_>, mistakes: &Mistakes) {
-    let variants = enumeration.variants.iter();
-    let mut defaults = variants.filter_map(|it| Some((it.record.ident, it.default.as_ref()?)));
-    let Some((first, _)) = defaults.next() else {
+    let Some(index) = enumeration.default() else {
         return;
     };
-    for (_, word) in defaults {
-        mistakes.add(
-            word,
-            format!("`{first}` is the default already; only one variant can be"),
-        );
+    let first = enumeration.variants[index].record.ident;
+    for variant in &enumeration.variants[index + 1..] {
+        if let Some(word) = &variant.default {
+            let message = format!("`{first}` is the default already; only one variant can be");
+            mistakes.add(word, &message);
+        }
     }
 }
 
 fn keys_like_the_tag(enumeration: &Enum<'_>, mistakes: &Mistakes) {
     let tag = &enumeration.tag;
+    let advice = r#"rename this, or choose another `#[config(tag = "...")]` for the enum"#;
+    let check = |keys: &Keys| {
+        for key in keys {
+            if key.value() == *tag {
+                mistakes.add(key, &format!("the key `{tag}` names the variant; {advice}"));
+            }
+        }
+    };
     for variant in &enumeration.variants {
-        let fields = variant.record.fields.iter().filter(|field| field.has_key());
-        let beside_tag: Vec<_> = match enumeration.layout {
-            Layout::Tagged => fields.flat_map(|field| field.keys.all()).collect(),
-            Layout::OneOf => variant.keys.all().collect(),
-            Layout::Names | Layout::Untagged => continue,
-        };
-        for key in beside_tag.into_iter().filter(|key| key.value() == *tag) {
-            let advice = r#"rename this, or choose another `#[config(tag = "...")]` for the enum"#;
-            mistakes.add(key, format!("the key `{tag}` names the variant; {advice}"));
+        if enumeration.layout == Layout::OneOf {
+            check(&variant.keys);
+        }
+        for field in &variant.record.fields {
+            if enumeration.layout == Layout::Tagged && field.has_key() {
+                check(&field.keys);
+            }
         }
     }
 }

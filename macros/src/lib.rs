@@ -11,6 +11,7 @@ mod expression;
 mod mistakes;
 mod model;
 mod parse;
+mod syntax;
 
 use proc_macro::TokenStream;
 
@@ -23,13 +24,11 @@ pub fn derive_config(input: TokenStream) -> TokenStream {
     let mistakes = Mistakes::default();
     let container = parse::container(&input, &mistakes);
     check::container(&container, &mistakes);
-    match mistakes.into_tokens() {
-        None => expand::container(&container).into(),
-        Some(errors) => [errors, expand::stub(&container)]
-            .into_iter()
-            .map(TokenStream::from)
-            .collect(),
-    }
+    let Some(mut tokens) = mistakes.into_tokens() else {
+        return expand::container(&container).into();
+    };
+    tokens.extend(expand::stub(&container));
+    tokens.into()
 }
 
 #[doc(hidden)]

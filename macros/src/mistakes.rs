@@ -1,21 +1,21 @@
 //! Collects mistakes, so that one build reports them all.
 
 use std::cell::RefCell;
-use std::fmt::Display;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
+/// A `compile_error!` for each mistake so far.
 #[derive(Default)]
-pub struct Mistakes(RefCell<Vec<syn::Error>>);
+pub struct Mistakes(RefCell<TokenStream>);
 
 impl Mistakes {
-    pub fn add(&self, culprit: impl ToTokens, message: impl Display) {
+    pub fn add(&self, culprit: &dyn ToTokens, message: &str) {
         self.push(syn::Error::new_spanned(culprit, message));
     }
 
     pub fn push(&self, error: syn::Error) {
-        self.0.borrow_mut().push(error);
+        self.0.borrow_mut().extend(error.into_compile_error());
     }
 
     /// Keeps the error, if there is one, so that the caller can carry on.
@@ -25,24 +25,23 @@ impl Mistakes {
 
     pub fn into_tokens(self) -> Option<TokenStream> {
         let errors = self.0.into_inner();
-        (!errors.is_empty()).then(|| errors.iter().map(syn::Error::to_compile_error).collect())
+        (!errors.is_empty()).then_some(errors)
     }
 }
 
 /// Advice for a `name` that is none of `known`: the nearest, or else all of them.
-pub fn advice<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<_> = known.into_iter().collect();
-    let distance = |other: &str| {
+pub fn advice(name: &str, known: &[&str]) -> String {
+    let mut nearest = None;
+    for &other in known {
         let edits = strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase());
-        let shares_start = name.len() >= 4
-            && other.len() >= 4
+        let shares_start = name.len().min(other.len()) >= 4
             && (other.starts_with(name) || name.starts_with(other));
-        (shares_start || edits <= (name.len() / 3).max(1)).then_some(edits)
-    };
-    let near = known
-        .iter()
-        .filter_map(|other| Some((distance(other)?, other)));
-    match near.min() {
+        let is_near = shares_start || edits <= (name.len() / 3).max(1);
+        if is_near && nearest.is_none_or(|best| (edits, other) < best) {
+            nearest = Some((edits, other));
+        }
+    }
+    match nearest {
         Some((_, nearest)) => format!("did you mean `{nearest}`?"),
         None if known.is_empty() => "there are none".to_owned(),
         None => format!("expected one of `{}`", known.join("`, `")),

@@ -1,11 +1,11 @@
-//! A derived type with its attributes read. Each part keeps the user's tokens, to point at.
+//! A derived type with its attributes read. Each part keeps the user's tokens, for errors to point at.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::ext::IdentExt;
-use syn::{Expr, ExprRange, Generics, Ident, LitStr, Member, Path, Type};
+use syn::{Expr, ExprRange, GenericParam, Generics, Ident, LitStr, Member, Path, Type};
 
 use crate::expression::Formula;
+use crate::syntax::{mentions, name};
 
 pub struct Container<'a> {
     pub ident: &'a Ident,
@@ -79,10 +79,8 @@ pub struct Field<'a> {
     pub is_serde: bool,
 }
 
-pub struct Keys {
-    pub key: LitStr,
-    pub aliases: Vec<LitStr>,
-}
+/// The key of a field or a variant, and then its aliases.
+pub type Keys = Vec<LitStr>;
 
 pub enum Role {
     Ordinary,
@@ -92,13 +90,13 @@ pub enum Role {
 }
 
 pub enum Fallback {
-    /// Whatever the type brings.
+    /// No attribute: the type's own defaults, if it has any.
     Inherited,
     /// `default`
     Standard,
     /// `default = expr`
     Value(Expr),
-    /// `default(field: expr, ...)`, with the group to point at.
+    /// `default(field: expr, ...)`, with the span of its parentheses.
     Changes(Vec<Change>, proc_macro2::Span),
 }
 
@@ -124,10 +122,14 @@ impl<'a> Container<'a> {
 
     /// Whether `ty` depends on a parameter of this type.
     pub fn is_generic(&self, ty: &Type) -> bool {
-        let types = self.generics.type_params().map(|it| &it.ident);
-        let parameters: Vec<_> = types
-            .chain(self.generics.const_params().map(|it| &it.ident))
-            .collect();
+        let mut parameters = Vec::new();
+        for parameter in &self.generics.params {
+            match parameter {
+                GenericParam::Type(it) => parameters.push(&it.ident),
+                GenericParam::Const(it) => parameters.push(&it.ident),
+                GenericParam::Lifetime(_) => {}
+            }
+        }
         let is_parameter = |ident: &Ident| ident == "Self" || parameters.contains(&ident);
         !parameters.is_empty() && mentions(ty.to_token_stream(), &is_parameter)
     }
@@ -146,36 +148,5 @@ impl Field<'_> {
 
     pub fn has_key(&self) -> bool {
         matches!(self.role, Role::Ordinary | Role::Computed(_))
-    }
-}
-
-impl Keys {
-    pub fn all(&self) -> impl Iterator<Item = &LitStr> {
-        std::iter::once(&self.key).chain(&self.aliases)
-    }
-}
-
-/// A field's name without `r#`, or its position.
-pub fn name(member: &Member) -> String {
-    match member {
-        Member::Named(ident) => ident.unraw().to_string(),
-        Member::Unnamed(index) => index.index.to_string(),
-    }
-}
-
-pub fn mentions(tokens: TokenStream, is_it: &dyn Fn(&Ident) -> bool) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => is_it(&ident),
-        TokenTree::Group(group) => mentions(group.stream(), is_it),
-        _ => false,
-    })
-}
-
-/// The last name in a type's path, which is all that a macro can know of a type.
-pub fn spelled_name(ty: &Type) -> Option<String> {
-    match ty {
-        Type::Group(group) => spelled_name(&group.elem),
-        Type::Path(path) => path.path.segments.last().map(|it| it.ident.to_string()),
-        _ => None,
     }
 }

@@ -4,8 +4,12 @@
 /// Makes a config from positional values and `field = value`, checked by the compiler.
 ///
 /// A misspelt, repeated or missing field, a wrong type, and literals that break a
-/// rule do not compile. The rules run again on the result, so it is a
-/// [`Result`](crate::Result). The type must be concrete: not `Self` or a type parameter.
+/// rule do not compile. The type must be concrete: not `Self` or a type parameter.
+///
+/// # Errors
+///
+/// The rules run again on the finished config, and it is an [`Error`](crate::Error) if a
+/// value that the compiler could not know breaks one.
 ///
 /// ```
 /// use hyperconf::{Config, from_args};
@@ -36,6 +40,12 @@ macro_rules! from_args {
 }
 
 /// Makes a changed, checked copy of a config, as [`Config::replace`](crate::Config::replace) does.
+///
+/// A misspelt or repeated field and a wrong type do not compile.
+///
+/// # Errors
+///
+/// It is an [`Error`](crate::Error) if the copy breaks a range or a rule. The original is unchanged.
 ///
 /// ```
 /// use hyperconf::{Config, replace};

@@ -1,6 +1,7 @@
 //! What generated code calls. None of it is part of the API.
 
 use std::marker::PhantomData;
+use std::time::Duration;
 
 pub use hyperconf_core::interop::Foreign;
 pub use hyperconf_core::pipeline::{deserialize, from_assignments, replace, serialize, settled};
@@ -10,6 +11,7 @@ pub use hyperconf_core::schema::{
     Enum, Fallback, Field, FieldChange, Form, IntegerType, Layout, Record, Role, Rule, Schema,
     Variant,
 };
+use hyperconf_core::setting::duration;
 pub use hyperconf_core::setting::{Fields, HasDefaults, decode_derived, encode_derived};
 #[cfg(feature = "derive")]
 pub use hyperconf_macros::{from_args, replace as replace_fields};
@@ -25,24 +27,60 @@ pub mod proof {
     pub use hyperconf_core::proof::*;
 }
 
-/// Lets a string literal stand for a `String`, a path, and the like.
+/// Lets a string literal stand for a `String`, a path, a `Duration` and the like.
+///
+/// The compiler infers `How` from the field's type. Without that parameter, the impl for
+/// `Duration` would be refused as overlapping the other.
 #[diagnostic::on_unimplemented(
     message = "text cannot be a value of type `{Self}`",
     label = "expected `{Self}`, found text",
-    note = "for an option write `Some(\"...\")`, and for a type such as `Duration` a Rust expression"
+    note = "for an option write `Some(\"...\")`, and for a type such as `IpAddr` a Rust expression"
 )]
-pub trait FromText {
-    fn from_text(text: &'static str) -> Self;
+pub trait FromText<How> {
+    /// `IS_DURATION` is what [`is_duration`] says of the same text.
+    fn from_text<const IS_DURATION: bool>(text: &'static str) -> Self
+    where
+        How: Accepts<IS_DURATION>;
 }
 
+pub struct AnyText;
+
 #[diagnostic::do_not_recommend]
-impl<T: From<&'static str>> FromText for T {
-    fn from_text(text: &'static str) -> Self {
+impl<T: From<&'static str>> FromText<AnyText> for T {
+    fn from_text<const IS_DURATION: bool>(text: &'static str) -> Self {
         text.into()
     }
 }
 
-/// Lets `[1, 2]` stand for a `Vec`, a set or a map, and a constant for what it converts to.
+pub struct DurationText;
+
+#[diagnostic::do_not_recommend]
+impl FromText<DurationText> for Duration {
+    fn from_text<const IS_DURATION: bool>(text: &'static str) -> Self {
+        // The default is never used: text that does not parse does not compile.
+        duration::parse(text).unwrap_or_default()
+    }
+}
+
+pub const fn is_duration(text: &str) -> bool {
+    duration::parse(text).is_some()
+}
+
+/// Makes a malformed duration a type error, which `cargo check` reports.
+#[diagnostic::on_unimplemented(
+    message = "this text is not a duration",
+    label = "expected a duration such as `30s`, `1h30m` or `250ms`",
+    note = "the units are `d`, `h`, `m`, `s`, `ms`, `us` and `ns`"
+)]
+pub trait Accepts<const IS_DURATION: bool> {}
+
+#[diagnostic::do_not_recommend]
+impl<const IS_DURATION: bool> Accepts<IS_DURATION> for AnyText {}
+
+#[diagnostic::do_not_recommend]
+impl Accepts<true> for DurationText {}
+
+/// Lets `[1, 2]` stand for a `Vec`, a set or a map, and a constant for any type that it converts to.
 #[diagnostic::on_unimplemented(
     message = "`{T}` cannot be a value of type `{Self}`",
     label = "expected `{Self}`"
@@ -58,7 +96,7 @@ impl<T, U: From<T>> FromLiteral<T> for U {
     }
 }
 
-/// What `#[config(default)]` and a computed field start from.
+/// `Default`, with a clearer error, for `#[config(default)]` and computed fields.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not implement `Default`",
     label = "this field needs a value to start from",
@@ -83,7 +121,7 @@ impl<T: Default> Start for T {
 )]
 pub trait Positional<const N: usize, F> {}
 
-/// The type of a field, which a macro can name only by pointing at the field.
+/// The type of a field, for a macro that knows only the field's name or position.
 pub struct FieldType<F>(PhantomData<F>);
 
 impl<F> FieldType<F> {
@@ -102,7 +140,7 @@ impl<F> FieldType<F> {
 
 pub struct FieldValue<F>(pub F);
 
-/// Encodes a value for a field. Called on `&FieldValue`, it picks a `Setting` first.
+/// Encodes a value for a field. On a `&FieldValue`, method lookup tries this trait first.
 pub trait EncodeSetting {
     fn encode_field(&self) -> Value;
 }

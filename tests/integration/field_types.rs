@@ -71,6 +71,47 @@ fn every_type_has_a_default_and_survives_the_pipeline() {
 }
 
 #[test]
+fn text_stands_for_a_duration_wherever_it_stands_for_a_string() {
+    type Seconds = Duration;
+
+    #[derive(Config, Clone, Debug)]
+    struct Network<T> {
+        #[config(default = "30s", range = "1s"..="1h")]
+        timeout: Seconds,
+        #[config(default = Some("1.5 min"))]
+        idle: Option<Duration>,
+        #[config(default = ["250ms", concat!(2, "µs")])]
+        retries: Vec<Duration>,
+        #[config(default = [("30s", "1d")])]
+        by_name: BTreeMap<String, Duration>,
+        rest: Option<T>,
+    }
+
+    #[derive(Config, Clone, Debug)]
+    struct Job {
+        limit: Duration,
+        #[config(default(timeout: "1m30s"))]
+        network: Network<u8>,
+    }
+
+    let secs = Duration::from_secs;
+    let network = Network::<u8>::default();
+    assert_eq!((network.timeout, network.idle), (secs(30), Some(secs(90))));
+    assert_eq!(network.retries, [250_000, 2].map(Duration::from_micros));
+    assert_eq!(network.by_name["30s"], secs(86_400));
+
+    let job = hyperconf::from_args!(Job, "2h", network.idle = Some("5")).unwrap();
+    assert_eq!((job.limit, job.network.timeout), (secs(7200), secs(90)));
+    assert_eq!(job.network.idle, Some(secs(5)));
+    assert_eq!(
+        hyperconf::replace!(job, limit = "1m").unwrap().limit,
+        secs(60)
+    );
+    let too_long = hyperconf::replace!(job, network.timeout = "2h");
+    refused(too_long, BrokenRule, "network.timeout");
+}
+
+#[test]
 fn each_type_refuses_what_it_cannot_hold() {
     refused(scalar::<NonZeroI8>("0"), InvalidValue, "x");
     refused(scalar::<char>("ab"), InvalidValue, "x");

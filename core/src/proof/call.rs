@@ -11,10 +11,11 @@ const ARGUMENTS: Blame = Blame {
     advice: "change an argument",
 };
 
-/// The path of a name that no field has. The type checker reports it.
+/// The path of a positional value that has no field. The type checker reports that mistake.
 const NO_FIELD: &[&str] = &["?"];
 
 /// The path of the field that takes the positional value at `index`.
+#[inline]
 pub const fn positional(schema: &'static Schema, mut index: usize) -> &'static [&'static str] {
     if let Schema::Record(record) = schema {
         each!(field in record.fields => {
@@ -29,8 +30,9 @@ pub const fn positional(schema: &'static Schema, mut index: usize) -> &'static [
     NO_FIELD
 }
 
-/// Checks that the named argument at `index` sets a field that can be set, and that
-/// none of the first `positional` arguments has.
+/// Checks that the named argument at `index` sets a field that is not computed, and that
+/// the positional arguments, which are the first `positional`, do not set it too.
+#[inline]
 pub const fn argument(
     schema: &'static Schema,
     assignments: &[Assignment],
@@ -63,12 +65,13 @@ pub const fn argument(
 }
 
 /// Checks that no required field is left out, and that the literals break no rule.
+#[inline]
 pub const fn call(schema: &'static Schema, assignments: &[Assignment]) -> Option<Message> {
     let Schema::Record(root) = schema else {
         return None;
     };
     let scope = Scope { root, assignments };
-    // A misspelt name is one mistake, not a missing field as well.
+    // The type checker reports a misspelt name. Do not also report its field as missing.
     each!(assignment in assignments => {
         if is_misspelt(root, assignment.path) {
             return None;
@@ -104,7 +107,8 @@ const fn is_misspelt(record: &'static Record, names: &[&str]) -> bool {
     }
 }
 
-/// Adds each required field that has no value to `message`, and counts on from `count`.
+/// Adds each required field that has no value to `message`, and returns how many are
+/// listed now. `count` is how many were listed before.
 const fn list_missing(
     scope: Scope<'_>,
     record: &'static Record,

@@ -1,4 +1,4 @@
-//! Literal values against ranges and rules.
+//! Checks literal values against ranges and rules.
 
 use super::evaluate::{breaks, is_outside};
 use super::scope::{Path, Scope};
@@ -6,7 +6,7 @@ use super::{Message, each, report};
 use crate::schema::literal::Literal;
 use crate::schema::{Field, Record, Role, Rule, Schema};
 
-/// Whose values are being judged, as the words for a message.
+/// What a message calls the values that were checked, and what it advises.
 #[derive(Clone, Copy)]
 pub(super) struct Blame {
     pub values: &'static str,
@@ -19,6 +19,7 @@ const DEFAULTS: Blame = Blame {
 };
 
 /// Checks a struct's defaults against its rule number `index`.
+#[inline]
 pub const fn rule(record: &'static Record, index: usize) -> Option<Message> {
     let (scope, rule) = (Scope::of_defaults(record), &record.rules[index]);
     if breaks(&rule.term, scope, Path::ROOT) {
@@ -28,6 +29,7 @@ pub const fn rule(record: &'static Record, index: usize) -> Option<Message> {
 }
 
 /// Checks the default of field number `index` against its range.
+#[inline]
 pub const fn range(record: &'static Record, index: usize) -> Option<Message> {
     broken_range(
         Scope::of_defaults(record),
@@ -37,6 +39,7 @@ pub const fn range(record: &'static Record, index: usize) -> Option<Message> {
 }
 
 /// Checks the `default(...)` of field number `index` against the rules of its type.
+#[inline]
 pub const fn changed_defaults(record: &'static Record, index: usize) -> Option<Message> {
     let field = &record.fields[index];
     each!(change in field.known_default => {
@@ -59,9 +62,10 @@ pub const fn changed_defaults(record: &'static Record, index: usize) -> Option<M
     }
 }
 
-/// The first rule, in `record` at `at` or below it, that `scope` breaks. What the
-/// defaults of `owner` break by themselves, where `record` is at `within`, was
-/// reported with that type.
+/// The first range or rule that the values of `scope` break, in `record` or below it.
+///
+/// It leaves out those that the defaults of `owner` break already, since that type's own
+/// derive reports them. `at` is the path to `record` in `scope`, and `within` that in `owner`.
 pub(super) const fn newly_broken(
     scope: Scope<'_>,
     record: &'static Record,
@@ -91,13 +95,10 @@ pub(super) const fn newly_broken(
 }
 
 const fn broken_range(scope: Scope<'_>, names: &[&str], blame: Blame) -> Option<Message> {
-    let Some((
-        field @ Field {
-            range: Some(range), ..
-        },
-        assignment,
-    )) = scope.known(names)
-    else {
+    let Some((field, assignment)) = scope.known(names) else {
+        return None;
+    };
+    let Some(range) = field.range else {
         return None;
     };
     if !is_outside(range, assignment.value, field.schema) {

@@ -1,6 +1,6 @@
-//! Evaluates a rule on literals, exactly as the guarded code does at run time.
+//! Evaluates a rule on literals, with the same result as the generated code gives at run time.
 
-use super::same;
+use super::same_text;
 use super::scope::{Path, Scope};
 use crate::schema::literal::{Literal, Operator, Range, Term};
 use crate::schema::{IntegerType, Schema, TextType};
@@ -68,7 +68,7 @@ const fn evaluate(term: &Term, scope: Scope<'_>, at: Path) -> Outcome {
     }
 }
 
-/// `&&` is decided by `false`, and `||` by `true`.
+/// `decider` is the value of one side that settles the result: `false` for `&&`, `true` for `||`.
 const fn short_circuit(a: Literal, b: Outcome, decider: bool) -> Outcome {
     match (a, b) {
         (Literal::Bool(flag), _) if flag == decider => Ok(a),
@@ -78,7 +78,7 @@ const fn short_circuit(a: Literal, b: Outcome, decider: bool) -> Outcome {
     }
 }
 
-/// Gives a literal its field's type. One that does not fit is the type checker's to report.
+/// Gives a literal its field's type. One that does not fit is unknown: the type checker reports it.
 const fn typed(literal: Literal, schema: &Schema) -> Literal {
     match (literal, schema) {
         (Literal::Integer(number, _), Schema::Integer(integer)) if fits(number, *integer) => {
@@ -151,7 +151,7 @@ const fn binary(a: Literal, operator: Operator, b: Literal) -> Outcome {
         ),
         (Literal::Bool(a), _, Literal::Bool(b)) => compare(!a & b, a == b, operator),
         (Literal::Text(a), Operator::Equal | Operator::NotEqual, Literal::Text(b)) => {
-            compare(false, same(a, b), operator)
+            compare(false, same_text(a, b), operator)
         }
         _ => UNKNOWN,
     }
@@ -169,7 +169,7 @@ const fn compare(less: bool, equal: bool, operator: Operator) -> Outcome {
     }))
 }
 
-/// `integer` is `None` between two bare literals, whose type comes from further out.
+/// `integer` is `None` between two bare literals, whose type the surrounding expression decides.
 const fn integers(a: i128, operator: Operator, b: i128, integer: Option<IntegerType>) -> Outcome {
     let (result, quotient) = match operator {
         Operator::Add => (a.checked_add(b), Some(0)),
@@ -186,13 +186,13 @@ const fn integers(a: i128, operator: Operator, b: i128, integer: Option<IntegerT
             Ok(Literal::Integer(result, integer))
         }
         (None, _, None) => UNKNOWN,
-        // Past the end of an `i128` a `u128` may still have room.
+        // A result that overflows an `i128` may still fit a `u128`.
         (None, _, Some(it)) if !it.signed && it.bits == 128 && b != 0 => UNKNOWN,
         _ => Err(Fault),
     }
 }
 
-/// Works at both widths, since two bare literals do not yet know which is theirs.
+/// Computes as both `f64` and `f32`, since the type of two bare literals is not yet known.
 const fn floats(a: (f64, f32), operator: Operator, b: (f64, f32), bits: Option<u32>) -> Outcome {
     let width = match bits {
         Some(bits) => bits,

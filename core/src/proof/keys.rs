@@ -1,9 +1,10 @@
-//! Keys that clash across types, where the macro cannot see them.
+//! Finds keys that clash across types. The macro cannot, since it sees one type at a time.
 
-use super::{Message, each, report, same};
+use super::{Message, each, report, same_text};
 use crate::schema::{Field, Form, Record, Role, Schema};
 
 /// Checks that `flatten` field number `index` is a struct whose keys are still free.
+#[inline]
 pub const fn flatten(record: &'static Record, index: usize) -> Option<Message> {
     let field = &record.fields[index];
     let Some(inner) = section(field.schema) else {
@@ -27,6 +28,7 @@ pub const fn flatten(record: &'static Record, index: usize) -> Option<Message> {
 }
 
 /// Checks that `extra` field number `index` can hold keys.
+#[inline]
 pub const fn extra(record: &'static Record, index: usize) -> Option<Message> {
     if holds_keys(record.fields[index].schema) {
         return None;
@@ -36,7 +38,8 @@ pub const fn extra(record: &'static Record, index: usize) -> Option<Message> {
     ]))
 }
 
-/// Checks that no struct inside a tagged variant has a key like the `tag`.
+/// Checks that no struct inside a tagged variant has a key with the name of the `tag`.
+#[inline]
 pub const fn tag(record: &'static Record, tag: &str) -> Option<Message> {
     each!(field in record.fields => {
         let is_inline = matches!(record.form, Form::Newtype) || matches!(field.role, Role::Flatten);
@@ -50,6 +53,7 @@ pub const fn tag(record: &'static Record, tag: &str) -> Option<Message> {
     None
 }
 
+/// The struct with named fields that `schema` is, or wraps in newtypes.
 const fn section(schema: &'static Schema) -> Option<&'static Record> {
     match schema {
         Schema::Record(record) => match (record.form, record.fields) {
@@ -73,7 +77,7 @@ const fn holds_keys(schema: &Schema) -> bool {
     }
 }
 
-/// The first key of `other` that the section of the field `name` has too.
+/// Reports the first key of `other` that is also in `inner`, the struct of the flattened field `name`.
 const fn clash(inner: &'static Record, name: &str, other: &'static Field) -> Option<Message> {
     match (other.role, section(other.schema)) {
         (Role::Flatten, Some(others)) => {
@@ -121,11 +125,11 @@ const fn has_key(record: &'static Record, key: &str) -> bool {
         match (field.role, section(field.schema)) {
             (Role::Flatten, Some(inner)) if has_key(inner, key) => return true,
             (Role::Flatten | Role::Extra, _) => continue,
-            _ if same(field.key, key) => return true,
+            _ if same_text(field.key, key) => return true,
             _ => {}
         }
         each!(alias in field.aliases => {
-            if same(alias, key) {
+            if same_text(alias, key) {
                 return true;
             }
         });

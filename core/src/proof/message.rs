@@ -40,6 +40,7 @@ impl Message {
         self.push(&["`"]);
     }
 
+    #[inline]
     pub const fn text(&self) -> &str {
         match std::str::from_utf8(self.bytes.split_at(self.length).0) {
             Ok(text) => text,

@@ -1,8 +1,11 @@
 //! The checks that the compiler runs, as `const fn`s over the constant schema.
 //!
-//! Each gives the message for a mistake, and the derive panics with it in a
-//! constant that has the span of the user's own tokens. Whatever cannot be known
-//! here counts as right: the same rules run again when the program does.
+//! A check returns a message if it finds a mistake. The derive then panics with that
+//! message in a constant, whose span points at the user's own tokens. A check passes
+//! whatever it cannot know, since the same rules run again in the program.
+//!
+//! The public functions are `#[inline]` so that no machine code is generated for them
+//! or their helpers: only the compiler calls them.
 
 mod call;
 mod defaults;
@@ -19,6 +22,7 @@ pub use message::Message;
 use crate::schema::{Record, Schema};
 
 /// A struct's record, or that of an enum's variant.
+#[inline]
 pub const fn record(schema: &'static Schema, variant: usize) -> &'static Record {
     match schema {
         Schema::Record(record) => record,
@@ -27,7 +31,7 @@ pub const fn record(schema: &'static Schema, variant: usize) -> &'static Record 
     }
 }
 
-/// `for item in slice`, which a `const fn` cannot write.
+/// `for item in slice`, which a `const fn` cannot use.
 macro_rules! each {
     ($item:pat in $slice:expr => $body:block) => {
         let mut rest = $slice;
@@ -39,7 +43,7 @@ macro_rules! each {
 }
 use each;
 
-/// Returns the message, if there is one: `?` in reverse.
+/// Returns early if a check gave a message.
 macro_rules! report {
     ($message:expr) => {
         if let Some(message) = $message {
@@ -49,7 +53,8 @@ macro_rules! report {
 }
 use report;
 
-const fn same(a: &str, b: &str) -> bool {
+/// `a == b`, which a `const fn` cannot use on strings.
+pub(crate) const fn same_text(a: &str, b: &str) -> bool {
     let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
     while let ([x, rest_a @ ..], [y, rest_b @ ..]) = (a, b) {
         if *x != *y {

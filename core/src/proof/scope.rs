@@ -1,12 +1,12 @@
 //! What is known of each field, given the defaults and any values that were assigned.
 
-use super::{each, same};
+use super::{each, same_text};
 use crate::schema::literal::Assignment;
 use crate::schema::{Field, Record, Role, Schema};
 
 const DEEPEST: usize = 16;
 
-/// Rust names from the root down.
+/// The Rust names of the fields that lead from the root to a value.
 #[derive(Clone, Copy)]
 pub(super) struct Path {
     names: [&'static str; DEEPEST],
@@ -46,7 +46,7 @@ pub(super) struct Scope<'a> {
 /// What gives a field its value.
 pub(super) enum Source<'a> {
     Nothing,
-    /// An assignment to a struct that it is in.
+    /// An assignment to a whole struct that contains the field.
     Enclosing,
     Own(&'a Assignment),
 }
@@ -59,8 +59,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The field at `names`, if the schema shows the way there. With `is_final`, only
-    /// if no `computed`, `finalize` or variable can change it afterwards.
+    /// The field at `names`, if only structs lie on the way to it. With `is_final`, it must
+    /// also be one that no `computed`, `finalize` or environment variable can change.
     pub const fn field(self, names: &[&str], is_final: bool) -> Option<&'static Field> {
         let [name, rest @ ..] = names else {
             return None;
@@ -112,7 +112,7 @@ impl<'a> Scope<'a> {
 
 const fn find(record: &'static Record, name: &str) -> Option<&'static Field> {
     each!(field in record.fields => {
-        if same(field.name, name) {
+        if same_text(field.name, name) {
             return Some(field);
         }
     });
@@ -123,7 +123,7 @@ pub(super) const fn starts_with(names: &[&str], prefix: &[&str]) -> bool {
     match (names, prefix) {
         (_, []) => true,
         ([name, names @ ..], [first, prefix @ ..]) => {
-            same(name, first) && starts_with(names, prefix)
+            same_text(name, first) && starts_with(names, prefix)
         }
         ([], _) => false,
     }

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::{Coercion, Input, Setting};
 use crate::error::Result;
+use crate::proof::same_text;
 use crate::schema::Schema;
-use crate::value::number::Decimal;
+use crate::value::number::{Decimal, multiply_add};
 use crate::value::{Node, Value};
 
 const SECOND: u128 = 1_000_000_000;
@@ -28,18 +29,12 @@ impl Setting for Duration {
 
     fn decode(input: Input<'_>) -> Result<Self> {
         let is_bare = input.value.as_f64().is_some();
-        let nanoseconds = match &input.value.node {
+        let duration = match &input.value.node {
             _ if is_bare && input.coercion == Coercion::None => None,
             Node::Plain(text) | Node::Text(text) => parse(text),
             Node::Integer(_) | Node::Float(_) => parse(&input.value.to_string()),
             _ => None,
         };
-        let duration = nanoseconds.and_then(|total| {
-            Some(Self::new(
-                (total / SECOND).try_into().ok()?,
-                (total % SECOND).try_into().ok()?,
-            ))
-        });
         duration.ok_or_else(|| input.invalid("a duration such as `30s`, `1h30m` or `250ms`"))
     }
 
@@ -60,31 +55,83 @@ impl Setting for Duration {
     }
 }
 
-fn parse(text: &str) -> Option<u128> {
-    if let Some(seconds) = Decimal::parse(text) {
-        return times(&seconds, SECOND);
+/// Reads a duration. The compiler calls this too, to check `default = "30s"`.
+pub const fn parse(text: &str) -> Option<Duration> {
+    let nanoseconds = match Decimal::parse(text) {
+        Some(seconds) => in_nanoseconds(&seconds, SECOND),
+        None => sum_of_parts(text),
+    };
+    match nanoseconds {
+        Some(total) if total <= Duration::MAX.as_nanos() => Some(Duration::new(
+            (total / SECOND) as u64,
+            (total % SECOND) as u32,
+        )),
+        _ => None,
     }
-    let (mut rest, mut total) = (text.trim(), None::<u128>);
-    while !rest.is_empty() {
-        let (digits, after) = rest.split_at(rest.find(char::is_alphabetic)?);
-        let (name, after) = after.split_at(
-            after
-                .find(|c: char| !c.is_alphabetic())
-                .unwrap_or(after.len()),
-        );
-        let (_, unit) = UNITS
-            .iter()
-            .find(|(spellings, _)| spellings.contains(&name))?;
-        let part = times(&Decimal::parse(digits.trim())?, *unit)?;
-        total = Some(total.unwrap_or(0).checked_add(part)?);
-        rest = after;
-    }
-    total
 }
 
-/// To the nearest nanosecond. A positive amount that would become zero is refused.
-fn times(amount: &Decimal<'_>, unit: u128) -> Option<u128> {
-    let (billionths, exact) = amount.scaled(9)?;
-    let nanoseconds = billionths.checked_mul(unit)?.checked_add(SECOND / 2)? / SECOND;
-    (nanoseconds > 0 || (billionths == 0 && exact)).then_some(nanoseconds)
+/// The nanoseconds in one or more amounts, each with its unit: `1h 30m`.
+const fn sum_of_parts(mut text: &str) -> Option<u128> {
+    let mut total = 0_u128;
+    while let Some((amount, rest)) = Decimal::parse_start(trim_start(text))
+        && let Some((unit, rest)) = split_unit(trim_start(rest))
+        && let Some(part) = in_nanoseconds(&amount, unit)
+    {
+        total = total.saturating_add(part);
+        text = trim_start(rest);
+        if text.is_empty() {
+            return Some(total);
+        }
+    }
+    None
+}
+
+/// The nanoseconds of the unit that `text` starts with, and the rest of the text.
+/// The longest spelling wins, so that `ms` is not read as `m`.
+const fn split_unit(text: &str) -> Option<(u128, &str)> {
+    let mut longest: Option<(u128, &str)> = None;
+    let mut units = UNITS.as_slice();
+    while let &[(mut spellings, unit), ref other_units @ ..] = units {
+        while let [spelling, other_spellings @ ..] = spellings {
+            if let Some((start, rest)) = text.split_at_checked(spelling.len())
+                && same_text(start, spelling)
+                && !matches!(longest, Some((_, shortest)) if shortest.len() < rest.len())
+            {
+                longest = Some((unit, rest));
+            }
+            spellings = other_spellings;
+        }
+        units = other_units;
+    }
+    longest
+}
+
+/// `str::trim_start`, which is not a `const fn`.
+const fn trim_start(mut text: &str) -> &str {
+    loop {
+        // No white space takes more than three bytes of UTF-8.
+        let code = match *text.as_bytes() {
+            [a @ ..0x80, ..] => a as u32,
+            [a @ ..0xE0, b, ..] => (a as u32 & 0x1F) << 6 | b as u32 & 0x3F,
+            [a @ ..0xF0, b, c, ..] => {
+                (a as u32 & 0xF) << 12 | (b as u32 & 0x3F) << 6 | c as u32 & 0x3F
+            }
+            _ => return text,
+        };
+        match char::from_u32(code) {
+            Some(first) if first.is_whitespace() => text = text.split_at(first.len_utf8()).1,
+            _ => return text,
+        }
+    }
+}
+
+/// Rounds to the nearest nanosecond. A positive amount that would become zero is refused.
+const fn in_nanoseconds(amount: &Decimal<'_>, unit: u128) -> Option<u128> {
+    if let Some((billionths, exact)) = amount.scaled(9)
+        && let Some(product) = multiply_add(billionths, unit, SECOND / 2)
+        && (product >= SECOND || (billionths == 0 && exact))
+    {
+        return Some(product / SECOND);
+    }
+    None
 }

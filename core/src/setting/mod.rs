@@ -1,7 +1,7 @@
 //! The types that a field can have, and how each is decoded and encoded.
 
 mod collection;
-mod duration;
+pub mod duration;
 mod enumeration;
 mod input;
 mod map;

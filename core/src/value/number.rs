@@ -40,12 +40,10 @@ impl From<i64> for Whole {
 
 impl std::fmt::Display for Whole {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let sign = if self.negative && self.magnitude > 0 {
-            "-"
-        } else {
-            ""
-        };
-        write!(f, "{sign}{}", self.magnitude)
+        if self.negative && self.magnitude > 0 {
+            f.write_str("-")?;
+        }
+        write!(f, "{}", self.magnitude)
     }
 }
 
@@ -67,32 +65,46 @@ fn split_radix(text: &str) -> Option<(u32, &str)> {
 }
 
 /// An unsigned decimal numeral, taken apart: `1_000.5e-3`.
+///
+/// It is read by `const fn`s, because the compiler reads durations with them.
 pub struct Decimal<'a> {
     whole: &'a str,
     fraction: Option<&'a str>,
-    exponent: Option<i64>,
+    exponent: Option<i32>,
 }
 
 impl<'a> Decimal<'a> {
-    pub fn parse(text: &'a str) -> Option<Self> {
-        let digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit() || b == b'_');
-        let leading = text.strip_prefix('.').unwrap_or(text);
-        if !leading.starts_with(|c: char| c.is_ascii_digit()) {
+    pub const fn parse(text: &'a str) -> Option<Self> {
+        let Some((mut decimal, rest)) = Self::parse_start(text) else {
+            return None;
+        };
+        if let [b'e' | b'E', ..] = rest.as_bytes()
+            && let Ok(exponent) = i32::from_str_radix(rest.split_at(1).1, 10)
+        {
+            decimal.exponent = Some(exponent);
+        } else if !rest.is_empty() {
             return None;
         }
-        let (mantissa, exponent) = match text.split_once(['e', 'E']) {
-            Some((mantissa, exponent)) => (mantissa, Some(exponent.parse::<i32>().ok()?.into())),
-            None => (text, None),
-        };
-        let (whole, fraction) = match mantissa.split_once('.') {
-            Some((whole, fraction)) => (whole, Some(fraction)),
-            None => (mantissa, None),
-        };
-        (digits(whole) && fraction.is_none_or(digits)).then_some(Self {
+        Some(decimal)
+    }
+
+    /// The numeral that `text` starts with, up to any exponent, and the rest of the text.
+    pub const fn parse_start(text: &'a str) -> Option<(Self, &'a str)> {
+        if !matches!(text.as_bytes(), [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) {
+            return None;
+        }
+        let (whole, mut rest) = split_digits(text);
+        let mut decimal = Self {
             whole,
-            fraction,
-            exponent,
-        })
+            fraction: None,
+            exponent: None,
+        };
+        if let [b'.', ..] = rest.as_bytes() {
+            let (fraction, after) = split_digits(rest.split_at(1).1);
+            decimal.fraction = Some(fraction);
+            rest = after;
+        }
+        Some((decimal, rest))
     }
 
     /// Whether it has neither a point nor an exponent.
@@ -104,44 +116,78 @@ impl<'a> Decimal<'a> {
         self.whole.len() > 1 && self.whole.starts_with('0')
     }
 
+    /// Whether some readers would take it for octal, and get another number.
     fn is_ambiguous(&self) -> bool {
         self.is_integer_literal() && self.has_leading_zero() && !self.is_zero()
     }
 
-    fn digits(&self) -> impl Iterator<Item = u8> {
-        let all = self
-            .whole
-            .bytes()
-            .chain(self.fraction.unwrap_or("").bytes());
-        all.filter(u8::is_ascii_digit).map(|digit| digit - b'0')
-    }
-
     fn is_zero(&self) -> bool {
-        self.digits().all(|digit| digit == 0)
+        matches!(self.scaled(0), Some((0, true)))
     }
 
-    /// The whole part of the number times `10^shift`, and whether that is all of it.
-    pub fn scaled(&self, shift: i64) -> Option<(u128, bool)> {
-        let whole_digits = self.whole.bytes().filter(u8::is_ascii_digit).count();
-        let mut places = i64::try_from(whole_digits).ok()? + self.exponent.unwrap_or(0) + shift;
+    /// The whole part of the number times `10^shift`, and whether no digit was cut off.
+    /// `None` if it overflows.
+    pub const fn scaled(&self, shift: i64) -> Option<(u128, bool)> {
+        // How many digits stand before the point, once it has moved.
+        let mut places = shift;
+        if let Some(exponent) = self.exponent {
+            places += exponent as i64;
+        }
+        let mut digits = self.whole.as_bytes();
+        while let [digit, rest @ ..] = digits {
+            places += digit.is_ascii_digit() as i64;
+            digits = rest;
+        }
+
         let (mut value, mut exact) = (0_u128, true);
-        for digit in self.digits() {
-            if places > 0 {
-                value = value.checked_mul(10)?.checked_add(digit.into())?;
+        let (mut digits, mut fraction) = (self.whole.as_bytes(), self.fraction);
+        loop {
+            let digit = match (digits, fraction) {
+                ([digit, rest @ ..], _) => {
+                    digits = rest;
+                    *digit
+                }
+                ([], Some(next)) => {
+                    (digits, fraction) = (next.as_bytes(), None);
+                    continue;
+                }
+                ([], None) if value > 0 && places > 0 => b'0',
+                ([], None) => return Some((value, exact)),
+            };
+            if digit == b'_' {
+                continue;
+            } else if places <= 0 {
+                exact &= digit == b'0';
+            } else if let Some(next) = multiply_add(value, 10, (digit - b'0') as u128) {
+                value = next;
                 places -= 1;
             } else {
-                exact &= digit == 0;
+                return None;
             }
         }
-        if value > 0 && places > 0 {
-            value = value.checked_mul(10_u128.checked_pow(places.try_into().ok()?)?)?;
-        }
-        Some((value, exact))
+    }
+}
+
+/// Splits off the digits and underscores that `text` starts with.
+const fn split_digits(text: &str) -> (&str, &str) {
+    let mut rest = text.as_bytes();
+    while let [b'0'..=b'9' | b'_', tail @ ..] = rest {
+        rest = tail;
+    }
+    text.split_at(text.len() - rest.len())
+}
+
+/// `a * b + c`, unless it overflows.
+pub(crate) const fn multiply_add(a: u128, b: u128, c: u128) -> Option<u128> {
+    match a.checked_mul(b) {
+        Some(product) => product.checked_add(c),
+        None => None,
     }
 }
 
 /// Reads `55_000`, `1e5`, `5.0` or `0x10`, never through a float.
 pub(crate) fn integer(text: &str) -> Result<Whole, NumberError> {
+    // Most integers are plain digits, which the standard library reads faster.
     if !text.starts_with(['0', '+'])
         && let Ok(digits) = text.parse::<u64>()
     {
@@ -177,7 +223,8 @@ pub(crate) fn integer(text: &str) -> Result<Whole, NumberError> {
 /// zero or to infinity is out of range.
 pub fn float<F: FromStr + Into<f64> + Copy>(text: &str) -> Result<F, NumberError> {
     let parse = |text: &str| text.parse::<F>().map_err(|_| NumberError::Malformed);
-    // With a point it is no octal, and neither zero nor infinity can have come of rounding.
+    // The common case needs no more checks: with a point it cannot be octal, and a
+    // normal float was not rounded to zero or to infinity.
     if let Ok(number) = parse(text)
         && number.into().is_normal()
         && text.bytes().any(|byte| byte == b'.')
@@ -211,7 +258,9 @@ pub fn float<F: FromStr + Into<f64> + Copy>(text: &str) -> Result<F, NumberError
 
 /// Reads `true`, `yes`, `on` or `1`, and their opposites, in any letter case.
 pub(crate) fn boolean(text: &str) -> Option<bool> {
-    let is_any_of = |words: [&str; 4]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-    let flag = is_any_of(["true", "yes", "on", "1"]);
-    (flag || is_any_of(["false", "no", "off", "0"])).then_some(flag)
+    let spellings = ["true", "yes", "on", "1", "false", "no", "off", "0"];
+    let index = spellings
+        .iter()
+        .position(|it| text.eq_ignore_ascii_case(it))?;
+    Some(index < spellings.len() / 2)
 }

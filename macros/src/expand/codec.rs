@@ -4,37 +4,43 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use super::{codec_of, locals, with_locals};
-use crate::expression::at;
 use crate::model::{Container, Field, Record, Role};
+use crate::syntax::at;
 
 pub fn methods(container: &Container<'_>) -> TokenStream {
-    let records = container.records();
-    let indices: Vec<_> = (0..records.len()).collect();
-    let constructions = records.iter().map(|record| construction(record));
-    let patterns = records.iter().map(|record| with_locals(record));
-    let encoded = records.iter().map(|record| {
+    let mut decoders = TokenStream::new();
+    let mut encoders = TokenStream::new();
+    let mut stand_in = None;
+    for (index, record) in container.records().iter().enumerate() {
+        let construction = construction(record);
+        decoders.extend(quote!(#index => { #construction }));
+
+        let pattern = with_locals(record);
         let (codecs, locals) = (record.fields.iter().map(codec_of), locals(record));
-        quote!(&mut [#(#codecs::encode(#locals)),*])
-    });
-    let stand_in = records.iter().find(|it| it.fields.is_empty()).map(|unit| {
-        let unit = with_locals(unit);
-        quote! {
-            fn stand_in() -> ::core::option::Option<Self> {
-                ::core::option::Option::Some(#unit)
-            }
+        encoders.extend(quote! {
+            #pattern => __hyperconf::encode_derived(
+                <Self as __hyperconf::Setting>::SCHEMA, #index, &mut [#(#codecs::encode(#locals)),*]
+            ),
+        });
+        if stand_in.is_none() && record.fields.is_empty() {
+            stand_in = Some(quote! {
+                fn stand_in() -> ::core::option::Option<Self> {
+                    ::core::option::Option::Some(#pattern)
+                }
+            });
         }
-    });
+    }
     quote! {
         fn decode(__input: __hyperconf::Input<'_>) -> __hyperconf::Result<Self> {
             __hyperconf::decode_derived(__input, |__variant, __fields| match __variant {
-                #(#indices => { #constructions })*
+                #decoders
                 _ => ::core::option::Option::None,
             })
         }
 
         fn encode(&self) -> __hyperconf::Value {
             match self {
-                #(#patterns => __hyperconf::encode_derived(<Self as __hyperconf::Setting>::SCHEMA, #indices, #encoded),)*
+                #encoders
             }
         }
 

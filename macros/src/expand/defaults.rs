@@ -5,12 +5,12 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Generics, parse_quote, parse_quote_spanned};
 
-use super::schema::names;
 use super::{codec_of, self_type};
-use crate::expression::{Literal, at, converted, inside_some};
-use crate::model::{Body, Change, Container, Fallback, Field, Role, mentions};
+use crate::expression::{Literal, converted, inside_some};
+use crate::model::{Body, Change, Container, Fallback, Field, Role};
+use crate::syntax::{at, mentions, name_slice};
 
-/// The runtime's `Fallback` for a field, unless its type decides.
+/// The runtime's `Fallback` for a field that has a `default` attribute.
 pub fn fallback(field: &Field<'_>) -> Option<TokenStream> {
     let (ty, codec, value) = (field.ty, codec_of(field), value(field));
     Some(match &field.default {
@@ -28,7 +28,7 @@ pub fn fallback(field: &Field<'_>) -> Option<TokenStream> {
 
 /// The runtime's `FieldChange`, with the value checked against that field of `owner`.
 pub fn encoded(owner: &TokenStream, change: &Change) -> TokenStream {
-    let (names, value) = (names(&change.path), checked(owner, change));
+    let (names, value) = (name_slice(&change.path), checked(owner, change));
     quote!((#names, (&#value).encode_field()))
 }
 
@@ -57,9 +57,12 @@ fn value(field: &Field<'_>) -> TokenStream {
             quote!({ let __default: #ty = #typed; __default })
         }
         Fallback::Changes(changes, _) => {
-            let paths = changes.iter().map(|Change { path, .. }| quote!(#(.#path)*));
-            let values = changes.iter().map(|change| checked(&quote!(#ty), change));
-            quote!({ let mut __config = #inherited; #(__config #paths = #values.0;)* __config })
+            let mut assignments = TokenStream::new();
+            for change in changes {
+                let (path, value) = (&change.path, checked(&quote!(#ty), change));
+                assignments.extend(quote!(__config #(.#path)* = #value.0;));
+            }
+            quote!({ let mut __config = #inherited; #assignments __config })
         }
     }
 }

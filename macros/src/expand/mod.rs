@@ -3,17 +3,17 @@
 mod codec;
 pub mod defaults;
 pub mod proof;
-pub mod schema;
+mod schema;
 mod stub;
 mod walk;
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Generics, Ident, parse_quote};
 
 pub use self::stub::stub;
-use crate::expression::at;
-use crate::model::{Body, Container, Fallback, Field, Record, Role, mentions};
+use crate::model::{Body, Container, Fallback, Field, Record, Role};
+use crate::syntax::{at, mentions};
 
 pub fn container(container: &Container<'_>) -> TokenStream {
     let generics = bounded(container);
@@ -66,19 +66,15 @@ fn self_type(container: &Container<'_>) -> TokenStream {
 /// The type's generics, with what its fields need of the parameters.
 fn bounded(container: &Container<'_>) -> Generics {
     let mut generics = container.generics.clone();
-    let fields: Vec<_> = container
-        .records()
-        .into_iter()
-        .flat_map(|it| &it.fields)
-        .collect();
+    let mut fields = Vec::new();
+    for record in container.records() {
+        fields.extend(&record.fields);
+    }
     let bounds = &mut generics.make_where_clause().predicates;
-    // On parameters, not on fields' types, or a recursive type would need itself.
+    // The bound is on the parameter. On a field's type, it would make a recursive type require itself.
     for parameter in container.generics.type_params().map(|it| &it.ident) {
         let uses_it = |field: &&Field<'_>| {
-            !field.is_serde
-                && mentions(quote::ToTokens::to_token_stream(field.ty), &|it| {
-                    it == parameter
-                })
+            !field.is_serde && mentions(field.ty.to_token_stream(), &|it| it == parameter)
         };
         if fields.iter().any(uses_it) {
             bounds.push(parse_quote!(#parameter: __hyperconf::Setting));
@@ -98,7 +94,7 @@ fn bounded(container: &Container<'_>) -> Generics {
 
 /// The trait through which a field is read and written, as `<Type as Trait>`.
 ///
-/// Every use is spelled alike, so that the compiler reports an unfit type once.
+/// Every use is spelled alike, so that the compiler reports a type that lacks the trait only once.
 fn codec_of(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let codec = if field.is_serde {
@@ -152,17 +148,19 @@ fn positional_impls(container: &Container<'_>) -> Option<TokenStream> {
     };
     let this = self_type(container);
     let (parameters, _, bounds) = container.generics.split_for_impl();
-    let fields = record
-        .fields
-        .iter()
-        .take_while(|it| !matches!(it.role, Role::Flatten(_)));
-    let fields = fields.filter(|it| matches!(it.role, Role::Ordinary));
-    let impls = (1_usize..).zip(fields).map(|(number, Field { ty, .. })| {
-        quote! {
+    let mut impls = TokenStream::new();
+    let mut number = 0_usize;
+    for Field { ty, role, .. } in &record.fields {
+        match role {
+            Role::Ordinary => number += 1,
+            Role::Computed(_) | Role::Extra(_) => continue,
+            Role::Flatten(_) => break,
+        }
+        impls.extend(quote! {
             #[automatically_derived]
             #[diagnostic::do_not_recommend]
             impl #parameters __hyperconf::Positional<#number, #ty> for #this #bounds {}
-        }
-    });
-    Some(impls.collect())
+        });
+    }
+    Some(impls)
 }

@@ -7,14 +7,15 @@ use syn::RangeLimits;
 use super::{codec_of, defaults};
 use crate::expression::{Formula, Literal, term};
 use crate::model::{
-    Body, Container, Enum, Fallback, Field, Form, Layout, Record, Role, Rule, name, spelled_name,
+    Body, Change, Container, Enum, Fallback, Field, Form, Layout, Record, Role, Rule,
 };
+use crate::syntax::{name_slice, optional, spelled_name};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Runtime,
-    /// For a constant outside a generic type, which cannot name its parameters.
-    /// Fields that depend on them are opaque, and no default is code.
+    /// For the compile-time checks of a generic type. They run in a constant that cannot name
+    /// its parameters, so fields that depend on those are opaque, and defaults have no code.
     Proof,
 }
 
@@ -42,7 +43,7 @@ impl Writer<'_> {
             Layout::Untagged => quote!(Untagged),
         };
         let variants = enumeration.variants.iter().map(|variant| {
-            let (key, aliases) = (&variant.keys.key, &variant.keys.aliases);
+            let (key, aliases) = (&variant.keys[0], &variant.keys[1..]);
             let contents = self.record(&variant.record);
             quote!(__hyperconf::Variant { key: #key, aliases: &[#(#aliases),*], contents: #contents })
         });
@@ -94,52 +95,49 @@ impl Writer<'_> {
         } else {
             quote!(#codec::SCHEMA)
         };
-        let (key, aliases, doc) = (&field.keys.key, &field.keys.aliases, &field.doc);
-        let some = |value: &dyn ToTokens| optional(Some(value));
-        let role = match &field.role {
-            Role::Ordinary => None,
-            Role::Flatten(_) => Some(quote!(role: __hyperconf::Role::Flatten)),
-            Role::Extra(_) => Some(quote!(role: __hyperconf::Role::Extra)),
+        // Only what differs from `Field::new` is written, to keep the generated code small.
+        let mut members = TokenStream::new();
+        let mut set = |member| members.extend(quote!(#member,));
+        let some = quote!(::core::option::Option::Some);
+        let (key, aliases, doc) = (&field.keys[0], &field.keys[1..], &field.doc);
+        if key.value() != name {
+            set(quote!(key: #key));
+        }
+        if !aliases.is_empty() {
+            set(quote!(aliases: &[#(#aliases),*]));
+        }
+        if !doc.is_empty() {
+            set(quote!(doc: #doc));
+        }
+        match &field.role {
+            Role::Ordinary => {}
+            Role::Flatten(_) => set(quote!(role: __hyperconf::Role::Flatten)),
+            Role::Extra(_) => set(quote!(role: __hyperconf::Role::Extra)),
             Role::Computed(formula) => {
                 let formula = described(formula, None);
-                let formula = some(&quote!(&#formula));
-                Some(quote!(role: __hyperconf::Role::Computed, formula: #formula))
+                set(quote!(role: __hyperconf::Role::Computed, formula: #some(&#formula)));
             }
-        };
-        let fallback = defaults::fallback(field).filter(|_| self.purpose == Purpose::Runtime);
-        let members = [
-            (key.value() != name).then(|| quote!(key: #key)),
-            (!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])),
-            (!doc.is_empty()).then(|| quote!(doc: #doc)),
-            role,
-            fallback.map(|fallback| quote!(default: #fallback)),
-            known_default(&field.default).map(|known| quote!(known_default: &[#(#known),*])),
-            field
-                .range
-                .as_ref()
-                .map(|it| some(&range(it)))
-                .map(|it| quote!(range: #it)),
-            field
-                .deprecated
-                .as_ref()
-                .map(|it| some(it))
-                .map(|it| quote!(deprecated: #it)),
-            field
-                .env
-                .as_ref()
-                .map(|it| some(it))
-                .map(|it| quote!(env: #it)),
-            field.volatile.then(|| quote!(volatile: true)),
-        ];
-        let members = members.into_iter().flatten();
-        quote!(__hyperconf::Field { #(#members,)* ..__hyperconf::Field::new(#name, #schema) })
-    }
-}
-
-fn optional(value: Option<impl ToTokens>) -> TokenStream {
-    match value {
-        Some(value) => quote!(::core::option::Option::Some(#value)),
-        None => quote!(::core::option::Option::None),
+        }
+        if let Some(fallback) = defaults::fallback(field) {
+            if self.purpose == Purpose::Runtime {
+                set(quote!(default: #fallback));
+            }
+            let known = known_default(&field.default);
+            set(quote!(known_default: &[#known]));
+        }
+        if let Some(range) = field.range.as_ref().map(range) {
+            set(quote!(range: #some(#range)));
+        }
+        if let Some(advice) = &field.deprecated {
+            set(quote!(deprecated: #some(#advice)));
+        }
+        if let Some(variable) = &field.env {
+            set(quote!(env: #some(#variable)));
+        }
+        if field.volatile {
+            set(quote!(volatile: true));
+        }
+        quote!(__hyperconf::Field { #members ..__hyperconf::Field::new(#name, #schema) })
     }
 }
 
@@ -149,31 +147,29 @@ fn rule(rule: &Rule) -> TokenStream {
 
 fn described(formula: &Formula, why: Option<&syn::LitStr>) -> TokenStream {
     let (text, why, term) = (&formula.text, optional(why), term(&formula.written));
-    let operands = formula.operands.iter().map(|path| names(path));
+    let operands = formula.operands.iter().map(|path| name_slice(path));
     quote!(__hyperconf::Rule { text: #text, why: #why, operands: &[#(#operands),*], term: #term })
 }
 
-pub fn names(path: &[syn::Member]) -> TokenStream {
-    let names = path.iter().map(name);
-    quote!(&[#(#names),*])
-}
-
-fn known_default(default: &Fallback) -> Option<Vec<TokenStream>> {
-    Some(match default {
-        Fallback::Inherited => return None,
-        Fallback::Standard => vec![Literal::assignment(&names(&[]), None)],
-        Fallback::Value(value) => vec![Literal::assignment(&names(&[]), Some(value))],
-        Fallback::Changes(changes, _) => changes
-            .iter()
-            .map(|it| Literal::assignment(&names(&it.path), Some(&it.value)))
-            .collect(),
-    })
+/// The runtime's `Assignment`s for a default, separated by commas.
+fn known_default(default: &Fallback) -> TokenStream {
+    match default {
+        Fallback::Inherited => TokenStream::new(),
+        Fallback::Standard => Literal::assignment(&quote!(&[]), None),
+        Fallback::Value(value) => Literal::assignment(&quote!(&[]), Some(value)),
+        Fallback::Changes(changes, _) => {
+            let assignment =
+                |it: &Change| Literal::assignment(&name_slice(&it.path), Some(&it.value));
+            let assignments = changes.iter().map(assignment);
+            quote!(#(#assignments),*)
+        }
+    }
 }
 
 fn range(range: &syn::ExprRange) -> TokenStream {
     let text = range.to_token_stream().to_string().replace(' ', "");
-    let [start, end] =
-        [&range.start, &range.end].map(|it| it.as_deref().map_or(Literal::Unknown, Literal::of));
+    let start = range.start.as_deref().map_or(Literal::Unknown, Literal::of);
+    let end = range.end.as_deref().map_or(Literal::Unknown, Literal::of);
     let inclusive = matches!(range.limits, RangeLimits::Closed(_));
     quote!(&__hyperconf::Range { text: #text, start: #start, end: #end, inclusive: #inclusive })
 }

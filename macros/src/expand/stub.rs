@@ -1,5 +1,5 @@
 //! Empty impls for a type with mistakes, so that its uses add no errors of their own.
-//! They are never run: a compile error always stands beside them.
+//! They are never run: they are only emitted together with a compile error.
 
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -1,44 +1,40 @@
 //! `settle` and `check`: the user's formulas, rules and functions, each as one call.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprRange, Ident, RangeLimits, Type};
 
 use super::{codec_of, locals, with_locals};
-use crate::expression::{Formula, at, ungrouped};
-use crate::model::{Body, Container, Field, Record, Role, Rule};
+use crate::expression::{Formula, converted};
+use crate::model::{Body, Container, Record, Role, Rule};
+use crate::syntax::{at, string_literal, ungrouped};
 
 pub fn methods(container: &Container<'_>) -> TokenStream {
-    let records = container.records();
     let schema = quote!(<Self as __hyperconf::Setting>::SCHEMA);
-    let (enter_variant, enum_rules): (Vec<_>, _) = match &container.body {
-        Body::Struct(_) => (vec![None], TokenStream::new()),
-        Body::Enum(enumeration) => {
-            let enter = |index| Some(quote!(let __walk = __walk.variant(#schema, #index);));
-            (
-                (0..records.len()).map(enter).collect(),
-                rules(&enumeration.rules, None),
-            )
-        }
+    let (mut settle_arms, mut check_arms) = (TokenStream::new(), TokenStream::new());
+    for (index, record) in container.records().iter().enumerate() {
+        let enter_variant = match container.body {
+            Body::Struct(_) => None,
+            Body::Enum(_) => Some(quote!(let __walk = __walk.variant(#schema, #index);)),
+        };
+        let (pattern, settle, check) = (with_locals(record), settle(record), check(record));
+        settle_arms.extend(quote!(#pattern => { #enter_variant #settle }));
+        check_arms.extend(quote!(#pattern => { #enter_variant #check }));
+    }
+    let enum_rules = match &container.body {
+        Body::Struct(_) => None,
+        Body::Enum(enumeration) => Some(rules(&enumeration.rules, None)),
     };
-    let patterns: Vec<_> = records.iter().map(|record| with_locals(record)).collect();
-    let settled = records.iter().map(|record| settle(record));
-    let checked = records.iter().map(|record| check(record));
-    let finalize = container
-        .finalize
-        .as_ref()
-        .map(|it| quote_spanned!(at(it)=> __walk.finalize(self, #it);));
-    let validate = container
-        .validate
-        .as_ref()
-        .map(|it| quote_spanned!(at(it)=> __walk.validate(self, #it);));
+    let (finalize, validate) = (container.finalize.as_ref(), container.validate.as_ref());
+    let finalize = finalize.map(|it| quote_spanned!(at(it)=> __walk.finalize(self, #it);));
+    let validate = validate.map(|it| quote_spanned!(at(it)=> __walk.validate(self, #it);));
     quote! {
         #[inline]
         fn settle(&mut self, __walk: __hyperconf::Walk<'_>) {
             let __walk = __walk.enter(#schema);
             match self {
-                #(#patterns => { #enter_variant #settled })*
+                #settle_arms
             }
             #finalize
         }
@@ -47,7 +43,7 @@ pub fn methods(container: &Container<'_>) -> TokenStream {
         fn check(&self, __walk: __hyperconf::Walk<'_>) {
             let __walk = __walk.enter(#schema);
             match self {
-                #(#patterns => { #enter_variant #checked })*
+                #check_arms
             }
             #enum_rules
             #validate
@@ -57,17 +53,14 @@ pub fn methods(container: &Container<'_>) -> TokenStream {
 
 fn settle(record: &Record<'_>) -> TokenStream {
     let (mut children, mut computed) = (TokenStream::new(), TokenStream::new());
-    for ((index, field), local) in record.fields.iter().enumerate().zip(locals(record)) {
+    for (index, local) in locals(record).iter().enumerate() {
+        let field = &record.fields[index];
         let (codec, member, constructor) = (codec_of(field), &field.member, &record.constructor);
         let Role::Computed(formula) = &field.role else {
             children.extend(quote!(#codec::settle(#local, __walk.field(#index));));
             continue;
         };
-        let closure = closure(
-            formula,
-            Some(record),
-            &quote::ToTokens::to_token_stream(field.ty),
-        );
+        let closure = closure(formula, Some(record), field.ty);
         computed.extend(quote! {
             let __computed = __walk.compute(#index, &|| __hyperconf::Setting::encode(&*self), &#closure);
             if let (::core::option::Option::Some(__computed), #constructor { #member: #local, .. }) = (__computed, &mut *self) {
@@ -80,21 +73,20 @@ fn settle(record: &Record<'_>) -> TokenStream {
 }
 
 fn check(record: &Record<'_>) -> TokenStream {
-    let fields = record.fields.iter().zip(locals(record)).enumerate();
-    let fields = fields.map(|(index, (field, local))| check_field(index, field, &local));
-    let rules = rules(&record.rules, Some(record));
-    quote!(#(#fields)* #rules)
-}
-
-fn check_field(index: usize, field: &Field<'_>, local: &Ident) -> TokenStream {
-    let codec = codec_of(field);
-    let range = field
-        .range
-        .as_ref()
-        .map(|it| check_range(it, field.ty, local, index));
-    let extra = matches!(field.role, Role::Extra(_))
-        .then(|| quote!(__walk.extra(&#codec::encode(#local));));
-    quote!(#codec::check(#local, __walk.field(#index)); #range #extra)
+    let mut checks = TokenStream::new();
+    for (index, local) in locals(record).iter().enumerate() {
+        let field = &record.fields[index];
+        let codec = codec_of(field);
+        checks.extend(quote!(#codec::check(#local, __walk.field(#index));));
+        if let Some(range) = &field.range {
+            checks.extend(check_range(range, field.ty, local, index));
+        }
+        if let Role::Extra(_) = field.role {
+            checks.extend(quote!(__walk.extra(&#codec::encode(#local));));
+        }
+    }
+    checks.extend(rules(&record.rules, Some(record)));
+    checks
 }
 
 fn check_range(range: &ExprRange, ty: &Type, local: &Ident, index: usize) -> TokenStream {
@@ -105,6 +97,10 @@ fn check_range(range: &ExprRange, ty: &Type, local: &Ident, index: usize) -> Tok
         let Some(limit) = limit.as_deref().map(ungrouped) else {
             return quote!(::core::option::Option::None);
         };
+        let limit = match string_literal(limit) {
+            Some(_) => converted(limit),
+            None => limit.to_token_stream(),
+        };
         quote!({ let __limit: #number = #limit; ::core::option::Option::Some(__limit) })
     };
     let (start, end) = (limit(&range.start), limit(&range.end));
@@ -113,29 +109,34 @@ fn check_range(range: &ExprRange, ty: &Type, local: &Ident, index: usize) -> Tok
 }
 
 fn rules(rules: &[Rule], record: Option<&Record<'_>>) -> TokenStream {
-    let call = |(index, rule): (usize, &Rule)| {
+    let mut calls = TokenStream::new();
+    for (index, rule) in rules.iter().enumerate() {
         let closure = closure(&rule.formula, record, &quote!(::core::primitive::bool));
-        quote!(__walk.rule(#index, &|| __hyperconf::Setting::encode(self), &#closure);)
-    };
-    rules.iter().enumerate().map(call).collect()
+        calls.extend(
+            quote!(__walk.rule(#index, &|| __hyperconf::Setting::encode(self), &#closure);),
+        );
+    }
+    calls
 }
 
 /// A closure that borrows the fields which `formula` reads, and evaluates it as a `ty`.
-fn closure(formula: &Formula, record: Option<&Record<'_>>, ty: &TokenStream) -> TokenStream {
-    let borrows = record.into_iter().flat_map(|Record { constructor, .. }| {
+fn closure(formula: &Formula, record: Option<&Record<'_>>, ty: &dyn ToTokens) -> TokenStream {
+    let constructor = record.map(|it| &it.constructor);
+    let mut borrows = TokenStream::new();
+    for (member, binding) in &formula.bindings {
         // `Some` keeps the pattern refutable, which for a struct it would not be.
-        formula.bindings.iter().map(move |(member, binding)| quote! {
+        borrows.extend(quote! {
             let ::core::option::Option::Some(#constructor { #member: __borrowed, .. }) = ::core::option::Option::Some(&*self) else {
                 return ::core::option::Option::None;
             };
             let #binding = __borrowed;
             let _ = #binding;
-        })
-    });
+        });
+    }
     let expr = ungrouped(&formula.guarded);
     let value = quote_spanned!(at(&formula.written)=> let __value: #ty = #expr;);
     quote!(|__guard: &__hyperconf::Guard| {
-        #(#borrows)*
+        #borrows
         #value
         ::core::option::Option::Some(__value)
     })

@@ -6,9 +6,9 @@ use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident, Lit, Member, UnOp};
 
-use super::{Formula, at, below_self, extent, operators, ungrouped};
+use super::{Formula, below_self, operators};
 use crate::mistakes::{Mistakes, advice};
-use crate::model::{mentions, name};
+use crate::syntax::{at, extent, mentions, name, names, ungrouped};
 
 pub(super) fn rewrite(formula: &mut Formula, fields: &[Member], mistakes: &Mistakes) {
     let mut rewriter = Rewriter {
@@ -40,12 +40,7 @@ impl Rewriter<'_> {
     }
 
     fn note_operand(&mut self, path: Vec<Member>) {
-        let names = |path: &[Member]| path.iter().map(name).collect::<Vec<_>>();
-        if !self
-            .operands
-            .iter()
-            .any(|known| names(known) == names(&path))
-        {
+        if !self.operands.iter().any(|it| names(it) == names(&path)) {
             self.operands.push(path);
         }
     }
@@ -64,10 +59,10 @@ impl Rewriter<'_> {
             return Some(quote_spanned!(at(expr)=> self));
         };
         let written = name(first);
-        let field = self
-            .field(&written)
-            .filter(|_| has_self || !self.is_local(&written))?
-            .clone();
+        if !has_self && self.is_local(&written) {
+            return None;
+        }
+        let field = self.field(&written)?.clone();
         let binding = format_ident!("__field_{}", written, span = at(first));
         self.bind(field, &binding);
         let rewritten = quote_spanned!(at(first)=> (*#binding) #(.#rest)*);
@@ -83,10 +78,10 @@ impl Rewriter<'_> {
         let Some(first) = path.first() else { return };
         let written = name(first);
         if has_self || (written.starts_with(char::is_lowercase) && !self.is_local(&written)) {
-            let fields: Vec<_> = self.fields.iter().map(name).collect();
-            let advice = advice(&written, fields.iter().map(String::as_str));
-            self.mistakes
-                .add(first, format!("no field `{written}`; {advice}"));
+            let fields = names(self.fields);
+            let fields: Vec<_> = fields.iter().map(String::as_str).collect();
+            let message = format!("no field `{written}`; {}", advice(&written, &fields));
+            self.mistakes.add(first, &message);
         }
     }
 
@@ -99,44 +94,45 @@ impl Rewriter<'_> {
         }
     }
 
-    /// A macro's tokens are not ours to rewrite, so the fields in them keep their names.
+    /// A macro's tokens cannot be rewritten safely, so each field that they mention is
+    /// borrowed under its own name.
     fn bind_in_macro(&mut self, tokens: TokenStream) {
         for token in tokens {
-            let words: Vec<(String, Span)> = match &token {
-                TokenTree::Group(group) => {
-                    self.bind_in_macro(group.stream());
-                    continue;
-                }
-                TokenTree::Ident(ident) => vec![(ident.unraw().to_string(), ident.span())],
+            match token {
+                TokenTree::Group(group) => self.bind_in_macro(group.stream()),
+                TokenTree::Ident(ident) => self.bind_word(&ident.unraw().to_string(), ident.span()),
+                // A format string can capture a field: `"{name:>width$}"`.
                 TokenTree::Literal(text) => {
-                    let text_of = text.to_string();
-                    let captures = text_of.split('{').skip(1).flat_map(|it| {
-                        it.split('}')
-                            .next()
-                            .unwrap_or_default()
-                            .split(|c: char| !c.is_alphanumeric() && c != '_')
-                    });
-                    captures
-                        .map(|capture| (capture.to_owned(), text.span()))
-                        .collect()
+                    let mut word = String::new();
+                    let mut in_braces = false;
+                    for c in text.to_string().chars() {
+                        if in_braces && (c.is_alphanumeric() || c == '_') {
+                            word.push(c);
+                        } else {
+                            self.bind_word(&std::mem::take(&mut word), text.span());
+                            in_braces = c == '{' || (in_braces && c != '}');
+                        }
+                    }
                 }
-                TokenTree::Punct(_) => continue,
-            };
-            for (word, span) in words {
-                if word == "self" {
-                    self.note_operand(Vec::new());
-                } else if let Some(Member::Named(field)) =
-                    self.field(&word).filter(|_| !self.is_local(&word))
-                {
-                    let (field, mut binding) = (field.clone(), field.clone());
-                    binding.set_span(span);
-                    self.bind(field.into(), &binding);
-                    self.note_operand(vec![binding.into()]);
-                }
+                TokenTree::Punct(_) => {}
             }
         }
     }
 
+    fn bind_word(&mut self, word: &str, span: Span) {
+        if word == "self" {
+            self.note_operand(Vec::new());
+        } else if let Some(Member::Named(field)) = self.field(word)
+            && !self.is_local(word)
+        {
+            let mut binding = field.clone();
+            binding.set_span(span);
+            self.bind(field.clone().into(), &binding);
+            self.note_operand(vec![binding.into()]);
+        }
+    }
+
+    /// The form of an operator or an index that cannot panic, if `expr` is one.
     fn guard(&self, expr: &Expr, extent: (Span, Span)) -> Option<TokenStream> {
         match expr {
             Expr::Binary(binary) => {
@@ -145,13 +141,9 @@ impl Rewriter<'_> {
                 });
                 operators::guard(&binary.left, &binary.op, &binary.right, extent, has_local)
             }
-            Expr::Unary(syn::ExprUnary {
-                op: op @ UnOp::Neg(_),
-                expr,
-                ..
-            }) => {
-                let expr = ungrouped(expr);
-                Some(quote_spanned!(at(op)=> __guard.negate(#expr)))
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+                let expr = ungrouped(&unary.expr);
+                Some(quote_spanned!(at(&unary.op)=> __guard.negate(#expr)))
             }
             Expr::Index(syn::ExprIndex { expr, index, .. }) => Some(quote_spanned!(at(index)=>
                 (*match (#expr).index_in_rule(#index) {
@@ -188,11 +180,15 @@ impl VisitMut for Rewriter<'_> {
                 if !matches!(*call.func, Expr::Path(_)) {
                     self.visit_expr_mut(&mut call.func);
                 }
-                call.args.iter_mut().for_each(|it| self.visit_callable(it));
+                for argument in &mut call.args {
+                    self.visit_callable(argument);
+                }
             }
             Expr::MethodCall(call) => {
                 self.visit_expr_mut(&mut call.receiver);
-                call.args.iter_mut().for_each(|it| self.visit_callable(it));
+                for argument in &mut call.args {
+                    self.visit_callable(argument);
+                }
             }
             Expr::Closure(_) => self.scoped(|this| visit_mut::visit_expr_mut(this, expr)),
             // A pattern binds its names after the value is read.
@@ -210,12 +206,11 @@ impl VisitMut for Rewriter<'_> {
                     this.visit_expr_mut(&mut choice.cond);
                     this.visit_block_mut(&mut choice.then_branch);
                 });
-                choice
-                    .else_branch
-                    .iter_mut()
-                    .for_each(|(_, it)| self.visit_expr_mut(it));
+                if let Some((_, otherwise)) = &mut choice.else_branch {
+                    self.visit_expr_mut(otherwise);
+                }
             }
-            // These hold constants, where no guard can be called.
+            // An array's length and a `const` block are constants, which cannot call the guard.
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             Expr::Const(_) => {}
             _ => visit_mut::visit_expr_mut(self, expr),
@@ -226,10 +221,9 @@ impl VisitMut for Rewriter<'_> {
     }
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
-        local
-            .init
-            .iter_mut()
-            .for_each(|it| self.visit_local_init_mut(it));
+        if let Some(value) = &mut local.init {
+            self.visit_local_init_mut(value);
+        }
         self.visit_pat_mut(&mut local.pat);
     }
 
@@ -257,12 +251,12 @@ impl VisitMut for Rewriter<'_> {
         if call.path.is_ident("vec")
             && let Ok(mut list) = syn::parse2(quote!([#tokens]))
         {
-            // Unlike an array's, this length is no constant.
-            match &mut list {
-                Expr::Repeat(repeat) => [&mut repeat.expr, &mut repeat.len]
-                    .into_iter()
-                    .for_each(|it| self.visit_expr_mut(it)),
-                list => self.visit_expr_mut(list),
+            if let Expr::Repeat(repeat) = &mut list {
+                // Unlike an array's length, this one is not a constant.
+                self.visit_expr_mut(&mut repeat.expr);
+                self.visit_expr_mut(&mut repeat.len);
+            } else {
+                self.visit_expr_mut(&mut list);
             }
             if let Some(TokenTree::Group(group)) = list.into_token_stream().into_iter().next() {
                 call.tokens = group.stream();
@@ -272,9 +266,12 @@ impl VisitMut for Rewriter<'_> {
         }
     }
 
+    // Items, types and paths cannot read a field.
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
 }
 
 /// Whether `expr` is made of literals with no type of their own. The compiler checks

@@ -6,7 +6,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Lit, UnOp};
 
-use super::ungrouped;
+use super::value::inside_some;
+use crate::syntax::{optional, ungrouped};
 
 pub enum Literal {
     Unknown,
@@ -22,11 +23,7 @@ impl Literal {
     pub fn of(expr: &Expr) -> Self {
         match ungrouped(expr) {
             Expr::Lit(literal) => Self::of_token(&literal.lit),
-            Expr::Unary(syn::ExprUnary {
-                op: UnOp::Neg(_),
-                expr,
-                ..
-            }) => match Self::of(expr) {
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => match Self::of(&unary.expr) {
                 Self::Integer(number, suffix) if number >= 0 => Self::Integer(-number, suffix),
                 Self::Float(digits, suffix) => Self::Float(format!("-{digits}"), suffix),
                 _ => Self::Unknown,
@@ -37,7 +34,7 @@ impl Literal {
 
     /// As [`Self::of`], but `Some(1.0)` counts as `1.0`, which is what a range sees.
     pub fn of_value(expr: &Expr) -> Self {
-        Self::of(super::value::inside_some(expr).unwrap_or(expr))
+        Self::of(inside_some(expr).unwrap_or(expr))
     }
 
     fn of_token(token: &Lit) -> Self {
@@ -75,12 +72,10 @@ impl Literal {
     /// The runtime's `Assignment` of `value` to `path`.
     pub fn assignment(path: &TokenStream, value: Option<&Expr>) -> TokenStream {
         let literal = value.map_or(Self::Unknown, Self::of_value);
-        let text = match value
-            .filter(|_| literal.is_known())
-            .map(|it| it.to_token_stream().to_string())
-        {
-            Some(text) if !matches!(literal, Self::Text(_)) => text.replace(' ', ""),
-            text => text.unwrap_or_default(),
+        let text = match literal {
+            Self::Unknown => String::new(),
+            Self::Text(_) => value.to_token_stream().to_string(),
+            _ => value.to_token_stream().to_string().replace(' ', ""),
         };
         quote!(__hyperconf::Assignment { path: #path, value: #literal, text: #text })
     }
@@ -88,10 +83,6 @@ impl Literal {
 
 impl ToTokens for Literal {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let optional = |it: Option<TokenStream>| match it {
-            Some(it) => quote!(::core::option::Option::Some(#it)),
-            None => quote!(::core::option::Option::None),
-        };
         let variant = match self {
             Self::Bool(flag) => quote!(Bool(#flag)),
             Self::Text(text) => quote!(Text(#text)),
@@ -100,10 +91,10 @@ impl ToTokens for Literal {
                 quote!(Integer(#number, #integer))
             }
             Self::Float(digits, suffix) => match (digits.parse::<f64>(), digits.parse::<f32>()) {
-                // As bits, because a literal cannot spell what overflows to infinity.
+                // Written as bits, because the number may round to infinity, which has no literal.
                 (Ok(wide), Ok(narrow)) => {
                     let (wide, narrow) = (wide.to_bits(), narrow.to_bits());
-                    let bits = optional(float_bits(suffix).map(|bits| quote!(#bits)));
+                    let bits = optional(float_bits(suffix));
                     quote!(Float(::core::primitive::f64::from_bits(#wide), ::core::primitive::f32::from_bits(#narrow), #bits))
                 }
                 _ => quote!(Unknown),
@@ -124,8 +115,9 @@ pub(super) fn integer_type(name: &str) -> Option<TokenStream> {
 }
 
 pub(super) fn float_bits(name: &str) -> Option<u32> {
-    [("f32", 32), ("f64", 64)]
-        .into_iter()
-        .find(|it| it.0 == name)
-        .map(|it| it.1)
+    match name {
+        "f32" => Some(32),
+        "f64" => Some(64),
+        _ => None,
+    }
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr};
 
-use super::{at, ungrouped};
+use crate::syntax::{at, ungrouped};
 
 /// The call starts and ends where the user's expression did, so that errors underline all of it.
 pub(super) fn guard(
@@ -18,11 +18,13 @@ pub(super) fn guard(
         let value = guard(left, &plain, right, (first, last), has_local)?;
         return Some(quote_spanned!(at(operator)=> #left = #value));
     }
-    let [first, last] = [first, last].map(|span| Span::call_site().located_at(span));
+    let first = Span::call_site().located_at(first);
+    let last = Span::call_site().located_at(last);
     let symbol = operator.to_token_stream().to_string().chars().next()?;
-    // Around a call's argument, the user's parentheses would be warned of.
+    // The compiler would warn of the user's parentheses around a call's argument.
     let (left, right) = (ungrouped(left), ungrouped(right));
-    let [a, b] = [left, right].map(|side| quote_spanned!(at(side)=> &(#side)));
+    let a = quote_spanned!(at(left)=> &(#left));
+    let b = quote_spanned!(at(right)=> &(#right));
     let order = |test| (quote!(order), quote!(#a, #b, ::core::cmp::Ordering::#test));
     let (method, arguments) = match operator {
         BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_) | BinOp::Rem(_)

@@ -5,8 +5,8 @@ use quote::quote;
 use syn::{BinOp, Expr, UnOp};
 
 use super::literal::{float_bits, integer_type};
-use super::{Literal, below_self, ungrouped};
-use crate::model::{name, spelled_name};
+use super::{Literal, below_self};
+use crate::syntax::{name_slice, spelled_name, ungrouped};
 
 /// The runtime's `Term` for `expr`. What it cannot express is an unknown literal.
 pub fn term(expr: &Expr) -> TokenStream {
@@ -23,11 +23,8 @@ pub fn term(expr: &Expr) -> TokenStream {
 fn compound(expr: &Expr) -> Option<TokenStream> {
     match expr {
         Expr::Binary(binary) => {
-            let (left, operator, right) = (
-                term(&binary.left),
-                operator(&binary.op)?,
-                term(&binary.right),
-            );
+            let operator = operator(&binary.op)?;
+            let (left, right) = (term(&binary.left), term(&binary.right));
             Some(quote!(Binary(&#left, __hyperconf::Operator::#operator, &#right)))
         }
         Expr::Unary(unary) => {
@@ -43,10 +40,10 @@ fn compound(expr: &Expr) -> Option<TokenStream> {
             let as_integer = integer_type(&target).map(|to| quote!(AsInteger(&#inner, #to)));
             as_integer.or_else(|| float_bits(&target).map(|to| quote!(AsFloat(&#inner, #to))))
         }
-        // A constant's name finds no field, and so is unknown too.
+        // The name of a constant lands here too. No field has it, so its value is unknown.
         _ => {
-            let names = below_self(expr)?.0.iter().map(name).collect::<Vec<_>>();
-            Some(quote!(Field(&[#(#names),*])))
+            let names = name_slice(&below_self(expr)?.0);
+            Some(quote!(Field(#names)))
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Lets a literal stand for its field's type: `"a"` for a `String`, `[1]` for a `Vec`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Lit};
+use syn::{Expr, Token};
 
-use super::{at, ungrouped};
+use crate::syntax::{at, string_literal, ungrouped};
 
 const TEXT_MACROS: [&str; 4] = ["concat", "env", "include_str", "stringify"];
 
@@ -18,27 +18,31 @@ pub fn converted(expr: &Expr) -> TokenStream {
     }
     let from_literal =
         |literal| quote_spanned!(span=> __hyperconf::FromLiteral::from_literal(#literal));
+    // The macro cannot know which fields are durations, so the compiler tries every text as one.
+    let from_text = |text: &dyn ToTokens| {
+        let is_duration = quote_spanned!(span=> { __hyperconf::is_duration(#text) });
+        quote_spanned!(span=> __hyperconf::FromText::from_text::<#is_duration>(#text))
+    };
+    if let Some(text) = string_literal(expr) {
+        return from_text(text);
+    }
     match ungrouped(expr) {
-        Expr::Lit(syn::ExprLit {
-            lit: Lit::Str(text),
-            ..
-        }) => quote_spanned!(span=> __hyperconf::FromText::from_text(#text)),
         Expr::Array(array) => {
-            let items = array.elems.iter().map(converted);
-            from_literal(quote_spanned!(span=> [#(#items),*]))
+            let items = all_converted(&array.elems);
+            from_literal(quote_spanned!(span=> [#items]))
         }
         Expr::Repeat(repeat) => from_literal(repeat.to_token_stream()),
         Expr::Tuple(tuple) => {
-            let items = tuple.elems.iter().map(converted);
-            quote_spanned!(span=> (#(#items,)*))
+            let items = all_converted(&tuple.elems);
+            quote_spanned!(span=> (#items))
         }
         Expr::Macro(call) if TEXT_MACROS.iter().any(|name| call.mac.path.is_ident(name)) => {
-            quote_spanned!(span=> __hyperconf::FromText::from_text(#call))
+            from_text(call)
         }
         Expr::Macro(call) => match items(expr) {
             Some(items) => {
-                let items = items.iter().map(converted);
-                quote_spanned!(span=> ::std::vec![#(#items),*])
+                let items = all_converted(&items);
+                quote_spanned!(span=> ::std::vec![#items])
             }
             None => call.to_token_stream(),
         },
@@ -47,17 +51,21 @@ pub fn converted(expr: &Expr) -> TokenStream {
     }
 }
 
+/// Each item converted, with a comma after it.
+fn all_converted(items: &Punctuated<Expr, Token![,]>) -> TokenStream {
+    let items = items.iter().map(converted);
+    quote!(#(#items,)*)
+}
+
 /// The items of `[a, b]` or `vec![a, b]`.
-pub fn items(expr: &Expr) -> Option<Vec<Expr>> {
-    let list = match ungrouped(expr) {
-        Expr::Array(array) => array.elems.clone(),
-        Expr::Macro(call) if call.mac.path.is_ident("vec") => call
-            .mac
-            .parse_body_with(Punctuated::parse_terminated)
-            .ok()?,
-        _ => return None,
-    };
-    Some(list.into_iter().collect())
+pub fn items(expr: &Expr) -> Option<Punctuated<Expr, Token![,]>> {
+    match ungrouped(expr) {
+        Expr::Array(array) => Some(array.elems.clone()),
+        Expr::Macro(call) if call.mac.path.is_ident("vec") => {
+            call.mac.parse_body_with(Punctuated::parse_terminated).ok()
+        }
+        _ => None,
+    }
 }
 
 /// The `x` of `Some(x)`.

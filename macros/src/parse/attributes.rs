@@ -1,13 +1,14 @@
 //! Splits `#[config(...)]` into items, and refuses those that do not belong.
 
 use proc_macro2::{Group, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::parse::discouraged::Speculative;
-use syn::{Attribute, Expr, Ident, Lit, LitStr, Meta, Token};
+use syn::{Attribute, Expr, Ident, LitStr, Meta, Token};
 
-use crate::expression::ungrouped;
 use crate::mistakes::{Mistakes, advice};
+use crate::syntax::{string_literal, ungrouped};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
@@ -33,66 +34,32 @@ impl Place {
     }
 }
 
-struct Known {
-    name: &'static str,
-    places: &'static [Place],
-    usage: &'static str,
-}
-
-const KNOWN: &[Known] = {
+/// Each attribute's name, where it belongs, and how it is written.
+#[rustfmt::skip]
+const KNOWN: &[(&str, &[Place], &str)] = {
     use Place::{Enum, Field, Position, Struct, Variant, Wrapped};
-    const fn known(name: &'static str, places: &'static [Place], usage: &'static str) -> Known {
-        Known {
-            name,
-            places,
-            usage,
-        }
-    }
     &[
-        known(
-            "restrict",
-            &[Struct, Enum, Variant],
-            r#"`restrict(a <= b)` or `restrict(a <= b, "why")`"#,
-        ),
-        known("validate", &[Struct, Enum], "`validate = function`"),
-        known("finalize", &[Struct, Enum], "`finalize = function`"),
-        known(
-            "rename_all",
-            &[Struct, Enum, Variant],
-            r#"`rename_all = "kebab-case"`"#,
-        ),
-        known("no_serde", &[Struct, Enum], "`no_serde`, with no value"),
-        known("crate", &[Struct, Enum], "`crate = path`"),
-        known("tag", &[Enum], r#"`tag = "type"`"#),
-        known("oneof", &[Enum], "`oneof`, with no value"),
-        known("untagged", &[Enum], "`untagged`, with no value"),
-        known(
-            "default",
-            &[Field, Variant, Wrapped, Position],
-            "`default`, or on a field `default = value` or `default(field: value)`",
-        ),
-        known("range", &[Field, Wrapped, Position], "`range = 0.0..=1.0`"),
-        known("rename", &[Field, Variant], r#"`rename = "key"`"#),
-        known("alias", &[Field, Variant], r#"`alias = "key"`"#),
-        known(
-            "deprecated",
-            &[Field],
-            r#"`deprecated = "what to use instead"`"#,
-        ),
-        known("flatten", &[Field], "`flatten`, with no value"),
-        known("extra", &[Field], "`extra`, with no value"),
-        known("computed", &[Field], "`computed = a * b`"),
-        known(
-            "volatile",
-            &[Field, Wrapped, Position],
-            "`volatile`, with no value",
-        ),
-        known("env", &[Field, Wrapped], r#"`env = "NAME"`"#),
-        known(
-            "serde",
-            &[Field, Wrapped, Position],
-            "`serde`, with no value",
-        ),
+        ("restrict", &[Struct, Enum, Variant], r#"`restrict(a <= b)` or `restrict(a <= b, "why")`"#),
+        ("validate", &[Struct, Enum], "`validate = function`"),
+        ("finalize", &[Struct, Enum], "`finalize = function`"),
+        ("rename_all", &[Struct, Enum, Variant], r#"`rename_all = "kebab-case"`"#),
+        ("no_serde", &[Struct, Enum], "`no_serde`, with no value"),
+        ("crate", &[Struct, Enum], "`crate = path`"),
+        ("tag", &[Enum], r#"`tag = "type"`"#),
+        ("oneof", &[Enum], "`oneof`, with no value"),
+        ("untagged", &[Enum], "`untagged`, with no value"),
+        ("default", &[Field, Variant, Wrapped, Position],
+            "`default`, or on a field `default = value` or `default(field: value)`"),
+        ("range", &[Field, Wrapped, Position], "`range = 0.0..=1.0`"),
+        ("rename", &[Field, Variant], r#"`rename = "key"`"#),
+        ("alias", &[Field, Variant], r#"`alias = "key"`"#),
+        ("deprecated", &[Field], r#"`deprecated = "what to use instead"`"#),
+        ("flatten", &[Field], "`flatten`, with no value"),
+        ("extra", &[Field], "`extra`, with no value"),
+        ("computed", &[Field], "`computed = a * b`"),
+        ("volatile", &[Field, Wrapped, Position], "`volatile`, with no value"),
+        ("env", &[Field, Wrapped], r#"`env = "NAME"`"#),
+        ("serde", &[Field, Wrapped, Position], "`serde`, with no value"),
     ]
 };
 
@@ -113,14 +80,14 @@ pub enum Argument {
 }
 
 impl Item {
-    /// The error that this item is not written as it should be.
+    /// An error that shows how to write this item.
     pub fn misuse(&self) -> syn::Error {
-        let message = format!("write this as {}", self.usage);
-        match &self.value {
-            Argument::Nothing => syn::Error::new_spanned(&self.name, message),
-            Argument::Expr(expr) => syn::Error::new_spanned(expr, message),
-            Argument::Group(group) => syn::Error::new_spanned(group, message),
-        }
+        let culprit: &dyn ToTokens = match &self.value {
+            Argument::Nothing => &self.name,
+            Argument::Expr(expr) => expr,
+            Argument::Group(group) => group,
+        };
+        syn::Error::new_spanned(culprit, format!("write this as {}", self.usage))
     }
 }
 
@@ -141,8 +108,8 @@ impl<'a> Attributes<'a> {
                 mistakes.add(&attribute.meta, "write this as `#[config(...)]`");
                 continue;
             };
-            mistakes
-                .keep(list.parse_args_with(|input: ParseStream<'_>| read.read_list(input, place)));
+            let read_list = |input: ParseStream<'_>| read.read_list(input, place);
+            mistakes.keep(list.parse_args_with(read_list));
         }
         read
     }
@@ -154,7 +121,7 @@ impl<'a> Attributes<'a> {
                 input.advance_to(&attempt);
                 self.admit(name, value, place);
             }
-            // After a malformed item, this goes on to the next.
+            // Skip past the next comma, so that a malformed item does not hide later ones.
             while !input.is_empty() && input.parse::<Option<Token![,]>>()?.is_none() {
                 input.parse::<TokenTree>()?;
             }
@@ -163,33 +130,35 @@ impl<'a> Attributes<'a> {
     }
 
     fn admit(&mut self, name: Ident, value: Argument, place: Place) {
-        let Some(known) = KNOWN.iter().find(|known| name == known.name) else {
-            let here = KNOWN.iter().filter(|known| known.places.contains(&place));
-            let advice = advice(&name.to_string(), here.map(|known| known.name));
-            return self
-                .mistakes
-                .add(&name, format!("unknown attribute `{name}`; {advice}"));
+        let Some(&(known, places, usage)) = KNOWN.iter().find(|known| name == known.0) else {
+            let mut allowed = Vec::new();
+            for (known, places, _) in KNOWN {
+                if places.contains(&place) {
+                    allowed.push(*known);
+                }
+            }
+            let advice = advice(&name.to_string(), &allowed);
+            let message = format!("unknown attribute `{name}`; {advice}");
+            return self.mistakes.add(&name, &message);
         };
-        if !known.places.contains(&place) {
-            let mut homes: Vec<_> = known.places.iter().map(|it| it.noun()).collect();
-            homes.dedup();
-            homes.retain(|home| *home != place.noun());
+        if !places.contains(&place) {
+            let here = place.noun();
+            let mut homes = Vec::new();
+            for home in places {
+                if home.noun() != here && !homes.contains(&home.noun()) {
+                    homes.push(home.noun());
+                }
+            }
             let last = homes.pop().unwrap_or_default();
-            let others = if homes.is_empty() {
-                String::new()
-            } else {
-                homes.join(", ") + " or "
-            };
-            let message = format!(
-                "`{name}` does not belong on {}; put it on {others}{last}",
-                place.noun()
-            );
-            self.mistakes.add(&name, message);
-        } else if self.find(known.name).is_some() && !REPEATABLE.contains(&known.name) {
-            self.mistakes
-                .add(&name, format!("`{name}` is given twice; remove one"));
+            let or = if homes.is_empty() { "" } else { " or " };
+            let others = homes.join(", ");
+            let message =
+                format!("`{name}` does not belong on {here}; put it on {others}{or}{last}");
+            self.mistakes.add(&name, &message);
+        } else if self.find(known).is_some() && !REPEATABLE.contains(&known) {
+            let message = format!("`{name}` is given twice; remove one");
+            self.mistakes.add(&name, &message);
         } else {
-            let usage = known.usage;
             self.items.push(Item { name, value, usage });
         }
     }
@@ -210,8 +179,9 @@ impl<'a> Attributes<'a> {
         Some(item.name.clone())
     }
 
-    pub fn expr(&self, name: &'static str) -> Option<Expr> {
-        self.read_expr(self.find(name)?, |expr| Some(expr.clone()))
+    /// The expression of `name = expr`. It is a mistake unless `is_right` accepts it.
+    pub fn expr(&self, name: &'static str, is_right: fn(&Expr) -> bool) -> Option<&Expr> {
+        self.expr_of(self.find(name)?, is_right)
     }
 
     pub fn text(&self, name: &'static str) -> Option<LitStr> {
@@ -219,38 +189,34 @@ impl<'a> Attributes<'a> {
     }
 
     pub fn texts(&self, name: &'static str) -> Vec<LitStr> {
-        let text = |expr: &Expr| match expr {
-            Expr::Lit(syn::ExprLit {
-                lit: Lit::Str(text),
-                ..
-            }) if !text.value().is_empty() => Some(text.clone()),
-            _ => None,
-        };
-        self.all(name)
-            .filter_map(|item| self.read_expr(item, text))
-            .collect()
+        let mut texts = Vec::new();
+        for item in self.all(name) {
+            let is_text =
+                |expr: &Expr| string_literal(expr).is_some_and(|it| !it.value().is_empty());
+            if let Some(text) = self.expr_of(item, is_text).and_then(string_literal) {
+                texts.push(text.clone());
+            }
+        }
+        texts
     }
 
-    /// What `read` makes of the item's expression. If nothing, the item is misused.
-    pub fn read_expr<T>(&self, item: &Item, read: impl Fn(&Expr) -> Option<T>) -> Option<T> {
-        let value = match &item.value {
-            Argument::Expr(expr) => read(ungrouped(expr)),
-            _ => None,
-        };
-        self.mistakes.keep(value.ok_or_else(|| item.misuse()))
+    fn expr_of<'i>(&self, item: &'i Item, is_right: fn(&Expr) -> bool) -> Option<&'i Expr> {
+        if let Argument::Expr(expr) = &item.value
+            && is_right(ungrouped(expr))
+        {
+            return Some(ungrouped(expr));
+        }
+        self.mistakes.push(item.misuse());
+        None
     }
 
     /// Refuses each of `others` beside `name`.
     pub fn exclude(&self, name: &'static str, others: &[&'static str], reason: &str) {
-        if self.find(name).is_none() {
-            return;
-        }
-        for other in others.iter().filter_map(|other| self.find(other)) {
-            let other = &other.name;
-            self.mistakes.add(
-                other,
-                format!("`{other}` cannot go with `{name}`: {reason}"),
-            );
+        for other in others {
+            if let (Some(_), Some(item)) = (self.find(name), self.find(other)) {
+                let message = format!("`{other}` cannot go with `{name}`: {reason}");
+                self.mistakes.add(&item.name, &message);
+            }
         }
     }
 }
@@ -260,10 +226,8 @@ fn read_item(input: ParseStream<'_>) -> syn::Result<(Ident, Argument)> {
         .map_err(|error| syn::Error::new(error.span(), "expected an attribute's name"))?;
     let value = if let Some(equals) = input.parse::<Option<Token![=]>>()? {
         if input.is_empty() || input.peek(Token![,]) {
-            return Err(syn::Error::new_spanned(
-                equals,
-                "expected a value after `=`",
-            ));
+            let message = "expected a value after `=`";
+            return Err(syn::Error::new_spanned(equals, message));
         }
         Argument::Expr(input.parse()?)
     } else if input.peek(syn::token::Paren) {
@@ -280,15 +244,15 @@ fn read_item(input: ParseStream<'_>) -> syn::Result<(Ident, Argument)> {
 
 /// The text of the doc comments.
 pub fn doc(attributes: &[Attribute]) -> String {
-    let docs = attributes.iter().filter(|it| it.path().is_ident("doc"));
-    let lines = docs.filter_map(
-        |it| match ungrouped(&it.meta.require_name_value().ok()?.value) {
-            Expr::Lit(syn::ExprLit {
-                lit: Lit::Str(line),
-                ..
-            }) => Some(line.value().trim().to_owned()),
-            _ => None,
-        },
-    );
-    lines.collect::<Vec<_>>().join("\n").trim().to_owned()
+    let mut text = String::new();
+    for attribute in attributes {
+        if let Meta::NameValue(pair) = &attribute.meta
+            && pair.path.is_ident("doc")
+            && let Some(line) = string_literal(&pair.value)
+        {
+            text += line.value().trim();
+            text.push('\n');
+        }
+    }
+    text.trim().to_owned()
 }

@@ -1,4 +1,7 @@
 //! The cases of `rename_all`.
+//!
+//! Keys are stored in users' files, so these spellings can never change. The `heck` crate
+//! spells some names otherwise: it drops the underscores of `_target_`, and keeps `A1B` whole.
 
 use super::attributes::Attributes;
 use crate::mistakes::advice;
@@ -30,33 +33,33 @@ impl Case {
     pub fn read(attributes: &Attributes<'_>) -> Option<Self> {
         let written = attributes.text("rename_all")?;
         let name = written.value();
-        let found = CASES.iter().find(|(known, _)| *known == name);
-        if found.is_none() {
-            let advice = advice(&name, CASES.map(|(known, _)| known));
-            attributes
-                .mistakes
-                .add(&written, format!("unknown case `{name}`; {advice}"));
+        let mut names = Vec::new();
+        for (known, case) in CASES {
+            if known == name {
+                return Some(case);
+            }
+            names.push(known);
         }
-        found.map(|&(_, case)| case)
+        let message = format!("unknown case `{name}`; {}", advice(&name, &names));
+        attributes.mistakes.add(&written, &message);
+        None
     }
 
     /// Respells a field's or a variant's name.
     pub fn apply(self, name: &str) -> String {
-        let joined = |separator| words(name).join(separator);
-        let pascal = || {
-            name.split('_')
-                .map(|word| with_initial(word, str::to_uppercase))
-                .collect::<String>()
-        };
+        let mut pascal = String::new();
+        for word in name.split('_') {
+            pascal += &with_initial(word, str::to_uppercase);
+        }
         match self {
             Self::Lower => name.to_lowercase(),
             Self::Upper => name.to_uppercase(),
-            Self::Pascal => pascal(),
-            Self::Camel => with_initial(&pascal(), str::to_lowercase),
-            Self::Snake => joined("_").to_lowercase(),
-            Self::ScreamingSnake => joined("_").to_uppercase(),
-            Self::Kebab => joined("-").to_lowercase(),
-            Self::ScreamingKebab => joined("-").to_uppercase(),
+            Self::Pascal => pascal,
+            Self::Camel => with_initial(&pascal, str::to_lowercase),
+            Self::Snake => separated(name, '_').to_lowercase(),
+            Self::ScreamingSnake => separated(name, '_').to_uppercase(),
+            Self::Kebab => separated(name, '-').to_lowercase(),
+            Self::ScreamingKebab => separated(name, '-').to_uppercase(),
         }
     }
 }
@@ -66,25 +69,22 @@ fn with_initial(word: &str, change: fn(&str) -> String) -> String {
     change(initial) + rest
 }
 
-/// Splits at underscores and capitals. An acronym is one word: `RMSProp` is `RMS`, `Prop`.
-fn words(name: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    for part in name.split('_') {
-        let letters: Vec<_> = part.chars().collect();
-        let mut word = String::new();
-        for (at, letter) in letters.iter().enumerate() {
-            let starts_word = |previous: &char| {
-                !previous.is_uppercase()
-                    || letters.get(at + 1).is_some_and(|next| next.is_lowercase())
-            };
-            if letter.is_uppercase() && letters[..at].last().is_some_and(starts_word) {
-                words.push(std::mem::take(&mut word));
-            }
-            word.push(*letter);
+/// Puts `separator` between words, which start after an underscore or at a capital.
+/// An acronym is one word: `RMSProp` is `RMS` and `Prop`.
+fn separated(name: &str, separator: char) -> String {
+    let mut result = String::new();
+    let mut previous = '_';
+    let mut letters = name.chars();
+    while let Some(letter) = letters.next() {
+        let continues_acronym =
+            previous.is_uppercase() && !letters.clone().next().is_some_and(char::is_lowercase);
+        if letter.is_uppercase() && previous != '_' && !continues_acronym {
+            result.push(separator);
         }
-        words.push(word);
+        result.push(if letter == '_' { separator } else { letter });
+        previous = letter;
     }
-    words
+    result
 }
 
 #[cfg(test)]
@@ -98,6 +98,8 @@ mod tests {
             (Case::Snake, "SGD", "sgd"),
             (Case::Snake, "RMSProp", "rms_prop"),
             (Case::Snake, "Bfloat16", "bfloat16"),
+            (Case::Snake, "A1B", "a1_b"),
+            (Case::Snake, "Conv2D", "conv2_d"),
             (Case::Snake, "_target_", "_target_"),
             (Case::Kebab, "batch_size", "batch-size"),
             (Case::Camel, "batch_size", "batchSize"),

@@ -5,22 +5,24 @@ mod case;
 mod record;
 
 use quote::quote;
-use syn::{Data, DataEnum, DeriveInput, Expr, Fields, Lit, parse_quote};
+use syn::{Data, DataEnum, DeriveInput, Expr, Fields, parse_quote};
 
 use self::attributes::{Attributes, Place, doc};
 use self::case::Case;
 use crate::mistakes::Mistakes;
 use crate::model::{Body, Container, Enum, Layout, Variant};
+use crate::syntax::string_literal;
 
 pub fn container<'a>(input: &'a DeriveInput, mistakes: &Mistakes) -> Container<'a> {
     let is_enum = matches!(input.data, Data::Enum(_));
     let place = if is_enum { Place::Enum } else { Place::Struct };
     let attributes = Attributes::read(&input.attrs, place, mistakes);
     let structure = |fields| {
+        let doc = doc(&input.attrs);
         Body::Struct(record::read(
             &input.ident,
             quote!(Self),
-            doc(&input.attrs),
+            doc,
             fields,
             &attributes,
         ))
@@ -29,7 +31,7 @@ pub fn container<'a>(input: &'a DeriveInput, mistakes: &Mistakes) -> Container<'
         Data::Enum(data) => Body::Enum(enumeration(input, data, &attributes)),
         Data::Struct(data) => structure(&data.fields),
         Data::Union(data) => {
-            mistakes.add(data.union_token, "a union cannot be a config; use an enum");
+            mistakes.add(&data.union_token, "a union cannot be a config; use an enum");
             structure(&Fields::Unit)
         }
     };
@@ -51,19 +53,18 @@ pub fn container<'a>(input: &'a DeriveInput, mistakes: &Mistakes) -> Container<'
 }
 
 fn runtime(attributes: &Attributes<'_>) -> Option<syn::Path> {
-    attributes.read_expr(attributes.find("crate")?, |expr| match expr {
-        Expr::Path(path) => Some(path.path.clone()),
-        Expr::Lit(syn::ExprLit {
-            lit: Lit::Str(text),
-            ..
-        }) => text.parse().ok(),
-        _ => None,
-    })
+    fn path(expr: &Expr) -> Option<syn::Path> {
+        match expr {
+            Expr::Path(path) => Some(path.path.clone()),
+            _ => string_literal(expr)?.parse().ok(),
+        }
+    }
+    path(attributes.expr("crate", |expr| path(expr).is_some())?)
 }
 
 fn function(attributes: &Attributes<'_>, name: &'static str) -> Option<Expr> {
-    let not_literal = |expr: &Expr| Some(expr.clone()).filter(|it| !matches!(it, Expr::Lit(_)));
-    attributes.read_expr(attributes.find(name)?, not_literal)
+    let is_function = |expr: &Expr| !matches!(expr, Expr::Lit(_));
+    attributes.expr(name, is_function).cloned()
 }
 
 fn enumeration<'a>(
@@ -72,15 +73,11 @@ fn enumeration<'a>(
     attributes: &Attributes<'_>,
 ) -> Enum<'a> {
     if data.variants.is_empty() {
-        attributes
-            .mistakes
-            .add(&input.ident, "an enum with no variants cannot be a config");
+        let message = "an enum with no variants cannot be a config";
+        attributes.mistakes.add(&input.ident, message);
     }
-    attributes.exclude(
-        "untagged",
-        &["tag", "oneof"],
-        "an untagged enum has no key that names its variant",
-    );
+    let reason = "an untagged enum has no key that names its variant";
+    attributes.exclude("untagged", &["tag", "oneof"], reason);
     let tag = attributes.text("tag");
     let has_fields = data.variants.iter().any(|it| !it.fields.is_empty());
     let layout = match (attributes.flag("untagged"), attributes.flag("oneof")) {
@@ -90,16 +87,17 @@ fn enumeration<'a>(
         _ => Layout::Names,
     };
     let case = Case::read(attributes).unwrap_or(Case::Snake);
+    let rules = record::rules(attributes, &[]);
+    let mut variants = Vec::new();
+    for syntax in &data.variants {
+        variants.push(variant(syntax, case, attributes.mistakes));
+    }
     Enum {
         doc: doc(&input.attrs),
         layout,
         tag: tag.map_or_else(|| "type".to_owned(), |tag| tag.value()),
-        rules: record::rules(attributes, &[]),
-        variants: data
-            .variants
-            .iter()
-            .map(|it| variant(it, case, attributes.mistakes))
-            .collect(),
+        rules,
+        variants,
     }
 }
 

@@ -9,9 +9,10 @@ use syn::{Expr, Fields, Ident, LitStr, Member, Token};
 
 use super::attributes::{Argument, Attributes, Place, doc};
 use super::case::Case;
-use crate::expression::{Formula, Literal};
+use crate::expression::Formula;
 use crate::mistakes::Mistakes;
-use crate::model::{Change, Fallback, Field, Form, Keys, Record, Role, Rule, name};
+use crate::model::{Change, Fallback, Field, Form, Keys, Record, Role, Rule};
+use crate::syntax::{name, string_literal};
 
 pub fn read<'a>(
     ident: &'a Ident,
@@ -27,16 +28,17 @@ pub fn read<'a>(
     };
     let members: Vec<_> = fields.members().collect();
     let case = Case::read(attributes);
-    let read_field = |(syntax, member): (&'a syn::Field, &Member)| {
+    let mut read = Vec::new();
+    for (index, syntax) in fields.iter().enumerate() {
         let attributes = Attributes::read(&syntax.attrs, place, attributes.mistakes);
-        field(syntax, member, &members, case, &attributes)
-    };
+        read.push(field(syntax, &members[index], &members, case, &attributes));
+    }
     Record {
         ident,
         constructor,
         doc,
         form,
-        fields: fields.iter().zip(&members).map(read_field).collect(),
+        fields: read,
         rules: rules(attributes, &members),
     }
 }
@@ -49,49 +51,32 @@ fn field<'a>(
     attributes: &Attributes<'_>,
 ) -> Field<'a> {
     let of_one_key = ["rename", "alias", "range", "env", "deprecated", "computed"];
-    attributes.exclude(
-        "flatten",
-        &of_one_key,
-        "a flattened field has no key or value of its own",
-    );
-    attributes.exclude(
-        "flatten",
-        &["extra", "serde"],
-        "only a `#[derive(Config)]` struct can be flattened",
-    );
+    let reason = "a flattened field has no key or value of its own";
+    attributes.exclude("flatten", &of_one_key, reason);
+    let reason = "only a `#[derive(Config)]` struct can be flattened";
+    attributes.exclude("flatten", &["extra", "serde"], reason);
     attributes.exclude("extra", &of_one_key, "it has no key of its own");
-    attributes.exclude(
-        "extra",
-        &["default"],
-        "it holds only the keys that no field has",
-    );
-    attributes.exclude(
-        "computed",
-        &["default", "env", "deprecated"],
-        "nothing else can set a computed field",
-    );
+    let reason = "it holds only the keys that no field has";
+    attributes.exclude("extra", &["default"], reason);
+    let reason = "nothing else can set a computed field";
+    attributes.exclude("computed", &["default", "env", "deprecated"], reason);
 
-    let computed = attributes
-        .expr("computed")
-        .map(|expr| Formula::new(expr, None, members, attributes.mistakes));
-    let role = match (
-        attributes.flag("flatten"),
-        attributes.flag("extra"),
-        computed,
-    ) {
-        (Some(word), ..) => Role::Flatten(word),
-        (_, Some(word), _) => Role::Extra(word),
-        (.., Some(formula)) => Role::Computed(formula.into()),
-        _ => Role::Ordinary,
+    let mut role = Role::Ordinary;
+    if let Some(expr) = attributes.expr("computed", |_| true) {
+        let formula = Formula::new(expr.clone(), None, members, attributes.mistakes);
+        role = Role::Computed(formula.into());
+    }
+    match (attributes.flag("flatten"), attributes.flag("extra")) {
+        (Some(word), _) => role = Role::Flatten(word),
+        (_, Some(word)) => role = Role::Extra(word),
+        _ => {}
+    }
+    let has_limit =
+        |expr: &Expr| matches!(expr, Expr::Range(it) if it.start.is_some() || it.end.is_some());
+    let range = match attributes.expr("range", has_limit) {
+        Some(Expr::Range(range)) => Some(range.clone()),
+        _ => None,
     };
-    let range = attributes.find("range").and_then(|item| {
-        attributes.read_expr(item, |expr| match expr {
-            Expr::Range(range) if range.start.is_some() || range.end.is_some() => {
-                Some(range.clone())
-            }
-            _ => None,
-        })
-    });
     Field {
         member: member.clone(),
         ty: &syntax.ty,
@@ -108,14 +93,14 @@ fn field<'a>(
 }
 
 pub fn keys(member: &Member, case: Option<Case>, attributes: &Attributes<'_>) -> Keys {
-    let name = name(member);
-    let natural = case.map_or_else(|| name.clone(), |case| case.apply(&name));
-    Keys {
-        key: attributes
-            .text("rename")
-            .unwrap_or_else(|| LitStr::new(&natural, member.span())),
-        aliases: attributes.texts("alias"),
+    let mut name = name(member);
+    if let Some(case) = case {
+        name = case.apply(&name);
     }
+    let key = attributes.text("rename");
+    let mut keys = attributes.texts("alias");
+    keys.insert(0, key.unwrap_or_else(|| LitStr::new(&name, member.span())));
+    keys
 }
 
 fn fallback(attributes: &Attributes<'_>) -> Fallback {
@@ -126,76 +111,89 @@ fn fallback(attributes: &Attributes<'_>) -> Fallback {
         Argument::Nothing => Fallback::Standard,
         Argument::Expr(expr) => Fallback::Value((**expr).clone()),
         Argument::Group(group) => {
-            let list = |input: ParseStream<'_>| input.parse_terminated(change, Token![,]);
-            let changes = list.parse2(group.stream()).map_err(|_| item.misuse());
-            let changes = attributes.mistakes.keep(changes).into_iter().flatten();
-            Fallback::Changes(changes.collect(), group.span())
+            let changes = changes.parse2(group.stream()).unwrap_or_else(|_| {
+                attributes.mistakes.push(item.misuse());
+                Vec::new()
+            });
+            Fallback::Changes(changes, group.span())
         }
     }
 }
 
-fn change(input: ParseStream<'_>) -> syn::Result<Change> {
-    let path = Punctuated::<Member, Token![.]>::parse_separated_nonempty(input)?;
-    input.parse::<Token![:]>()?;
-    Ok(Change {
-        path: path.into_iter().collect(),
-        value: input.parse()?,
-    })
+/// Reads `a: 1, b.c: 2`.
+fn changes(input: ParseStream<'_>) -> syn::Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    while !input.is_empty() {
+        let mut path = vec![input.parse()?];
+        while input.parse::<Option<Token![.]>>()?.is_some() {
+            path.push(input.parse()?);
+        }
+        input.parse::<Token![:]>()?;
+        let value = input.parse()?;
+        changes.push(Change { path, value });
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(changes)
 }
 
 pub fn rules(attributes: &Attributes<'_>, members: &[Member]) -> Vec<Rule> {
     let mistakes = attributes.mistakes;
-    let parsed = attributes.all("restrict").map(|item| match &item.value {
-        Argument::Group(group) if !group.stream().is_empty() => rule(group, members, mistakes),
-        _ => Err(item.misuse()),
-    });
-    parsed.filter_map(|rule| mistakes.keep(rule)).collect()
+    let mut rules = Vec::new();
+    for item in attributes.all("restrict") {
+        let rule = match &item.value {
+            Argument::Group(group) if !group.stream().is_empty() => rule(group, members, mistakes),
+            _ => Err(item.misuse()),
+        };
+        match rule {
+            Ok(rule) => rules.push(rule),
+            Err(error) => mistakes.push(error),
+        }
+    }
+    rules
 }
 
 fn rule(group: &Group, members: &[Member], mistakes: &Mistakes) -> syn::Result<Rule> {
-    let parts = Punctuated::<Expr, Token![,]>::parse_terminated
-        .parse2(group.stream())
-        .map_err(|error| {
-            // At the end of the tokens, the parser has nothing of the user's to point at.
-            match error.to_string() {
-                cut_short if cut_short.starts_with("unexpected end") => {
-                    syn::Error::new(group.span(), cut_short)
-                }
-                chained if chained.ends_with("chained") => {
-                    syn::Error::new(error.span(), format!("{chained}; write `a < b && b < c`"))
-                }
-                _ => error,
-            }
-        })?;
-    let mut parts = parts.into_iter();
-    let (Some(expr), why, None) = (parts.next(), parts.next(), parts.next()) else {
-        return Err(syn::Error::new_spanned(
-            group,
-            "`restrict` takes one rule and a reason; write one for each rule",
-        ));
-    };
-    if matches!(Literal::of(&expr), Literal::Text(_)) {
-        return Err(syn::Error::new_spanned(
-            expr,
-            "write the rule without quotes, so that the compiler can check it",
-        ));
+    let refuse = |culprit: &dyn ToTokens, message| Err(syn::Error::new_spanned(culprit, message));
+    let parts = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(group.stream());
+    let parts = parts.map_err(|error| clarified(error, group))?;
+    if parts.len() > 2 {
+        let message = "`restrict` takes one rule and a reason; write one for each rule";
+        return refuse(group, message);
     }
-    let why = why.map(|why| {
-        let message = "expected the reason, in quotes; for another rule, write another `restrict`";
-        syn::parse2::<LitStr>(why.to_token_stream())
-            .map_err(|_| syn::Error::new_spanned(why, message))
-    });
-    let why = why.transpose()?;
+    let expr = &parts[0];
+    if string_literal(expr).is_some() {
+        let message = "write the rule without quotes, so that the compiler can check it";
+        return refuse(expr, message);
+    }
     // The group's own tokens still have the user's spacing; parsed ones have lost it.
     let written = group.stream().to_string();
-    let written = written.trim_end_matches([',', ' ', '\n']);
-    let reason = why
-        .as_ref()
-        .map(|why| why.token().to_string())
-        .unwrap_or_default();
-    let text = written
-        .strip_suffix(&reason)
-        .map(|it| it.trim_end_matches([',', ' ', '\n']));
-    let formula = Formula::new(expr, text, members, mistakes);
+    let mut text = Some(written.trim_end_matches([',', ' ', '\n']));
+    let mut why = None;
+    if let Some(second) = parts.get(1) {
+        let Ok(reason) = syn::parse2::<LitStr>(second.to_token_stream()) else {
+            let message =
+                "expected the reason, in quotes; for another rule, write another `restrict`";
+            return refuse(second, message);
+        };
+        text = text.and_then(|it| it.strip_suffix(&reason.token().to_string()));
+        text = text.map(|it| it.trim_end_matches([',', ' ', '\n']));
+        why = Some(reason);
+    }
+    let formula = Formula::new(expr.clone(), text, members, mistakes);
     Ok(Rule { formula, why })
+}
+
+/// Improves two of the parser's errors for the rule in `group`.
+fn clarified(error: syn::Error, group: &Group) -> syn::Error {
+    let message = error.to_string();
+    if message.starts_with("unexpected end") {
+        // At the end of the tokens, the parser has nothing of the user's to point at.
+        syn::Error::new(group.span(), message)
+    } else if message.ends_with("chained") {
+        syn::Error::new(error.span(), format!("{message}; write `a < b && b < c`"))
+    } else {
+        error
+    }
 }
