@@ -10,6 +10,7 @@ mod derive;
 mod environment;
 mod field_types;
 mod flat;
+mod floors;
 mod hydra;
 mod launching;
 mod layers;

@@ -4,13 +4,14 @@
 //! checked. The other hides them from the compiler, and is run.
 
 use std::collections::BTreeSet;
-use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
+
+use super::scratch;
 
 const CASES: usize = 240;
 
@@ -126,26 +127,10 @@ fn case(index: usize) -> impl Strategy<Value = String> {
 }
 
 fn cargo(command: &str, source: &str) -> Output {
-    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join("agreement");
-    std::fs::create_dir_all(project.join("src")).unwrap();
-    let manifest = format!(
-        "[package]\nname = 'agreement'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n\
-         hyperconf = {{ path = {:?}, default-features = false, features = ['derive'] }}\n",
-        workspace.join("runtime"),
-    );
-    std::fs::write(project.join("Cargo.toml"), manifest).unwrap();
-    std::fs::copy(workspace.join("Cargo.lock"), project.join("Cargo.lock")).unwrap();
+    let project = scratch::project("agreement", "");
     std::fs::write(project.join("src/main.rs"), source).unwrap();
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([
-        command,
-        "--quiet",
-        "--offline",
-        "--message-format=short",
-        "--target-dir=target",
-    ]);
-    cargo.current_dir(project).output().unwrap()
+    let mut cargo = scratch::cargo(&project, command);
+    cargo.arg("--message-format=short").output().unwrap()
 }
 
 #[test]
