@@ -8,12 +8,13 @@ use hyperconf_core::schema::Schema;
 use hyperconf_core::setting::{Input, Setting};
 use hyperconf_core::value::Value;
 
-use super::SampleIds;
+use super::ids::SampleIds;
 
 /// Items that can be reached by their row's index.
 ///
 /// It works as a trait object. Every method takes `&self`, so a reference or an
 /// [`Arc`] shares a dataset between threads, and is a dataset itself.
+/// The [module's page](crate::data) has an example.
 pub trait Dataset: Send + Sync {
     /// What one row gives.
     type Item;
@@ -57,7 +58,7 @@ pub trait Dataset: Send + Sync {
     fn set_mode(&self, _mode: Mode) {}
 }
 
-/// Implements the methods that say nothing of rows by asking another dataset.
+/// Forwards the methods that do not depend on rows to an inner dataset.
 macro_rules! forward_properties {
     ($this:ident => $inner:expr) => {
         fn classes(&$this) -> Option<&[String]> {
@@ -103,23 +104,19 @@ macro_rules! pointers {
 pointers!(&D, Box<D>, Arc<D>);
 
 pub(super) fn no_such_row(index: usize, rows: usize) -> Error {
-    invalid(format!("there is no row {index} in a dataset of {rows}")).into()
-}
-
-pub(super) fn invalid(message: impl Into<String>) -> Problem {
-    Problem::invalid(message)
+    Problem::invalid(format!("there is no row {index} in a dataset of {rows}")).into()
 }
 
 /// Whether a dataset serves training or evaluation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mode {
-    /// With whatever augmentation it has.
+    /// Items are augmented, if the dataset does that.
     Train,
-    /// Without.
+    /// Items are not augmented.
     Eval,
 }
 
-/// What a dataset is for. It is also the prefix of generated ids. As a setting, it is its name.
+/// What a dataset is for. It is also the prefix of generated ids. A config gives it by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kind {
@@ -136,10 +133,12 @@ pub enum Kind {
 
 impl From<&str> for Kind {
     fn from(name: &str) -> Self {
-        let mut known = [Self::Local, Self::Train, Self::Predict].into_iter();
-        known
-            .find(|kind| kind.to_string() == name)
-            .unwrap_or_else(|| Self::Other(name.to_owned()))
+        match name {
+            "local" => Self::Local,
+            "train" => Self::Train,
+            "predict" => Self::Predict,
+            _ => Self::Other(name.to_owned()),
+        }
     }
 }
 

@@ -5,14 +5,31 @@ use std::path::{Path, PathBuf};
 
 use hyperconf_core::error::{Problem, ProblemKind, Result};
 
-use super::dataset::{invalid, no_such_row};
-use super::ids::Column;
-use super::{Dataset, Kind, Load, SampleId, SampleIds};
+use super::dataset::{Dataset, Kind, no_such_row};
+use super::ids::{IdColumn, SampleId, SampleIds};
+use super::registry::Load;
 use crate::Config;
 
 /// The `image_folder` dataset: `<path>/<class>/.../<image>`. It lists the files, and decodes none.
 ///
 /// Classes and files are sorted by code point, so the order is the same on every system.
+///
+/// # Errors
+///
+/// [`Load::load`] fails if a folder cannot be read, an image is in no class, a class has no
+/// images, or two images have the same id.
+///
+/// ```
+/// use hyperconf::data::{Dataset, ImageFolder, ImageFolderSettings, Load};
+///
+/// let root = std::env::temp_dir().join(format!("photos-{}", std::process::id()));
+/// std::fs::create_dir_all(root.join("cat")).unwrap();
+/// std::fs::write(root.join("cat/1.png"), "").unwrap();
+/// let photos = ImageFolder::load(&root, &ImageFolderSettings::default())?;
+/// assert_eq!(photos.classes().unwrap(), ["cat"]);
+/// # std::fs::remove_dir_all(root).unwrap();
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ImageFolder {
     images: Vec<Image>,
@@ -32,7 +49,7 @@ pub struct Image {
 }
 
 impl Image {
-    /// Makes an item, for a dataset of your own that can stand in for an [`ImageFolder`].
+    /// Makes an item, so that a dataset of your own can replace an [`ImageFolder`].
     pub fn new(path: impl Into<PathBuf>, class: usize) -> Self {
         Self {
             path: path.into(),
@@ -75,57 +92,37 @@ impl Load for ImageFolder {
     type Settings = ImageFolderSettings;
 
     fn load(root: &Path, settings: &ImageFolderSettings) -> Result<Self> {
-        let (mut images, mut classes, mut ids) = (Vec::new(), Vec::new(), Column::of_texts(0));
-        for (name, path) in entries(root)? {
+        let (mut images, mut classes, mut ids) = (Vec::new(), Vec::new(), IdColumn::of_texts(0));
+        for name in names_in(root)? {
+            let path = root.join(&name);
             if !path.is_dir() {
-                if settings.is_image(&path) {
-                    return Err(
-                        invalid(format!("`{}` is in no class's folder", path.display())).into(),
-                    );
+                if settings.is_image(&name) {
+                    let message = format!("`{}` is in no class's folder", path.display());
+                    return Err(Problem::invalid(message).into());
                 }
                 continue;
             }
-            let mut files = Vec::new();
-            gather(&path, &name, &mut Vec::new(), &mut files)?;
-            let (mut found, others): (Vec<_>, Vec<_>) = files
-                .into_iter()
-                .partition(|(_, file)| settings.is_image(file));
-            if found.is_empty() {
-                let problem = invalid(format!(
-                    "the class folder `{}` has no images",
-                    path.display()
-                ));
-                return Err(problem
-                    .with_help("`extensions` says which files are images")
-                    .into());
-            } else if let Some((first, _)) = others.first() {
-                let message = format!(
-                    "files that are not images are left out: {} in `{name}`, such as `{first}`",
-                    others.len()
-                );
-                Problem::new(ProblemKind::Ignored, message).logged();
-            }
-            found.sort();
-            for (relative, file) in found {
-                let stem = file
-                    .file_stem()
-                    .and_then(|it| it.to_str())
-                    .filter(|_| settings.ids == ImageIds::Stem);
-                ids.push(SampleId::Text(stem.unwrap_or(&relative)))?;
+            for relative in settings.images_in(&path, &name)? {
+                let mut file = root.to_owned();
+                file.extend(relative.split('/'));
+                let id = match (settings.ids, file.file_stem()) {
+                    (ImageIds::Stem, Some(stem)) => stem.to_str().unwrap_or(&relative),
+                    _ => &relative,
+                };
+                ids.push(SampleId::Text(id))?;
                 images.push(Image::new(file, classes.len()));
             }
             classes.push(name);
         }
         if classes.is_empty() {
-            return Err(invalid(format!("`{}` has no class folders", root.display())).into());
+            return Err(
+                Problem::invalid(format!("`{}` has no class folders", root.display())).into(),
+            );
         }
-        let ids = SampleIds::new(ids).map_err(|(id, rows)| {
-            let [first, second] = rows.map(|row| images[row].path.display());
-            Problem::new(
-                ProblemKind::DuplicateKey,
-                format!("`{first}` and `{second}` have the same id `{id}`"),
-            )
-            .with_help("set `ids` to `path`")
+        let ids = SampleIds::new(ids).map_err(|(id, [first, second])| {
+            let (first, second) = (images[first].path.display(), images[second].path.display());
+            let message = format!("`{first}` and `{second}` have the same id `{id}`");
+            Problem::new(ProblemKind::DuplicateKey, message).with_help("set `ids` to `path`")
         })?;
         Ok(Self {
             images,
@@ -137,63 +134,83 @@ impl Load for ImageFolder {
 }
 
 impl ImageFolderSettings {
-    fn is_image(&self, file: &Path) -> bool {
-        let extension = file.extension().unwrap_or_default();
-        self.extensions
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known.trim_start_matches('.')))
+    fn is_image(&self, file: &str) -> bool {
+        let extension = Path::new(file).extension().unwrap_or_default();
+        let matches =
+            |known: &String| extension.eq_ignore_ascii_case(known.trim_start_matches('.'));
+        self.extensions.iter().any(matches)
     }
-}
 
-/// What is in `folder`, by name, less what is hidden or left by an archiver.
-fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
-    let unreadable = |error| Problem::io("read", folder, error);
-    let mut entries = Vec::new();
-    for entry in fs::read_dir(folder).map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        match entry.file_name().into_string() {
-            Ok(name) if name.starts_with('.') || name == "__MACOSX" => {}
-            Ok(name) => entries.push((name, entry.path())),
-            Err(_) => {
-                return Err(invalid(format!(
-                    "the name of `{}` is not valid Unicode",
-                    entry.path().display()
-                )));
+    /// The sorted images of one class, as paths from the dataset's root.
+    fn images_in(&self, folder: &Path, class: &str) -> Result<Vec<String>, Problem> {
+        let (mut files, mut images, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        gather(folder, class, &mut Vec::new(), &mut files)?;
+        for file in files {
+            match self.is_image(&file) {
+                true => images.push(file),
+                false => others.push(file),
             }
         }
+        if images.is_empty() {
+            let message = format!("the class folder `{}` has no images", folder.display());
+            return Err(
+                Problem::invalid(message).with_help("`extensions` says which files are images")
+            );
+        } else if let Some(first) = others.first() {
+            let message = format!(
+                "files that are not images are left out: {} in `{class}`, such as `{first}`",
+                others.len()
+            );
+            Problem::new(ProblemKind::Ignored, message).logged();
+        }
+        images.sort_unstable();
+        Ok(images)
     }
-    entries.sort();
-    Ok(entries)
 }
 
-/// Adds each file below `folder`, with its path from the dataset's root. Links are followed.
+/// The sorted names in `folder`, without hidden ones and the folder that macOS adds to archives.
+fn names_in(folder: &Path) -> Result<Vec<String>, Problem> {
+    let unreadable = |error| Problem::io("read", folder, error);
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder).map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        let Ok(name) = entry.file_name().into_string() else {
+            let message = format!(
+                "the name of `{}` is not valid Unicode",
+                entry.path().display()
+            );
+            return Err(Problem::invalid(message));
+        };
+        if !name.starts_with('.') && name != "__MACOSX" {
+            names.push(name);
+        }
+    }
+    names.sort_unstable();
+    Ok(names)
+}
+
+/// Adds each file below `folder`, as its path from the dataset's root. Links are followed.
 fn gather(
     folder: &Path,
     relative: &str,
-    above: &mut Vec<PathBuf>,
-    files: &mut Vec<(String, PathBuf)>,
+    ancestors: &mut Vec<PathBuf>,
+    files: &mut Vec<String>,
 ) -> Result<(), Problem> {
-    let real = folder
-        .canonicalize()
-        .map_err(|error| Problem::io("read", folder, error))?;
-    if above.contains(&real) {
-        return Err(invalid(format!(
-            "`{}` links to a folder that it is in",
-            folder.display()
-        )));
+    let real = fs::canonicalize(folder).map_err(|error| Problem::io("read", folder, error))?;
+    if ancestors.contains(&real) {
+        let message = format!("`{}` links to a folder that it is in", folder.display());
+        return Err(Problem::invalid(message));
     }
-    above.push(real);
-    for (name, path) in entries(folder)? {
-        let relative = format!("{relative}/{name}");
-        match fs::metadata(&path)
-            .map_err(|error| Problem::io("read", &path, error))?
-            .is_dir()
-        {
-            true => gather(&path, &relative, above, files)?,
-            false => files.push((relative, path)),
+    ancestors.push(real);
+    for name in names_in(folder)? {
+        let (path, relative) = (folder.join(&name), format!("{relative}/{name}"));
+        let metadata = fs::metadata(&path).map_err(|error| Problem::io("read", &path, error))?;
+        match metadata.is_dir() {
+            true => gather(&path, &relative, ancestors, files)?,
+            false => files.push(relative),
         }
     }
-    above.pop();
+    ancestors.pop();
     Ok(())
 }
 
@@ -205,10 +222,8 @@ impl Dataset for ImageFolder {
     }
 
     fn get(&self, index: usize) -> Result<Image> {
-        self.images
-            .get(index)
-            .cloned()
-            .ok_or_else(|| no_such_row(index, self.len()))
+        let image = self.images.get(index).cloned();
+        image.ok_or_else(|| no_such_row(index, self.len()))
     }
 
     fn ids(&self) -> Option<&SampleIds> {

@@ -16,8 +16,7 @@ use hyperconf_core::schema::{Enum, Field, Form, Layout, Record, Role, Schema, Va
 use hyperconf_core::setting::{ExpandedPath, Input, Setting, select};
 use hyperconf_core::value::{Key, Map, Value};
 
-use super::Dataset;
-use super::dataset::invalid;
+use super::dataset::Dataset;
 
 const TAG: &str = "type";
 const PATH: &str = "path";
@@ -28,7 +27,7 @@ pub trait Load: Dataset + Sized + 'static {
     /// What a config's `type` calls it.
     const NAME: &'static str;
 
-    /// A struct with `#[derive(Config)]`, whose keys stand beside `type` and `path`. It may be empty.
+    /// A struct with `#[derive(Config)]`, whose keys are written beside `type` and `path`. It may be empty.
     type Settings: Setting;
 
     /// Reads the data.
@@ -41,7 +40,7 @@ pub trait Load: Dataset + Sized + 'static {
 
 /// Lets configs choose a dataset that implements [`Load`](crate::data::Load), by its name.
 ///
-/// It stands among a crate's items, and needs no call. A program that uses nothing else
+/// Write it at module level; nothing has to call it. A program that uses nothing else
 /// of that crate must have `use that_crate as _;`, or the crate is not linked.
 ///
 /// ```
@@ -102,8 +101,9 @@ macro_rules! register_dataset {
 pub struct Registration {
     name: &'static str,
     settings: &'static Schema,
-    /// The names of the dataset's type and its item's, and the latter's id.
-    types: fn() -> (&'static str, &'static str, TypeId),
+    dataset_type: fn() -> &'static str,
+    item_type: fn() -> &'static str,
+    item_id: fn() -> TypeId,
     /// Decodes and checks the settings, and encodes them again.
     check: fn(Input<'_>) -> Result<Value>,
     /// Gives a `Box<dyn Dataset<Item = _>>`.
@@ -128,13 +128,9 @@ impl Registration {
         Self {
             name: D::NAME,
             settings: D::Settings::SCHEMA,
-            types: || {
-                (
-                    type_name::<D>(),
-                    type_name::<D::Item>(),
-                    TypeId::of::<D::Item>(),
-                )
-            },
+            dataset_type: type_name::<D>,
+            item_type: type_name::<D::Item>,
+            item_id: TypeId::of::<D::Item>,
             check: |input| {
                 let mut settings: D::Settings = input.decode()?;
                 let inspection = Inspection::of(input.value(), &input.trail, Vec::new());
@@ -156,16 +152,15 @@ impl Registration {
             (None, _) => Err(format!("`{name}` is not registered")),
             (Some(a), Some(b)) => Err(format!(
                 "both `{}` and `{}` are registered as `{name}`",
-                (a.types)().0,
-                (b.types)().0
+                (a.dataset_type)(),
+                (b.dataset_type)()
             )),
-            (Some(only), None) => match (only.types)() {
-                (_, _, id) if id == TypeId::of::<Item>() => Ok(only),
-                (_, item, _) => Err(format!(
-                    "`{name}` gives `{item}`, and the program needs `{}`",
-                    type_name::<Item>()
-                )),
-            },
+            (Some(only), None) if (only.item_id)() == TypeId::of::<Item>() => Ok(only),
+            (Some(only), None) => Err(format!(
+                "`{name}` gives `{}`, and the program needs `{}`",
+                (only.item_type)(),
+                type_name::<Item>()
+            )),
         }
     }
 
@@ -194,11 +189,13 @@ impl Registration {
 }
 
 static CHOICES: LazyLock<Schema> = LazyLock::new(|| {
-    let mut variants: Vec<_> = inventory::iter::<Registration>()
-        .map(Registration::variant)
-        .collect();
-    variants.sort_by_key(|variant| variant.key);
-    variants.dedup_by_key(|variant| variant.key);
+    // Registrations come in the linker's order, so they are put in order by name.
+    let mut variants = Vec::<Variant>::new();
+    for registration in inventory::iter::<Registration>() {
+        if let Err(index) = variants.binary_search_by_key(&registration.name, |it| it.key) {
+            variants.insert(index, registration.variant());
+        }
+    }
     Schema::Enum(Enum {
         name: "DatasetConfig",
         doc: "",
@@ -213,8 +210,22 @@ static CHOICES: LazyLock<Schema> = LazyLock::new(|| {
 
 /// A field that chooses any registered dataset whose items are `Item`: `{type: table, path: a.csv}`.
 ///
-/// The dataset's own settings stand beside `type` and `path`. They are checked when the config
+/// The dataset's own settings are written beside `type` and `path`. They are checked when the config
 /// loads, and the data is read by [`open`](Self::open).
+///
+/// ```
+/// use hyperconf::Config;
+/// use hyperconf::data::{DatasetConfig, Image};
+///
+/// #[derive(Config)]
+/// struct Train {
+///     dataset: DatasetConfig<Image>,
+/// }
+///
+/// let train = Train::from_args(["dataset={type: image_folder, path: photos, ids: stem}"])?;
+/// assert_eq!(train.dataset.name(), "image_folder");
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 pub struct DatasetConfig<Item> {
     name: &'static str,
     path: ExpandedPath,
@@ -249,23 +260,27 @@ impl<Item: 'static> DatasetConfig<Item> {
     ///
     /// Those of its [`Load::load`].
     pub fn open(&self) -> Result<Box<dyn Dataset<Item = Item>>> {
-        let registration = Registration::find::<Item>(self.name).map_err(invalid)?;
-        let opened = (registration.open)(&self.path, &self.settings).map_err(|error| {
-            let noted = |problem: Problem| match problem.kind() {
-                ProblemKind::Custom => problem.note(format!(
-                    "in the `{}` dataset at `{}`",
-                    self.name,
-                    self.path.display()
-                )),
-                _ => problem,
-            };
-            Error::new(error.into_problems().into_iter().map(noted).collect())
-        })?;
-        opened
-            .downcast()
-            .map(|dataset| *dataset)
-            .map_err(|_| invalid("the dataset has other items than it registered").into())
+        let registration = Registration::find::<Item>(self.name).map_err(Problem::invalid)?;
+        match (registration.open)(&self.path, &self.settings).map(|it| it.downcast()) {
+            Ok(Ok(dataset)) => Ok(*dataset),
+            Ok(Err(_)) => {
+                Err(Problem::invalid("the dataset has other items than it registered").into())
+            }
+            Err(error) => Err(naming_dataset(error, self.name, &self.path)),
+        }
     }
+}
+
+/// Says which dataset a custom error came from, since its own text may not.
+fn naming_dataset(error: Error, name: &str, path: &Path) -> Error {
+    let mut problems = Vec::new();
+    for mut problem in error.into_problems() {
+        if problem.kind() == ProblemKind::Custom {
+            problem = problem.note(format!("in the `{name}` dataset at `{}`", path.display()));
+        }
+        problems.push(problem);
+    }
+    Error::new(problems)
 }
 
 #[diagnostic::do_not_recommend]
@@ -277,30 +292,25 @@ impl<Item: 'static> Setting for DatasetConfig<Item> {
         let registration = Registration::find::<Item>(name.text("a dataset's name")?)
             .map_err(|reason| name.refuse("cannot be used").note(reason))?;
         let settings = select(input.value(), |key| key != TAG && key != PATH);
-        match (
-            input.entry(PATH, &input.value()[PATH]).decode(),
-            (registration.check)(input.with(&settings)),
-        ) {
+        let path = input.entry(PATH, &input.value()[PATH]).decode();
+        match (path, (registration.check)(input.with(&settings))) {
             (Ok(path), Ok(settings)) => Ok(Self {
                 name: registration.name,
                 path,
                 settings,
                 item: PhantomData,
             }),
-            (path, settings) => Err(Error::new(
-                path.err()
-                    .into_iter()
-                    .chain(settings.err())
-                    .flat_map(Error::into_problems)
-                    .collect(),
-            )),
+            (Err(first), Err(second)) => {
+                Err(Error::new([first.problems(), second.problems()].concat()))
+            }
+            (Err(error), _) | (_, Err(error)) => Err(error),
         }
     }
 
     fn encode(&self) -> Value {
-        let own = [(TAG, self.name.into()), (PATH, self.path.encode())];
-        let mut entries =
-            Map::from_iter(own.map(|(key, value)| (Key::text(key, Origin::CODE), value)));
+        let mut entries = Map::default();
+        entries.push(Key::text(TAG, Origin::CODE), self.name.into());
+        entries.push(Key::text(PATH, Origin::CODE), self.path.encode());
         entries.extend(self.settings.clone().into_entries());
         Value::map(entries, Origin::CODE)
     }

@@ -1,19 +1,21 @@
 //! A dataset in an order that other parties can share.
 
-use hyperconf_core::error::Result;
+use hyperconf_core::error::{Problem, Result};
 
-use super::dataset::{forward_properties, invalid};
-use super::{Dataset, SampleIds, Subset};
+use super::dataset::{Dataset, forward_properties};
+use super::ids::SampleIds;
+use super::subset::Subset;
 
 const DEFAULT_SEED: u32 = 100;
 
 /// A dataset in the [order of its ids](SampleIds::order), as FATE's `ShuffleWrapDataset` has it.
 ///
 /// `get(i)` always belongs to the `i`-th of its ids. Mode, kind and classes are the dataset's.
+/// The [module's page](crate::data) has an example.
 #[derive(Clone, Debug)]
 pub struct Shuffled<D> {
     subset: Subset<D>,
-    /// Those of the dataset's rows.
+    /// The ids in the order of the dataset's own rows.
     ids: SampleIds,
 }
 
@@ -33,10 +35,10 @@ impl<D: Dataset> Shuffled<D> {
     ///
     /// If the dataset has more or fewer ids than rows.
     pub fn with_seed(dataset: D, seed: Option<u32>) -> Result<Self> {
-        let ids = dataset
-            .ids()
-            .cloned()
-            .map_or_else(|| SampleIds::generated(dataset.kind(), dataset.len()), Ok)?;
+        let ids = match dataset.ids() {
+            Some(ids) => ids.clone(),
+            None => SampleIds::generated(dataset.kind(), dataset.len())?,
+        };
         Self::with_ids(dataset, ids, seed)
     }
 
@@ -73,25 +75,23 @@ impl<D: Dataset> Shuffled<D> {
         Ok(())
     }
 
-    /// Takes FATE's `idx_map`: where sorting by id gives a key's row, its value's row is served.
+    /// Takes FATE's `idx_map`. The rows are sorted by id, and then each is replaced by its value in the map.
     ///
-    /// It is about rows, so it suits only a party whose rows lie as those of the sender do.
+    /// The map holds row numbers, so this party's rows must be in the same order as the sender's.
     ///
     /// # Errors
     ///
     /// Unless the keys, and the values too, are each row once. The order is then unchanged.
     pub fn adopt_index_map(&mut self, map: impl IntoIterator<Item = (usize, usize)>) -> Result<()> {
         let refuse = |reason: String| {
-            Err(invalid(format!("the index map is not a permutation: {reason}")).into())
+            Err(Problem::invalid(format!("the index map is not a permutation: {reason}")).into())
         };
         let length = self.len();
         let (mut served, mut is_value) = (vec![None; length], vec![false; length]);
         for (key, value) in map {
             if key.max(value) >= length {
-                return refuse(format!(
-                    "there is no row {} in a dataset of {length}",
-                    key.max(value)
-                ));
+                let row = key.max(value);
+                return refuse(format!("there is no row {row} in a dataset of {length}"));
             } else if served[key].replace(value).is_some() {
                 return refuse(format!("it has the key {key} twice"));
             } else if std::mem::replace(&mut is_value[value], true) {
@@ -101,13 +101,9 @@ impl<D: Dataset> Shuffled<D> {
         if let Some(row) = served.iter().position(Option::is_none) {
             return refuse(format!("it lacks the key {row}"));
         }
-        self.subset.set_rows(
-            self.ids
-                .order(None)
-                .into_iter()
-                .filter_map(|row| served[row])
-                .collect(),
-        );
+        let sorted = self.ids.order(None);
+        let rows = sorted.into_iter().filter_map(|row| served[row]).collect();
+        self.subset.set_rows(rows);
         Ok(())
     }
 

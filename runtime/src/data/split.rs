@@ -1,9 +1,9 @@
 //! Batches and shards.
 
-use hyperconf_core::error::Result;
+use hyperconf_core::error::{Problem, Result};
 
-use super::dataset::invalid;
-use super::{Dataset, Subset};
+use super::dataset::Dataset;
+use super::subset::Subset;
 use crate::Config;
 
 /// What to do when the rows do not divide evenly.
@@ -20,7 +20,7 @@ pub enum Remainder {
 }
 
 impl Remainder {
-    /// How many rows are served, where a multiple of `unit` divides evenly.
+    /// How many rows are served, if parts are even when that is a multiple of `unit`.
     fn served(self, rows: usize, unit: usize) -> usize {
         match self {
             Self::Keep => rows,
@@ -35,21 +35,33 @@ impl Remainder {
 /// # Errors
 ///
 /// If `size` is 0. A batch fails if one of its items does.
+///
+/// ```
+/// # struct Numbers(usize);
+/// # impl hyperconf::data::Dataset for Numbers {
+/// #     type Item = usize;
+/// #     fn len(&self) -> usize { self.0 }
+/// #     fn get(&self, index: usize) -> hyperconf::Result<usize> { Ok(index) }
+/// # }
+/// use hyperconf::data::{Remainder, batches};
+///
+/// let last = batches(Numbers(5), 2, Remainder::Pad)?.last().unwrap();
+/// assert_eq!(last?, [4, 0]);
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 pub fn batches<D: Dataset>(
     dataset: D,
     size: usize,
     remainder: Remainder,
 ) -> Result<impl ExactSizeIterator<Item = Result<Vec<D::Item>>>> {
     if size == 0 {
-        return Err(invalid("a batch must have at least one row").into());
+        return Err(Problem::invalid("a batch must have at least one row").into());
     }
     let rows = dataset.len();
     let served = remainder.served(rows, size);
     let batch = move |start: usize| {
-        (start..served)
-            .take(size)
-            .map(|index| dataset.get(index % rows))
-            .collect()
+        let indices = (start..served).take(size);
+        indices.map(|index| dataset.get(index % rows)).collect()
     };
     Ok((0..served).step_by(size).map(batch))
 }
@@ -59,6 +71,19 @@ pub fn batches<D: Dataset>(
 /// # Errors
 ///
 /// Unless `rank` is less than `world_size`, and as [`Subset::new`].
+///
+/// ```
+/// # struct Numbers(usize);
+/// # impl hyperconf::data::Dataset for Numbers {
+/// #     type Item = usize;
+/// #     fn len(&self) -> usize { self.0 }
+/// #     fn get(&self, index: usize) -> hyperconf::Result<usize> { Ok(index) }
+/// # }
+/// use hyperconf::data::{Remainder, shard};
+///
+/// assert_eq!(shard(Numbers(5), 1, 2, Remainder::Keep)?.rows(), [1, 3]);
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 pub fn shard<D: Dataset>(
     dataset: D,
     rank: usize,
@@ -66,10 +91,8 @@ pub fn shard<D: Dataset>(
     remainder: Remainder,
 ) -> Result<Subset<D>> {
     if rank >= world_size {
-        return Err(invalid(format!(
-            "there is no rank {rank} in a world of {world_size}"
-        ))
-        .into());
+        let message = format!("there is no rank {rank} in a world of {world_size}");
+        return Err(Problem::invalid(message).into());
     }
     let rows = dataset.len();
     let served = (rank..remainder.served(rows, world_size)).step_by(world_size);

@@ -3,21 +3,35 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use hyperconf_core::error::Result;
+use hyperconf_core::error::{Problem, Result};
 
-use super::dataset::{forward_properties, invalid, no_such_row};
-use super::{Dataset, SampleIds};
+use super::dataset::{Dataset, forward_properties, no_such_row};
+use super::ids::SampleIds;
 
 /// Chosen rows of a dataset, in a chosen order: a split, or a [`shard`](super::shard).
 ///
 /// To take several from one dataset, give each a reference or an `Arc`.
+///
+/// ```
+/// # struct Numbers(usize);
+/// # impl hyperconf::data::Dataset for Numbers {
+/// #     type Item = usize;
+/// #     fn len(&self) -> usize { self.0 }
+/// #     fn get(&self, index: usize) -> hyperconf::Result<usize> { Ok(index) }
+/// # }
+/// use hyperconf::data::{Dataset, Subset};
+///
+/// let validation = Subset::new(Numbers(10), 8..10)?;
+/// assert_eq!((validation.len(), validation.get(0)?), (2, 8));
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Subset<D> {
     pub(super) dataset: D,
-    pub(super) rows: Vec<usize>,
-    /// Those of all the dataset's rows.
-    pub(super) all_ids: Option<SampleIds>,
-    /// Those of `rows`, once they are wanted.
+    rows: Vec<usize>,
+    /// The ids of all the dataset's rows.
+    all_ids: Option<SampleIds>,
+    /// The ids of `rows`, made on first use.
     ids: OnceLock<Option<SampleIds>>,
 }
 
@@ -39,11 +53,9 @@ impl<D: Dataset> Subset<D> {
     ) -> Result<Self> {
         let length = dataset.len();
         if let Some(ids) = all_ids.as_ref().filter(|ids| ids.len() != length) {
-            return Err(invalid(format!(
-                "there are {} sample ids for a dataset of {length} rows",
-                ids.len()
-            ))
-            .into());
+            let count = ids.len();
+            let message = format!("there are {count} sample ids for a dataset of {length} rows");
+            return Err(Problem::invalid(message).into());
         }
         match rows.iter().find(|&&row| row >= length) {
             Some(&row) => Err(no_such_row(row, length)),
@@ -74,18 +86,15 @@ impl<D: Dataset> Dataset for Subset<D> {
     }
 
     fn get(&self, index: usize) -> Result<D::Item> {
-        self.dataset.get(
-            *self
-                .rows
-                .get(index)
-                .ok_or_else(|| no_such_row(index, self.len()))?,
-        )
+        match self.rows.get(index) {
+            Some(&row) => self.dataset.get(row),
+            None => Err(no_such_row(index, self.len())),
+        }
     }
 
     fn ids(&self) -> Option<&SampleIds> {
-        self.ids
-            .get_or_init(|| self.all_ids.as_ref()?.select(&self.rows))
-            .as_ref()
+        let select = || self.all_ids.as_ref()?.select(&self.rows);
+        self.ids.get_or_init(select).as_ref()
     }
 
     forward_properties!(self => self.dataset);

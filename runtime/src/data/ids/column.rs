@@ -4,17 +4,23 @@ use hyperconf_core::error::Problem;
 
 use super::SampleId;
 
-/// Rows are counted in 32 bits, which halves the memory, and is as far as NumPy draws in 32 bits.
+/// 32 bits halve the memory. For more rows, NumPy would also draw its random numbers differently.
 pub(in crate::data) type RowIndex = u32;
 
 #[derive(Clone, PartialEq, Eq)]
-pub(in crate::data) enum Column {
+pub(in crate::data) enum IdColumn {
     Integers(Vec<i64>),
-    /// All the texts in one, and where each ends.
+    /// All the texts joined, and where each ends.
     Texts(String, Vec<u32>),
 }
 
-impl Column {
+impl Default for IdColumn {
+    fn default() -> Self {
+        Self::Integers(Vec::new())
+    }
+}
+
+impl IdColumn {
     pub fn of_texts(rows: usize) -> Self {
         Self::Texts(String::new(), Vec::with_capacity(rows))
     }
@@ -49,16 +55,14 @@ impl Column {
             (Self::Integers(numbers), SampleId::Text(_)) => {
                 let numbers = std::mem::take(numbers);
                 *self = Self::of_texts(numbers.len());
-                numbers
-                    .into_iter()
-                    .map(SampleId::Integer)
-                    .chain([id])
-                    .try_for_each(|id| self.push(id))?;
+                for number in numbers {
+                    self.push(SampleId::Integer(number))?;
+                }
+                self.push(id)?;
             }
             (Self::Texts(all, ends), SampleId::Text(text)) => {
-                ends.push(
-                    u32::try_from(all.len() + text.len()).map_err(|_| too_many("4 GiB of text"))?,
-                );
+                let end = u32::try_from(all.len() + text.len());
+                ends.push(end.map_err(|_| too_many("4 GiB of text"))?);
                 all.push_str(text);
             }
         }
@@ -77,30 +81,62 @@ impl Column {
 
     /// The rows in the order of their ids, or else two rows that have the same one.
     pub fn sorted(&self) -> Result<Vec<RowIndex>, [usize; 2]> {
-        let mut entries: Vec<_> = (0..)
-            .take(self.len())
-            .map(|row| Entry { key: 0, row })
-            .collect();
-        match self {
-            Self::Integers(numbers) => {
-                sort_by(&mut entries, |row| numbers[row].abs_diff(i64::MIN));
-                if let Some(tie) = ties(&mut entries).next() {
-                    return Err(first_two(tie));
+        let mut entries = vec![Entry { key: 0, row: 0 }; self.len()];
+        for (row, entry) in entries.iter_mut().enumerate() {
+            entry.row = row as RowIndex;
+        }
+        // Each group of entries is equal in its first `depth` bytes, and is sorted by the next ones.
+        let mut groups = vec![(&mut entries[..], 0)];
+        while let Some((group, depth)) = groups.pop() {
+            let depth = self.set_keys(group, depth);
+            group.sort_unstable_by_key(|entry| entry.key);
+            for tie in group.chunk_by_mut(|a, b| a.key == b.key) {
+                if tie.len() == 1 {
+                    continue;
                 }
-            }
-            Self::Texts(all, ends) => {
-                sort_texts(&mut entries, |row| &all.as_bytes()[span(ends, row)])?
+                match self.at(tie[0].row as usize) {
+                    SampleId::Text(text) if text.len() > depth => groups.push((tie, depth)),
+                    _ => return Err(first_two_rows(tie)),
+                }
             }
         }
         Ok(entries.iter().map(|entry| entry.row).collect())
     }
+
+    /// Gives each entry a key that sorts as its id does from the byte `depth` on.
+    /// Returns the depth up to which equal keys mean equal texts.
+    fn set_keys(&self, entries: &mut [Entry], depth: usize) -> usize {
+        let (all, ends) = match self {
+            Self::Texts(all, ends) => (all.as_bytes(), ends),
+            Self::Integers(numbers) => {
+                for entry in entries {
+                    entry.key = numbers[entry.row as usize].abs_diff(i64::MIN);
+                }
+                return 0;
+            }
+        };
+        // The order of UTF-8 bytes is that of code points.
+        let text = |entry: &Entry| &all[span(ends, entry.row as usize)][depth..];
+        let mut prefix = entries.first().map_or(&[][..], text);
+        for entry in &*entries {
+            let shared = prefix.iter().zip(text(entry)).take_while(|(a, b)| a == b);
+            prefix = &prefix[..shared.count()];
+        }
+        for entry in entries {
+            let rest = &text(entry)[prefix.len()..];
+            let (mut key, taken) = ([0; KEY_BYTES + 1], rest.len().min(KEY_BYTES));
+            key[..taken].copy_from_slice(&rest[..taken]);
+            key[KEY_BYTES] = rest.len().min(KEY_BYTES + 1) as u8;
+            entry.key = u64::from_be_bytes(key);
+        }
+        depth + prefix.len() + KEY_BYTES
+    }
 }
 
-fn span(ends: &[u32], row: usize) -> std::ops::Range<usize> {
-    row.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[row] as usize
-}
+/// How many bytes of text a key holds. Its last byte is the length, so that shorter texts come first.
+const KEY_BYTES: usize = 7;
 
-/// A row beside its key, so that comparing two needs no trip to their texts.
+/// A row with its sort key, so that a comparison does not have to fetch the ids.
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
 struct Entry {
@@ -108,52 +144,15 @@ struct Entry {
     row: RowIndex,
 }
 
-fn sort_by(entries: &mut [Entry], key: impl Fn(usize) -> u64) {
-    entries
-        .iter_mut()
-        .for_each(|entry| entry.key = key(entry.row as usize));
-    entries.sort_unstable_by_key(|entry| entry.key);
+fn span(ends: &[u32], row: usize) -> std::ops::Range<usize> {
+    row.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[row] as usize
 }
 
-fn ties(entries: &mut [Entry]) -> impl Iterator<Item = &mut [Entry]> {
-    entries
-        .chunk_by_mut(|a, b| a.key == b.key)
-        .filter(|tie| tie.len() > 1)
-}
-
-fn first_two(tie: &mut [Entry]) -> [usize; 2] {
-    tie.sort_unstable_by_key(|entry| entry.row);
-    [tie[0].row as usize, tie[1].row as usize]
-}
-
-/// How many bytes of a text one key holds. Its last byte is how many are left, up to one more.
-const KEY_BYTES: usize = 7;
-
-/// Sorts by the first bytes that differ, then each tie by its next ones. UTF-8 sorts by code point.
-fn sort_texts<'a>(
-    entries: &mut [Entry],
-    text: impl Fn(usize) -> &'a [u8],
-) -> Result<(), [usize; 2]> {
-    let mut waiting = vec![(entries, 0)];
-    while let Some((entries, known)) = waiting.pop() {
-        let texts = entries
-            .iter()
-            .map(|entry| &text(entry.row as usize)[known..]);
-        let common = texts.reduce(|a, b| &a[..a.iter().zip(b).take_while(|(a, b)| a == b).count()]);
-        let start = known + common.map_or(0, <[u8]>::len);
-        sort_by(entries, |row| {
-            let rest = &text(row)[start..];
-            let (mut key, taken) = ([0; KEY_BYTES + 1], rest.len().min(KEY_BYTES));
-            key[..taken].copy_from_slice(&rest[..taken]);
-            key[KEY_BYTES] = rest.len().min(KEY_BYTES + 1) as u8;
-            u64::from_be_bytes(key)
-        });
-        for tie in ties(entries) {
-            if text(tie[0].row as usize).len() <= start + KEY_BYTES {
-                return Err(first_two(tie));
-            }
-            waiting.push((tie, start + KEY_BYTES));
-        }
+fn first_two_rows(entries: &[Entry]) -> [usize; 2] {
+    let (mut first, mut second) = (usize::MAX, usize::MAX);
+    for entry in entries {
+        second = second.min(first.max(entry.row as usize));
+        first = first.min(entry.row as usize);
     }
-    Ok(())
+    [first, second]
 }

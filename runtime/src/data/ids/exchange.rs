@@ -1,13 +1,12 @@
-//! Ids on their way between parties.
+//! Sending ids to another party, and matching that party's ids with ours.
 
 use std::fmt;
 
-use hyperconf_core::error::Result;
+use hyperconf_core::error::{Problem, Result};
 use serde::de::{self, DeserializeSeed, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Column, SampleId, SampleIds};
-use crate::data::dataset::invalid;
+use super::{IdColumn, Indexed, SampleId, SampleIds};
 
 /// How many ids a message names.
 const NAMED: usize = 3;
@@ -17,42 +16,44 @@ impl SampleIds {
     fn row_of(&self, id: SampleId<'_>) -> Option<usize> {
         let digits;
         let id = match (&self.0.column, id) {
-            (Column::Texts(..), SampleId::Integer(number)) => {
+            (IdColumn::Texts(..), SampleId::Integer(number)) => {
                 digits = number.to_string();
                 SampleId::Text(&digits)
             }
-            (Column::Integers(_), SampleId::Text(text)) => SampleId::of_spelling(text),
+            (IdColumn::Integers(_), SampleId::Text(text)) => SampleId::parse(text),
             _ => id,
         };
-        let position = self
-            .0
-            .sorted
-            .binary_search_by_key(&id, |&row| self.0.column.at(row as usize));
-        position
-            .ok()
-            .map(|position| self.0.sorted[position] as usize)
+        let Indexed { column, sorted } = &*self.0;
+        let position = sorted.binary_search_by_key(&id, |&row| column.at(row as usize));
+        Some(sorted[position.ok()?] as usize)
     }
 
     /// Our row for each of `theirs`, if the two are the same set.
     pub(in crate::data) fn rows_in_order_of(&self, theirs: &Self) -> Result<Vec<usize>> {
-        let rows: Option<Vec<_>> = theirs.iter().map(|id| self.row_of(id)).collect();
-        if let Some(rows) = rows.filter(|rows| rows.len() == self.len()) {
+        let mut rows = Vec::with_capacity(theirs.len());
+        for id in theirs.iter() {
+            let Some(row) = self.row_of(id) else { break };
+            rows.push(row);
+        }
+        if rows.len() == theirs.len() && rows.len() == self.len() {
             return Ok(rows);
         }
-        let mut problem = invalid("the order is of other samples than the dataset has");
-        for (these, others, place) in [(theirs, self, "the order"), (self, theirs, "the dataset")] {
-            let mut lacking = these.iter().filter(|&id| others.row_of(id).is_none());
-            let named: Vec<_> = lacking
-                .by_ref()
-                .take(NAMED)
-                .map(|id| format!("`{id}`"))
-                .collect();
-            let more = match lacking.count() {
-                0 => String::new(),
-                more => format!(" and {more} more"),
-            };
-            if !named.is_empty() {
-                problem = problem.note(format!("only {place} has {}{more}", named.join(", ")));
+        let mut problem = Problem::invalid("the order is of other samples than the dataset has");
+        for (these, others, side) in [(theirs, self, "the order"), (self, theirs, "the dataset")] {
+            let (mut note, mut count) = (format!("only {side} has"), 0);
+            for id in these.iter() {
+                if others.row_of(id).is_none() {
+                    count += 1;
+                    if count <= NAMED {
+                        note += &format!("{} `{id}`", if count > 1 { "," } else { "" });
+                    }
+                }
+            }
+            if count > NAMED {
+                note += &format!(" and {} more", count - NAMED);
+            }
+            if count > 0 {
+                problem = problem.note(note);
             }
         }
         Err(problem.into())
@@ -60,16 +61,16 @@ impl SampleIds {
 }
 
 impl<'a> SampleId<'a> {
-    /// An integer, if `text` is just how one is written: not `007` or `+7`.
-    pub(in crate::data) fn of_spelling(text: &'a str) -> Self {
+    /// An integer if `text` is the usual spelling of one. `007` and `+7` stay text.
+    pub(in crate::data) fn parse(text: &'a str) -> Self {
         let is_padded = matches!(
             text.as_bytes(),
             [b'+', ..] | [b'0', _, ..] | [b'-', b'0', ..]
         );
-        text.parse()
-            .ok()
-            .filter(|_| !is_padded)
-            .map_or(Self::Text(text), Self::Integer)
+        match text.parse() {
+            Ok(number) if !is_padded => Self::Integer(number),
+            _ => Self::Text(text),
+        }
     }
 }
 
@@ -88,33 +89,33 @@ impl Serialize for SampleIds {
     }
 }
 
-/// From a list of integers or strings. A mix is all text, as it is to NumPy.
+/// Reads a list of integers or strings. A mix becomes all text, as in NumPy.
 impl<'de> Deserialize<'de> for SampleIds {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let column = deserializer.deserialize_seq(List)?;
+        let column = deserializer.deserialize_seq(ListVisitor)?;
         Self::checked(column).map_err(|error| de::Error::custom(error.problems()[0].message()))
     }
 }
 
-struct List;
+struct ListVisitor;
 
-impl<'de> Visitor<'de> for List {
-    type Value = Column;
+impl<'de> Visitor<'de> for ListVisitor {
+    type Value = IdColumn;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a list of sample ids")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut ids: A) -> Result<Column, A::Error> {
-        let mut column = Column::Integers(Vec::new());
-        while ids.next_element_seed(Push(&mut column))?.is_some() {}
+    fn visit_seq<A: SeqAccess<'de>>(self, mut ids: A) -> Result<IdColumn, A::Error> {
+        let mut column = IdColumn::default();
+        while ids.next_element_seed(IdVisitor(&mut column))?.is_some() {}
         Ok(column)
     }
 }
 
-struct Push<'a>(&'a mut Column);
+struct IdVisitor<'a>(&'a mut IdColumn);
 
-impl Push<'_> {
+impl IdVisitor<'_> {
     fn id<E: de::Error>(self, id: SampleId<'_>) -> Result<(), E> {
         self.0
             .push(id)
@@ -122,7 +123,7 @@ impl Push<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Push<'_> {
+impl<'de> DeserializeSeed<'de> for IdVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -130,7 +131,7 @@ impl<'de> DeserializeSeed<'de> for Push<'_> {
     }
 }
 
-impl Visitor<'_> for Push<'_> {
+impl Visitor<'_> for IdVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

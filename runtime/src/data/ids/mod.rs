@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use hyperconf_core::error::{Problem, ProblemKind, Result};
 
-pub(super) use self::column::Column;
+pub(super) use self::column::IdColumn;
 use self::column::RowIndex;
 
 /// A different id for each row: all integers, or all text. Cloning is cheap.
@@ -28,7 +28,7 @@ pub struct SampleIds(Arc<Indexed>);
 
 #[derive(PartialEq, Eq)]
 struct Indexed {
-    column: Column,
+    column: IdColumn,
     sorted: Vec<RowIndex>,
 }
 
@@ -48,9 +48,11 @@ impl SampleIds {
     ///
     /// Names an id that two rows have. The ids may take 4 GiB in all.
     pub fn from_strings(ids: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
-        let mut ids = ids.into_iter();
-        let mut column = Column::of_texts(ids.size_hint().0);
-        ids.try_for_each(|id| column.push(SampleId::Text(id.as_ref())))?;
+        let ids = ids.into_iter();
+        let mut column = IdColumn::of_texts(ids.size_hint().0);
+        for id in ids {
+            column.push(SampleId::Text(id.as_ref()))?;
+        }
         Self::checked(column)
     }
 
@@ -60,9 +62,10 @@ impl SampleIds {
     ///
     /// Names an id that two rows have.
     pub fn from_ints(ids: impl IntoIterator<Item = i64>) -> Result<Self> {
-        let mut column = Column::Integers(Vec::new());
-        ids.into_iter()
-            .try_for_each(|id| column.push(SampleId::Integer(id)))?;
+        let mut column = IdColumn::default();
+        for id in ids {
+            column.push(SampleId::Integer(id))?;
+        }
         Self::checked(column)
     }
 
@@ -72,7 +75,7 @@ impl SampleIds {
     ///
     /// If they would take more than 4 GiB.
     pub fn generated(prefix: impl fmt::Display, rows: usize) -> Result<Self> {
-        let (mut column, mut id) = (Column::of_texts(0), format!("{prefix}_"));
+        let (mut column, mut id) = (IdColumn::of_texts(0), format!("{prefix}_"));
         let start = id.len();
         for row in 0..rows {
             id.truncate(start);
@@ -83,15 +86,15 @@ impl SampleIds {
         Self::checked(column)
     }
 
-    fn checked(column: Column) -> Result<Self> {
+    fn checked(column: IdColumn) -> Result<Self> {
         Self::new(column).map_err(|(id, [first, second])| {
             let message = format!("rows {first} and {second} have the same sample id `{id}`");
             Problem::new(ProblemKind::DuplicateKey, message).into()
         })
     }
 
-    /// Fails with an id, and two rows that have it.
-    pub(super) fn new(mut column: Column) -> Result<Self, (String, [usize; 2])> {
+    /// Fails with a repeated id and the first two rows that have it.
+    pub(super) fn new(mut column: IdColumn) -> Result<Self, (String, [usize; 2])> {
         column.shrink();
         match column.sorted() {
             Ok(sorted) => Ok(Self(Arc::new(Indexed { column, sorted }))),
@@ -102,12 +105,12 @@ impl SampleIds {
     /// The ids of these rows, which must exist. There are none if a row is repeated.
     pub(super) fn select(&self, rows: &[usize]) -> Option<Self> {
         let mut column = match self.0.column {
-            Column::Integers(_) => Column::Integers(Vec::with_capacity(rows.len())),
-            Column::Texts(..) => Column::of_texts(rows.len()),
+            IdColumn::Integers(_) => IdColumn::Integers(Vec::with_capacity(rows.len())),
+            IdColumn::Texts(..) => IdColumn::of_texts(rows.len()),
         };
-        rows.iter()
-            .try_for_each(|&row| column.push(self.0.column.at(row)))
-            .ok()?;
+        for &row in rows {
+            column.push(self.0.column.at(row)).ok()?;
+        }
         Self::new(column).ok()
     }
 
@@ -134,15 +137,17 @@ impl SampleIds {
     /// The rows sorted by id, and then, with a seed, shuffled exactly as by NumPy's
     /// `np.random.seed(seed)` and `np.random.shuffle`.
     ///
-    /// Parties that hold the same ids thus visit them in the same order, however their rows lie.
+    /// Parties that hold the same ids thus visit them in the same order, whatever the order of their rows.
     pub fn order(&self, seed: Option<u32>) -> Vec<usize> {
         let mut rows: Vec<_> = self.0.sorted.iter().map(|&row| row as usize).collect();
         if let Some(seed) = seed {
             let mut random = rand_mt::Mt::new(seed);
             for last in (1..rows.len() as RowIndex).rev() {
                 let mask = RowIndex::MAX >> last.leading_zeros();
-                let mut draws = std::iter::repeat_with(|| random.next_u32() & mask);
-                let other = draws.find(|&draw| draw <= last).unwrap_or(last);
+                let mut other = random.next_u32() & mask;
+                while other > last {
+                    other = random.next_u32() & mask;
+                }
                 rows.swap(last as usize, other as usize);
             }
         }

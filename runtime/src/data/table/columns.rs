@@ -1,10 +1,11 @@
 //! What each column of a table is for.
 
+use std::collections::HashSet;
+
 use hyperconf_core::error::{Problem, ProblemKind, suggest};
 use hyperconf_core::origin::Origin;
 
-use super::TableSettings;
-use crate::data::dataset::invalid;
+use super::settings::TableSettings;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -12,112 +13,95 @@ pub(super) enum Role {
     Id,
     Label,
     Dropped,
-    /// It has no name, so it must be empty.
-    Blank,
+    /// Its cells must be empty.
+    Unnamed,
 }
 
 pub(super) fn id_names(settings: &TableSettings) -> Vec<&str> {
-    settings
-        .id
-        .as_deref()
-        .map_or(vec!["id", "sid"], |name| vec![name])
+    let name = settings.id.as_deref();
+    name.map_or(vec!["id", "sid"], |name| vec![name])
 }
 
 pub(super) fn label_names(settings: &TableSettings) -> Vec<&str> {
-    settings
-        .label
-        .as_deref()
-        .map_or(vec!["y", "label", "target"], |name| vec![name])
+    let name = settings.label.as_deref();
+    name.map_or(vec!["y", "label", "target"], |name| vec![name])
 }
 
-/// Letter case and stray spaces do not count.
+/// Compares without regard to letter case or stray spaces.
 pub(super) fn is_same_name(a: &str, b: &str) -> bool {
-    let words = |name: &str| {
-        name.split_whitespace()
-            .map(str::to_lowercase)
-            .collect::<Vec<_>>()
-    };
-    words(a) == words(b)
+    let [a, b] = [a, b].map(|name| name.split_whitespace().map(str::to_lowercase));
+    a.eq(b)
 }
 
-/// The role of each of the columns `names`. `at` points at one of them.
+/// The columns that `wanted` names.
+fn matching(names: &[String], wanted: &str) -> Vec<usize> {
+    let columns = 0..names.len();
+    columns
+        .filter(|&it| is_same_name(&names[it], wanted))
+        .collect()
+}
+
+/// The role of each column. `origin` locates a column's name, for messages.
 pub(super) fn roles(
     names: &[String],
     settings: &TableSettings,
-    at: impl Fn(usize) -> Origin,
+    origin: &dyn Fn(usize) -> Origin,
 ) -> Result<Vec<Role>, Problem> {
-    let mut roles: Vec<_> = names
-        .iter()
-        .map(|name| {
-            if name.is_empty() {
-                Role::Blank
-            } else {
-                Role::Feature
-            }
-        })
-        .collect();
-    let matching = |wanted: &str| {
-        Vec::from_iter((0..names.len()).filter(|&column| is_same_name(&names[column], wanted)))
-    };
-    let unknown = |setting: &str, name: &str| {
+    let named_by = |setting: &str, name: &str| {
+        let columns = matching(names, name);
+        if !columns.is_empty() {
+            return Ok(columns);
+        }
         let known: Vec<_> = names.iter().map(String::as_str).collect();
-        let problem = Problem::new(
-            ProblemKind::UnknownKey,
-            format!("there is no column `{name}`, which `{setting}` names"),
-        );
-        problem
-            .at(&at(0))
-            .maybe_help(suggest::for_key(name, &known))
+        let message = format!("there is no column `{name}`, which `{setting}` names");
+        let problem = Problem::new(ProblemKind::UnknownKey, message).at(&origin(0));
+        Err(problem.maybe_help(suggest::for_key(name, &known)))
     };
+    let repeated = |column: usize| {
+        let message = format!("two columns are named `{}`", names[column]);
+        Problem::new(ProblemKind::DuplicateKey, message).at(&origin(column))
+    };
+    let mut roles = vec![Role::Feature; names.len()];
     for name in &settings.drop {
-        let columns = Some(matching(name))
-            .filter(|it| !it.is_empty())
-            .ok_or_else(|| unknown("drop", name))?;
-        columns
-            .into_iter()
-            .for_each(|column| roles[column] = Role::Dropped);
+        for column in named_by("drop", name)? {
+            roles[column] = Role::Dropped;
+        }
     }
-    let mut seen = std::collections::HashSet::new();
-    let twice = |column: usize| {
-        Problem::new(
-            ProblemKind::DuplicateKey,
-            format!("two columns are named `{}`", names[column]),
-        )
-        .at(&at(column))
-    };
-    if let Some(column) =
-        (0..names.len()).find(|&it| roles[it] == Role::Feature && !seen.insert(&names[it]))
-    {
-        return Err(twice(column));
+    let mut seen = HashSet::new();
+    for (column, name) in names.iter().enumerate() {
+        match roles[column] {
+            Role::Feature if name.is_empty() => roles[column] = Role::Unnamed,
+            Role::Feature if !seen.insert(name) => return Err(repeated(column)),
+            _ => {}
+        }
     }
     let mut special = [
         (Role::Id, "id", &settings.id, id_names(settings)),
         (Role::Label, "label", &settings.label, label_names(settings)),
     ];
-    // A column that is configured for one role is not taken for the other by its name.
-    special.sort_by_key(|(_, _, configured, _)| configured.is_none());
+    // A setting goes first, so that `label: id` is not overruled by the usual meaning of `id`.
+    if settings.id.is_none() && settings.label.is_some() {
+        special.reverse();
+    }
     for (role, setting, configured, wanted) in special {
         let free = |name: &&str| {
-            let mut columns = matching(name);
-            columns.retain(|&column| matches!(roles[column], Role::Feature | Role::Blank));
-            // Of `Y` and `y`, a setting means the one that it spells.
+            let mut columns = matching(names, name);
+            columns.retain(|&it| matches!(roles[it], Role::Feature | Role::Unnamed));
+            // With columns `Y` and `y`, a setting means the one that it spells exactly.
             let exact = columns
                 .iter()
-                .copied()
-                .find(|&column| configured.as_ref() == Some(&names[column]));
-            exact.map_or(columns, |column| vec![column])
+                .find(|&&it| configured.as_ref() == Some(&names[it]));
+            exact.copied().map_or(columns, |column| vec![column])
         };
-        match (
-            wanted.iter().map(free).find(|it| !it.is_empty()).as_deref(),
-            configured,
-        ) {
+        let found = wanted.iter().map(free).find(|it| !it.is_empty());
+        match (found.as_deref(), configured) {
             (Some(&[column]), _) => roles[column] = role,
             (Some(&[_, second, ..]), _) => {
-                return Err(twice(second).with_help(format!("set `{setting}` to one of them")));
+                return Err(repeated(second).with_help(format!("set `{setting}` to one of them")));
             }
-            (_, Some(name)) if matching(name).is_empty() => return Err(unknown(setting, name)),
             (_, Some(name)) => {
-                return Err(invalid(format!(
+                named_by(setting, name)?;
+                return Err(Problem::invalid(format!(
                     "the column `{name}` cannot be the `{setting}`, as another setting names it"
                 )));
             }

@@ -1,19 +1,17 @@
-//! Finding a table's separator and header.
+//! Finding a table's separator and header, by trying each separator on the first lines.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
+use csv::ByteRecord;
 use hyperconf_core::error::{Problem, ProblemKind};
 
-use super::TableSettings;
-use super::columns::{self, is_same_name};
+use super::columns;
 use super::number::{self, Cell};
-use super::records::Records;
-use super::source::{Place, Source};
-use crate::data::dataset::invalid;
+use super::settings::TableSettings;
+use super::text_file::{CellPosition, TextFile};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
-/// How many lines are looked at.
-const SAMPLE: usize = 200;
+const SAMPLE_LINES: usize = 200;
 
 #[derive(Clone, Copy)]
 pub(super) struct Header {
@@ -22,217 +20,183 @@ pub(super) struct Header {
     pub byte: u64,
 }
 
-/// One record of the sample, trimmed, without empty cells at its end.
-struct Line {
-    byte: u64,
-    cells: Vec<String>,
-}
-
-/// What the sample looks like with one separator.
-struct Reading {
+/// How the sample reads with one separator.
+struct SeparatorTrial {
     separator: u8,
     /// How many cells most records have.
     width: usize,
-    /// Where the header is, or where the doubt is and why.
-    header: Result<u64, (u64, &'static str)>,
-    /// Whether the header names an id or a label.
-    is_named: bool,
+    /// Where the header starts, or else the record that leaves it in doubt.
+    byte: u64,
+    doubt: Option<&'static str>,
+    names_id_or_label: bool,
 }
 
-pub(super) fn find(source: &Source<'_>, settings: &TableSettings) -> Result<Header, Problem> {
-    let mut skipped = settings.header_line.map_or(0, |line| line.get() - 1);
-    let head = source.head(skipped.saturating_add(SAMPLE))?;
-    let first = head.first().map_or(&[][..], |line| line.trim_ascii_end());
-    if head.iter().flatten().any(|&byte| byte == 0) {
-        let problem = Problem::new(
-            ProblemKind::Syntax,
-            format!("`{}` is not text", source.path.display()),
-        );
-        return Err(problem.with_help(
+/// What the search needs to know of a record. Its cells are not kept, since they may be many.
+struct RecordSummary {
+    byte: u64,
+    /// How many cells it has, up to the last that is not empty.
+    width: usize,
+    /// How many cells are not empty. The first always counts, since pandas leaves its index unnamed.
+    filled: usize,
+    could_be_header: bool,
+    names_id_or_label: bool,
+}
+
+pub(super) fn find(file: &TextFile<'_>, settings: &TableSettings) -> Result<Header, Problem> {
+    let (sample, declared) = sample(file, settings)?;
+    let given = settings.separator.and_then(|it| u8::try_from(it).ok());
+    let given = given.or(declared);
+    let mut trials = Vec::new();
+    for &separator in given.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref) {
+        let mut records = file.records(separator, sample.clone())?;
+        let mut summaries = Vec::new();
+        while let Some(byte) = records.advance()? {
+            summaries.push(RecordSummary::new(&records.cells, byte, settings));
+            if settings.header_line.is_some() {
+                break;
+            }
+        }
+        trials.extend(SeparatorTrial::new(&summaries, separator));
+    }
+    let Some(widest) = trials.iter().rev().max_by_key(|it| it.width) else {
+        let message = format!("`{}` has no header", file.path.display());
+        return Err(Problem::invalid(message));
+    };
+    // A wrong separator makes each line one cell, so a single column needs other evidence.
+    let rank = |it: &SeparatorTrial| (it.names_id_or_label, it.width > 1);
+    let mut viable: Vec<_> = trials.iter().filter(|it| it.doubt.is_none()).collect();
+    viable.retain(|it| it.width > 1 || it.names_id_or_label || widest.width == 1);
+    let best = viable.iter().map(|it| rank(it)).max();
+    viable.retain(|it| Some(rank(it)) == best);
+
+    let origin = |byte, separator| file.origin(CellPosition { byte, column: 0 }, separator);
+    match viable[..] {
+        [a, b, ..] if a.width > 1 => {
+            let [first, second] = [a.separator, b.separator].map(char::from);
+            let problem =
+                Problem::invalid(format!("the separator could be {first:?} or {second:?}"));
+            Err(problem
+                .at(&origin(a.byte, a.separator))
+                .with_help("set `separator`"))
+        }
+        [
+            &SeparatorTrial {
+                separator, byte, ..
+            },
+            ..,
+        ] => Ok(Header { separator, byte }),
+        // The widest would be viable if it had no doubt.
+        [] => Err(Problem::invalid("cannot tell which line is the header")
+            .at(&origin(widest.byte, widest.separator))
+            .maybe_help(widest.doubt.map(str::to_owned))
+            .note(format!(
+                "set `header_line`, and `separator` if it is not {:?}",
+                char::from(widest.separator)
+            ))),
+    }
+}
+
+/// The bytes to search for the header, and the separator that Excel's `sep=` line declares.
+fn sample(
+    file: &TextFile<'_>,
+    settings: &TableSettings,
+) -> Result<(Range<u64>, Option<u8>), Problem> {
+    let skipped = settings.header_line.map_or(0, |line| line.get() - 1);
+    let (mut sample, mut declared) = (0..0, None);
+    let (mut lines, mut is_binary) = (0, false);
+    file.each_line(|line| {
+        lines += 1;
+        sample.end += line.len() as u64;
+        is_binary = line.contains(&0);
+        if let (1, Some(rest)) = (lines, line.trim_ascii_end().strip_prefix(b"sep=")) {
+            declared = Some(rest.first().copied().unwrap_or(b'\t'));
+            sample.start = sample.end;
+        } else if lines <= skipped {
+            sample.start = sample.end;
+        }
+        !is_binary && lines < skipped.saturating_add(SAMPLE_LINES)
+    })?;
+    if is_binary {
+        let message = format!("`{}` is not text", file.path.display());
+        return Err(Problem::new(ProblemKind::Syntax, message).with_help(
             "save it as CSV; for UTF-16 with no byte order mark, set `encoding` to `utf-16le`",
         ));
     }
-    // Excel's way to name the separator.
-    let declared = first
-        .strip_prefix(b"sep=")
-        .map(|rest| rest.first().copied().unwrap_or(b'\t'));
-    skipped = skipped.max(declared.is_some().into()).min(head.len());
-    let (start, sample) = (
-        head[..skipped].concat().len() as u64,
-        head[skipped..].concat(),
-    );
-    let given = settings
-        .separator
-        .and_then(|it| u8::try_from(it).ok())
-        .or(declared);
+    Ok((sample, declared))
+}
 
-    let separators = given.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
-    let mut readings: Vec<_> = separators
-        .iter()
-        .filter_map(|&it| Reading::new(&lines(&sample, it, start), it, settings))
-        .collect();
-    let widest = readings
-        .iter()
-        .rev()
-        .max_by_key(|it| it.width)
-        .map(|it| (it.separator, it.header));
-    let Some((separator, outcome)) = widest else {
-        return Err(invalid(format!(
-            "`{}` has no header",
-            source.path.display()
-        )));
-    };
-    // With the wrong separator, a line is one cell.
-    let is_one_column = |it: &Reading| it.is_named || readings.iter().all(|it| it.width == 1);
-    let viable: Vec<_> = readings
-        .iter()
-        .map(|it| it.header.is_ok() && (it.width > 1 || is_one_column(it)))
-        .collect();
-    let mut viable = viable.into_iter();
-    readings.retain(|_| viable.next() == Some(true));
-    let best = readings.iter().map(|it| (it.is_named, it.width > 1)).max();
-    readings.retain(|it| Some((it.is_named, it.width > 1)) == best);
-
-    let at = |byte, separator| source.origin(Place { byte, column: 0 }, separator);
-    match (&readings[..], outcome) {
-        ([a, b, ..], _) if a.width > 1 => {
-            let message = format!(
-                "the separator could be {:?} or {:?}",
-                char::from(a.separator),
-                char::from(b.separator)
-            );
-            Err(invalid(message)
-                .at(&at(a.header.unwrap_or(start), a.separator))
-                .with_help("set `separator`"))
+impl RecordSummary {
+    fn new(cells: &ByteRecord, byte: u64, settings: &TableSettings) -> Self {
+        let is_given = settings.header_line.is_some();
+        let (mut width, mut filled, mut names_id_or_label) = (0, 1, false);
+        // The only numbers that a header may have are those that count up, as in `id,y,0,1,2`.
+        let (mut numbers, mut last, mut counts_up) = (0, 0.0, true);
+        let wanted = [columns::id_names(settings), columns::label_names(settings)].concat();
+        for (column, cell) in cells.iter().enumerate() {
+            let cell = String::from_utf8_lossy(cell);
+            let cell = cell.trim();
+            if !cell.is_empty() {
+                width = column + 1;
+                filled += usize::from(column > 0);
+            }
+            if counts_up || is_given {
+                names_id_or_label |= wanted.iter().any(|it| columns::is_same_name(cell, it));
+                if let Cell::Number(number, _) = number::read(cell, None) {
+                    counts_up = numbers == 0 || number == last + 1.0;
+                    (numbers, last) = (numbers + 1, number);
+                }
+            }
         }
-        (
-            [
-                Reading {
-                    separator,
-                    header: Ok(byte),
-                    ..
-                },
-                ..,
-            ],
-            _,
-        ) => Ok(Header {
-            separator: *separator,
-            byte: *byte,
-        }),
-        (_, outcome) => {
-            let (byte, reason) = outcome.err().unwrap_or((start, "it has a single column"));
-            let problem = invalid("cannot tell which line is the header")
-                .at(&at(byte, separator))
-                .with_help(reason);
-            Err(problem.note(format!(
-                "set `header_line`, and `separator` if it is not {:?}",
-                char::from(separator)
-            )))
+        let numbers_are_names = names_id_or_label && numbers > 1 && counts_up;
+        Self {
+            byte,
+            width,
+            filled: if is_given { width } else { filled },
+            could_be_header: is_given || numbers == 0 || numbers_are_names,
+            names_id_or_label,
         }
     }
 }
 
-fn lines(sample: &[u8], separator: u8, start: u64) -> Vec<Line> {
-    let mut records = Records::new(sample, separator, start);
-    let next = || {
-        let record = records.next().ok()??;
-        let mut cells: Vec<_> = record
-            .cells()
-            .map(|cell| String::from_utf8_lossy(cell).trim().to_owned())
-            .collect();
-        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        Some(Line {
-            byte: record.byte,
-            cells,
-        })
-    };
-    std::iter::from_fn(next).collect()
-}
+impl SeparatorTrial {
+    fn new(records: &[RecordSummary], separator: u8) -> Option<Self> {
+        // The later records are the likeliest to be data, and not a title.
+        let later = &records[records.len() / 2..];
+        let count = |width| later.iter().filter(|it| it.width == width).count();
+        let (_, width) = later.iter().map(|it| (count(it.width), it.width)).max()?;
 
-impl Reading {
-    fn new(lines: &[Line], separator: u8, settings: &TableSettings) -> Option<Self> {
-        let first = lines.first()?;
-        let names = columns::id_names(settings)
-            .into_iter()
-            .chain(columns::label_names(settings));
-        let is_named = |line: &Line| {
-            names
-                .clone()
-                .any(|name| line.cells.iter().any(|cell| is_same_name(cell, name)))
-        };
-        if settings.header_line.is_some() {
-            return Some(Self {
-                separator,
-                width: first.cells.len(),
-                header: Ok(first.byte),
-                is_named: is_named(first),
-            });
-        }
-        // The last lines are the likeliest to be data, and not a title.
-        let mut counts = BTreeMap::<_, usize>::new();
-        lines[lines.len() / 2..]
-            .iter()
-            .for_each(|line| *counts.entry(line.cells.len()).or_default() += 1);
-        let (width, _) = counts.into_iter().max_by_key(|&(_, count)| count)?;
-
-        // pandas gives its index, the first column, no name.
-        let filled = |line: &Line| {
-            1 + line
-                .cells
-                .iter()
-                .skip(1)
-                .filter(|cell| !cell.is_empty())
-                .count()
-        };
-        let mut full = lines
-            .iter()
-            .filter(|line| line.cells.len() >= width && filled(line) >= width.min(2).max(width / 2))
-            .peekable();
-        let could_be_header = |line: &&Line| {
-            let numbers = line
-                .cells
-                .iter()
-                .filter_map(|cell| match number::read(cell, None) {
-                    Cell::Number(number, _) => Some(number),
-                    _ => None,
-                });
-            // `id,y,0,1,2` names its columns.
-            let numbers: Vec<_> = numbers.collect();
-            numbers.is_empty()
-                || (is_named(line)
-                    && numbers.len() > 1
-                    && numbers.windows(2).all(|it| it[1] == it[0] + 1.0))
-        };
-        let candidates: Vec<_> = std::iter::from_fn(|| full.next_if(could_be_header)).collect();
-        let named = candidates.iter().find(|line| is_named(line));
-        let header = match (named, &candidates[..]) {
-            (Some(line), _) | (None, [line]) => Ok(line.byte),
-            (None, []) => Err((
-                full.next().unwrap_or(first).byte,
-                "this looks like data, with no header above it",
-            )),
-            (None, [_, second, ..]) => Err((
-                second.byte,
-                "both this and a line above it could name the columns",
-            )),
-        };
-        // Rows with a missing last cell are not full, and must not pass for a title.
-        let is_data = |line: &&Line| filled(line) > 2 && !could_be_header(line);
-        let header = header.and_then(|byte| {
-            match lines
-                .iter()
-                .take_while(|line| line.byte < byte)
-                .find(is_data)
-            {
-                Some(line) => Err((line.byte, "this looks like data, but is above the header")),
-                None => Ok(byte),
+        let is_full =
+            |it: &&RecordSummary| it.width >= width && it.filled >= width.min(2).max(width / 2);
+        let full: Vec<_> = records.iter().filter(is_full).collect();
+        let candidates = &full[..full.iter().take_while(|it| it.could_be_header).count()];
+        let named = candidates.iter().find(|it| it.names_id_or_label);
+        let (byte, doubt) = match (named, candidates) {
+            (Some(header), _) | (None, [header]) => {
+                // A row whose last cell is empty is not full, but must not pass for a title.
+                let mut above = records.iter().take_while(|it| it.byte < header.byte);
+                match above.find(|it| it.filled > 2 && !it.could_be_header) {
+                    Some(data) => (
+                        data.byte,
+                        Some("this looks like data, but is above the header"),
+                    ),
+                    None => (header.byte, None),
+                }
             }
-        });
+            (None, []) => (
+                full.first().map_or(records[0].byte, |it| it.byte),
+                Some("this looks like data, with no header above it"),
+            ),
+            (None, [_, second, ..]) => (
+                second.byte,
+                Some("both this and a line above it could name the columns"),
+            ),
+        };
         Some(Self {
             separator,
             width,
-            header,
-            is_named: named.is_some(),
+            byte,
+            doubt,
+            names_id_or_label: named.is_some(),
         })
     }
 }

@@ -1,87 +1,101 @@
 //! A table's labels, and the classes that they make.
 
-use indexmap::IndexSet;
+use std::collections::HashMap;
 
-/// The labels of the rows so far.
-#[derive(Default)]
-pub(super) struct Spellings {
-    distinct: IndexSet<Box<str>>,
-    rows: Vec<u32>,
-}
+use hyperconf_core::error::Problem;
+use indexmap::IndexSet;
+use unicode_normalization::UnicodeNormalization;
+
+use super::csv_file::CsvFile;
+use super::decimal::NumberReader;
+use super::number::{Cell, is_among};
+use super::text_file::CellPosition;
 
 #[derive(Clone, Default)]
-pub(super) enum Labels {
-    #[default]
-    None,
-    Numbers(Vec<f32>),
-    Classes {
-        names: Vec<String>,
-        /// The value of each class, if all are numbers.
-        values: Option<Vec<f32>>,
-        rows: Vec<u32>,
-    },
+pub(super) struct Classes {
+    pub names: Vec<String>,
+    /// The value of each class. It is empty unless all are numbers.
+    pub values: Vec<f32>,
+    /// The class of each row.
+    pub rows: Vec<u32>,
 }
 
-impl Spellings {
-    /// Adds a row's label, and says whether it is the first of its spelling.
-    pub fn push(&mut self, label: &str) -> bool {
-        // Among a few classes, looking is faster than hashing.
-        let known = match self.distinct.len() {
-            ..=8 => self
-                .distinct
-                .iter()
-                .position(|it| it.bytes().eq(label.bytes())),
-            _ => self.distinct.get_index_of(label),
-        };
-        self.rows
-            .push(known.unwrap_or_else(|| self.distinct.insert_full(label.into()).0) as u32);
-        known.is_none()
-    }
-
-    /// Sorts the classes: by value if `number` reads them all, so `1` and `1.0` are one, and otherwise as text.
-    pub fn into_labels(mut self, number: impl Fn(&str) -> Option<f64>) -> Labels {
-        let numbers: Option<Vec<_>> = self
-            .distinct
-            .iter()
-            .map(|label| Some(number(label)? + 0.0))
-            .collect();
-        let compare = |&a: &usize, &b: &usize| match &numbers {
-            Some(numbers) => numbers[a].total_cmp(&numbers[b]),
-            None => self.distinct[a].cmp(&self.distinct[b]),
-        };
-        let mut sorted: Vec<_> = (0..self.distinct.len()).collect();
-        sorted.sort_by(compare);
-        let (mut class_of, mut firsts) = (vec![0; sorted.len()], Vec::new());
-        for (class, same) in (0..).zip(sorted.chunk_by(|a, b| compare(a, b).is_eq())) {
-            same.iter().for_each(|&spelling| class_of[spelling] = class);
-            firsts.push(same[0]);
-        }
-        self.rows
-            .iter_mut()
-            .for_each(|label| *label = class_of[*label as usize]);
-        self.rows.shrink_to_fit();
-        Labels::Classes {
-            names: firsts
-                .iter()
-                .map(|&first| self.distinct[first].to_string())
-                .collect(),
-            values: numbers
-                .map(|numbers| firsts.iter().map(|&first| numbers[first] as f32).collect()),
-            rows: self.rows,
-        }
-    }
+#[derive(Default)]
+pub(super) struct LabelReader {
+    spellings: IndexSet<String>,
+    /// The values of the spellings that are numbers.
+    numbers: Vec<f64>,
+    /// Each row's index in `spellings`.
+    rows: Vec<u32>,
+    /// Where each text label first is, by its text without case, Unicode form or a final stop.
+    folded: HashMap<String, CellPosition>,
 }
 
-impl Labels {
-    /// A row's class and its label's value.
-    pub fn of(&self, row: usize) -> (Option<usize>, Option<f32>) {
-        match self {
-            Self::None => (None, None),
-            Self::Numbers(numbers) => (None, Some(numbers[row])),
-            Self::Classes { values, rows, .. } => {
-                let class = rows[row] as usize;
-                (Some(class), values.as_ref().map(|values| values[class]))
+impl LabelReader {
+    pub fn push(
+        &mut self,
+        file: &CsvFile<'_>,
+        numbers: &mut NumberReader,
+        cell: &[u8],
+        at: CellPosition,
+    ) -> Result<(), Problem> {
+        let text = file.word(cell, at)?;
+        if let Some(known) = self.spellings.get_index_of(text) {
+            self.rows.push(known as u32);
+            return Ok(());
+        }
+        self.rows.push(self.spellings.len() as u32);
+        self.spellings.insert(text.to_owned());
+        match numbers.cell(text, at) {
+            // `none` and `-` are often the names of real classes.
+            Cell::Missing if !is_among(text, &["none", "-"]) => {
+                return Err(file.refuse(at, "has no label"));
+            }
+            // Adding zero turns -0 into 0.
+            Cell::Number(number, _) => self.numbers.push(number + 0.0),
+            _ if file.settings.exact_labels => {}
+            _ => {
+                let letters = text.trim_end_matches(['.', ',', ';']).nfkc();
+                let folded = letters.flat_map(char::to_lowercase).collect();
+                if let Some(first) = self.folded.insert(folded, at) {
+                    return Err(too_alike(file, first, at));
+                }
             }
         }
+        Ok(())
     }
+
+    /// Sorts the classes as text, or by value if all are numbers. Then `1` and `1.0` are one class.
+    pub fn finish(mut self) -> Classes {
+        let is_numeric = self.numbers.len() == self.spellings.len();
+        let compare = |&a: &usize, &b: &usize| match is_numeric {
+            true => self.numbers[a].total_cmp(&self.numbers[b]),
+            false => self.spellings[a].cmp(&self.spellings[b]),
+        };
+        let mut sorted: Vec<_> = (0..self.spellings.len()).collect();
+        sorted.sort_by(compare);
+        let mut classes = Classes::default();
+        let mut class_of = vec![0; sorted.len()];
+        for same in sorted.chunk_by(|a, b| compare(a, b).is_eq()) {
+            for &spelling in same {
+                class_of[spelling] = classes.names.len() as u32;
+            }
+            classes.names.push(self.spellings[same[0]].clone());
+            if is_numeric {
+                classes.values.push(self.numbers[same[0]] as f32);
+            }
+        }
+        for label in &mut self.rows {
+            *label = class_of[*label as usize];
+        }
+        self.rows.shrink_to_fit();
+        classes.rows = self.rows;
+        classes
+    }
+}
+
+fn too_alike(file: &CsvFile<'_>, first: CellPosition, second: CellPosition) -> Problem {
+    file.refuse(second, "is nearly the same as another label")
+        .note_at("the other is here", &file.origin(first))
+        .with_help("spell them alike, or set `exact_labels`")
 }

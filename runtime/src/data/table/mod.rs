@@ -1,30 +1,28 @@
 //! Tables of numbers, from CSV files as spreadsheets save them.
 
 mod columns;
-mod features;
+mod csv_file;
+mod decimal;
 mod header;
+mod ids;
 mod labels;
-mod marks;
 mod number;
 mod read;
-mod records;
-mod samples;
 mod settings;
-mod sheet;
-mod simple;
-mod source;
+mod text_file;
 
 use std::fmt;
 use std::path::Path;
 
 use hyperconf_core::error::Result;
 
-use self::labels::Labels;
+use self::csv_file::CsvFile;
+use self::read::Contents;
 pub use self::settings::{DecimalMark, Fill, TableSettings};
-use self::sheet::Sheet;
-use self::source::Source;
-use super::dataset::no_such_row;
-use super::{Dataset, Kind, Load, SampleIds};
+use self::text_file::TextFile;
+use super::dataset::{Dataset, Kind, no_such_row};
+use super::ids::SampleIds;
+use super::registry::Load;
 use crate::config::Config;
 
 /// The `table` dataset: an id, a label and `f32` features in each row of a CSV file.
@@ -32,13 +30,26 @@ use crate::config::Config;
 ///
 /// Ids are integers if all are written as such, and otherwise text, so `007` keeps its spelling.
 /// The classes are the sorted labels. A table may lack ids, labels or features.
+///
+/// # Errors
+///
+/// [`Load::load`] fails if the file cannot be read, or at the first cell that is bad or has two
+/// meanings. The message gives its row and column, and the setting that would resolve it.
+///
+/// ```
+/// use hyperconf::data::{Dataset, Load, Table, TableSettings};
+///
+/// let path = std::env::temp_dir().join(format!("pets-{}.csv", std::process::id()));
+/// std::fs::write(&path, "id;label;weight\n1;dog;9,5\n2;cat;4\n").unwrap();
+/// let table = Table::load(&path, &TableSettings::default())?;
+/// assert_eq!(table.features(), [9.5, 4.0]);
+/// assert_eq!(table.classes().unwrap(), ["cat", "dog"]);
+/// # std::fs::remove_file(path).unwrap();
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Table {
-    rows: usize,
-    features: Vec<f32>,
-    feature_names: Vec<String>,
-    ids: Option<SampleIds>,
-    labels: Labels,
+    contents: Contents,
     kind: Kind,
 }
 
@@ -55,7 +66,7 @@ pub struct Row {
 }
 
 impl Row {
-    /// Makes an item with no label yet, for a dataset of your own that can stand in for a [`Table`].
+    /// Makes an unlabelled item, so that a dataset of your own can replace a [`Table`].
     pub fn new(features: Vec<f32>) -> Self {
         Self {
             features,
@@ -68,12 +79,12 @@ impl Row {
 impl Table {
     /// The names of the feature columns.
     pub fn feature_names(&self) -> &[String] {
-        &self.feature_names
+        &self.contents.feature_names
     }
 
     /// All the features, row after row.
     pub fn features(&self) -> &[f32] {
-        &self.features
+        &self.contents.features
     }
 }
 
@@ -85,8 +96,11 @@ impl Load for Table {
 
     fn load(path: &Path, settings: &TableSettings) -> Result<Self> {
         settings.validate()?;
-        let source = Source::new(path, settings.encoding.as_deref())?;
-        Ok(read::read(Sheet::new(source, settings)?)?)
+        let file = CsvFile::new(TextFile::new(path, settings.encoding.as_deref())?, settings)?;
+        Ok(Self {
+            contents: read::read(&file, settings.decimal)?,
+            kind: settings.kind.clone(),
+        })
     }
 }
 
@@ -94,30 +108,30 @@ impl Dataset for Table {
     type Item = Row;
 
     fn len(&self) -> usize {
-        self.rows
+        self.contents.rows
     }
 
     fn get(&self, index: usize) -> Result<Row> {
-        if index >= self.rows {
-            return Err(no_such_row(index, self.rows));
+        if index >= self.len() {
+            return Err(no_such_row(index, self.len()));
         }
-        let (width, (class, target)) = (self.feature_names.len(), self.labels.of(index));
-        Ok(Row {
-            features: self.features[index * width..][..width].to_vec(),
-            class,
-            target,
-        })
+        let width = self.feature_names().len();
+        let mut row = Row::new(self.features()[index * width..][..width].to_vec());
+        row.target = self.contents.targets.get(index).copied();
+        if let Some(classes) = &self.contents.classes {
+            let class = classes.rows[index] as usize;
+            row.class = Some(class);
+            row.target = classes.values.get(class).copied();
+        }
+        Ok(row)
     }
 
     fn ids(&self) -> Option<&SampleIds> {
-        self.ids.as_ref()
+        self.contents.ids.as_ref()
     }
 
     fn classes(&self) -> Option<&[String]> {
-        match &self.labels {
-            Labels::Classes { names, .. } => Some(names),
-            _ => None,
-        }
+        Some(&self.contents.classes.as_ref()?.names)
     }
 
     fn kind(&self) -> Kind {
@@ -128,8 +142,8 @@ impl Dataset for Table {
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Table")
-            .field("rows", &self.rows)
-            .field("features", &self.feature_names)
+            .field("rows", &self.contents.rows)
+            .field("features", &self.contents.feature_names)
             .finish_non_exhaustive()
     }
 }

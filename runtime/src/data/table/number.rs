@@ -1,125 +1,94 @@
 //! Numbers as spreadsheets write them.
 
-use super::DecimalMark::{self, Comma, Point};
+use super::settings::DecimalMark::{self, Comma, Point};
 
 /// What a cell holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell {
     Missing,
-    /// A number, and what its spelling shows of the file's decimal mark.
-    Number(f64, Clue),
+    Number(f64, MarkEvidence),
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Clue {
+/// What the spelling of a number shows about the file's decimal mark.
+#[derive(Clone, Copy)]
+pub(super) enum MarkEvidence {
     None,
     /// `0,5`
     Decimal(DecimalMark),
-    /// `1.234,5` or `1.234.567`, with this decimal mark.
+    /// `1.234,5` or `1.234.567`, which need this decimal mark.
     Grouped(DecimalMark),
     /// `1,234`, which was read as if this were the decimal mark.
-    Unsure(DecimalMark),
+    Ambiguous(DecimalMark),
 }
 
 const MISSING: [&str; 10] = [
     "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-",
 ];
-/// What groups thousands besides the other mark: spaces, and Swiss apostrophes.
+/// Spaces and Swiss apostrophes group thousands, whichever the decimal mark is.
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 impl DecimalMark {
-    pub(super) fn symbol(self) -> char {
-        match self {
-            Point => '.',
-            Comma => ',',
-        }
+    fn symbol(self) -> char {
+        if self == Point { '.' } else { ',' }
     }
 
     pub(super) fn other(self) -> Self {
-        match self {
-            Point => Comma,
-            Comma => Point,
-        }
+        if self == Point { Comma } else { Point }
     }
 }
 
-fn is_missing(text: &str) -> bool {
-    text.len() <= 4 && MISSING.iter().any(|word| text.eq_ignore_ascii_case(word))
+/// Whether `text` is one of `words`, in any letter case.
+pub(super) fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
-/// Reads a trimmed cell, with this decimal mark or with the one that it seems to have.
+/// Reads a trimmed cell with this decimal mark, or else with the one that it seems to have.
 pub(super) fn read(text: &str, mark: Option<DecimalMark>) -> Cell {
-    if is_missing(text) {
+    if is_among(text, &MISSING) {
         return Cell::Missing;
+    } else if is_among(text, &["false", "true"]) {
+        return Cell::Number(is_among(text, &["true"]).into(), MarkEvidence::None);
+    } else if mark.is_some() || !text.contains(['.', ',']) {
+        let number = parse(text, mark.unwrap_or(Point));
+        return number.map_or(Cell::Other, |it| Cell::Number(it, MarkEvidence::None));
     }
-    if let Some(flag) = ["false", "true"]
-        .iter()
-        .position(|word| text.eq_ignore_ascii_case(word))
-    {
-        return Cell::Number(flag as f64, Clue::None);
-    }
-    let with = |mark| with_mark(text, mark);
-    let outcome = match mark {
-        Some(mark) => with(mark).map(|number| (number, Clue::None)),
-        None if !text.contains(['.', ',']) => with(Point).map(|number| (number, Clue::None)),
-        None => {
-            let sure = |mark: DecimalMark| {
-                if text.contains(mark.other().symbol()) {
-                    Clue::Grouped(mark)
-                } else {
-                    Clue::Decimal(mark)
-                }
-            };
-            match (with(Point), with(Comma)) {
-                (Some(number), Some(_)) if text.contains('.') => {
-                    Some((number, Clue::Unsure(Point)))
-                }
-                (Some(_), Some(number)) => Some((number, Clue::Unsure(Comma))),
-                (Some(number), None) => Some((number, sure(Point))),
-                (None, number) => number.map(|number| (number, sure(Comma))),
-            }
-        }
+    let certain = |mark: DecimalMark| match text.contains(mark.other().symbol()) {
+        true => MarkEvidence::Grouped(mark),
+        false => MarkEvidence::Decimal(mark),
     };
-    outcome.map_or(Cell::Other, |(number, clue)| Cell::Number(number, clue))
+    match (parse(text, Point), parse(text, Comma)) {
+        (Some(number), Some(_)) if text.contains('.') => {
+            Cell::Number(number, MarkEvidence::Ambiguous(Point))
+        }
+        (Some(_), Some(number)) => Cell::Number(number, MarkEvidence::Ambiguous(Comma)),
+        (Some(number), None) => Cell::Number(number, certain(Point)),
+        (None, Some(number)) => Cell::Number(number, certain(Comma)),
+        (None, None) => Cell::Other,
+    }
 }
 
-fn with_mark(text: &str, mark: DecimalMark) -> Option<f64> {
+/// Checks and removes the grouping of thousands, and leaves the rest to the standard parser.
+fn parse(text: &str, mark: DecimalMark) -> Option<f64> {
+    let (point, grouping) = (mark.symbol(), mark.other().symbol());
     let (sign, unsigned) = match text.strip_prefix(['-', '−']) {
         Some(unsigned) => (-1.0, unsigned),
         None => (1.0, text.strip_prefix('+').unwrap_or(text)),
     };
-    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == mark.symbol()) {
-        return None;
-    }
-    let (whole, rest) = unsigned.split_at(
-        unsigned
-            .find([mark.symbol(), 'e', 'E'])
-            .unwrap_or(unsigned.len()),
-    );
-    let mut groups = whole.split(|c| c == mark.other().symbol() || SPACERS.contains(&c));
-    let first = groups.next()?;
-    let can_lead = (1..=3).contains(&first.len()) && !first.starts_with('0');
-    if rest.contains(mark.other().symbol())
-        || (first.len() < whole.len() && !(can_lead && groups.clone().all(|it| it.len() == 3)))
+    let end = unsigned.find([point, 'e', 'E']).unwrap_or(unsigned.len());
+    let (whole, rest) = unsigned.split_at(end);
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == point) || rest.contains(grouping)
     {
         return None;
     }
-    // On the stack, since a file of decimal commas comes here for every cell.
-    let mut digits = [0; 64];
-    let mut bytes = first
-        .bytes()
-        .chain(groups.flat_map(str::bytes))
-        .chain(rest.bytes());
-    let length = digits
-        .iter_mut()
-        .zip(&mut bytes)
-        .map(|(place, byte)| *place = if byte == b',' { b'.' } else { byte })
-        .count();
-    let number: f64 = std::str::from_utf8(&digits[..length])
-        .ok()
-        .filter(|_| bytes.next().is_none())?
-        .parse()
-        .ok()?;
-    Some(sign * number)
+    let mut groups = whole.split(|c| c == grouping || SPACERS.contains(&c));
+    let first = groups.next()?;
+    let can_lead = (1..=3).contains(&first.len()) && !first.starts_with('0');
+    if first.len() < whole.len() && !(can_lead && groups.clone().all(|it| it.len() == 3)) {
+        return None;
+    }
+    let mut plain = String::with_capacity(unsigned.len());
+    plain.push_str(first);
+    plain.extend(groups);
+    plain.extend(rest.chars().map(|c| if c == point { '.' } else { c }));
+    Some(sign * plain.parse::<f64>().ok()?)
 }

@@ -1,9 +1,9 @@
-//! What a config can say of a table.
+//! A table's settings.
 
 use std::num::NonZero;
 
 use crate::Config;
-use crate::data::Kind;
+use crate::data::dataset::Kind;
 
 /// Rows of numbers in a CSV file.
 #[derive(Config, Clone, Debug, PartialEq)]
