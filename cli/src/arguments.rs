@@ -22,8 +22,8 @@ pub enum Command {
         #[command(flatten)]
         layers: Layers,
         /// The format to print
-        #[arg(long, value_enum, default_value_t = Format::Yaml)]
-        format: Format,
+        #[arg(long, value_enum, default_value_t = OutputFormat::Yaml)]
+        format: OutputFormat,
         /// Read the one file as plain data, with no bases or references
         #[arg(long)]
         raw: bool,
@@ -109,33 +109,32 @@ pub struct Options {
     pub lenient: bool,
     /// The format of the file, if its extension does not tell
     #[arg(long, value_enum, value_name = "FORMAT")]
-    pub input_format: Option<Input>,
+    pub input_format: Option<InputFormat>,
     /// Where a Python file's bases NAME::path are
     #[arg(long, value_name = "NAME=FOLDER", value_parser = package)]
     pub package: Vec<(String, PathBuf)>,
 }
 
 fn package(text: &str) -> Result<(String, PathBuf), &'static str> {
-    text.split_once('=')
-        .map(|(name, folder)| (name.to_owned(), folder.into()))
-        .ok_or("it has no `=`")
+    let (name, folder) = text.split_once('=').ok_or("it has no `=`")?;
+    Ok((name.to_owned(), folder.into()))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Input {
+pub enum InputFormat {
     Yaml,
     Json,
     Toml,
     Python,
 }
 
-impl From<Input> for hyperconf::Format {
-    fn from(format: Input) -> Self {
+impl From<InputFormat> for hyperconf::Format {
+    fn from(format: InputFormat) -> Self {
         match format {
-            Input::Yaml => Self::Yaml,
-            Input::Json => Self::Json,
-            Input::Toml => Self::Toml,
-            Input::Python => Self::Python,
+            InputFormat::Yaml => Self::Yaml,
+            InputFormat::Json => Self::Json,
+            InputFormat::Toml => Self::Toml,
+            InputFormat::Python => Self::Python,
         }
     }
 }
@@ -147,18 +146,18 @@ pub enum Listing {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     Yaml,
     Json,
     Toml,
 }
 
-impl From<Format> for hyperconf::Format {
-    fn from(format: Format) -> Self {
+impl From<OutputFormat> for hyperconf::Format {
+    fn from(format: OutputFormat) -> Self {
         match format {
-            Format::Yaml => Self::Yaml,
-            Format::Json => Self::Json,
-            Format::Toml => Self::Toml,
+            OutputFormat::Yaml => Self::Yaml,
+            OutputFormat::Json => Self::Json,
+            OutputFormat::Toml => Self::Toml,
         }
     }
 }

@@ -36,18 +36,13 @@ fn run(command: Command) -> Result<ExitCode> {
             open_lists,
             format,
         } => {
-            let options = FlatOptions::new()
+            let mut options = FlatOptions::new()
                 .delimiter(delimiter)
                 .prefix(prefix.unwrap_or_default());
-            flatten(
-                &layers,
-                if open_lists {
-                    options.open_lists()
-                } else {
-                    options
-                },
-                format,
-            )?
+            if open_lists {
+                options = options.open_lists();
+            }
+            flatten(&layers, options, format)?
         }
         Command::Diff {
             before,
@@ -61,11 +56,8 @@ fn run(command: Command) -> Result<ExitCode> {
             options,
         } => {
             let configs = files.iter().map(|file| load(options.loader(file)));
-            infer::source(
-                &name,
-                &configs.collect::<Result<Vec<_>>>()?,
-                !options.no_resolve,
-            )?
+            let configs = configs.collect::<Result<Vec<_>>>()?;
+            infer::source(&name, &configs, !options.no_resolve)?
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -90,9 +82,10 @@ impl Options {
         if self.no_resolve {
             loader = loader.no_references();
         }
-        self.package.iter().fold(loader, |loader, (name, folder)| {
-            loader.package(name, folder)
-        })
+        for (name, folder) in &self.package {
+            loader = loader.package(name, folder);
+        }
+        loader
     }
 }
 
@@ -115,21 +108,13 @@ fn render(value: &Value, format: Format) -> Result<String> {
 }
 
 fn show(layers: &Layers, format: Format, raw: bool) -> Result<String> {
-    let config = load(if raw {
-        layers.loader().raw()
-    } else {
-        layers.loader()
-    })?;
-    // As a layer an empty file is an empty map. By itself it is null, as other readers have it.
-    let is_nothing = raw && format != Format::Toml && config.origin().is_default();
-    render(
-        &if is_nothing {
-            None::<bool>.into()
-        } else {
-            config
-        },
-        format,
-    )
+    let loader = layers.loader();
+    let mut config = load(if raw { loader.raw() } else { loader })?;
+    // The loader gives an empty map for an empty file. Other readers give null, which TOML lacks.
+    if raw && format != Format::Toml && config.origin().is_default() {
+        config = None::<bool>.into();
+    }
+    render(&config, format)
 }
 
 fn flatten(layers: &Layers, options: FlatOptions, listing: Listing) -> Result<String> {
@@ -143,28 +128,23 @@ fn flatten(layers: &Layers, options: FlatOptions, listing: Listing) -> Result<St
 
 fn diff(files: [&Path; 2], as_overrides: bool, options: &Options) -> Result<ExitCode> {
     if files.iter().all(|file| file.as_os_str() == "-") {
-        return Ok(output::fail(
-            &"error: only one of the two configs can be standard input",
-        ));
+        let message = "error: only one of the two configs can be standard input";
+        return Ok(output::fail(&message));
     }
     let [before, after] = files.map(|file| load(options.loader(file)));
     let diff = before?.diff(&after?)?;
-    let text = match as_overrides {
-        true => diff
-            .overrides()?
-            .iter()
-            .map(|it| shell_word(it) + "\n")
-            .collect(),
-        false => diff.to_string(),
+    let text = if as_overrides {
+        let words = diff.overrides()?;
+        words.iter().map(|it| shell_word(it) + "\n").collect()
+    } else {
+        diff.to_string()
     };
     Ok(output::print(&text, u8::from(!diff.is_empty()).into()))
 }
 
 fn shell_word(text: &str) -> String {
-    match text
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || "_-+=./,:".contains(c))
-    {
+    let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-+=./,:".contains(c);
+    match text.chars().all(is_safe) {
         true => text.to_owned(),
         false => format!("'{}'", text.replace('\'', r"'\''")),
     }

@@ -10,24 +10,19 @@ use hyperconf::Problem;
 const SHOWN: usize = 20;
 
 pub fn print(text: &str, status: ExitCode) -> ExitCode {
-    let written = stdout()
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout().flush());
-    // A reader that has seen enough, as `head` does, is no failure.
-    match written
-        .err()
-        .filter(|error| error.kind() != ErrorKind::BrokenPipe)
-    {
-        None => status,
-        Some(error) => fail(&format_args!("error: cannot write the output: {error}")),
+    match stdout().write_all(text.as_bytes()).and(stdout().flush()) {
+        // A reader such as `head` may stop early, which is not a failure.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            fail(&format_args!("error: cannot write the output: {error}"))
+        }
+        _ => status,
     }
 }
 
 pub fn warn(warnings: &[Problem]) {
-    warnings
-        .iter()
-        .take(SHOWN)
-        .for_each(|warning| report(warning, "\n\n"));
+    for warning in warnings.iter().take(SHOWN) {
+        report(warning, "\n\n");
+    }
     if let more @ 1.. = warnings.len().saturating_sub(SHOWN) {
         report(&format_args!("... and {more} more warnings"), "\n");
     }

@@ -2,7 +2,7 @@
 
 use hyperconf::Value;
 
-use super::shape::{Definition, Shape, Types, as_float};
+use super::shape::{Definition, Shape, Types, as_float, entries};
 
 pub const WIDTH: usize = 100;
 pub const INDENT: &str = "    ";
@@ -14,16 +14,14 @@ pub enum Literal {
 }
 
 impl Literal {
+    /// A group, unless one of its items cannot be written.
     fn group(
-        open: impl Into<String>,
-        items: impl Iterator<Item = Option<Self>>,
+        open: &str,
+        items: impl IntoIterator<Item = Option<Self>>,
         close: &'static str,
     ) -> Option<Self> {
-        Some(Self::Group(
-            open.into(),
-            items.collect::<Option<_>>()?,
-            close,
-        ))
+        let items = items.into_iter().collect::<Option<_>>()?;
+        Some(Self::Group(open.to_owned(), items, close))
     }
 
     pub fn after(self, prefix: &str) -> Self {
@@ -37,65 +35,47 @@ impl Literal {
         match self {
             Self::Word(word) => word.clone(),
             Self::Group(open, items, close) => {
-                format!(
-                    "{open}{}{close}",
-                    Vec::from_iter(items.iter().map(Self::one_line)).join(", ")
-                )
+                let inside = Vec::from_iter(items.iter().map(Self::one_line)).join(", ");
+                format!("{open}{inside}{close}")
             }
         }
     }
 
-    /// On as many lines as it needs, for a place that is `depth` levels in.
+    /// The expression on as many lines as it needs, when indented by `depth` levels.
     pub fn lines(&self, depth: usize) -> String {
-        let (line, outer, inner) = (
-            self.one_line(),
-            INDENT.repeat(depth),
-            INDENT.repeat(depth + 1),
-        );
+        let line = self.one_line();
+        let (outer, inner) = (INDENT.repeat(depth), INDENT.repeat(depth + 1));
         let Self::Group(open, items, close) = self else {
             return line;
         };
         if outer.len() + line.len() < WIDTH {
             return line;
         }
-        let is_packed = items
-            .iter()
-            .all(|it| matches!(it, Self::Word(word) if word.len() <= 12));
+        // rustfmt fills each line with short items.
+        let is_short = |it: &Self| matches!(it, Self::Word(word) if word.len() <= 12);
+        let is_packed = items.iter().all(is_short);
         let mut rows: Vec<String> = Vec::new();
         for item in items.iter().map(|it| it.lines(depth + 1) + ",") {
-            match rows
-                .last_mut()
-                .filter(|row| is_packed && row.len() + item.len() < WIDTH)
-            {
-                Some(row) => *row += &format!(" {item}"),
-                None => rows.push(format!("{inner}{item}")),
+            match rows.last_mut() {
+                Some(row) if is_packed && row.len() + item.len() < WIDTH => {
+                    *row += &format!(" {item}")
+                }
+                _ => rows.push(format!("{inner}{item}")),
             }
         }
-        format!(
-            "{}\n{}\n{outer}{}",
-            open.trim_end(),
-            rows.join("\n"),
-            close.trim_start()
-        )
+        let (open, close) = (open.trim_end(), close.trim_start());
+        format!("{open}\n{}\n{outer}{close}", rows.join("\n"))
     }
 }
 
-impl Types<'_> {
-    /// What follows `default =`, where the derive converts text and lists itself.
+impl Types {
+    /// What follows `default =`. It can be shorter than a literal, as the derive converts text and lists.
     pub fn default(&self, shape: &Shape, value: &Value) -> Option<Literal> {
         match shape {
             Shape::Text => Some(Literal::Word(format!("{:?}", value.as_str()?))),
-            Shape::List(item)
-                if matches!(
-                    **item,
-                    Shape::Bool | Shape::Unsigned | Shape::Signed | Shape::Float | Shape::Text
-                ) =>
-            {
-                Literal::group(
-                    "[",
-                    value.as_list()?.iter().map(|it| self.default(item, it)),
-                    "]",
-                )
+            Shape::List(item) if item.is_scalar() => {
+                let items = value.as_list()?;
+                Literal::group("[", items.iter().map(|it| self.default(item, it)), "]")
             }
             Shape::Optional(_) if value.is_null() => None,
             Shape::Optional(inner) if matches!(**inner, Shape::Named(_)) => {
@@ -106,7 +86,7 @@ impl Types<'_> {
         }
     }
 
-    /// Nothing, if a part of `value` has a tag or is yet to come.
+    /// `None` if a part of `value` has a tag or is unresolved.
     fn literal(&self, shape: &Shape, value: &Value) -> Option<Literal> {
         if value.tag().is_some() || self.is_pending(value) {
             return None;
@@ -119,14 +99,11 @@ impl Types<'_> {
             Shape::Text => format!("{:?}.into()", value.as_str()?),
             Shape::Optional(_) if value.is_null() => "None".into(),
             Shape::Optional(inner) => {
-                return Literal::group("Some(", [self.literal(inner, value)].into_iter(), ")");
+                return Literal::group("Some(", [self.literal(inner, value)], ")");
             }
             Shape::List(item) => {
-                return Literal::group(
-                    "vec![",
-                    value.as_list()?.iter().map(|it| self.literal(item, it)),
-                    "]",
-                );
+                let items = value.as_list()?;
+                return Literal::group("vec![", items.iter().map(|it| self.literal(item, it)), "]");
             }
             Shape::Map(shapes) => return self.map("IndexMap::from([", shapes, value),
             Shape::Named(index) => return self.constructor(&self.definitions[*index], value),
@@ -141,28 +118,15 @@ impl Types<'_> {
                 Shape::Text => format!("{key:?}.into()"),
                 _ => format!("{key:?}"),
             };
-            Literal::group(
-                "(",
-                [Some(Literal::Word(key)), self.literal(values, value)].into_iter(),
-                ")",
-            )
+            let pair = [Some(Literal::Word(key)), self.literal(values, value)];
+            Literal::group("(", pair, ")")
         };
-        Literal::group(
-            open,
-            map.entries()?
-                .filter(|(key, _)| *key != "_delete_")
-                .map(entry),
-            "])",
-        )
+        Literal::group(open, entries(map).map(entry), "])")
     }
 
-    fn constructor(&self, definition: &Definition<'_>, value: &Value) -> Option<Literal> {
-        let is_chosen = |key| {
-            definition
-                .tag
-                .is_none_or(|tag| value[tag].as_str() == Some(key))
-        };
-        let variant = definition.variants.iter().find(|it| is_chosen(it.key))?;
+    fn constructor(&self, definition: &Definition, value: &Value) -> Option<Literal> {
+        let chosen = definition.tag.map_or(Some(""), |tag| value[tag].as_str())?;
+        let variant = definition.variants.iter().find(|it| it.key == chosen)?;
         let path = match definition.tag {
             Some(_) => format!("{}::{}", definition.name, variant.name),
             None => definition.name.clone(),
@@ -171,21 +135,16 @@ impl Types<'_> {
             return Some(Literal::Word(path));
         }
         let fields = variant.fields.iter().map(|field| {
-            Some(
-                self.literal(&field.shape, &value[field.key])?
-                    .after(&format!("{}: ", field.name)),
-            )
+            let literal = self.literal(&field.shape, &value[field.key.as_str()])?;
+            Some(literal.after(&format!("{}: ", field.name)))
         });
-        Literal::group(format!("{path} {{ "), fields, " }")
+        Literal::group(&format!("{path} {{ "), fields, " }")
     }
 
     fn untyped(&self, value: &Value) -> Option<Literal> {
         if let Some(items) = value.as_list().filter(|items| !items.is_empty()) {
-            return Literal::group(
-                "Value::from(vec![",
-                items.iter().map(|it| self.literal(&Shape::Any, it)),
-                "])",
-            );
+            let items = items.iter().map(|it| self.literal(&Shape::Any, it));
+            return Literal::group("Value::from(vec![", items, "])");
         }
         let inside = match value.entries().map(|entries| entries.len()) {
             Some(0) => return Some(Literal::Word("Value::default()".into())),
@@ -199,22 +158,17 @@ impl Types<'_> {
 }
 
 fn untyped_scalar(value: &Value) -> Option<String> {
-    let text = || value.as_str().map(|text| format!("{text:?}"));
-    let small = || {
-        value
-            .as_i64()
-            .and_then(|it| i32::try_from(it).ok())
-            .map(|it| it.to_string())
-    };
-    let real = || as_float(value).map(float);
-    let large = || value.extract::<i128>().ok().map(|it| format!("{it}_i128"));
-    value
-        .as_bool()
-        .map(|it| it.to_string())
-        .or_else(text)
-        .or_else(small)
-        .or_else(real)
-        .or_else(large)
+    Some(if let Some(flag) = value.as_bool() {
+        flag.to_string()
+    } else if let Some(text) = value.as_str() {
+        format!("{text:?}")
+    } else if let Some(small) = value.as_i64().and_then(|it| i32::try_from(it).ok()) {
+        small.to_string()
+    } else if let Some(number) = as_float(value) {
+        float(number)
+    } else {
+        format!("{}_i128", value.extract::<i128>().ok()?)
+    })
 }
 
 fn float(number: f64) -> String {

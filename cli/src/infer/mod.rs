@@ -14,16 +14,15 @@ use self::shape::Types;
 
 /// The types of `configs`, with the root called `name`. If `is_resolved`, `${...}` and `???` are only text.
 pub fn source(name: &str, configs: &[Value], is_resolved: bool) -> Result<String> {
-    let fits_struct = |config: &Value| {
-        config
+    for config in configs {
+        if config
             .entries()
-            .is_some_and(|mut it| it.all(|(key, _)| !key.is_empty()))
-    };
-    match configs.iter().find(|config| !fits_struct(config)) {
-        Some(config) => Err(Error::custom(format_args!(
-            "the config at {} is not a map of named settings",
-            config.origin()
-        ))),
-        None => Ok(source::of(&Types::of(name, configs, is_resolved))),
+            .is_none_or(|mut it| it.any(|(key, _)| key.is_empty()))
+        {
+            let origin = config.origin();
+            let message = format!("the config at {origin} is not a map of named settings");
+            return Err(Error::custom(message));
+        }
     }
+    Ok(Types::of(name, configs, is_resolved).source())
 }

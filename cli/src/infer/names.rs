@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
+use heck::{ToSnakeCase, ToUpperCamelCase};
+
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern \
     false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return \
     static struct trait true try type typeof unsafe unsized use virtual where while yield";
-/// The keywords that `r#` does not free.
+/// Keywords that cannot be identifiers even with `r#`.
 const PATH_KEYWORDS: [&str; 4] = ["crate", "self", "super", "Self"];
-/// What a type must not hide, as the code uses it or its reader expects it.
+/// Names that a generated type must not shadow.
 const KNOWN_TYPES: &str = "Box Clone Config Debug Default Err From IndexMap Into None Ok Option \
     PartialEq Result Self Some String Value Vec";
 
@@ -23,42 +25,19 @@ pub fn type_name(name: &str) -> Result<String, &'static str> {
     }
 }
 
-/// The lowercase words of `loadHTTPData` or `load-http-data`. The first starts with a letter.
-fn words(key: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    for run in key
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|run| !run.is_empty())
-    {
-        let bytes = run.as_bytes();
-        let starts_word = |&at: &usize| {
-            let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
-            bytes[at].is_ascii_uppercase() && (is_lower(at - 1) || is_lower(at + 1))
-        };
-        let mut start = 0;
-        for end in (1..run.len()).filter(starts_word).chain([run.len()]) {
-            words.push(run[start..end].to_ascii_lowercase());
-            start = end;
-        }
+/// The key in ASCII and starting with a letter, so that it makes an identifier in any letter case.
+fn ascii_words(key: &str) -> String {
+    let words = key.replace(|c: char| !c.is_ascii_alphanumeric(), " ");
+    match words.trim_start().starts_with(char::is_alphabetic) {
+        true => words,
+        false => format!("key {words}"),
     }
-    if words
-        .first()
-        .is_none_or(|word| word.starts_with(|c: char| c.is_ascii_digit()))
-    {
-        words.insert(0, "key".to_owned());
-    }
-    words
 }
 
-/// Of a path such as `torch.optim.Adam`, the last part is enough.
+/// For a path such as `torch.optim.Adam`, only the last part is used.
 fn pascal_case(key: &str) -> String {
-    let last = key
-        .rsplit('.')
-        .find(|part| part.starts_with(|c: char| c.is_ascii_alphabetic()));
-    words(last.unwrap_or(key))
-        .iter()
-        .map(|word| word[..1].to_ascii_uppercase() + &word[1..])
-        .collect()
+    let is_name = |part: &&str| part.starts_with(|c: char| c.is_ascii_alphabetic());
+    ascii_words(key.rsplit('.').find(is_name).unwrap_or(key)).to_upper_camel_case()
 }
 
 /// What to call one item of the list or map at `key`.
@@ -81,13 +60,8 @@ impl Scope {
     }
 
     pub fn of_types(root: &str) -> Self {
-        Self(
-            KNOWN_TYPES
-                .split(' ')
-                .chain([root])
-                .map(str::to_owned)
-                .collect(),
-        )
+        let taken = KNOWN_TYPES.split(' ').chain([root]);
+        Self(taken.map(str::to_owned).collect())
     }
 
     pub fn type_for(&mut self, key: &str, parent: &str) -> String {
@@ -98,7 +72,7 @@ impl Scope {
     }
 
     pub fn field_for(&mut self, key: &str) -> String {
-        match self.numbered(words(key).join("_"), "_") {
+        match self.numbered(ascii_words(key).to_snake_case(), "_") {
             name if KEYWORDS.split(' ').any(|keyword| keyword == name) => format!("r#{name}"),
             name => name,
         }

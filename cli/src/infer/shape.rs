@@ -6,7 +6,7 @@ use hyperconf::{IndexMap, Value};
 
 use super::names::{Scope, singular};
 
-/// The keys that name a variant, where their values differ.
+/// Keys that become an enum's tag if their values differ.
 const TAGS: [&str; 2] = ["_target_", "type"];
 /// Past this, a float would round an integer.
 const EXACT_IN_FLOAT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
@@ -26,45 +26,45 @@ pub enum Shape {
     Named(usize),
 }
 
-pub struct Definition<'a> {
+pub struct Definition {
     pub name: String,
-    /// For an enum. A struct has none, and one variant with no name.
+    /// An enum's tag. A struct has no tag, and a single variant with no name.
     pub tag: Option<&'static str>,
     /// The first is the default.
-    pub variants: Vec<Variant<'a>>,
+    pub variants: Vec<Variant>,
 }
 
-pub struct Variant<'a> {
+pub struct Variant {
     pub name: String,
-    pub key: &'a str,
-    pub fields: Vec<Field<'a>>,
+    pub key: String,
+    pub fields: Vec<Field>,
 }
 
-pub struct Field<'a> {
+pub struct Field {
     pub name: String,
-    pub key: &'a str,
+    pub key: String,
     pub shape: Shape,
-    /// The first value, unless it would show in a file that has another. Null, if a file has none.
-    pub default: Option<&'a Value>,
+    /// The first file's value, or null if a file lacks the key. There is none if it would leak into another file.
+    pub default: Option<Value>,
 }
 
-pub struct Types<'a> {
+pub struct Types {
     /// The root is first, and each comes before those of its fields.
-    pub definitions: Vec<Definition<'a>>,
-    /// Where each definition stands, from which it is named.
-    places: Vec<Place>,
+    pub definitions: Vec<Definition>,
+    /// Where each definition is used, which gives it its name.
+    locations: Vec<Location>,
     is_resolved: bool,
 }
 
 #[derive(Clone)]
-struct Place {
+struct Location {
     key: String,
     depth: usize,
     /// The indices of the definition and the variant that hold it.
     parent: (usize, usize),
 }
 
-impl Place {
+impl Location {
     fn of_item(&self) -> Self {
         Self {
             key: singular(&self.key),
@@ -73,36 +73,23 @@ impl Place {
     }
 }
 
-fn entries(map: &Value) -> impl Iterator<Item = (&str, &Value)> {
+pub fn entries(map: &Value) -> impl Iterator<Item = (&str, &Value)> {
     // mmengine leaves this directive in an untyped dict that had nothing to replace.
-    map.entries()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| *key != "_delete_")
+    let all = map.entries().into_iter().flatten();
+    all.filter(|(key, _)| *key != "_delete_")
 }
 
-fn grouped<'a>(
-    pairs: impl Iterator<Item = (&'a str, &'a Value)>,
-) -> IndexMap<&'a str, Vec<&'a Value>> {
-    let mut groups = IndexMap::<_, Vec<_>>::new();
-    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
-    groups
-}
-
-/// Whether `first`, as a default, would leave some of itself in one of `values`, since maps merge.
-fn shows_through(first: &Value, values: &[&Value]) -> bool {
+/// Whether `first`, as a default, would add keys to one of `values`, since maps merge.
+fn leaks(first: &Value, values: &[&Value]) -> bool {
     let is_covered = |other: &Value| {
         let own = IndexMap::<_, _>::from_iter(entries(other));
-        entries(first)
-            .all(|(key, inner)| own.get(key).is_some_and(|it| !shows_through(inner, &[it])))
+        entries(first).all(|(key, inner)| own.get(key).is_some_and(|it| !leaks(inner, &[it])))
     };
-    !values
-        .iter()
-        .all(|other| other.is_null() || is_covered(other))
+    values.iter().any(|it| !it.is_null() && !is_covered(it))
 }
 
 /// Whether a file changes the `tag` of its base, yet keeps a value from it. An enum would drop that value.
-fn carries_over(tag: &str, maps: &[&Value]) -> bool {
+fn keeps_base_value(tag: &str, maps: &[&Value]) -> bool {
     let mut tags_at = HashMap::<_, &Value>::new();
     let mut inherited = Vec::new();
     for map in maps {
@@ -122,14 +109,14 @@ fn carries_over(tag: &str, maps: &[&Value]) -> bool {
         .any(|(place, name)| *tags_at.entry(place).or_insert(name) != name)
 }
 
-impl<'a> Types<'a> {
-    pub fn of(root: &str, configs: &'a [Value], is_resolved: bool) -> Self {
+impl Types {
+    pub fn of(root: &str, configs: &[Value], is_resolved: bool) -> Self {
         let mut types = Self {
             definitions: Vec::new(),
-            places: Vec::new(),
+            locations: Vec::new(),
             is_resolved,
         };
-        let top = Place {
+        let top = Location {
             key: String::new(),
             depth: 0,
             parent: (0, 0),
@@ -139,13 +126,13 @@ impl<'a> Types<'a> {
         types
     }
 
-    /// Of the types for one key, the outermost gets the short name.
+    /// Names the types. If several have the same key, the outermost gets the short name.
     fn name(&mut self, root: &str) {
         let mut names = Scope::of_types(root);
         root.clone_into(&mut self.definitions[0].name);
-        let mut others = Vec::from_iter(self.places.iter().enumerate().skip(1));
+        let mut others = Vec::from_iter(self.locations.iter().enumerate().skip(1));
         others.sort_by_key(|(_, place)| place.depth);
-        for (index, Place { key, parent, .. }) in others {
+        for (index, Location { key, parent, .. }) in others {
             let holder = &self.definitions[parent.0];
             let parent = holder
                 .tag
@@ -154,7 +141,7 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// Whether the value is yet to come, so that its type is unknown.
+    /// Whether the value is an unresolved `${...}` or `???`, whose type is unknown.
     pub fn is_pending(&self, value: &Value) -> bool {
         !self.is_resolved
             && value
@@ -162,33 +149,24 @@ impl<'a> Types<'a> {
                 .is_some_and(|text| text == "???" || text.contains("${"))
     }
 
-    fn shape(&mut self, values: &[&'a Value], is_ever_absent: bool, at: &Place) -> Shape {
-        let given = Vec::from_iter(
-            values
-                .iter()
-                .copied()
-                .filter(|it| !it.is_null() || it.tag().is_some()),
-        );
+    fn shape(&mut self, values: &[&Value], is_ever_absent: bool, at: &Location) -> Shape {
+        let mut given = values.to_vec();
+        given.retain(|it| !it.is_null() || it.tag().is_some());
         if given.len() == values.len() && !is_ever_absent {
             return self.shape_of_given(&given, at);
         }
-        // An option would not read this as the text that it is.
+        // An `Option<String>` would read the text `None` as null.
         if given.iter().any(|it| it.as_str() == Some("None")) {
             return Shape::Any;
         }
         Shape::Optional(self.shape_of_given(&given, at).into())
     }
 
-    fn shape_of_given(&mut self, values: &[&'a Value], at: &Place) -> Shape {
+    fn shape_of_given(&mut self, values: &[&Value], at: &Location) -> Shape {
         let all = |test: fn(&Value) -> bool| values.iter().all(|it| test(it));
+        let is_untyped = |it: &&Value| it.tag().is_some() || self.is_pending(it);
         match () {
-            () if values.is_empty()
-                || values
-                    .iter()
-                    .any(|it| it.tag().is_some() || self.is_pending(it)) =>
-            {
-                Shape::Any
-            }
+            () if values.is_empty() || values.iter().any(is_untyped) => Shape::Any,
             () if all(|it| it.as_bool().is_some()) => Shape::Bool,
             () if all(|it| it.as_u64().is_some()) => Shape::Unsigned,
             () if all(|it| it.as_i64().is_some()) => Shape::Signed,
@@ -203,12 +181,9 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn shape_of_maps(&mut self, maps: &[&'a Value], at: &Place) -> Shape {
+    fn shape_of_maps(&mut self, maps: &[&Value], at: &Location) -> Shape {
         let (keys, values): (Vec<_>, Vec<_>) = maps.iter().flat_map(|it| entries(it)).unzip();
-        let is_integer = |key: &&str| {
-            key.parse::<i64>()
-                .is_ok_and(|number| number.to_string() == *key)
-        };
+        let is_integer = |key: &&str| key.parse::<i64>().is_ok_and(|it| it.to_string() == *key);
         let keys = match () {
             // No field can have the empty key.
             () if keys.is_empty() || keys.contains(&"") => Shape::Text,
@@ -218,80 +193,82 @@ impl<'a> Types<'a> {
         Shape::Map([keys, self.shape(&values, false, &at.of_item())].into())
     }
 
-    fn define(&mut self, at: &Place, maps: &[&'a Value]) -> Shape {
-        let by_tag = |tag: &'static str| {
-            let named = |map: &&'a Value| {
-                Some((
-                    map[tag].as_str().filter(|_| !self.is_pending(&map[tag]))?,
-                    *map,
-                ))
-            };
-            let groups = grouped(
-                maps.iter()
-                    .map(named)
-                    .collect::<Option<Vec<_>>>()?
-                    .into_iter(),
-            );
-            (groups.len() > 1 && !carries_over(tag, maps)).then_some((Some(tag), groups))
-        };
-        let (tag, groups) = TAGS
-            .into_iter()
-            .find_map(by_tag)
-            .unwrap_or_else(|| (None, [("", maps.to_vec())].into()));
+    /// The maps for each value of `tag`, if that key makes them an enum.
+    fn variants<'v>(
+        &self,
+        tag: &str,
+        maps: &[&'v Value],
+    ) -> Option<IndexMap<&'v str, Vec<&'v Value>>> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        for &map in maps {
+            let name = map[tag].as_str().filter(|_| !self.is_pending(&map[tag]))?;
+            groups.entry(name).or_default().push(map);
+        }
+        (groups.len() > 1 && !keeps_base_value(tag, maps)).then_some(groups)
+    }
+
+    fn define(&mut self, at: &Location, maps: &[&Value]) -> Shape {
+        let by_tag = |&tag| Some((Some(tag), self.variants(tag, maps)?));
+        let as_struct = || (None, [("", maps.to_vec())].into());
+        let (tag, groups) = TAGS.iter().find_map(by_tag).unwrap_or_else(as_struct);
         let index = self.definitions.len();
         self.definitions.push(Definition {
             name: String::new(),
             tag,
             variants: Vec::new(),
         });
-        self.places.push(at.clone());
+        self.locations.push(at.clone());
         let mut scope = Scope::of_members();
         for (position, (key, maps)) in groups.into_iter().enumerate() {
             let name = tag.map(|_| scope.variant_for(key)).unwrap_or_default();
             let fields = self.fields(&maps, tag, (index, position));
-            self.definitions[index]
-                .variants
-                .push(Variant { name, key, fields });
+            let key = key.to_owned();
+            let variant = Variant { name, key, fields };
+            self.definitions[index].variants.push(variant);
         }
         Shape::Named(index)
     }
 
-    fn fields(
-        &mut self,
-        maps: &[&'a Value],
-        tag: Option<&str>,
-        parent: (usize, usize),
-    ) -> Vec<Field<'a>> {
-        let settings = maps
-            .iter()
-            .flat_map(|it| entries(it))
-            .filter(|(key, _)| Some(*key) != tag);
-        let (mut scope, depth) = (Scope::of_members(), self.places[parent.0].depth + 1);
-        let field = |(key, values): (&'a str, Vec<&'a Value>)| {
+    fn fields(&mut self, maps: &[&Value], tag: Option<&str>, parent: (usize, usize)) -> Vec<Field> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        for (key, value) in maps.iter().flat_map(|it| entries(it)) {
+            if Some(key) != tag {
+                groups.entry(key).or_default().push(value);
+            }
+        }
+        let depth = self.locations[parent.0].depth + 1;
+        let (mut scope, mut fields) = (Scope::of_members(), Vec::new());
+        for (key, values) in groups {
             let is_ever_absent = values.len() < maps.len();
-            let at = Place {
+            let at = Location {
                 key: key.to_owned(),
                 depth,
                 parent,
             };
             let shape = self.shape(&values, is_ever_absent, &at);
-            let default = match maps.iter().map(|map| &map[key]).find(|it| it.is_null()) {
-                Some(null) if is_ever_absent => Some(null),
-                _ => Some(values[0])
-                    .filter(|first| shape.is_named() || !shows_through(first, &values)),
+            let default = match is_ever_absent {
+                true => Some(None::<bool>.into()),
+                false => {
+                    (shape.is_named() || !leaks(values[0], &values)).then(|| values[0].clone())
+                }
             };
-            Field {
+            fields.push(Field {
                 name: scope.field_for(key),
-                key,
+                key: at.key,
                 shape,
                 default,
-            }
-        };
-        grouped(settings).into_iter().map(field).collect()
+            });
+        }
+        fields
     }
 }
 
 impl Shape {
+    pub fn is_scalar(&self) -> bool {
+        use Shape::*;
+        matches!(self, Bool | Unsigned | Signed | Float | Text)
+    }
+
     fn is_named(&self) -> bool {
         match self {
             Self::Optional(inner) => inner.is_named(),
@@ -300,7 +277,7 @@ impl Shape {
     }
 }
 
-/// Its number, unless that is an integer or there is none.
+/// The value's number, if it is a float and not an integer.
 pub fn as_float(value: &Value) -> Option<f64> {
     let number = value.as_f64()?;
     let float = Value::from(number);

@@ -12,30 +12,6 @@ const CASES: [Case; 2] = [
     ("kebab-case", |name| name.replace('_', "-")),
 ];
 
-pub fn of(types: &Types<'_>) -> String {
-    let all_fields = types
-        .definitions
-        .iter()
-        .flat_map(|it| &it.variants)
-        .flat_map(|it| &it.fields);
-    let spelled = Vec::from_iter(all_fields.map(|field| types.spelled(&field.shape)));
-    let is_used = |name: &&str| {
-        spelled
-            .iter()
-            .any(|it| it.split(['<', '>', ' ']).any(|word| word == *name))
-    };
-    let mut code =
-        match Vec::from_iter(["IndexMap", "Value"].into_iter().filter(is_used)).join(", ") {
-            others if others.is_empty() => "use hyperconf::Config;\n".to_owned(),
-            others => format!("use hyperconf::{{Config, {others}}};\n"),
-        };
-    for definition in &types.definitions {
-        code += "\n#[derive(Config, Clone, Debug, PartialEq)]\n";
-        code += &types.definition(definition);
-    }
-    code
-}
-
 fn setting(name: &str, text: &str) -> Literal {
     Literal::Word(format!("{name} = {text:?}"))
 }
@@ -48,23 +24,20 @@ fn attribute(items: impl IntoIterator<Item = Literal>, depth: usize) -> String {
         0 => String::new(),
         count if line.len() <= WIDTH && (count == 1 || inside.len() <= ATTRIBUTE_WIDTH) => line,
         _ => {
-            let rows = Vec::from_iter(
-                items
-                    .iter()
-                    .map(|it| format!("{indent}{INDENT}{}", it.lines(depth + 1))),
-            );
+            let row = |it: &Literal| format!("{indent}{INDENT}{}", it.lines(depth + 1));
+            let rows = Vec::from_iter(items.iter().map(row));
             format!("{indent}#[config(\n{}\n{indent})]\n", rows.join(",\n"))
         }
     }
 }
 
-impl Field<'_> {
+impl Field {
     fn bare_name(&self) -> &str {
         self.name.trim_start_matches("r#")
     }
 }
 
-impl Variant<'_> {
+impl Variant {
     /// The `rename_all` that gives all of its keys, if they need one.
     fn case(&self) -> Option<Case> {
         let gives_keys = |spell: fn(&str) -> String| {
@@ -80,7 +53,24 @@ impl Variant<'_> {
     }
 }
 
-impl Types<'_> {
+impl Types {
+    pub fn source(&self) -> String {
+        let variants = self.definitions.iter().flat_map(|it| &it.variants);
+        let fields = variants.flat_map(|it| &it.fields);
+        let used = String::from_iter(fields.map(|field| self.spelled(&field.shape) + " "));
+        let mut imports = vec!["Config", "IndexMap", "Value"];
+        imports.retain(|&it| it == "Config" || used.split(['<', '>', ' ']).any(|word| word == it));
+        let mut code = match imports[..] {
+            [only] => format!("use hyperconf::{only};\n"),
+            _ => format!("use hyperconf::{{{}}};\n", imports.join(", ")),
+        };
+        for definition in &self.definitions {
+            code += "\n#[derive(Config, Clone, Debug, PartialEq)]\n";
+            code += &self.definition(definition);
+        }
+        code
+    }
+
     fn spelled(&self, shape: &Shape) -> String {
         match shape {
             Shape::Bool => "bool".into(),
@@ -91,46 +81,31 @@ impl Types<'_> {
             Shape::Any => "Value".into(),
             Shape::Optional(inner) => format!("Option<{}>", self.spelled(inner)),
             Shape::List(item) => format!("Vec<{}>", self.spelled(item)),
-            Shape::Map(shapes) => format!(
-                "IndexMap<{}, {}>",
-                self.spelled(&shapes[0]),
-                self.spelled(&shapes[1])
-            ),
+            Shape::Map(shapes) => {
+                let [keys, values] = shapes.each_ref().map(|it| self.spelled(it));
+                format!("IndexMap<{keys}, {values}>")
+            }
             Shape::Named(index) => self.definitions[*index].name.clone(),
         }
     }
 
-    fn definition(
-        &self,
-        Definition {
-            name,
-            tag,
-            variants,
-        }: &Definition<'_>,
-    ) -> String {
-        let Some(tag) = tag else {
-            let structure = |it: &Variant<'_>| match self.declarations(it, "pub ", 1) {
-                fields if fields.is_empty() => format!("pub struct {name} {{}}\n"),
-                fields => format!(
-                    "{}pub struct {name} {{\n{fields}}}\n",
-                    attribute(it.rename_all(), 0)
-                ),
-            };
-            return variants.iter().map(structure).collect();
-        };
-        let variants = String::from_iter(
-            variants
-                .iter()
-                .enumerate()
-                .map(|(index, it)| self.variant(it, index == 0)),
-        );
-        format!(
-            "{}pub enum {name} {{\n{variants}}}\n",
-            attribute([setting("tag", tag)], 0)
-        )
+    fn definition(&self, definition: &Definition) -> String {
+        let (name, variants) = (&definition.name, &definition.variants);
+        if let Some(tag) = definition.tag {
+            let mut code = attribute([setting("tag", tag)], 0) + &format!("pub enum {name} {{\n");
+            for (index, variant) in variants.iter().enumerate() {
+                code += &self.variant(variant, index == 0);
+            }
+            return code + "}\n";
+        }
+        let attribute = attribute(variants[0].rename_all(), 0);
+        match self.declarations(&variants[0], "pub ", 1) {
+            fields if fields.is_empty() => format!("pub struct {name} {{}}\n"),
+            fields => format!("{attribute}pub struct {name} {{\n{fields}}}\n"),
+        }
     }
 
-    fn variant(&self, variant: &Variant<'_>, is_default: bool) -> String {
+    fn variant(&self, variant: &Variant, is_default: bool) -> String {
         let Variant { name, key, .. } = variant;
         let is_own_key =
             key.bytes().all(|it| it.is_ascii_lowercase()) && name.eq_ignore_ascii_case(key);
@@ -146,21 +121,18 @@ impl Types<'_> {
         }
     }
 
-    fn declarations(&self, variant: &Variant<'_>, visibility: &str, depth: usize) -> String {
+    fn declarations(&self, variant: &Variant, visibility: &str, depth: usize) -> String {
         let has_case = variant.case().is_some();
-        let field = |field: &Field<'_>| {
-            let rename =
-                (!has_case && field.bare_name() != field.key).then(|| setting("rename", field.key));
-            let given = field
-                .default
-                .and_then(|value| self.default(&field.shape, value));
-            let default = match (given, &field.shape) {
-                (Some(Literal::Group(_, items, _)), _) if items.is_empty() => {
-                    Some(Literal::Word("default".into()))
-                }
-                (Some(literal), _) => Some(literal.after("default = ")),
-                (None, Shape::List(_) | Shape::Map(_)) => Some(Literal::Word("default".into())),
-                (None, _) => None,
+        let field = |field: &Field| {
+            let needs_rename = !has_case && field.bare_name() != field.key;
+            let rename = needs_rename.then(|| setting("rename", &field.key));
+            let value = field.default.as_ref();
+            let bare = || Some(Literal::Word("default".into()));
+            let default = match value.and_then(|it| self.default(&field.shape, it)) {
+                Some(Literal::Group(_, items, _)) if items.is_empty() => bare(),
+                Some(literal) => Some(literal.after("default = ")),
+                None if matches!(field.shape, Shape::List(_) | Shape::Map(_)) => bare(),
+                None => None,
             };
             let attribute = attribute(rename.into_iter().chain(default), depth);
             let name = format!("{}{visibility}{}:", INDENT.repeat(depth), field.name);
