@@ -8,7 +8,7 @@ pub(super) type Outcome<T> = Result<T, Problem>;
 /// How many bytes of text can be searched or copied for one step.
 const BYTES_PER_STEP: usize = 32;
 
-/// What is left to spend. Nothing is given back, so the memory is a bound on all that is ever made.
+/// The steps and memory that are left. Freed values are not refunded, so it bounds all allocation.
 pub(super) struct Budget {
     pub limits: Limits,
     steps: usize,
@@ -24,7 +24,7 @@ impl Budget {
         }
     }
 
-    /// The values are made once by the file, and once more as its config.
+    /// Twice the growth limit, since each value is made as a Python object and again as a config value.
     fn memory(limits: &Limits) -> usize {
         limits.growth_bytes.saturating_mul(2)
     }
@@ -42,7 +42,7 @@ impl Budget {
         self.step(text.len() / BYTES_PER_STEP)
     }
 
-    /// Call it before the memory is taken.
+    /// Pays for `count` values of `T`. Call it before allocating them.
     #[inline]
     pub fn reserve<T>(&mut self, count: usize) -> Outcome<()> {
         let too_much = || {
@@ -58,7 +58,7 @@ impl Budget {
         Ok(())
     }
 
-    /// The depth of what is inside a value at `depth`, which costs a step.
+    /// Goes one level into a value: checks the nesting limit, pays a step, and returns the new depth.
     #[inline]
     pub fn deeper(&mut self, depth: usize) -> Outcome<usize> {
         if depth > self.limits.nesting {
@@ -77,13 +77,13 @@ fn past(limit: String) -> Problem {
     Problem::limit(format!("the Python file takes more {limit}"))
 }
 
-/// What Python too would raise an exception for.
+/// An error for which Python would raise an exception too.
 #[cold]
 pub(super) fn raise(message: impl Into<String>) -> Problem {
     Problem::invalid(message)
 }
 
-/// What Python would do and we do not.
+/// An error for valid Python that is not supported here.
 #[cold]
 pub(super) fn unsupported(what: impl std::fmt::Display, instead: &str) -> Problem {
     Problem::unsupported(format!("{what} is not supported in a config")).with_help(instead)

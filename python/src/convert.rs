@@ -3,9 +3,10 @@
 use hyperconf_core::origin::Origin;
 use hyperconf_core::value::{Key, Map, Node, Value, View};
 
-use super::budget::{Outcome, WRITE_IT_OUT, raise, unsupported};
-use super::heap::{Data, Heap, Object, Site};
+use super::budget::{Outcome, WRITE_IT_OUT, raise, too_large, unsupported};
+use super::heap::{Data, Heap, Object, Site, self_keyed};
 use super::inherit::DELETE;
+use super::syntax::tree::Span;
 
 /// The documents that have been read, by their numbers.
 #[derive(Default)]
@@ -51,13 +52,9 @@ impl Heap {
                 let (depth, mut items) = (self.budget.deeper(depth)?, self.members(&object.data)?);
                 if matches!(object.data, Data::Set(_)) {
                     // A set has no order, so any will do where there is no natural one.
-                    let pairs = items
-                        .iter()
-                        .map(|item| (item.data.clone(), item.clone()))
-                        .collect();
-                    items = self.sort(pairs).map_or(items, |sorted| {
-                        sorted.into_iter().map(|(_, item)| item).collect()
-                    });
+                    if let Ok(sorted) = self.sort(self_keyed(items.clone())) {
+                        items = sorted.into_iter().map(|(_, item)| item).collect();
+                    }
                 }
                 let mut values = Vec::with_capacity(items.len());
                 for item in &items {
@@ -89,17 +86,16 @@ impl Heap {
             };
             let key =
                 key.ok_or_else(|| unsupported("a tuple as a key of the config", "use a str"))?;
-            if map
-                .insert(key, self.export(&entry.value, documents, depth)?)
-                .is_some()
-            {
+            let value = self.export(&entry.value, documents, depth)?;
+            if map.insert(key, value).is_some() {
                 self.here = entry.key.site;
                 return Err(raise(
                     "this key is spelled as another of its dict, and a config cannot tell them apart",
                 ));
             }
         }
-        // It must replace a default or an earlier file's map too. Having no place in a file marks it as spent.
+        // `_delete_` goes back in, so that the dict also replaces a default or an earlier layer.
+        // Its origin in code shows that it has already been applied.
         if self.dicts[dict].replaces && !map.contains(DELETE) {
             map.push(Key::text(DELETE, Origin::CODE), true.into());
         }
@@ -109,13 +105,8 @@ impl Heap {
     /// The object for a value of a YAML, JSON or TOML base.
     pub fn of_value(&mut self, value: &Value, document: u32) -> Outcome<Object> {
         let range = value.origin.span().map_or(0..0, |(_, range)| range);
-        let site = Site {
-            document,
-            span: super::syntax::tree::Span {
-                start: range.start as u32,
-                end: range.end as u32,
-            },
-        };
+        let span = Span::of(range);
+        let site = Site { document, span };
         self.here = site;
         self.budget.step(1)?;
         let data = match value.view() {
@@ -127,7 +118,7 @@ impl Heap {
             }
             View::Null => Data::None,
             View::Bool(flag) => Data::Bool(flag),
-            View::Integer(whole) => Data::Int(whole.to().ok_or_else(super::budget::too_large)?),
+            View::Integer(whole) => Data::Int(whole.to().ok_or_else(too_large)?),
             View::Float(number) => Data::Float(number),
             View::Text(text) => self.text(text)?,
             View::List(items) => {
@@ -140,10 +131,8 @@ impl Heap {
             View::Map(entries) => {
                 let dict = self.new_dict(entries.len())?;
                 for (key, value) in entries {
-                    let (key, value) = (
-                        self.of_value(&key.to_value(), document)?,
-                        self.of_value(value, document)?,
-                    );
+                    let key = self.of_value(&key.to_value(), document)?;
+                    let value = self.of_value(value, document)?;
                     self.insert(dict, key, value)?;
                 }
                 Data::Dict(dict)

@@ -7,8 +7,8 @@ pub(super) const DELETE: &str = "_delete_";
 const SCOPE: &str = "_scope_";
 
 impl Heap {
-    /// The value as a child sees it: sharing nothing, and with each `{{_base_.path}}` looked up in `base`.
-    pub fn settled(
+    /// The value once its file has run: shared parts are copied, and `{{_base_.path}}` is looked up in `base`.
+    pub fn finalized(
         &mut self,
         mut object: Object,
         base: Option<usize>,
@@ -30,22 +30,23 @@ impl Heap {
                         .lookup(*dict, &key)?
                         .ok_or_else(|| self.no_key(*dict, &key))?;
                 }
-                return self.settled(found, None, depth);
+                return self.finalized(found, None, depth);
             }
-            &Data::Dict(dict) if !self.dicts[dict].is_settled => {
+            &Data::Dict(dict) if !self.dicts[dict].is_finalized => {
                 let depth = self.budget.deeper(depth)?;
-                self.dicts[dict].is_settled = true;
+                self.dicts[dict].is_finalized = true;
                 self.budget.step(self.dicts[dict].entries.len())?;
                 for index in 0..self.dicts[dict].entries.len() {
                     let inner = self.dicts[dict].entries[index].value.clone();
-                    self.dicts[dict].entries[index].value = self.settled(inner, base, depth)?;
+                    self.dicts[dict].entries[index].value = self.finalized(inner, base, depth)?;
                 }
                 self.mark_as_config(&object.data);
             }
             Data::List(_) | Data::Tuple(_) | Data::Dict(_) | Data::Set(_) => {
                 let depth = self.budget.deeper(depth)?;
-                object.data =
-                    self.rebuilt(&object.data, |heap, inner| heap.settled(inner, base, depth))?;
+                object.data = self.rebuilt(&object.data, |heap, inner| {
+                    heap.finalized(inner, base, depth)
+                })?;
                 self.mark_as_config(&object.data);
             }
             _ => {}
@@ -53,7 +54,7 @@ impl Heap {
         Ok(object)
     }
 
-    /// Merges one settled dict into another. As in mmengine, `_delete_` stays in a dict that had nothing to replace.
+    /// Merges one finalized dict into another. As in mmengine, `_delete_` stays in a dict that had nothing to replace.
     pub fn merge(&mut self, base: usize, child: usize) -> Outcome<()> {
         for (hashed, Entry { key, value }) in std::mem::take(&mut self.dicts[child].entries) {
             self.here = value.site;
@@ -70,7 +71,7 @@ impl Heap {
                     continue;
                 }
             }
-            // The later file is where the key is said to be.
+            // The key is replaced too, so that its origin is the later file.
             self.dicts[base]
                 .entries
                 .insert(hashed, Entry { key, value });

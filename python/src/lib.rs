@@ -58,6 +58,6 @@ pub struct Opened {
 pub struct Script {
     /// The variables and their values.
     pub value: Value,
-    /// The variables that served to compute others.
+    /// The variables that others were computed from.
     pub helpers: HashSet<String>,
 }

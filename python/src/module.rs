@@ -13,11 +13,11 @@ use super::convert::Documents;
 use super::evaluate::Evaluator;
 use super::heap::{Data, Entry, Heap, Object, Site};
 use super::syntax::tree::{Action, Form, Span, Statement};
-use super::syntax::{self, Surroundings};
-use super::{Host, Opened, Script};
+use super::syntax::{self, SourceFile};
+use super::{Host, Script};
 
 const DEPRECATION: &str = "_deprecation_";
-/// What reading a file costs besides its text, which bounds how many are read.
+/// A fixed cost for each file, which bounds how many are read.
 const STEPS_PER_FILE: usize = 1000;
 
 /// Evaluates a file and its bases.
@@ -29,29 +29,7 @@ pub fn read(source: &Origin, host: &dyn Host, reader: &mut Reader<'_>) -> Outcom
         host,
         reader,
     };
-    let outcome = modules
-        .module(source, None)
-        .and_then(|Module { dict, helpers }| {
-            let site = Site {
-                document: 0,
-                span: Span {
-                    start: 0,
-                    end: source.text().len() as u32,
-                },
-            };
-            let value = modules.heap.export(
-                &Object {
-                    data: Data::Dict(dict),
-                    site,
-                },
-                &modules.documents,
-                0,
-            )?;
-            Ok(Script {
-                value,
-                helpers: helpers.iter().map(ToString::to_string).collect(),
-            })
-        });
+    let outcome = modules.config(source);
     outcome.map_err(|problem| match problem.origin() {
         Some(_) => problem,
         None => problem.at(&modules.documents.origin(modules.heap.here)),
@@ -67,13 +45,23 @@ struct Modules<'a, 'r> {
     reader: &'a mut Reader<'r>,
 }
 
-/// A settled dict of variables.
+/// The final variables of a file, as a dict.
 struct Module {
     dict: usize,
     helpers: HashSet<Rc<str>>,
 }
 
 impl Modules<'_, '_> {
+    fn config(&mut self, source: &Origin) -> Outcome<Script> {
+        let Module { dict, helpers } = self.module(source, None)?;
+        let span = Span::of(0..source.text().len());
+        let root = Data::Dict(dict).at(Site { document: 0, span });
+        Ok(Script {
+            value: self.heap.export(&root, &self.documents, 0)?,
+            helpers: helpers.iter().map(ToString::to_string).collect(),
+        })
+    }
+
     /// Runs `source`, unless it is of another format and has been read as `data`.
     fn module(&mut self, source: &Origin, data: Option<&Value>) -> Outcome<Module> {
         self.heap.budget.step(STEPS_PER_FILE)?;
@@ -91,11 +79,11 @@ impl Modules<'_, '_> {
                 .at(&self.documents.origin(notice.site));
             self.reader.problems.push(problem.into_warning());
         }
-        self.lay_over(&mut base, own)?;
+        self.merge_into(&mut base, own)?;
         Ok(base)
     }
 
-    fn lay_over(&mut self, base: &mut Module, child: Module) -> Outcome<()> {
+    fn merge_into(&mut self, base: &mut Module, child: Module) -> Outcome<()> {
         if self.heap.dicts[base.dict].entries.is_empty() {
             *base = child;
             return Ok(());
@@ -109,31 +97,26 @@ impl Modules<'_, '_> {
         self.heap.merge(base.dict, child.dict)
     }
 
-    /// Gives what the bases set, and what the file itself does.
+    /// Runs a Python file. Returns the variables of its bases, and its own.
     fn script(&mut self, source: &Origin, document: u32) -> Outcome<(Module, Module)> {
         let variable = |name: &str| self.host.variable(name);
-        let reads_variables = self.host.reads_variables();
-        let mut statements = syntax::parse(
-            &Surroundings {
-                source,
-                variable: reads_variables.then_some(&variable),
-            },
-            &mut self.heap.budget,
-        )?;
+        let file = SourceFile {
+            source,
+            variable: self.host.reads_variables().then_some(&variable),
+        };
+        let mut statements = syntax::parse(&file, &mut self.heap.budget)?;
         let follows_bases = self.host.follows_bases();
         let mut paths = None;
-        if let Some(position) = statements
-            .iter()
-            .position(names_bases)
-            .filter(|_| follows_bases)
+        if follows_bases
+            && let Some(position) = statements.iter().position(names_bases)
             && let Action::Assign(_, value) = statements.remove(position).action
         {
             paths = Some(Evaluator::new(&mut self.heap, document, None).evaluate(&value)?);
         }
         let mut base = self.bases(paths, source)?;
 
-        let mut evaluator =
-            Evaluator::new(&mut self.heap, document, follows_bases.then_some(base.dict));
+        let base_dict = follows_bases.then_some(base.dict);
+        let mut evaluator = Evaluator::new(&mut self.heap, document, base_dict);
         evaluator.run(&statements)?;
         let Evaluator {
             globals,
@@ -146,48 +129,34 @@ impl Modules<'_, '_> {
             let [first, second] = sites.map(|site| self.documents.origin(site));
             let problem = Problem::new(ProblemKind::DuplicateKey, "this key is set twice")
                 .at(&second)
-                .note_at("it is first set", &first);
-            self.reader
-                .problems
-                .push(problem.with_help("this one wins").into_warning());
+                .note_at("it is first set", &first)
+                .with_help("this one wins");
+            self.reader.problems.push(problem.into_warning());
         }
 
         let (dict, mut helpers) = (self.heap.new_dict(globals.len())?, usage.helpers);
         helpers.retain(|name| globals.contains_key(name));
-        for (name, variable) in globals
-            .into_iter()
-            .filter(|(name, it)| !it.is_import && !name.starts_with("__"))
-        {
-            let value = self
-                .heap
-                .settled(variable.value, follows_bases.then_some(base.dict), 1)?;
-            self.heap.insert(
-                dict,
-                Object {
-                    data: Data::Text(name),
-                    site: variable.site,
-                },
-                value,
-            )?;
+        for (name, variable) in globals {
+            if !variable.is_import && !name.starts_with("__") {
+                let value = self.heap.finalized(variable.value, base_dict, 1)?;
+                let key = Data::Text(name).at(variable.site);
+                self.heap.insert(dict, key, value)?;
+            }
         }
         self.heap.dicts[dict].is_config = true;
-        if has_touched_base
-            && let Data::Dict(copy) = self
-                .heap
-                .settled(self.heap.object(Data::Dict(base.dict)), None, 0)?
-                .data
-        {
-            base.dict = copy;
+        if has_touched_base {
+            let changed = self.heap.object(Data::Dict(base.dict));
+            if let Data::Dict(copy) = self.heap.finalized(changed, None, 0)?.data {
+                base.dict = copy;
+            }
         }
         base.helpers.extend(usage.inherited_helpers);
         Ok((base, Module { dict, helpers }))
     }
 
     fn data(&mut self, value: &Value, document: u32) -> Outcome<(Module, Module)> {
-        let object = self
-            .heap
-            .of_value(value, document)
-            .and_then(|it| self.heap.settled(it, None, 0))?;
+        let object = self.heap.of_value(value, document)?;
+        let object = self.heap.finalized(object, None, 0)?;
         let dict = match object.data {
             Data::Dict(dict) => dict,
             Data::None => self.heap.new_dict(0)?,
@@ -198,13 +167,8 @@ impl Modules<'_, '_> {
             paths = self.heap.remove(dict, &key.into())?.or(paths);
         }
         self.heap.dicts[dict].is_config = true;
-        Ok((
-            self.bases(paths, &value.origin)?,
-            Module {
-                dict,
-                helpers: HashSet::new(),
-            },
-        ))
+        let helpers = HashSet::new();
+        Ok((self.bases(paths, &value.origin)?, Module { dict, helpers }))
     }
 
     /// Reads the bases that `paths` names, where later ones win.
@@ -222,25 +186,20 @@ impl Modules<'_, '_> {
         };
         for path in paths {
             self.heap.here = path.site;
-            let written = path
-                .data
-                .as_text()
-                .map_err(|_| raise("a base must be a path, or a list of paths"))?;
-            let Opened {
-                source,
-                data,
-                package,
-            } = self
+            let Data::Text(written) = &path.data else {
+                return Err(raise("a base must be a path, or a list of paths"));
+            };
+            let opened = self
                 .host
                 .open(written, named_by, &self.chain, self.reader)?;
-            let base = self.module(&source, data.as_ref())?;
-            if let Some(package) = package {
+            let base = self.module(&opened.source, opened.data.as_ref())?;
+            if let Some(package) = opened.package {
                 self.heap.here = path.site;
                 for Entry { value, .. } in self.heap.entries(base.dict)? {
                     self.heap.set_scope(&value.data, &package)?;
                 }
             }
-            self.lay_over(&mut all, base)?;
+            self.merge_into(&mut all, base)?;
         }
         Ok(all)
     }

@@ -29,11 +29,11 @@ impl Arguments {
 }
 
 impl Call<'_> {
-    fn misfit(&self) -> Problem {
+    fn wrong_arguments(&self) -> Problem {
         raise(format!("`{}` cannot take these arguments", self.function))
     }
 
-    /// Takes out the argument of this name.
+    /// Removes and returns the keyword argument of this name.
     pub fn option(&mut self, name: &str) -> Option<Object> {
         let position = self
             .named
@@ -42,7 +42,7 @@ impl Call<'_> {
         Some(self.named.remove(position).value)
     }
 
-    /// The required arguments, and the optional ones, which can be given by these names unless they are empty.
+    /// Splits into `R` required and `O` optional arguments. An empty name makes one positional only.
     pub fn fit<const R: usize, const O: usize>(
         mut self,
         names: [&str; O],
@@ -50,14 +50,14 @@ impl Call<'_> {
         let mut given = std::mem::take(&mut self.positional).into_iter();
         let required = Vec::from_iter(given.by_ref().take(R))
             .try_into()
-            .map_err(|_| self.misfit())?;
+            .map_err(|_| self.wrong_arguments())?;
         let optional = names.map(|name| {
             given
                 .next()
                 .or_else(|| self.option(name).filter(|_| !name.is_empty()))
         });
         if given.len() + self.named.len() > 0 {
-            Err(self.misfit())
+            Err(self.wrong_arguments())
         } else {
             Ok((required, optional))
         }
@@ -67,16 +67,16 @@ impl Call<'_> {
         self.fit([]).map(|(required, [])| required)
     }
 
-    /// Any number of arguments, with no names.
+    /// Any number of positional arguments.
     pub fn all(self) -> Outcome<Vec<Object>> {
         if self.named.is_empty() {
             Ok(self.positional)
         } else {
-            Err(self.misfit())
+            Err(self.wrong_arguments())
         }
     }
 
-    /// Takes out the arguments with names, as a new dict that starts with `entries`.
+    /// Moves the keyword arguments into a new dict, after `entries`.
     pub fn named_as_dict(&mut self, heap: &mut Heap, entries: Vec<Entry>) -> Outcome<usize> {
         let named = heap.new_dict(self.named.len())?;
         for Entry { key, value } in self.named.drain(..) {

@@ -11,10 +11,10 @@ pub(super) fn of_list(heap: &mut Heap, list: usize, name: &str, call: Call<'_>) 
         "append" => call
             .exactly()
             .and_then(|[item]| heap.extend(list, vec![item]))?,
-        "extend" => drop(
-            call.exactly()
-                .and_then(|[items]| heap.in_place(&itself, "+", &items.data))?,
-        ),
+        "extend" => {
+            let [items] = call.exactly()?;
+            heap.in_place(&itself, "+", &items.data)?;
+        }
         "insert" => {
             let [index, item] = call.exactly()?;
             let at = Slice([Some(index.data.as_int()?), None, None])
@@ -32,17 +32,15 @@ pub(super) fn of_list(heap: &mut Heap, list: usize, name: &str, call: Call<'_>) 
         "remove" | "index" | "count" => {
             let ([wanted], mut count) = (call.exactly()?, 0);
             for at in 0..length {
-                match (
-                    heap.matches(&heap.lists[list][at].data.clone(), &wanted.data)?,
-                    name,
-                ) {
-                    (true, "remove") => {
-                        return heap
-                            .splice(list, at..at + 1, Vec::new())
-                            .map(|()| heap.object(Data::None));
+                let item = heap.lists[list][at].data.clone();
+                match name {
+                    _ if !heap.matches(&item, &wanted.data)? => {}
+                    "remove" => {
+                        heap.splice(list, at..at + 1, Vec::new())?;
+                        return Ok(heap.object(Data::None));
                     }
-                    (true, "index") => return Ok(heap.object(Data::Int(at as i128))),
-                    (is_match, _) => count += i128::from(is_match),
+                    "index" => return Ok(heap.object(Data::Int(at as i128))),
+                    _ => count += 1,
                 }
             }
             return if name == "count" {
@@ -58,10 +56,8 @@ pub(super) fn of_list(heap: &mut Heap, list: usize, name: &str, call: Call<'_>) 
             .map(|()| heap.lists[list].reverse())?,
         "clear" => call.exactly().map(|[]| heap.lists[list].clear())?,
         "copy" => {
-            return call
-                .exactly()
-                .and_then(|[]| heap.copy(&itself))
-                .map(|copy| heap.object(copy));
+            let [] = call.exactly()?;
+            return heap.copy(&itself).map(|copy| heap.object(copy));
         }
         _ => return Err(no_method("a list", name)),
     }
@@ -73,22 +69,15 @@ pub(super) fn of_dict(heap: &mut Heap, dict: usize, name: &str, call: Call<'_>) 
     let data = match name {
         "keys" | "values" | "items" => {
             let [] = call.exactly()?;
-            let view = Data::View(
-                dict,
-                if name == "keys" {
-                    Part::Keys
-                } else if name == "values" {
-                    Part::Values
-                } else {
-                    Part::Items
-                },
-            );
-            // A base's dict gives lists of its values and items.
-            let is_list = heap.dicts[dict].is_config && name != "keys";
-            if is_list {
-                heap.items(&view)
-                    .and_then(|items| heap.store(items))
-                    .map(Data::List)?
+            let view = match name {
+                "keys" => Data::View(dict, Part::Keys),
+                "values" => Data::View(dict, Part::Values),
+                _ => Data::View(dict, Part::Items),
+            };
+            // mmengine's `ConfigDict` returns its values and items as lists.
+            if heap.dicts[dict].is_config && name != "keys" {
+                let items = heap.items(&view)?;
+                Data::List(heap.store(items)?)
             } else {
                 view
             }
@@ -120,9 +109,8 @@ pub(super) fn of_dict(heap: &mut Heap, dict: usize, name: &str, call: Call<'_>) 
         }
         "copy" => call.exactly().and_then(|[]| heap.copy(&Data::Dict(dict)))?,
         "deepcopy" if heap.dicts[dict].is_config => {
-            return call
-                .exactly()
-                .and_then(|[]| heap.deep_copy(heap.object(Data::Dict(dict))));
+            let [] = call.exactly()?;
+            return heap.deep_copy(heap.object(Data::Dict(dict)));
         }
         "clear" => {
             let ([], dict) = (call.exactly()?, &mut heap.dicts[dict]);
@@ -138,19 +126,14 @@ pub(super) fn of_set(heap: &mut Heap, set: usize, name: &str, call: Call<'_>) ->
     let itself = Data::Set(set);
     let operator = match name {
         "add" => {
-            return call
-                .exactly()
-                .and_then(|[item]| heap.add(set, item))
-                .map(|()| Data::None);
+            let [item] = call.exactly()?;
+            return heap.add(set, item).map(|()| Data::None);
         }
         "remove" | "discard" => {
-            let removed = call
-                .exactly()
-                .and_then(|[item]| heap.remove(set, &item.data))?;
-            return if removed.is_none() && name == "remove" {
-                Err(raise("the set has no such item"))
-            } else {
-                Ok(Data::None)
+            let [item] = call.exactly()?;
+            return match heap.remove(set, &item.data)? {
+                None if name == "remove" => Err(raise("the set has no such item")),
+                _ => Ok(Data::None),
             };
         }
         "copy" => return call.exactly().and_then(|[]| heap.copy(&itself)),
@@ -159,10 +142,9 @@ pub(super) fn of_set(heap: &mut Heap, set: usize, name: &str, call: Call<'_>) ->
         "difference" => "-",
         _ => return Err(no_method("a set", name)),
     };
-    let other = call
-        .exactly()
-        .and_then(|[other]| heap.members(&other.data))
-        .and_then(|members| heap.set(members))?;
+    let [other] = call.exactly()?;
+    let members = heap.members(&other.data)?;
+    let other = heap.set(members)?;
     match name {
         "update" => heap.in_place(&itself, operator, &other).map(|_| Data::None),
         _ => heap.binary(&itself, operator, &other),

@@ -1,10 +1,10 @@
 //! Python's built-in functions, and those of `copy` and `os.path`.
 
-use super::arguments::{Call, given};
+use super::arguments::{Arguments, Call, given};
+use super::math;
 use super::string::is_space;
-use super::{Arguments, math};
 use crate::budget::{Outcome, raise, too_large};
-use crate::heap::{Cursor, Data, Heap, Number, Object, Range, to_integer};
+use crate::heap::{Cursor, Data, Heap, Number, Object, Range, self_keyed, to_integer};
 use crate::syntax::tree::Collection;
 use crate::syntax::without_underscores;
 
@@ -18,19 +18,14 @@ pub(super) fn call(heap: &mut Heap, name: &str, call: Call<'_>) -> Outcome<Objec
         "bool" | "int" | "float" | "str" | "list" | "tuple" | "set" => convert(heap, name, call)?,
         "abs" | "round" | "pow" | "divmod" | "sum" => arithmetic(heap, name, call)?,
         "len" => Data::Int(call.exactly().and_then(|[value]| heap.len(&value.data))?),
-        "repr" => call
-            .exactly()
-            .and_then(|[value]| heap.converted(&value.data, 'r'))?
-            .as_str()
-            .into(),
+        "repr" => {
+            let [value] = call.exactly()?;
+            heap.converted(&value.data, 'r')?.as_str().into()
+        }
         "format" => {
             let ([value], [spec]) = call.fit([""])?;
-            heap.format(
-                &value.data,
-                spec.as_ref().map_or(Ok(""), |it| it.data.as_text())?,
-            )?
-            .as_str()
-            .into()
+            let spec = spec.as_ref().map_or(Ok(""), |it| it.data.as_text())?;
+            heap.format(&value.data, spec)?.as_str().into()
         }
         _ if name.starts_with("math.") => math::call(heap, name, call)?,
         _ if name.starts_with("os.path.") => path(heap, name, call)?,
@@ -82,14 +77,10 @@ fn convert(heap: &mut Heap, name: &str, call: Call<'_>) -> Outcome<Data> {
             .and_then(|items| heap.set(items))?,
         (_, value) => {
             let items = value.map_or(Ok(Vec::new()), |it| heap.items(&it))?;
-            heap.collection(
-                if name == "list" {
-                    Collection::List
-                } else {
-                    Collection::Tuple
-                },
-                items,
-            )?
+            match name {
+                "list" => heap.collection(Collection::List, items)?,
+                _ => heap.collection(Collection::Tuple, items)?,
+            }
         }
     })
 }
@@ -119,10 +110,8 @@ fn arithmetic(heap: &mut Heap, name: &str, call: Call<'_>) -> Outcome<Data> {
         }
         _ => {
             let ([terms], [start]) = call.fit(["start"])?;
-            let (cursor, mut sum) = (
-                heap.cursor(&terms.data, false)?,
-                start.map_or(Data::Int(0), |it| it.data),
-            );
+            let cursor = heap.cursor(&terms.data, false)?;
+            let mut sum = start.map_or(Data::Int(0), |it| it.data);
             if matches!(sum, Data::Text(_)) {
                 return Err(raise("`sum` cannot add text").with_help("use `''.join(...)`"));
             }
@@ -157,10 +146,8 @@ fn sequence(heap: &mut Heap, name: &str, mut call: Call<'_>) -> Outcome<Data> {
             return Ok(Data::Bool(name == "all"));
         }
         "reversed" => {
-            return call
-                .exactly()
-                .and_then(|[items]| heap.cursor(&items.data, true))
-                .map(Data::Iterator);
+            let [items] = call.exactly()?;
+            return heap.cursor(&items.data, true).map(Data::Iterator);
         }
         "enumerate" => {
             let ([items], [start]) = call.fit(["start"])?;
@@ -173,13 +160,11 @@ fn sequence(heap: &mut Heap, name: &str, mut call: Call<'_>) -> Outcome<Data> {
             let is_strict = call
                 .option("strict")
                 .map_or(Ok(false), |it| heap.truth(&it.data))?;
-            Cursor::Zip(
-                call.all()?
-                    .iter()
-                    .map(|it| heap.cursor(&it.data, false))
-                    .collect::<Outcome<_>>()?,
-                is_strict,
-            )
+            let mut cursors = Vec::new();
+            for items in call.all()? {
+                cursors.push(heap.cursor(&items.data, false)?);
+            }
+            Cursor::Zip(cursors, is_strict)
         }
     };
     heap.store_cursor(cursor).map(Data::Iterator)
@@ -203,40 +188,25 @@ fn range(arguments: &[Object]) -> Outcome<Data> {
     Ok(Data::Range(Range { start, stop, step }))
 }
 
-/// Each item, with what `key` makes of it. With a key there can be ties, so the order matters.
+/// Each item with its sort key. A `key` function can give ties, so then a set is refused.
 fn keyed(heap: &mut Heap, items: &Data, key: Option<Data>) -> Outcome<Vec<(Data, Object)>> {
     let Some(key) = key else {
-        return Ok(heap
-            .members(items)?
-            .into_iter()
-            .map(|item| (item.data.clone(), item))
-            .collect());
+        return heap.members(items).map(self_keyed);
     };
-    let items = heap.items(items)?;
-    let with_key = |item: Object| {
-        Ok((
-            heap.call(
-                &key,
-                Arguments {
-                    positional: vec![item.clone()],
-                    named: Vec::new(),
-                },
-            )?
-            .data,
-            item,
-        ))
-    };
-    items.into_iter().map(with_key).collect()
+    let mut pairs = Vec::new();
+    for item in heap.items(items)? {
+        let mut arguments = Arguments::default();
+        arguments.positional.push(item.clone());
+        pairs.push((heap.call(&key, arguments)?.data, item));
+    }
+    Ok(pairs)
 }
 
 /// `call` has the options of `sorted` or `sort`.
 pub(super) fn sorted(heap: &mut Heap, items: &Data, mut call: Call<'_>) -> Outcome<Vec<Object>> {
-    let (key, is_reversed) = (
-        given(call.option("key")),
-        call.option("reverse")
-            .map_or(Ok(0), |it| it.data.as_int())?
-            != 0,
-    );
+    let key = given(call.option("key"));
+    let reverse = call.option("reverse");
+    let is_reversed = reverse.map_or(Ok(0), |it| it.data.as_int())? != 0;
     let [] = call.exactly()?;
     // Reversing before and after keeps ties in their order.
     let turn = |mut pairs: Vec<_>| {
@@ -246,28 +216,25 @@ pub(super) fn sorted(heap: &mut Heap, items: &Data, mut call: Call<'_>) -> Outco
         pairs
     };
     let pairs = turn(keyed(heap, items, key)?);
-    Ok(turn(heap.sort(pairs)?)
-        .into_iter()
-        .map(|(_, item)| item)
-        .collect())
+    let sorted = turn(heap.sort(pairs)?);
+    Ok(sorted.into_iter().map(|(_, item)| item).collect())
 }
 
 fn extreme(heap: &mut Heap, beats: &str, mut call: Call<'_>) -> Outcome<Object> {
     let key = given(call.option("key"));
-    let default = (call.positional.len() == 1)
-        .then(|| call.option("default"))
-        .flatten();
+    let default = match call.positional.len() {
+        1 => call.option("default"),
+        _ => None,
+    };
     let items = match <[Object; 1]>::try_from(call.all()?) {
         Ok([only]) => only.data,
         Err(several) => heap.collection(Collection::Tuple, several)?,
     };
     let mut best: Option<(Data, Object)> = None;
     for pair in keyed(heap, &items, key)? {
-        if best
-            .as_ref()
-            .map_or(Ok(true), |best| heap.compare(&pair.0, beats, &best.0))?
-        {
-            best = Some(pair);
+        match &best {
+            Some(best) if !heap.compare(&pair.0, beats, &best.0)? => {}
+            _ => best = Some(pair),
         }
     }
     best.map(|(_, item)| item)

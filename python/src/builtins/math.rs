@@ -98,7 +98,7 @@ pub(super) fn call(heap: &mut Heap, name: &str, call: Call<'_>) -> Outcome<Data>
             .1(x),
         _ => return Err(undefined()),
     };
-    // Python raises an exception where C makes a NaN or an infinity out of nothing.
+    // Python raises an exception where C would turn finite arguments into NaN or infinity.
     let is_new_nan = result.is_nan() && !floats.iter().any(|it| it.is_nan());
     let is_new_infinity = result.is_infinite()
         && (floats.iter().all(|it| it.is_finite()) || (name == "math.log" && floats[0] == 0.0));

@@ -12,7 +12,7 @@ pub(super) use self::arguments::Arguments;
 use super::budget::{Outcome, WRITE_IT_OUT, unsupported};
 use super::heap::{Data, Heap, Imported, Object};
 
-/// Each is one word of the list, so that it is `'static`.
+/// The names of the built-in functions, separated by spaces.
 const FUNCTIONS: &str = "dict abs all any bool divmod enumerate float format int len list max min pow print range repr \
     reversed round set sorted str sum tuple zip";
 const OF_MODULES: &str = "copy.copy copy.deepcopy os.path.basename os.path.dirname os.path.join";

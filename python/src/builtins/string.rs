@@ -6,7 +6,7 @@ use crate::budget::{Outcome, WRITE_IT_OUT, raise, unsupported};
 use crate::heap::{Data, Heap, Object};
 use crate::syntax::tree::Collection;
 
-/// Python counts four separators that Unicode does not.
+/// Python's whitespace: that of Unicode, and four ASCII separators.
 pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
 }
@@ -18,10 +18,8 @@ pub(super) fn method(heap: &mut Heap, text: &str, name: &str, mut call: Call<'_>
             .named_as_dict(heap, Vec::new())
             .and_then(|named| heap.template(text, &call.positional, named)),
         "join" => {
-            let (parts, mut joined) = (
-                call.exactly().and_then(|[parts]| heap.items(&parts.data))?,
-                String::new(),
-            );
+            let [parts] = call.exactly()?;
+            let (parts, mut joined) = (heap.items(&parts.data)?, String::new());
             for (position, part) in parts.iter().enumerate() {
                 heap.append(&mut joined, if position > 0 { text } else { "" })?;
                 heap.append(&mut joined, part.data.as_text()?)?;
@@ -43,31 +41,26 @@ pub(super) fn method(heap: &mut Heap, text: &str, name: &str, mut call: Call<'_>
             heap.budget
                 .step(letters.map_or(0, str::len).saturating_mul(text.len()) / 64)?;
             let is_cut = |c| letters.map_or(is_space(c), |letters| letters.contains(c));
-            let text = if name == "rstrip" {
-                text
-            } else {
-                text.trim_start_matches(is_cut)
-            };
-            heap.text(if name == "lstrip" {
-                text
-            } else {
-                text.trim_end_matches(is_cut)
+            heap.text(match name {
+                "lstrip" => text.trim_start_matches(is_cut),
+                "rstrip" => text.trim_end_matches(is_cut),
+                _ => text.trim_matches(is_cut),
             })
         }
         "startswith" | "endswith" => {
             let [wanted] = call.exactly()?;
-            for choice in if matches!(wanted.data, Data::Tuple(_)) {
-                heap.items(&wanted.data)?
-            } else {
-                vec![wanted]
-            } {
+            let choices = match wanted.data {
+                Data::Tuple(_) => heap.items(&wanted.data)?,
+                _ => vec![wanted],
+            };
+            for choice in choices {
                 let choice = choice.data.as_text()?;
                 heap.budget.scan(choice)?;
-                if if name == "startswith" {
-                    text.starts_with(choice)
-                } else {
-                    text.ends_with(choice)
-                } {
+                let is_found = match name {
+                    "startswith" => text.starts_with(choice),
+                    _ => text.ends_with(choice),
+                };
+                if is_found {
                     return Ok(Data::Bool(true));
                 }
             }
@@ -78,11 +71,11 @@ pub(super) fn method(heap: &mut Heap, text: &str, name: &str, mut call: Call<'_>
         | "removesuffix" => call
             .exactly()
             .and_then(|[part]| search(heap, text, name, part.data.as_text()?)),
-        _ => by_letters(heap, text, name).and_then(|data| call.exactly().map(|[]| data)),
+        _ => case_or_class(heap, text, name).and_then(|data| call.exactly().map(|[]| data)),
     }
 }
 
-/// A count where none, or a negative one, is no limit.
+/// An optional count. A missing or negative one means no limit.
 fn limit(count: Option<Object>) -> Outcome<usize> {
     Ok(count
         .map_or(Ok(-1), |it| it.data.as_int())?
@@ -180,7 +173,7 @@ fn search(heap: &mut Heap, text: &str, name: &str, part: &str) -> Outcome<Data> 
     heap.tuple(parts)
 }
 
-fn by_letters(heap: &mut Heap, text: &str, name: &str) -> Outcome<Data> {
+fn case_or_class(heap: &mut Heap, text: &str, name: &str) -> Outcome<Data> {
     let all = |test: fn(&u8) -> bool| {
         Data::Bool(!text.is_empty() && text.bytes().all(|byte| test(&byte)))
     };

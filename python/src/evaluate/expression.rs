@@ -81,18 +81,12 @@ impl Evaluator<'_> {
         if let Some(data) = base.map(Data::Dict).or_else(|| builtins::function(name)) {
             return Ok(self.heap.object(data));
         }
-        let is_inherited = self
-            .base
-            .map_or(Ok(None), |base| {
-                self.heap.lookup(base, &Data::Text(Rc::clone(name)))
-            })?
-            .is_some();
-        let known = self
-            .globals
-            .keys()
-            .map(|it| &**it)
-            .take(1000)
-            .chain(["True", "False", "None"]);
+        let is_inherited = match self.base {
+            Some(base) => self.heap.lookup(base, &(**name).into())?.is_some(),
+            None => false,
+        };
+        let known = self.globals.keys().map(|it| &**it).take(1000);
+        let known = known.chain(["True", "False", "None"]);
         let help = match suggest::did_you_mean(name, known) {
             _ if is_inherited => format!("a base sets it; write `_base_.{name}`"),
             help => help.unwrap_or(format!(
@@ -145,7 +139,7 @@ impl Evaluator<'_> {
         self.at(span).collection(collection, items)
     }
 
-    /// The entries that `**other` stands for.
+    /// The entries that `**other` unpacks.
     fn spread(&mut self, other: &Expression) -> Outcome<Vec<Entry>> {
         let value = self.evaluate(other)?.data;
         let heap = self.at(other.span);
@@ -179,13 +173,13 @@ impl Evaluator<'_> {
 
     fn comprehension(&mut self, comprehension: &Comprehension, span: Span) -> Outcome<Data> {
         let (start, mut items) = (self.locals.len(), Vec::new());
-        // The cursors of the loops under way stand in for recursion.
+        // A stack of cursors, one for each open loop, avoids recursion.
         let mut cursors = vec![self.cursor(&comprehension.loops[0].items)?];
         while let Some(&cursor) = cursors.last() {
             let each = &comprehension.loops[cursors.len() - 1];
             match self.at(each.items.span).next(cursor)? {
                 None => drop(cursors.pop()),
-                Some(item) if !self.admits(each, item.clone(), start)? => {}
+                Some(item) if !self.passes_conditions(each, item.clone(), start)? => {}
                 Some(_) if cursors.len() < comprehension.loops.len() => {
                     cursors.push(self.cursor(&comprehension.loops[cursors.len()].items)?)
                 }
@@ -203,23 +197,21 @@ impl Evaluator<'_> {
             return heap.collection(comprehension.collection, items);
         }
         let dict = heap.new_dict(0)?;
-        items
-            .chunks(2)
-            .try_for_each(|pair| {
-                heap.insert(dict, pair[0].clone(), pair[1].clone())
-                    .map(drop)
-            })
-            .map(|()| Data::Dict(dict))
+        for pair in items.chunks(2) {
+            heap.insert(dict, pair[0].clone(), pair[1].clone())?;
+        }
+        Ok(Data::Dict(dict))
     }
 
     /// Binds a comprehension's item, and says whether it meets the conditions.
-    fn admits(&mut self, each: &Loop, item: Object, start: usize) -> Outcome<bool> {
+    fn passes_conditions(&mut self, each: &Loop, item: Object, start: usize) -> Outcome<bool> {
         self.assign(&each.target, item, Binding::Local(start))?;
-        each.conditions
-            .iter()
-            .map(|condition| self.holds(condition))
-            .find(|it| !matches!(it, Ok(true)))
-            .unwrap_or(Ok(true))
+        for condition in &each.conditions {
+            if !self.holds(condition)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn binary(
@@ -325,12 +317,11 @@ impl Evaluator<'_> {
             Suffix::Slice(bounds) => {
                 let mut slice = Slice([None; 3]);
                 for (number, bound) in slice.0.iter_mut().zip(&**bounds) {
-                    let data = bound
-                        .as_ref()
-                        .map_or(Ok(Data::None), |it| self.evaluate(it).map(|it| it.data))?;
-                    *number = (!matches!(data, Data::None))
-                        .then(|| data.as_int())
-                        .transpose()?;
+                    let Some(bound) = bound else { continue };
+                    *number = match self.evaluate(bound)?.data {
+                        Data::None => None,
+                        data => Some(data.as_int()?),
+                    };
                 }
                 Ok(Subscript::Slice(slice))
             }
@@ -348,17 +339,14 @@ impl Evaluator<'_> {
                 Argument::Positional(value) => self.gather(value, &mut arguments.positional)?,
                 Argument::Named(name, value) => {
                     let key = self.object(Data::Text(Rc::clone(&name.text)), name.span);
-                    arguments.named.push(Entry {
-                        key,
-                        value: self.evaluate(value)?,
-                    });
+                    let value = self.evaluate(value)?;
+                    arguments.named.push(Entry { key, value });
                 }
                 Argument::Spread(other) => {
-                    let entries = self.spread(other)?;
-                    entries
-                        .iter()
-                        .try_for_each(|entry| entry.key.data.as_text().map(drop))?;
-                    arguments.named.extend(entries);
+                    for entry in self.spread(other)? {
+                        entry.key.data.as_text()?;
+                        arguments.named.push(entry);
+                    }
                 }
             }
         }

@@ -27,13 +27,13 @@ pub(super) struct Evaluator<'a> {
     heap: &'a mut Heap,
     document: u32,
     /// The dict that `_base_` is.
-    pub base: Option<usize>,
+    base: Option<usize>,
     pub has_touched_base: bool,
     pub globals: IndexMap<Rc<str>, Variable, foldhash::fast::RandomState>,
     /// The variables of the comprehensions under way, innermost last.
     locals: Vec<(Rc<str>, Object)>,
     pub usage: Usage,
-    /// Each key that a dict has twice: the first, and the second.
+    /// Both places of each key that a dict has twice.
     pub repeated_keys: Vec<[Site; 2]>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A problem is located by the heap's `here`.
+    /// If it fails, the heap's `here` says where.
     pub fn run(&mut self, statements: &[Statement]) -> Outcome<()> {
         self.block(statements).map(drop)
     }
@@ -63,16 +63,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The heap, for work that belongs to `span`.
+    /// The heap, with `span` as the location of new objects and problems.
     fn at(&mut self, span: Span) -> &mut Heap {
         self.heap.here = self.site(span);
         self.heap
     }
 
     fn object(&self, data: Data, span: Span) -> Object {
-        Object {
-            data,
-            site: self.site(span),
-        }
+        data.at(self.site(span))
     }
 }

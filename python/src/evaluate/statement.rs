@@ -19,7 +19,7 @@ pub(super) enum Binding {
     Global,
     Import,
     Loop,
-    /// A comprehension's own. Those of that comprehension start at this position.
+    /// A comprehension's variable. That comprehension's variables start at this index of `locals`.
     Local(usize),
 }
 
@@ -76,9 +76,10 @@ impl Evaluator<'_> {
             Action::Evaluate(expression) => self.evaluate(expression).map(drop),
             Action::Assign(targets, value) => {
                 let value = self.evaluate(value)?;
-                targets
-                    .iter()
-                    .try_for_each(|target| self.assign(target, value.clone(), Binding::Global))
+                for target in targets {
+                    self.assign(target, value.clone(), Binding::Global)?;
+                }
+                Ok(())
             }
             Action::Augment(target, operator, value) => self.augment(target, operator, value, span),
             Action::Delete(target) => self.delete(target),
@@ -109,10 +110,9 @@ impl Evaluator<'_> {
         value: &Expression,
         span: Span,
     ) -> Outcome<()> {
-        let place = if let Form::Access(first, suffixes) = &target.form {
-            Some(self.place(first, suffixes)?)
-        } else {
-            None
+        let place = match &target.form {
+            Form::Access(first, suffixes) => Some(self.place(first, suffixes)?),
+            _ => None,
         };
         let old = match &place {
             Some((owner, subscript)) => self.at(target.span).get(owner, subscript)?,
@@ -130,17 +130,15 @@ impl Evaluator<'_> {
         }
     }
 
-    /// What owns the item that a target names, and the item's subscript.
+    /// Splits a target such as `a.b[0]` into the container and the last subscript.
     fn place(
         &mut self,
         first: &Expression,
         suffixes: &[(Suffix, Span)],
     ) -> Outcome<(Data, Subscript)> {
         let (before, last) = suffixes.split_at(suffixes.len() - 1);
-        Ok((
-            self.access(first, before)?.data,
-            self.subscript(&last[0].0)?,
-        ))
+        let owner = self.access(first, before)?.data;
+        Ok((owner, self.subscript(&last[0].0)?))
     }
 
     pub(super) fn assign(
@@ -211,18 +209,13 @@ impl Evaluator<'_> {
         } else if binding == Binding::Loop {
             self.usage.helpers.insert(Rc::clone(name));
         }
-        let site = self
-            .globals
-            .get(name)
-            .map_or(self.site(span), |old| old.site);
-        self.globals.insert(
-            Rc::clone(name),
-            Variable {
-                value,
-                site,
-                is_import: binding == Binding::Import,
-            },
-        );
+        let old = self.globals.get(name);
+        let variable = Variable {
+            value,
+            site: old.map_or(self.site(span), |old| old.site),
+            is_import: binding == Binding::Import,
+        };
+        self.globals.insert(Rc::clone(name), variable);
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Which variables serve to compute others, and so need not be settings.
+//! Finding the helpers: variables that others are computed from, which need not be settings.
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -10,11 +10,11 @@ use crate::syntax::tree::{Action, Expression, Form, Suffix};
 pub(crate) struct Usage {
     /// The variables that another was computed from, or that a loop went through.
     pub helpers: HashSet<Rc<str>>,
-    /// The same, among those of the bases.
+    /// The helpers among the variables of the bases.
     pub inherited_helpers: HashSet<Rc<str>>,
     /// The variables that were set to a part of another, and can change it.
     aliases: HashSet<Rc<str>>,
-    /// What the statement at hand changes. Reading those serves no other.
+    /// The variables that the current statement changes. Reading one does not make it a helper.
     subjects: Vec<Rc<str>>,
     is_computing: bool,
 }
@@ -44,7 +44,7 @@ impl Usage {
     }
 
     fn changes(&mut self, target: &Expression) {
-        // Past a few subjects, the search through them for each read would be slow.
+        // Every read searches the subjects, so only a few are kept.
         let Some(name) = root(target).filter(|_| self.subjects.len() < 8) else {
             return;
         };
@@ -56,12 +56,10 @@ impl Usage {
 
     pub(super) fn read(&mut self, name: &Rc<str>, is_inherited: bool) {
         if self.is_computing && !self.subjects.contains(name) {
-            if is_inherited {
-                &mut self.inherited_helpers
-            } else {
-                &mut self.helpers
-            }
-            .insert(Rc::clone(name));
+            match is_inherited {
+                true => self.inherited_helpers.insert(Rc::clone(name)),
+                false => self.helpers.insert(Rc::clone(name)),
+            };
         }
     }
 }

@@ -19,7 +19,7 @@ impl Heap {
         }
     }
 
-    /// Whether an item of a collection counts as `wanted`.
+    /// Whether an item of a collection equals `wanted`, as `in` and `index` test it.
     pub fn matches(&mut self, item: &Data, wanted: &Data) -> Outcome<bool> {
         self.equal(item, wanted, 1)
     }
@@ -94,10 +94,8 @@ impl Heap {
                 }
             }
             (&Data::Set(a), &Data::Set(b)) => {
-                let order = self.dicts[a]
-                    .entries
-                    .len()
-                    .cmp(&self.dicts[b].entries.len());
+                let size = |set: usize| self.dicts[set].entries.len();
+                let order = size(a).cmp(&size(b));
                 let (smaller, larger) = if order.is_gt() { (b, a) } else { (a, b) };
                 Ok(self.is_within(smaller, larger, inner)?.then_some(order))
             }
@@ -133,7 +131,7 @@ impl Heap {
         }
     }
 
-    /// A stable merge sort of keys with their items, since a comparison can fail.
+    /// A stable merge sort by key. The standard sort cannot be used, since a comparison can fail.
     pub fn sort(&mut self, mut pairs: Vec<(Data, Object)>) -> Outcome<Vec<(Data, Object)>> {
         if pairs.len() < 2 {
             return Ok(pairs);
@@ -155,6 +153,11 @@ impl Heap {
         merged.extend(first.chain(second));
         Ok(merged)
     }
+}
+
+/// Pairs each item with itself as its sort key.
+pub(crate) fn self_keyed(items: Vec<Object>) -> Vec<(Data, Object)> {
+    items.into_iter().map(|it| (it.data.clone(), it)).collect()
 }
 
 fn is_same(a: &Data, b: &Data) -> Outcome<bool> {

@@ -6,7 +6,7 @@ use super::{Data, Heap, Object};
 use crate::budget::{Outcome, WRITE_IT_OUT, unsupported};
 
 impl Heap {
-    /// A new list or dict, with `each` of the values of the old.
+    /// A copy of a collection, with `each` applied to its values.
     pub fn rebuilt(
         &mut self,
         data: &Data,
@@ -15,16 +15,11 @@ impl Heap {
         match *data {
             Data::List(id) | Data::Tuple(id) => {
                 self.budget.step(self.lists[id].len())?;
-                let items = self.lists[id]
-                    .clone()
-                    .into_iter()
-                    .map(|item| each(self, item))
-                    .collect::<Outcome<_>>()?;
-                self.store(items).map(if matches!(data, Data::List(_)) {
-                    Data::List
-                } else {
-                    Data::Tuple
-                })
+                let mut items = self.lists[id].clone();
+                for item in &mut items {
+                    *item = each(self, item.clone())?;
+                }
+                self.sequence_like(data, items)
             }
             Data::Dict(id) | Data::Set(id) => {
                 let mut dict = self.dicts[id].clone();
@@ -32,10 +27,10 @@ impl Heap {
                 for entry in dict.entries.values_mut() {
                     entry.value = each(self, entry.value.clone())?;
                 }
-                self.store_dict(dict).map(if matches!(data, Data::Dict(_)) {
-                    Data::Dict
-                } else {
-                    Data::Set
+                let copy = self.store_dict(dict)?;
+                Ok(match data {
+                    Data::Dict(_) => Data::Dict(copy),
+                    _ => Data::Set(copy),
                 })
             }
             Data::Iterator(_) | Data::View(..) => Err(unsupported(
@@ -56,18 +51,22 @@ impl Heap {
         }
     }
 
-    /// What a base's dict stores for a value: lists and plain dicts are copied, and the latter become like it.
-    pub fn adopted(&mut self, object: Object) -> Outcome<Object> {
-        self.adopted_at(object, 0)
+    /// The value as a dict stores it. A `ConfigDict` copies lists, and turns plain dicts into `ConfigDict`s.
+    pub fn stored(&mut self, object: Object, in_config: bool) -> Outcome<Object> {
+        match in_config {
+            true => self.convert_for_config(object, 0),
+            false => Ok(object),
+        }
     }
 
-    fn adopted_at(&mut self, mut object: Object, depth: usize) -> Outcome<Object> {
+    fn convert_for_config(&mut self, mut object: Object, depth: usize) -> Outcome<Object> {
         if matches!(object.data, Data::List(_) | Data::Tuple(_) | Data::Dict(_))
             && !self.is_config(&object.data)
         {
             let depth = self.budget.deeper(depth)?;
-            object.data =
-                self.rebuilt(&object.data, |heap, inner| heap.adopted_at(inner, depth))?;
+            object.data = self.rebuilt(&object.data, |heap, inner| {
+                heap.convert_for_config(inner, depth)
+            })?;
             self.mark_as_config(&object.data);
         }
         Ok(object)
@@ -75,13 +74,7 @@ impl Heap {
 
     pub fn copy(&mut self, data: &Data) -> Outcome<Data> {
         let is_config = self.is_config(data);
-        self.rebuilt(data, |heap, inner| {
-            if is_config {
-                heap.adopted(inner)
-            } else {
-                Ok(inner)
-            }
-        })
+        self.rebuilt(data, |heap, inner| heap.stored(inner, is_config))
     }
 
     /// As `copy.deepcopy`, where what was shared is shared in the copy too.
@@ -107,11 +100,7 @@ impl Heap {
             let (depth, is_config) = (self.budget.deeper(depth)?, self.is_config(&object.data));
             let copy = self.rebuilt(&object.data, |heap, inner| {
                 let inner = heap.deep_copy_at(inner, copies, depth)?;
-                if is_config {
-                    heap.adopted(inner)
-                } else {
-                    Ok(inner)
-                }
+                heap.stored(inner, is_config)
             })?;
             copies.insert(identity, copy);
         }

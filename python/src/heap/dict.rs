@@ -13,8 +13,8 @@ pub(crate) struct Dict {
     pub entries: IndexMap<Hashed, Entry, RandomState>,
     /// Whether it came from a base, and so is mmengine's `ConfigDict`: its keys are attributes too.
     pub is_config: bool,
-    /// Whether it has its one place in a finished file's variables, so that another place needs a copy.
-    pub is_settled: bool,
+    /// Whether it is already among a file's final variables, so that a second use needs a copy.
+    pub is_finalized: bool,
     /// Whether `_delete_` made it replace a base's dict.
     pub replaces: bool,
     /// How often its keys have changed, which must not happen during a loop over them.
@@ -109,16 +109,9 @@ impl Heap {
             .map(|entry| entry.value.clone()))
     }
 
-    /// Sets a key, and gives its earlier spelling if it had one.
-    pub fn insert(
-        &mut self,
-        dict: usize,
-        key: Object,
-        mut value: Object,
-    ) -> Outcome<Option<Object>> {
-        if self.dicts[dict].is_config {
-            value = self.adopted(value)?;
-        }
+    /// Sets a key. Returns the key object that was already there, if any.
+    pub fn insert(&mut self, dict: usize, key: Object, value: Object) -> Outcome<Option<Object>> {
+        let value = self.stored(value, self.dicts[dict].is_config)?;
         let hashed = self.hashed(&key.data)?;
         let dict = &mut self.dicts[dict];
         if dict.entries.len() == dict.entries.capacity() {
@@ -174,12 +167,9 @@ impl Heap {
     /// Sets each entry. A dict from a base merges the dicts inside it, as mmengine's does.
     pub fn update(&mut self, dict: usize, entries: Vec<Entry>, depth: usize) -> Outcome<()> {
         for Entry { key, value } in entries {
-            let old = if self.dicts[dict].is_config {
-                self.lookup(dict, &key.data)?
-            } else {
-                None
-            };
-            if let (Some(Data::Dict(old)), &Data::Dict(new)) = (old.map(|it| it.data), &value.data)
+            if self.dicts[dict].is_config
+                && let Some(old) = self.lookup(dict, &key.data)?
+                && let (Data::Dict(old), &Data::Dict(new)) = (old.data, &value.data)
             {
                 let (entries, depth) = (self.entries(new)?, self.budget.deeper(depth)?);
                 self.update(old, entries, depth)?;

@@ -1,6 +1,6 @@
-//! Going through a value's items. It is lazy, so a loop sees what its body changes.
+//! Iteration. It is lazy, so a loop sees what its body changes.
 
-use super::{Data, Entry, Heap, Object, Part, Range};
+use super::{Data, Heap, Object, Part, Range};
 use crate::budget::{Outcome, raise, too_large, unsupported};
 
 #[derive(Clone)]
@@ -26,12 +26,11 @@ pub(crate) enum Cursor {
 
 impl Heap {
     pub fn store_cursor(&mut self, cursor: Cursor) -> Outcome<usize> {
-        self.budget
-            .reserve::<Cursor>(if let Cursor::Zip(all, _) = &cursor {
-                all.len() + 1
-            } else {
-                1
-            })?;
+        let inner = match &cursor {
+            Cursor::Zip(all, _) => all.len(),
+            _ => 0,
+        };
+        self.budget.reserve::<Cursor>(inner + 1)?;
         self.cursors.push(cursor);
         Ok(self.cursors.len() - 1)
     }
@@ -96,15 +95,7 @@ impl Heap {
                 .cloned()
                 .inspect(|_| *end -= 1),
             Cursor::Counting(range, left, is_backward) => {
-                let index = if *is_backward {
-                    left.next_back()
-                } else {
-                    left.next()
-                };
-                index.map(|index| Object {
-                    data: Data::Int(range.at(index)),
-                    site,
-                })
+                take(left, *is_backward).map(|index| Data::Int(range.at(index)).at(site))
             }
             Cursor::Entries { dict, version, .. } if self.dicts[*dict].version != *version => {
                 return Err(raise("the keys of a dict changed during a loop over it")
@@ -117,31 +108,17 @@ impl Heap {
                 is_backward,
                 ..
             } => {
-                let index = if *is_backward {
-                    left.next_back()
-                } else {
-                    left.next()
-                };
-                match (
-                    index.map(|index| self.dicts[*dict].entries[index].clone()),
-                    *part,
-                ) {
-                    (Some(Entry { key, value }), Part::Items) => {
-                        Some(self.group(vec![key, value])?)
-                    }
-                    (entry, part) => {
-                        entry.map(|it| if part == Part::Keys { it.key } else { it.value })
-                    }
+                let entries = &self.dicts[*dict].entries;
+                let entry = take(left, *is_backward).map(|index| entries[index].clone());
+                match (entry, *part) {
+                    (None, _) => None,
+                    (Some(entry), Part::Keys) => Some(entry.key),
+                    (Some(entry), Part::Values) => Some(entry.value),
+                    (Some(entry), Part::Items) => Some(self.group(vec![entry.key, entry.value])?),
                 }
             }
             Cursor::Enumerate(inner, next) => {
-                let (inner, index) = (
-                    *inner,
-                    Object {
-                        data: Data::Int(*next),
-                        site,
-                    },
-                );
+                let (inner, index) = (*inner, Data::Int(*next).at(site));
                 *next = next.checked_add(1).ok_or_else(too_large)?;
                 self.next_at(inner, depth)?
                     .map(|item| self.group(vec![index, item]))
@@ -205,11 +182,18 @@ impl Heap {
         Ok(items)
     }
 
-    /// All the items, for a purpose to which their order makes no difference.
+    /// All the items, where their order does not matter, so that a set is allowed.
     pub fn members(&mut self, data: &Data) -> Outcome<Vec<Object>> {
         match *data {
             Data::Set(set) => self.items(&Data::Dict(set)),
             _ => self.items(data),
         }
+    }
+}
+
+fn take<I: DoubleEndedIterator>(left: &mut I, from_end: bool) -> Option<I::Item> {
+    match from_end {
+        true => left.next_back(),
+        false => left.next(),
     }
 }

@@ -1,6 +1,6 @@
 //! Python's values, and what the language does with them.
 //!
-//! Lists and dicts live in the heap, and objects hold their numbers. So they are
+//! Lists and dicts live in the heap, and objects refer to them by index. So they are
 //! shared as in Python, and one that contains itself is freed with the rest.
 
 mod arithmetic;
@@ -15,6 +15,7 @@ mod subscript;
 use std::rc::Rc;
 
 pub(super) use self::arithmetic::{Number, to_integer};
+pub(super) use self::compare::self_keyed;
 pub(super) use self::dict::{Dict, Entry, Hashed};
 pub(super) use self::iterate::Cursor;
 pub(super) use self::object::{Data, Imported, Object, Part, Range, Site};
@@ -24,7 +25,7 @@ use super::syntax::tree::Collection;
 
 pub(super) struct Heap {
     pub budget: Budget,
-    /// The expression at hand, which new objects and problems are located at.
+    /// The current expression, which is the location of new objects and problems.
     pub here: Site,
     /// Lists and tuples.
     pub lists: Vec<Vec<Object>>,
@@ -45,10 +46,7 @@ impl Heap {
     }
 
     pub fn object(&self, data: Data) -> Object {
-        Object {
-            data,
-            site: self.here,
-        }
+        data.at(self.here)
     }
 
     pub fn text(&mut self, text: &str) -> Outcome<Data> {

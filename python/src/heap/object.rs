@@ -22,7 +22,7 @@ pub(crate) struct Object {
     pub site: Site,
 }
 
-// A whole word for the tag keeps copies aligned, which is faster. The same holds for tokens and forms.
+// A word-sized tag keeps copies aligned, which is faster. Tokens and expressions do the same.
 #[derive(Clone)]
 #[repr(u64)]
 pub(crate) enum Data {
@@ -36,9 +36,9 @@ pub(crate) enum Data {
     Dict(usize),
     Set(usize),
     Range(Range),
-    /// What `keys()`, `values()` or `items()` gives, which follows its dict.
+    /// The result of `keys()`, `values()` or `items()`, which sees later changes to its dict.
     View(usize, Part),
-    /// What `zip` and its like give, which can be gone through once.
+    /// The result of `zip`, `enumerate` or `reversed`, which can be iterated once.
     Iterator(usize),
     /// A function of ours, such as `len` or `math.sqrt`.
     Function(&'static str),
@@ -69,10 +69,8 @@ pub(crate) struct Imported {
 
 impl Range {
     pub fn len(self) -> i128 {
-        let (distance, step) = (
-            i128::from(self.stop) - i128::from(self.start),
-            i128::from(self.step),
-        );
+        let distance = i128::from(self.stop) - i128::from(self.start);
+        let step = i128::from(self.step);
         ((distance + step - step.signum()) / step).max(0)
     }
 
@@ -82,6 +80,10 @@ impl Range {
 }
 
 impl Data {
+    pub fn at(self, site: Site) -> Object {
+        Object { data: self, site }
+    }
+
     pub fn noun(&self) -> &'static str {
         match self {
             Self::None => "`None`",
@@ -102,7 +104,7 @@ impl Data {
         }
     }
 
-    /// Fails for what has no value while the file runs.
+    /// Fails for an import or a `{{_base_...}}`, whose value is unknown while the file runs.
     pub fn known(&self) -> Outcome<&Self> {
         match self {
             Self::Imported(it) if it.path == "os.environ" => {
@@ -120,7 +122,7 @@ impl Data {
         }
     }
 
-    /// The problem that it is not `wanted`.
+    /// The error for a value of another type than `wanted`.
     pub fn is_not(&self, wanted: &str) -> Problem {
         self.known()
             .err()
@@ -166,7 +168,7 @@ impl Heap {
     }
 }
 
-/// For text whose memory has been counted.
+/// Only for text that the budget has already paid for.
 impl From<&str> for Data {
     fn from(text: &str) -> Self {
         Self::Text(text.into())

@@ -1,4 +1,4 @@
-//! Operators, on all but text with `%`.
+//! Operators, except for formatting text with `%`.
 
 use super::{Data, Heap, Number, Object};
 use crate::budget::{Outcome, raise, too_large};
@@ -32,7 +32,7 @@ impl Heap {
             (Data::Text(a), "+", Data::Text(b)) => self.text(&[&**a, b].concat()),
             (Data::List(_), "+", Data::List(_)) | (Data::Tuple(_), "+", Data::Tuple(_)) => {
                 let items = [self.items(a)?, self.items(b)?].concat();
-                self.like(a, items)
+                self.sequence_like(a, items)
             }
             (Data::Text(_) | Data::List(_) | Data::Tuple(_), "*", _) => self.repeat(a, b.as_int()?),
             (_, "*", Data::Text(_) | Data::List(_) | Data::Tuple(_)) => self.repeat(b, a.as_int()?),
@@ -70,7 +70,7 @@ impl Heap {
     }
 
     /// A list of `items` if `model` is one, and otherwise a tuple.
-    pub fn like(&mut self, model: &Data, items: Vec<Object>) -> Outcome<Data> {
+    pub fn sequence_like(&mut self, model: &Data, items: Vec<Object>) -> Outcome<Data> {
         self.store(items).map(if matches!(model, Data::List(_)) {
             Data::List
         } else {
@@ -90,7 +90,7 @@ impl Heap {
         let items = self.items(sequence)?;
         let length = items.len().saturating_mul(times);
         self.budget.reserve::<Object>(length)?;
-        self.like(
+        self.sequence_like(
             sequence,
             items.iter().cycle().take(length).cloned().collect(),
         )

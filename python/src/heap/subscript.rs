@@ -44,25 +44,18 @@ impl Slice {
     pub fn positions(self, length: usize) -> Outcome<Range> {
         let ([start, stop, step], length) = (self.0, length as i128);
         let step = step.unwrap_or(1).clamp(i64::MIN.into(), i64::MAX.into());
-        let (least, most) = if step < 0 {
-            (-1, length - 1)
-        } else {
-            (0, length)
+        let (first, end) = match step {
+            0 => return Err(raise("the step of a slice cannot be zero")),
+            1.. => (0, length),
+            _ => (length - 1, -1),
         };
+        let (least, most) = (first.min(end), first.max(end));
         let bound = |index: i128| if index < 0 { index + length } else { index }.clamp(least, most);
-        let ends = if step < 0 {
-            [most, least]
-        } else {
-            [least, most]
-        };
-        match step {
-            0 => Err(raise("the step of a slice cannot be zero")),
-            _ => Ok(Range {
-                start: start.map_or(ends[0], bound) as i64,
-                stop: stop.map_or(ends[1], bound) as i64,
-                step: step as i64,
-            }),
-        }
+        Ok(Range {
+            start: start.map_or(first, bound) as i64,
+            stop: stop.map_or(end, bound) as i64,
+            step: step as i64,
+        })
     }
 }
 
@@ -74,13 +67,12 @@ impl Heap {
     /// The position that `index` means among `length`.
     pub fn position(&self, index: &Data, length: i128) -> Outcome<i128> {
         let index = index.as_int()?;
-        let position = Some(if index < 0 { index + length } else { index })
-            .filter(|it| (0..length).contains(it));
-        position.ok_or_else(|| {
-            raise(format!(
-                "the index {index} is out of range for a length of {length}"
-            ))
-        })
+        let position = if index < 0 { index + length } else { index };
+        if !(0..length).contains(&position) {
+            let message = format!("the index {index} is out of range for a length of {length}");
+            return Err(raise(message));
+        }
+        Ok(position)
     }
 
     pub fn no_key(&self, dict: usize, key: &Data) -> Problem {
@@ -156,7 +148,7 @@ impl Heap {
             }
         };
         let data = match *owner {
-            Data::List(id) | Data::Tuple(id) => self.like(
+            Data::List(id) | Data::Tuple(id) => self.sequence_like(
                 owner,
                 each(positions)
                     .map(|at| self.lists[id][at].clone())

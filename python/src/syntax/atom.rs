@@ -6,7 +6,7 @@ use super::token::{END, Kind, Token};
 use super::tree::{Argument, Collection, Comprehension, Expression, Form, Loop, Piece, Suffix};
 use crate::budget::{Outcome, unsupported};
 
-/// Each `for` of a comprehension takes the evaluator's stack.
+/// How many `for` clauses a comprehension may have.
 const MOST_LOOPS: usize = 8;
 
 impl Parser<'_> {
@@ -15,7 +15,7 @@ impl Parser<'_> {
         let form = self.atom()?;
         let (first, mut suffixes) = (self.finish(form, start), Vec::new());
         while let Some(suffix) = self.suffix()? {
-            // Nearly all have one, as `dict(...)` does.
+            // Most have a single suffix, as `dict(...)` does, so room for more would be wasted.
             suffixes.reserve_exact(usize::from(suffixes.is_empty()));
             suffixes.push((suffix, self.since(start)));
         }
@@ -176,37 +176,31 @@ impl Parser<'_> {
             }
             loops.push(each);
         }
-        Ok(Form::Comprehension(
-            Comprehension {
-                collection,
-                item,
-                value,
-                loops,
-            }
-            .into(),
-        ))
+        let comprehension = Comprehension {
+            collection,
+            item,
+            value,
+            loops,
+        };
+        Ok(Form::Comprehension(comprehension.into()))
     }
 
     fn subscript(&mut self) -> Outcome<Suffix> {
-        let bound = |parser: &mut Self| {
-            parser
-                .starts_expression()
-                .then(|| parser.expression())
-                .transpose()
+        let bound = |parser: &mut Self| match parser.starts_expression() {
+            true => parser.expression().map(Some),
+            false => Ok(None),
         };
-        let first = (self.symbol() != ":")
-            .then(|| self.several(Self::expression))
-            .transpose()?;
+        let first = match self.symbol() {
+            ":" => None,
+            _ => Some(self.several(Self::expression)?),
+        };
         let suffix = match (first, self.eat(":")) {
             (Some(index), false) => Suffix::Index(index),
-            (start, _) => Suffix::Slice(
-                [
-                    start,
-                    bound(self)?,
-                    if self.eat(":") { bound(self)? } else { None },
-                ]
-                .into(),
-            ),
+            (start, _) => {
+                let stop = bound(self)?;
+                let step = if self.eat(":") { bound(self)? } else { None };
+                Suffix::Slice([start, stop, step].into())
+            }
         };
         self.expect("]").map(|()| suffix)
     }

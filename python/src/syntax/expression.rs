@@ -125,7 +125,7 @@ impl Parser<'_> {
         ))
     }
 
-    /// What stops before `in`.
+    /// An expression without comparisons, so that it stops before `in`.
     pub fn operand(&mut self) -> Outcome<Expression> {
         self.operators(Level::BitOr)
     }
@@ -150,7 +150,7 @@ impl Parser<'_> {
         Ok(self.finish(Form::Unary(operator, operand.into()), start))
     }
 
-    /// Levels only fall from one operator to the next here, so the tree gains at most three levels.
+    /// Reads the operators after `left`. Precedence only falls here, so the tree deepens by at most three.
     fn chains(&mut self, mut left: Expression, least: Level, start: Span) -> Outcome<Expression> {
         let next = |parser: &Self| Level::of(parser.symbol()).filter(|&(level, _)| level >= least);
         while let Some((first, _)) = next(self) {

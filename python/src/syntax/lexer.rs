@@ -1,6 +1,5 @@
 //! From text to tokens.
 
-use std::ffi::OsString;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -8,25 +7,19 @@ use hyperconf_core::error::Problem;
 use hyperconf_core::format::CURLY_QUOTES;
 use hyperconf_core::origin::Origin;
 
-use super::placeholder::Placeholder;
+use super::placeholder::{Placeholder, SourceFile};
 use super::token::{self, DEDENT, INDENT, Kind, NEWLINE, Token};
 use super::tree::Span;
 use crate::budget::{Budget, Outcome, too_large, unsupported};
 
 const RECENT_NAMES: usize = 127;
+/// The search for a placeholder's end stops here, or a file could take quadratic time.
+const LONGEST_PLACEHOLDER: usize = 4096;
 
-type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
-
-pub(crate) struct Surroundings<'a> {
-    pub source: &'a Origin,
-    /// Reads an environment variable, unless they are switched off.
-    pub variable: Option<Environment<'a>>,
-}
-
-pub(super) fn tokens(surroundings: &Surroundings<'_>, budget: &mut Budget) -> Outcome<Vec<Token>> {
-    let text = surroundings.source.text();
+pub(super) fn tokens(file: &SourceFile<'_>, budget: &mut Budget) -> Outcome<Vec<Token>> {
+    let text = file.source.text();
     let mut lexer = Lexer {
-        surroundings,
+        file,
         budget,
         text,
         at: 0,
@@ -39,12 +32,12 @@ pub(super) fn tokens(surroundings: &Surroundings<'_>, budget: &mut Budget) -> Ou
 }
 
 pub(super) struct Lexer<'a> {
-    pub surroundings: &'a Surroundings<'a>,
+    pub file: &'a SourceFile<'a>,
     pub budget: &'a mut Budget,
-    /// The file up to where this lexer must stop, or what stands in for a placeholder.
+    /// The file up to where this lexer must stop, or the replacement of a placeholder.
     pub text: &'a str,
     pub at: usize,
-    /// The placeholder that the text stands in for.
+    /// While reading a placeholder's replacement, the placeholder's span, which every token gets.
     pub pinned: Option<Span>,
     pub tokens: Vec<Token>,
     recent_names: &'a mut [Option<Rc<str>>; RECENT_NAMES],
@@ -56,14 +49,11 @@ impl<'a> Lexer<'a> {
     }
 
     fn span(&self, range: Range<usize>) -> Span {
-        self.pinned.unwrap_or(Span {
-            start: range.start as u32,
-            end: range.end as u32,
-        })
+        self.pinned.unwrap_or(Span::of(range))
     }
 
     pub fn origin(&self, range: Range<usize>) -> Origin {
-        self.surroundings.source.slice(self.span(range).range())
+        self.file.source.slice(self.span(range).range())
     }
 
     pub fn invalid(&self, reason: &str, range: Range<usize>) -> Problem {
@@ -72,7 +62,7 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn push(&mut self, kind: Kind, start: usize) -> Outcome<()> {
-        // Its share of the syntax tree is counted here too.
+        // This also pays for the part of the syntax tree that the token becomes.
         self.budget
             .reserve::<Token>(3)
             .map_err(|it| it.at(&self.origin(start..self.at)))?;
@@ -85,10 +75,7 @@ impl<'a> Lexer<'a> {
 
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
         let rest = self.rest();
-        let length = rest
-            .bytes()
-            .position(|byte| !wanted(byte))
-            .unwrap_or(rest.len());
+        let length = rest.bytes().take_while(|&byte| wanted(byte)).count();
         self.at += length;
         &rest[..length]
     }
@@ -96,17 +83,12 @@ impl<'a> Lexer<'a> {
     fn lines(&mut self) -> Outcome<()> {
         let mut indents = vec![""];
         while self.at < self.text.len() {
-            let indent = self
-                .skip_while(|byte| b" \t\x0c".contains(&byte))
-                .rsplit('\x0c')
-                .next()
-                .unwrap_or_default();
+            let blanks = self.skip_while(|byte| b" \t\x0c".contains(&byte));
+            let indent = blanks.rsplit('\x0c').next().unwrap_or_default();
             if !self.rest().is_empty() && !self.rest().starts_with(['#', '\n']) {
-                // Comparing the blanks themselves leaves no doubt of how wide a tab is.
-                if indents
-                    .last()
-                    .is_some_and(|last| indent.len() > last.len() && indent.starts_with(last))
-                {
+                // Indents are compared as text, so the width of a tab does not matter.
+                let last = indents.last().copied().unwrap_or_default();
+                if indent.len() > last.len() && indent.starts_with(last) {
                     indents.push(indent);
                     self.push(Kind::Symbol(INDENT), self.at)?;
                 }
@@ -186,10 +168,36 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Reads the placeholder that starts here, if one does.
+    ///
+    /// mmengine replaces them in the text before parsing. Doing it here keeps positions right.
+    pub fn placeholder(&mut self) -> Outcome<Option<Placeholder<'a>>> {
+        let (None, Some(rest)) = (self.pinned, self.rest().strip_prefix("{{")) else {
+            return Ok(None);
+        };
+        if !rest.trim_start().starts_with(['_', '$', 'f', '\'', '"']) {
+            return Ok(None);
+        }
+        let mut pairs = rest.as_bytes().windows(2).take(LONGEST_PLACEHOLDER);
+        let end = pairs.position(|pair| pair == b"}}");
+        self.budget.step(end.unwrap_or(LONGEST_PLACEHOLDER))?;
+        let Some(end) = end else { return Ok(None) };
+        let after = self.at + end + "{{}}".len();
+        let found = self.file.placeholder(&rest[..end]);
+        let found = found.map_err(|problem| problem.at(&self.origin(self.at..after)))?;
+        if let Some(Placeholder::Text(text)) = &found {
+            self.budget.reserve::<u8>(text.len())?;
+        }
+        if found.is_some() {
+            self.at = after;
+        }
+        Ok(found)
+    }
+
     /// The tokens of `text` from `at` on, as if it stood in brackets.
     pub fn enclosed(&mut self, text: &str, at: usize, pinned: Option<Span>) -> Outcome<Vec<Token>> {
         let mut inner = Lexer {
-            surroundings: self.surroundings,
+            file: self.file,
             budget: self.budget,
             text,
             at,
@@ -239,7 +247,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Most names come again and again, and need not be copied each time.
+    /// Reuses a recent copy of the name, since most names are repeated.
     fn name(&mut self, word: &str) -> Rc<str> {
         let slot = word.bytes().fold(0, |sum: usize, byte| {
             sum.wrapping_mul(31) ^ usize::from(byte)
@@ -278,35 +286,21 @@ impl<'a> Lexer<'a> {
             );
         }
         let is_glued = self.rest().starts_with(|c: char| c.is_ascii_digit());
-        let plain = without_underscores(
-            if radix == 10 {
-                text
-            } else {
-                whole.strip_prefix('_').unwrap_or(whole)
-            },
-            radix,
-        );
-        match plain.filter(|it| !it.is_empty() && !is_glued) {
-            Some(plain) if radix == 10 && text.len() > whole.len() => {
-                plain.parse().map(Kind::Float).ok()
-            }
-            Some(plain)
-                if radix == 10
-                    && plain.starts_with('0')
-                    && plain.bytes().any(|digit| digit != b'0') =>
-            {
-                return Err(self
-                    .invalid("an integer cannot have a leading zero", range)
-                    .with_help("remove it, or write `0o` for octal"));
-            }
-            Some(plain) => {
-                return i128::from_str_radix(&plain, radix)
-                    .map(Kind::Int)
-                    .map_err(|_| too_large().at(&self.origin(range)));
-            }
-            None => None,
+        let numeral = match radix {
+            10 => text,
+            _ => whole.strip_prefix('_').unwrap_or(whole),
+        };
+        let malformed = || self.invalid("this number is malformed", range.clone());
+        let plain = without_underscores(numeral, radix).filter(|it| !it.is_empty() && !is_glued);
+        let plain = plain.ok_or_else(malformed)?;
+        if radix == 10 && text.len() > whole.len() {
+            return plain.parse().map(Kind::Float).map_err(|_| malformed());
+        } else if radix == 10 && plain.starts_with('0') && plain.bytes().any(|it| it != b'0') {
+            let problem = self.invalid("an integer cannot have a leading zero", range);
+            return Err(problem.with_help("remove it, or write `0o` for octal"));
         }
-        .ok_or_else(|| self.invalid("this number is malformed", range))
+        let number = i128::from_str_radix(&plain, radix).map(Kind::Int);
+        number.map_err(|_| too_large().at(&self.origin(range)))
     }
 }
 

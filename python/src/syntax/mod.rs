@@ -10,14 +10,12 @@ mod string;
 mod token;
 pub(super) mod tree;
 
-pub(super) use self::lexer::{Surroundings, without_underscores};
+pub(super) use self::lexer::without_underscores;
+pub(super) use self::placeholder::SourceFile;
 use self::tree::Statement;
 use super::budget::{Budget, Outcome};
 
-pub(super) fn parse(
-    surroundings: &Surroundings<'_>,
-    budget: &mut Budget,
-) -> Outcome<Vec<Statement>> {
-    let tokens = lexer::tokens(surroundings, budget)?;
-    parser::Parser::new(tokens, surroundings.source, budget.limits.nesting).file()
+pub(super) fn parse(file: &SourceFile<'_>, budget: &mut Budget) -> Outcome<Vec<Statement>> {
+    let tokens = lexer::tokens(file, budget)?;
+    parser::Parser::new(tokens, file.source, budget.limits.nesting).file()
 }

@@ -1,4 +1,4 @@
-//! The parser's place among the tokens.
+//! The parser's state, and its steps through the tokens.
 
 use hyperconf_core::error::Problem;
 use hyperconf_core::origin::Origin;
@@ -8,14 +8,14 @@ use super::tree::{Name, Span};
 use crate::budget::{Outcome, WRITE_IT_OUT, unsupported};
 
 pub(super) struct Parser<'a> {
-    /// Those still to be read, the next one last.
+    /// The unread tokens, in reverse order.
     tokens: Vec<Token>,
     source: &'a Origin,
     /// Where the last token ended.
     end: u32,
     depth: usize,
     limit: usize,
-    /// How many loops the statement at hand is in.
+    /// How many loops the current statement is in.
     pub loops: usize,
 }
 
@@ -44,7 +44,7 @@ impl<'a> Parser<'a> {
         self.tokens.iter().nth_back(ahead).map(|token| &token.kind)
     }
 
-    /// The keyword or mark that comes after `ahead` tokens, or nothing for any other token.
+    /// The keyword or punctuation after `ahead` tokens, or `""` for any other token.
     pub fn symbol_after(&self, ahead: usize) -> &'static str {
         match self.peek(ahead) {
             Some(Kind::Symbol(symbol)) => symbol,
@@ -78,30 +78,19 @@ impl<'a> Parser<'a> {
 
     pub fn name(&mut self) -> Outcome<Name> {
         let span = self.here();
-        match self
-            .tokens
-            .pop_if(|token| matches!(token.kind, Kind::Name(_)))
+        if matches!(self.peek(0), Some(Kind::Name(_)))
+            && let Some(Kind::Name(text)) = self.next()
         {
-            Some(Token {
-                kind: Kind::Name(text),
-                ..
-            }) => {
-                self.end = span.end;
-                Ok(Name { text, span })
-            }
-            _ => Err(self.expected("a name")),
+            return Ok(Name { text, span });
         }
+        Err(self.expected("a name"))
     }
 
     /// The span of the next token.
     pub fn here(&self) -> Span {
-        self.tokens.last().map_or(
-            Span {
-                start: self.end,
-                end: self.end,
-            },
-            |token| token.span,
-        )
+        let end = self.end;
+        let next = self.tokens.last();
+        next.map_or(Span { start: end, end }, |token| token.span)
     }
 
     pub fn since(&self, start: Span) -> Span {
@@ -119,7 +108,7 @@ impl<'a> Parser<'a> {
         Problem::syntax(format!("invalid Python: {reason}"), &self.origin(span))
     }
 
-    /// The problem that the next token is not `what`, or that it is beyond our subset.
+    /// The error for a next token that is not `what`, or that starts something unsupported.
     #[cold]
     pub fn expected(&self, what: &str) -> Problem {
         let symbol = self.symbol();

@@ -1,97 +1,61 @@
-//! mmengine's `{{...}}`. It replaces them in the text; doing so in the lexer keeps every position true.
+//! What mmengine's `{{...}}` placeholders mean.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::origin::Origin;
 
-use super::lexer::Lexer;
 use crate::budget::{Outcome, raise};
 
-/// No placeholder is longer, and looking further for its end would take quadratic time.
-const LONGEST: usize = 4096;
+type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
+
+/// A file to parse, and what its placeholders can read.
+pub(crate) struct SourceFile<'a> {
+    pub source: &'a Origin,
+    /// Reads an environment variable, unless that is switched off.
+    pub variable: Option<Environment<'a>>,
+}
 
 pub(super) enum Placeholder<'a> {
     /// `{{_base_.a.b}}`
     Inherited(&'a str),
-    /// What stands in for `{{$NAME:default}}` or `{{fileDirname}}`.
+    /// The text that replaces `{{$NAME:default}}` or `{{fileDirname}}`.
     Text(String),
 }
 
-impl<'a> Lexer<'a> {
-    /// Reads the placeholder that starts here, if one does.
-    pub fn placeholder(&mut self) -> Outcome<Option<Placeholder<'a>>> {
-        let Some(rest) = self
-            .rest()
-            .strip_prefix("{{")
-            .filter(|_| self.pinned.is_none())
-        else {
-            return Ok(None);
-        };
-        let could_be_one = rest.trim_start().starts_with(['_', '$', 'f', '\'', '"']);
-        let end = rest
-            .as_bytes()
-            .windows(2)
-            .take(if could_be_one { LONGEST } else { 0 })
-            .position(|pair| pair == b"}}");
-        self.budget
-            .step(usize::from(could_be_one) * end.unwrap_or(LONGEST))?;
-        let Some(inside) = end.map(|end| &rest[..end]) else {
-            return Ok(None);
-        };
-        let range = self.at..self.at + inside.len() + "{{}}".len();
-        let found = self
-            .meaning(inside)
-            .map_err(|problem| problem.at(&self.origin(range.clone())))?;
-        if let Some(found) = &found {
-            self.budget
-                .reserve::<u8>(if let Placeholder::Text(text) = found {
-                    text.len()
-                } else {
-                    0
-                })?;
-            self.at = range.end;
-        }
-        Ok(found)
-    }
-
-    fn meaning(&self, inside: &'a str) -> Outcome<Option<Placeholder<'a>>> {
+impl SourceFile<'_> {
+    /// The meaning of the text between `{{` and `}}`, if it is a placeholder.
+    pub(super) fn placeholder<'a>(&self, inside: &'a str) -> Outcome<Option<Placeholder<'a>>> {
         let is_word =
             |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_');
         if let Some(path) = inside.trim().strip_prefix("_base_.") {
-            return Ok(path
-                .split('.')
-                .all(is_word)
-                .then_some(Placeholder::Inherited(path)));
+            let is_path = path.split('.').all(is_word);
+            return Ok(is_path.then_some(Placeholder::Inherited(path)));
         }
         let unquoted = inside.strip_prefix(['\'', '"']).unwrap_or(inside);
-        let unquoted = unquoted
-            .strip_suffix(['\'', '"'])
-            .unwrap_or(unquoted)
-            .trim();
-        let variable = unquoted
-            .strip_prefix('$')
-            .and_then(|it| it.split_once(':'))
-            .map(|(name, default)| (name.trim_end(), default.trim()));
-        let text = match variable
-            .filter(|(name, default)| is_word(name) && !default.contains(char::is_whitespace))
+        let unquoted = unquoted.strip_suffix(['\'', '"']).unwrap_or(unquoted);
+        let text = if let Some(variable) = unquoted.trim().strip_prefix('$')
+            && let Some((name, default)) = variable.split_once(':')
+            && is_word(name.trim_end())
+            && !default.trim().contains(char::is_whitespace)
         {
-            Some((name, default)) => self.variable(name, default)?,
-            None => self.part_of_file(inside.trim())?,
+            self.variable(name.trim_end(), default.trim())?
+        } else {
+            self.part_of_file(inside.trim())?
         };
         Ok(text.map(Placeholder::Text))
     }
 
     fn variable(&self, name: &str, default: &str) -> Outcome<Option<String>> {
-        let Some(read) = self.surroundings.variable else {
+        let Some(read) = self.variable else {
             return Ok(None);
         };
         match read(name).unwrap_or_else(|| default.into()).into_string() {
             Ok(text) if !text.is_empty() => Ok(Some(text)),
             Ok(_) => {
-                let problem = Problem::new(
-                    ProblemKind::Reference,
-                    format!("the environment variable `{name}` has no value"),
-                );
+                let message = format!("the environment variable `{name}` has no value");
+                let problem = Problem::new(ProblemKind::Reference, message);
                 Err(problem.with_help("set it, or put a default after the `:`"))
             }
             Err(_) => Err(raise(format!(
@@ -101,43 +65,26 @@ impl<'a> Lexer<'a> {
     }
 
     fn part_of_file(&self, name: &str) -> Outcome<Option<String>> {
-        let part: fn(&Path) -> String = match name {
-            "fileDirname" => |file| {
-                file.parent()
-                    .unwrap_or(file)
-                    .to_string_lossy()
-                    .replace('\\', "/")
-            },
-            "fileBasename" => |file| {
-                file.file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned()
-            },
-            "fileBasenameNoExtension" => |file| {
-                file.file_stem()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned()
-            },
-            "fileExtname" => |file| {
-                file.extension()
-                    .map(|it| format!(".{}", it.to_string_lossy()))
-                    .unwrap_or_default()
-            },
+        let part: fn(&Path) -> Option<&OsStr> = match name {
+            "fileDirname" => |file| Some(file.parent().unwrap_or(file).as_os_str()),
+            "fileBasename" => Path::file_name,
+            "fileBasenameNoExtension" => Path::file_stem,
+            "fileExtname" => Path::extension,
             _ => return Ok(None),
         };
-        let file = self
-            .surroundings
-            .source
-            .file()
-            .and_then(|file| std::path::absolute(file).ok());
-        let file = file.ok_or_else(|| {
-            raise(format!(
-                "`{name}` has no value, as this text is not from a file"
-            ))
-        })?;
-        Ok(Some(part(&normalized(&file))))
+        let Some(Ok(file)) = self.source.file().map(std::path::absolute) else {
+            let message = format!("`{name}` has no value, as this text is not from a file");
+            return Err(raise(message));
+        };
+        let file = normalized(&file);
+        Ok(Some(
+            match (name, part(&file).map(OsStr::to_string_lossy)) {
+                (_, None) => String::new(),
+                ("fileDirname", Some(folder)) => folder.replace('\\', "/"),
+                ("fileExtname", Some(extension)) => format!(".{extension}"),
+                (_, Some(part)) => part.into_owned(),
+            },
+        ))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The words of the language.
+//! Tokens, keywords and punctuation.
 
 use std::rc::Rc;
 

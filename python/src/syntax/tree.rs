@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-/// Bytes of a file.
+/// A range of bytes in a file.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Span {
     pub start: u32,
@@ -10,6 +10,13 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    pub fn of(range: std::ops::Range<usize>) -> Self {
+        Self {
+            start: range.start as u32,
+            end: range.end as u32,
+        }
+    }
+
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -46,7 +53,7 @@ pub(crate) enum Form {
     Comparison(Box<Expression>, Vec<(&'static str, Expression)>),
     /// The condition, the value if it holds, and the value if not.
     Conditional(Box<[Expression; 3]>),
-    /// Each suffix comes with the span of all up to its end.
+    /// Each suffix has the span from the start of the expression to the suffix's end.
     Access(Box<Expression>, Vec<(Suffix, Span)>),
 }
 
@@ -58,7 +65,7 @@ pub(crate) enum Collection {
 }
 
 pub(crate) struct Comprehension {
-    /// What it makes, unless `value` makes it a dict. A generator is a tuple.
+    /// The type of the result, unless there is a `value`, which makes it a dict. A generator is a tuple.
     pub collection: Collection,
     pub item: Expression,
     pub value: Option<Expression>,
@@ -118,8 +125,8 @@ pub(crate) enum Action {
 
 pub(crate) struct Import {
     pub variable: Name,
-    /// What it stands for, from the top package down.
+    /// The full dotted path of what is imported.
     pub path: String,
-    /// What a config calls it.
+    /// Its text as a value in the config.
     pub shown: Rc<str>,
 }

@@ -49,7 +49,7 @@ impl Heap {
             self.append(&mut out, &text)?;
             template = rest;
         }
-        // Python lets what could be a mapping go unused.
+        // Python does not complain of an unused argument that could be a mapping.
         if !waiting.is_empty() && !matches!(values, Data::Dict(_) | Data::List(_)) {
             return Err(raise("there are too many values for the text's `%`"));
         }

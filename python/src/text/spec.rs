@@ -28,7 +28,7 @@ pub(super) fn take(text: &mut &str, choices: &str) -> Option<char> {
     Some(first)
 }
 
-/// Takes the digits that `text` starts with. Too many of them are past any budget.
+/// Takes the number that `text` starts with. One that overflows is left for the budget to refuse.
 pub(super) fn take_count(text: &mut &str) -> Option<usize> {
     let digits;
     (digits, *text) = text.split_at(
