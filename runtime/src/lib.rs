@@ -27,8 +27,11 @@
 //! # Ok::<(), hyperconf::Error>(())
 //! ```
 
+mod atomic_write;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod cli_builder;
 mod config;
 #[cfg(feature = "data")]
 pub mod data;
@@ -58,7 +61,9 @@ pub use hyperconf_macros::Config;
 pub use indexmap::IndexMap;
 
 #[cfg(feature = "cli")]
-pub use crate::cli::{Cli, Outcome};
+pub use crate::cli::Outcome;
+#[cfg(feature = "cli")]
+pub use crate::cli_builder::{Cli, IntoConfig};
 pub use crate::config::Config;
 pub use crate::export::{Diff, Difference, Flat, FlatOptions};
 pub use crate::load::{Loaded, Loader, Source};

@@ -8,6 +8,20 @@ use std::sync::Arc;
 ///
 /// Made by [`Config::lock`](crate::Config::lock). Assigning through it does not
 /// compile; [`replace`](crate::Config::replace) gives a changed copy.
+///
+/// ```
+/// # use hyperconf::Config;
+/// #[derive(Config, Clone)]
+/// struct Train {
+///     #[config(default = 0.1)]
+///     lr: f64,
+/// }
+///
+/// let train = Train::default().lock();
+/// let faster = train.replace(|train| train.lr = 0.5)?;
+/// assert_eq!((train.lr, faster.lr), (0.1, 0.5));
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 #[derive(PartialEq, Eq, Hash)]
 pub struct Locked<T>(Arc<T>);
 

@@ -296,3 +296,89 @@ fn help_and_explain_show_the_defaults_that_hold() {
     assert_says(text(&["act=gelu", "--explain", "act"]), "relu");
     assert_says(text(&["-j"]), "unknown flag `-j`");
 }
+
+#[test]
+fn version_is_the_deriving_packages_unless_one_is_given() {
+    let own = concat!("serve ", env!("CARGO_PKG_VERSION"), "\n");
+    for line in [
+        "--version",
+        "--version bias=9",
+        "-c none.yaml --version",
+        "-m --version",
+    ] {
+        assert_eq!(printed(cli::<Serve>(), line), own, "{line}");
+    }
+    assert_eq!(
+        printed(cli::<One<u8>>().version("7"), "--version"),
+        "serve 7\n"
+    );
+    assert_eq!(printed(cli::<Optimizer>(), "--version"), own);
+    assert_says(
+        printed(cli::<Serve>(), "--version --help"),
+        "Print the version",
+    );
+    assert_says(printed(cli::<Serve>(), "--completions fish"), "'--version'");
+    for line in ["--version=2", "--version 2"] {
+        refused(run(cli::<Serve>(), line), UnknownKey, "version");
+    }
+}
+
+#[test]
+fn version_gives_way_to_a_field_or_an_alias() {
+    #[derive(Config)]
+    struct Declared {
+        version: bool,
+    }
+    #[derive(Config)]
+    struct Aliased {
+        #[config(alias = "version")]
+        is_versioned: bool,
+    }
+    assert!(run(cli::<Declared>(), "--version").unwrap().version);
+    assert!(run(cli::<Aliased>(), "--version").unwrap().is_versioned);
+    assert!(!printed(cli::<Aliased>(), "--help").contains("--version"));
+}
+
+#[test]
+fn version_gives_way_to_an_untyped_key_or_a_group_that_exists() {
+    #[derive(Config, Debug)]
+    struct Open {
+        #[config(extra)]
+        rest: BTreeMap<String, Value>,
+    }
+    let folder = Folder::with(&[
+        ("with.yaml", "version: false"),
+        ("without.yaml", "lr: 1"),
+        ("incomplete.yaml", "version: false\nlr: ???"),
+        ("grouped.yaml", "defaults: [version: small]"),
+        ("version/small.yaml", "# @package _global_\nsteps: 200"),
+        ("version/true.yaml", "# @package _global_\nsteps: 300"),
+    ]);
+    let untyped = |name| cli::<Value>().version("7").file(folder.path(name));
+    let open = |name| cli::<Open>().version("7").file(folder.path(name));
+    assert_eq!(
+        run(untyped("with.yaml"), "--version").unwrap()["version"],
+        true
+    );
+    assert_eq!(
+        run(open("with.yaml"), "--version").unwrap().rest["version"],
+        true
+    );
+    refused(run(untyped("incomplete.yaml"), "--version"), Missing, "lr");
+    assert!(!printed(untyped("with.yaml"), "--help").contains("--version"));
+    for name in ["without.yaml", "absent.yaml"] {
+        assert_eq!(printed(untyped(name), "--version"), "serve 7\n");
+        assert_eq!(printed(open(name), "--version"), "serve 7\n");
+    }
+
+    let grouped = || cli::<Train>().file(folder.path("grouped.yaml"));
+    assert_eq!(run(grouped(), "--version").unwrap().steps, 300);
+    assert!(!printed(grouped(), "--completions bash").contains("--version"));
+}
+
+#[test]
+fn version_is_no_flag_when_none_is_known() {
+    let cli = || cli::<Value>().loader(Value::loader().text("lr: 1", Format::Yaml));
+    refused(run(cli(), "--version"), UnknownKey, "version");
+    assert!(!printed(cli(), "--help").contains("--version"));
+}

@@ -116,6 +116,8 @@ fn a_run_has_its_folders_and_a_snapshot_that_loads_back() {
         names(run.layout().dir()),
         ["models", "snapshots", "training_state", "val_images"]
     );
+    let permissions = |name| fs::metadata(root.path(name)).unwrap().permissions();
+    assert_eq!(permissions("experiments/x"), permissions("experiments"));
     let [snapshot] = &run.layout().snapshots().unwrap()[..] else {
         panic!()
     };

@@ -36,7 +36,10 @@ pub fn container(container: &Container<'_>) -> TokenStream {
             }
 
             #[automatically_derived]
-            impl #parameters __hyperconf::Config for #this #bounds {}
+            impl #parameters __hyperconf::Config for #this #bounds {
+                const __PACKAGE_VERSION: ::core::option::Option<&'static ::core::primitive::str> =
+                    ::core::option_env!("CARGO_PKG_VERSION");
+            }
 
             #defaults
             #serde

@@ -1,74 +1,48 @@
 //! The flags that every program has. All other arguments are overrides.
 
 use std::ffi::OsString;
-use std::iter::Peekable;
 use std::path::PathBuf;
 
 use hyperconf_core::error::{Error, Problem, ProblemKind, Result, suggest};
-use hyperconf_core::key::Segment;
-use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::origin::Origin;
 use hyperconf_core::schema::Schema;
 
-use super::completions::Shell;
+use super::words::{self, Flag, Numbered, Rest, Word, flag};
+use crate::cli_builder::Program;
 
-pub(super) struct Flag {
-    pub short: Option<&'static str>,
-    pub long: &'static str,
-    pub value: &'static str,
-    pub doc: &'static str,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum FlagKind {
+    Config,
+    Preset,
+    Lenient,
+    PrintConfig,
+    Check,
+    Explain,
+    Template,
+    Schema,
+    Completions,
+    Help,
 }
 
-pub(super) const fn flag(
-    short: Option<&'static str>,
-    long: &'static str,
-    value: &'static str,
-    doc: &'static str,
-) -> Flag {
-    Flag {
-        short,
-        long,
-        value,
-        doc,
-    }
-}
-
-pub(super) const FLAGS: [Flag; 10] = [
-    flag(
-        Some("-c"),
-        "--config",
-        "FILE",
-        "Read this file, or standard input for -. Repeat it to stack files.",
-    ),
-    flag(None, "--preset", "NAME", "Start from a named experiment."),
-    flag(
-        None,
-        "--lenient",
-        "",
-        "Only warn of unknown and duplicate keys.",
-    ),
-    flag(None, "--print-config", "", "Print the config, and exit."),
-    flag(None, "--check", "", "Check the config, and exit."),
-    flag(
-        None,
-        "--explain",
-        "[KEY]",
-        "Show each layer that set a value, and which won.",
-    ),
-    flag(
-        None,
-        "--template",
-        "",
-        "Print a commented file of the defaults.",
-    ),
-    flag(None, "--schema", "", "Print a JSON Schema for editors."),
-    flag(
-        None,
-        "--completions",
-        "SHELL",
-        "Print completions for bash, zsh or fish.",
-    ),
-    flag(Some("-h"), "--help", "", "Print this help."),
+#[rustfmt::skip]
+pub(super) static FLAGS: [(FlagKind, Flag); 10] = [
+    (FlagKind::Config, flag("--config", "FILE",
+        "Read this file, or standard input for -. Repeat it to stack files.").or("-c")),
+    (FlagKind::Preset, flag("--preset", "NAME", "Start from a named experiment.")),
+    (FlagKind::Lenient, flag("--lenient", "", "Only warn of unknown and duplicate keys.")),
+    (FlagKind::PrintConfig, flag("--print-config", "", "Print the config, and exit.")),
+    (FlagKind::Check, flag("--check", "", "Check the config, and exit.")),
+    (FlagKind::Explain, flag("--explain", "[KEY]",
+        "Show each layer that set a value, and which won.")),
+    (FlagKind::Template, flag("--template", "", "Print a commented file of the defaults.")),
+    (FlagKind::Schema, flag("--schema", "", "Print a JSON Schema for editors.")),
+    (FlagKind::Completions, flag("--completions", "SHELL",
+        "Print completions for bash, zsh or fish.")),
+    (FlagKind::Help, flag("--help", "", "Print this help.").or("-h")),
 ];
+
+/// It is not among [`FLAGS`], because it gives way to a key of the same name.
+pub(super) static VERSION: Flag = flag("--version", "", "Print the version, and exit.");
 
 /// Hydra's flags, and what to do instead.
 const HYDRAS: [(&[&str], &str); 4] = [
@@ -91,6 +65,7 @@ const HYDRAS: [(&[&str], &str); 4] = [
     ),
 ];
 
+/// What to do instead of running.
 pub(super) enum Request {
     Help,
     Check,
@@ -101,43 +76,41 @@ pub(super) enum Request {
     Completions(Shell),
 }
 
-#[derive(Default)]
-pub(super) struct Flags {
-    pub files: Vec<PathBuf>,
-    pub preset: Option<(String, Origin)>,
-    pub lenient: bool,
-    /// What to do instead of running.
-    pub request: Option<Request>,
-    /// Each with its number on the command line.
-    pub overrides: Vec<(usize, OsString)>,
+#[derive(Clone, Copy)]
+pub(super) enum Shell {
+    Bash,
+    Zsh,
+    Fish,
 }
 
-type Arguments = Peekable<std::vec::IntoIter<(usize, OsString)>>;
+#[derive(Default)]
+pub(super) struct Flags {
+    files: Vec<PathBuf>,
+    preset: Option<(String, Origin)>,
+    pub lenient: bool,
+    pub request: Option<Request>,
+    pub overrides: Numbered,
+    /// Whether one of the overrides is `--version` with no value.
+    pub has_bare_version: bool,
+}
 
 impl Flags {
-    pub fn read(arguments: Vec<(usize, OsString)>, schema: &'static Schema) -> Result<Self> {
-        let mut arguments: Arguments = arguments.into_iter().peekable();
-        let (mut flags, mut problems) = (Self::default(), Vec::new());
-        while let Some((number, argument)) = arguments.next() {
-            let text = argument.to_string_lossy();
-            let origin = Origin::whole(Medium::Argument(number), text.to_string());
-            let (name, attached) = text
-                .split_once('=')
-                .map_or((&*text, None), |(name, it)| (name, Some(it)));
-            if let Some(flag) = FLAGS
-                .iter()
-                .find(|flag| flag.long == name || flag.short == Some(name))
-            {
-                let value = take_value(flag, attached, &mut arguments, &origin);
-                problems.extend(
-                    value
-                        .and_then(|value| flags.set(flag, value, number, &origin))
-                        .err(),
-                );
-            } else if let Some(problem) = mistaken(name, schema) {
-                problems.push(problem.at(&origin.slice(0..name.len())));
+    pub fn read(arguments: Numbered, schema: &'static Schema) -> Result<Self> {
+        let mut rest = arguments.into_iter().peekable();
+        let mut flags = Self::default();
+        let mut problems = Vec::new();
+        while let Some(word) = rest.next().map(Word::new) {
+            let origin = word.origin(&word.whole.to_string_lossy());
+            if let Some((kind, flag)) = FLAGS.iter().find(|(_, flag)| flag.is(&word.name)) {
+                if let Err(problem) = flags.set(*kind, flag, word, origin, &mut rest) {
+                    problems.push(problem);
+                }
+            } else if let Some(problem) = mistaken(&word.name, schema) {
+                problems.push(problem.at(&origin.slice(0..word.name.len())));
             } else {
-                flags.overrides.push((number, argument));
+                let has_value = matches!(rest.peek(), Some((_, next)) if words::is_plain(next));
+                flags.has_bare_version |= word.whole == VERSION.long && !has_value;
+                flags.overrides.push((word.number, word.whole));
             }
         }
         // Whoever asks for help gets it, whatever else they typed.
@@ -149,108 +122,119 @@ impl Flags {
 
     fn set(
         &mut self,
+        kind: FlagKind,
         flag: &Flag,
-        value: OsString,
-        number: usize,
-        word: &Origin,
+        mut word: Word,
+        mut origin: Origin,
+        rest: &mut Rest,
     ) -> Result<(), Problem> {
-        let text = value.to_string_lossy().into_owned();
-        let origin = match text.is_empty() || word.text().contains('=') {
-            true => word.clone(),
-            false => Origin::whole(Medium::Argument(number), format!("{} {text}", word.text())),
-        };
-        let request = match flag.long {
-            "--config" => {
-                self.files.push(value.into());
-                return Ok(());
-            }
-            "--preset" if self.preset.is_some() => {
-                return Err(Problem::syntax("only one preset can be picked", &origin));
-            }
-            "--preset" => {
-                self.preset = Some((text, origin));
-                return Ok(());
-            }
-            "--lenient" => {
-                self.lenient = true;
-                return Ok(());
-            }
-            "--print-config" => Request::PrintConfig,
-            "--check" => Request::Check,
-            "--explain" => Request::Explain(text),
-            "--template" => Request::Template,
-            "--schema" => Request::Schema,
-            "--completions" => {
-                Request::Completions(Shell::named(&text).map_err(|it| it.at(&origin))?)
-            }
-            _ => Request::Help,
-        };
-        if self.request.is_some() && !matches!(request, Request::Help) {
+        let Flag { long, value, .. } = *flag;
+        let is_attached = word.attached.is_some();
+        let value = if value.is_empty() && is_attached {
+            let help = format!("to set a key of that name, write `{}=...`", &long[2..]);
+            let problem = Problem::syntax(format!("`{long}` takes no value"), &origin);
+            return Err(problem.with_help(help));
+        } else if value.is_empty() {
+            OsString::new()
+        } else if kind == FlagKind::Explain {
+            word.value(rest, words::is_plain).unwrap_or_default()
+        } else if let Some(given) = word.value(rest, words::is_no_long_flag) {
+            given
+        } else {
             return Err(Problem::syntax(
-                format!("`{}` cannot go with another flag that exits", flag.long),
+                format!("`{long}` needs a {value}"),
                 &origin,
             ));
+        };
+        let text = value.to_string_lossy().into_owned();
+        if !is_attached && !text.is_empty() {
+            origin = word.origin(&format!("{} {text}", word.name));
         }
-        self.request = Some(request);
+        let mut request = None;
+        match kind {
+            FlagKind::Config => self.files.push(value.into()),
+            FlagKind::Preset if self.preset.is_some() => {
+                return Err(Problem::syntax("only one preset can be picked", &origin));
+            }
+            FlagKind::Preset => self.preset = Some((text, origin.clone())),
+            FlagKind::Lenient => self.lenient = true,
+            FlagKind::PrintConfig => request = Some(Request::PrintConfig),
+            FlagKind::Check => request = Some(Request::Check),
+            FlagKind::Explain => request = Some(Request::Explain(text)),
+            FlagKind::Template => request = Some(Request::Template),
+            FlagKind::Schema => request = Some(Request::Schema),
+            FlagKind::Completions => request = Some(Request::Completions(shell(&text, &origin)?)),
+            FlagKind::Help => self.request = Some(Request::Help),
+        }
+        if request.is_some() && self.request.is_some() {
+            let message = format!("`{long}` cannot go with another flag that exits");
+            return Err(Problem::syntax(message, &origin));
+        }
+        self.request = self.request.take().or(request);
         Ok(())
     }
-}
 
-fn take_value(
-    flag: &Flag,
-    attached: Option<&str>,
-    arguments: &mut Arguments,
-    origin: &Origin,
-) -> Result<OsString, Problem> {
-    let long = flag.long;
-    let mut next = |fits: fn(&str) -> bool| {
-        arguments
-            .next_if(|(_, it)| fits(&it.to_string_lossy()))
-            .map(|(_, it)| it)
-    };
-    match (flag.value, attached) {
-        ("", None) => Ok(OsString::new()),
-        ("", Some(_)) => Err(Problem::syntax(format!("`{long}` takes no value"), origin)
-            .with_help(format!(
-                "to set a key of that name, write `{}=...`",
-                &long[2..]
-            ))),
-        (_, Some(attached)) => Ok(attached.into()),
-        ("[KEY]", None) => Ok(
-            next(|it| !it.starts_with(['-', '+', '~']) && !it.contains('=')).unwrap_or_default(),
-        ),
-        (value, None) => next(|it| !it.starts_with("--"))
-            .ok_or_else(|| Problem::syntax(format!("`{long}` needs a {value}"), origin)),
+    /// The files that were given, or else the program's own.
+    pub fn files<'a>(&'a self, program: &'a Program) -> &'a [PathBuf] {
+        match self.files.as_slice() {
+            [] => program.file.as_slice(),
+            files => files,
+        }
+    }
+
+    /// The position of the chosen preset among the program's. Of two with one name, the last wins.
+    pub fn preset(&self, program: &Program) -> Result<Option<usize>, Problem> {
+        let Some((name, origin)) = &self.preset else {
+            return Ok(None);
+        };
+        if let Some(index) = program.presets.iter().rposition(|it| it == name) {
+            return Ok(Some(index));
+        }
+        let names = program.presets.iter().map(String::as_str);
+        let note = match names.len() {
+            0 => "this program has none".to_owned(),
+            _ => format!("it can be {}", suggest::choices(names.clone())),
+        };
+        let problem = Problem::invalid(format!("unknown preset `{name}`")).at(origin);
+        let help = suggest::did_you_mean(name, names);
+        Err(problem.note(note).maybe_help(help))
     }
 }
 
-/// The problem with what looks like a flag, but is neither ours nor a key.
+fn shell(name: &str, origin: &Origin) -> Result<Shell, Problem> {
+    match name {
+        "bash" => Ok(Shell::Bash),
+        "zsh" => Ok(Shell::Zsh),
+        "fish" => Ok(Shell::Fish),
+        _ => Err(Problem::invalid("the shell must be `bash`, `zsh` or `fish`").at(origin)),
+    }
+}
+
+/// The problem with an argument that looks like a flag, but is neither a flag nor a key.
 fn mistaken(name: &str, schema: &'static Schema) -> Option<Problem> {
     let key = name.strip_prefix("--").unwrap_or(name);
-    let is_declared = schema
-        .at(&[Segment::Key(key.to_owned())])
-        .is_some_and(|it| !matches!(it, Schema::Any));
-    if !name.starts_with('-') || is_declared {
+    if !name.starts_with('-') || words::is_declared(key, schema) {
         return None;
     }
     if let Some((_, instead)) = HYDRAS.iter().find(|(names, _)| names.contains(&name)) {
-        return Some(
-            Problem::unsupported(format!("`{name}` is not supported")).with_help(*instead),
-        );
+        let problem = Problem::unsupported(format!("`{name}` is not supported"));
+        return Some(problem.with_help(*instead));
     }
+    let unknown = Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"));
     if matches!(name.as_bytes(), [b'-', letter] if letter.is_ascii_alphabetic()) {
-        let problem = Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"));
-        return Some(problem.with_help("`--help` lists them"));
+        return Some(unknown.with_help("`--help` lists them"));
+    } else if !name.starts_with("--") || name.contains('.') || !schema.has_keys() {
+        return None;
     }
-    // A key that is nearer than any flag gets its suggestion from the loader.
-    let keys = schema.children().into_iter().map(|(key, _)| key);
-    let near = suggest::nearest(name, keys.chain(FLAGS.iter().map(|flag| flag.long)))?;
-    let is_flag = near.starts_with("--")
-        && name.starts_with("--")
-        && !name.contains('.')
-        && schema.has_keys();
-    is_flag.then(|| {
-        Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"))
-            .with_help(format!("did you mean `{near}`?"))
-    })
+    let mut known = Vec::new();
+    for (key, _) in schema.children() {
+        known.push(key);
+    }
+    for (_, flag) in &FLAGS {
+        known.push(flag.long);
+    }
+    // If a key is nearer than any flag, the loader suggests that key.
+    let near = suggest::nearest(name, known.iter().copied())?;
+    let help = format!("did you mean `{near}`?");
+    near.starts_with("--").then(|| unknown.with_help(help))
 }

@@ -2,170 +2,118 @@
 
 use hyperconf_core::origin::printable;
 use hyperconf_core::schema::{Layout, Schema};
+use textwrap::core::Word;
+use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::UnicodeWidthStr;
 
-use super::Program;
-use super::flags::FLAGS;
+use super::overview::Overview;
 use crate::export::{Entry, Section, describe};
 
-pub(super) fn help(
-    program: &Program,
-    schema: &'static Schema,
-    sections: &[Section],
-    width: usize,
-) -> String {
-    let mut page = Page {
-        text: String::new(),
-        width,
-    };
-    for paragraph in schema.doc().split_terminator("\n\n") {
-        page.wrapped(words(paragraph), 0);
+const HOW_TO_SET: &str = "Set a key with KEY=VALUE or --KEY VALUE, \
+    append to a list with KEY+=VALUE, and remove with ~KEY.";
+
+/// Pieces of text that are each kept on one line if they fit. Each ends with a space.
+type Words = Vec<String>;
+
+pub(super) fn help(overview: &Overview<'_>, width: usize) -> String {
+    let program = overview.program;
+    let text = String::new();
+    let mut page = Page { text, width };
+    let usage = format!("Usage: {} [OPTIONS] [KEY=VALUE]...", overview.name);
+    for paragraph in overview.doc.split_terminator("\n\n") {
+        page.wrap("", 0, &words(paragraph));
         page.text.push('\n');
     }
-    page.wrapped(
-        words(&format!("Usage: {} [OPTIONS] [KEY=VALUE]...", program.name)),
-        0,
-    );
+    page.wrap("", 0, &words(&usage));
     page.text.push('\n');
-    page.wrapped(words(&how_to_set(program)), 0);
 
-    for section in sections {
-        let heading = if section.heading.is_empty() {
-            "Settings"
-        } else {
-            &section.heading
-        };
-        let state = if section.is_off {
-            "Unset until one of its keys is."
-        } else {
-            ""
-        };
-        let rows: Vec<_> = section
-            .entries
-            .iter()
-            .map(|entry| {
-                (
-                    format!("{} <{}>", entry.key, describe(entry.schema)),
-                    about(entry),
-                )
-            })
-            .collect();
-        page.table(
-            &format!("{heading}: {} {state}", summary(section.doc)),
-            &rows,
-        );
-        for rule in &section.rules {
-            page.text.push_str("  ");
-            page.wrapped(words(&format!("Rule: {rule}")), 8);
-        }
+    let mut how = HOW_TO_SET.to_owned();
+    if let Some(prefix) = &program.prefix {
+        let prefix = prefix.trim_end_matches('_');
+        how += &format!(" The variable {prefix}_A_B sets the key a.b.");
     }
-    if !program.groups.is_empty() {
-        let rows: Vec<_> = program
-            .groups
-            .iter()
-            .map(|(group, options)| (group.clone(), words(&options.join(", "))))
-            .collect();
+    if let Some(file) = &program.file {
+        how += &format!(" Without --config, {} is read.", file.display());
+    }
+    page.wrap("", 0, &words(&how));
+
+    for section in &overview.sections {
+        page.section(section);
+    }
+    let mut rows = Vec::new();
+    for (group, options) in &overview.groups {
+        rows.push((printable(group), words(&options.join(", "))));
+    }
+    if !rows.is_empty() {
         page.table("Groups: pick with GROUP=OPTION.", &rows);
     }
     if !program.presets.is_empty() {
         page.table("Presets: pick with --preset NAME.", &[]);
-        page.text.push_str("  ");
-        page.wrapped(words(&program.presets.join(", ")), 2);
+        page.wrap("  ", 2, &words(&program.presets.join(", ")));
     }
-    let flags = FLAGS
-        .iter()
-        .filter(|flag| flag.long != "--preset" || !program.presets.is_empty());
-    let spelled = |flag: &super::flags::Flag| {
-        let short = flag
-            .short
-            .map_or("    ".to_owned(), |short| format!("{short}, "));
-        (
-            format!("{short}{} {}", flag.long, flag.value)
-                .trim_end()
-                .to_owned(),
-            words(flag.doc),
-        )
-    };
-    page.table("Options:", &Vec::from_iter(flags.map(spelled)));
-    #[cfg(feature = "sweep")]
-    page.table(
-        "Sweeps:",
-        &Vec::from_iter(super::sweep_flags::SWEEP_FLAGS.iter().map(spelled)),
-    );
+    for (heading, flags) in &overview.flags {
+        rows.clear();
+        for flag in flags {
+            let name = match flag.short {
+                Some(short) => format!("{short}, {} {}", flag.long, flag.value),
+                None => format!("    {} {}", flag.long, flag.value),
+            };
+            rows.push((name.trim_end().to_owned(), words(flag.doc)));
+        }
+        page.table(heading, &rows);
+    }
     page.text
-}
-
-fn how_to_set(program: &Program) -> String {
-    let mut text = "Set a key with KEY=VALUE or --KEY VALUE, append to a list with KEY+=VALUE, and remove with ~KEY.".to_owned();
-    if let Some(prefix) = &program.prefix {
-        text += &format!(
-            " The variable {}_A_B sets the key a.b.",
-            prefix.trim_end_matches('_')
-        );
-    }
-    if let Some(file) = &program.file {
-        text += &format!(" Without --config, {} is read.", file.display());
-    }
-    text
 }
 
 /// A doc comment's first paragraph.
 fn summary(doc: &str) -> &str {
-    doc.split("\n\n").next().unwrap_or_default()
+    doc.split_once("\n\n").map_or(doc, |(first, _)| first)
 }
 
-fn words(text: &str) -> Vec<String> {
-    text.split_whitespace().map(printable).collect()
+fn words(text: &str) -> Words {
+    let mut words = Vec::new();
+    for word in text.split_whitespace() {
+        words.push(printable(word) + " ");
+    }
+    words
 }
 
-/// The words of an entry's description. A fact in brackets is one word, to stay on one line.
-fn about(entry: &Entry) -> Vec<String> {
-    let mut about = words(summary(entry.doc));
+/// An entry's doc comment, those of its variants, and facts in brackets.
+fn about(entry: &Entry) -> Words {
+    let mut text = summary(entry.doc).to_owned();
     if let Schema::Enum(enumeration) = entry.schema.core() {
-        let is_told_here = |variant: &&hyperconf_core::schema::Variant| {
-            variant.is_unit() || enumeration.layout == Layout::Untagged
-        };
-        for variant in enumeration
-            .variants
-            .iter()
-            .filter(is_told_here)
-            .filter(|it| !it.record().doc.is_empty())
-        {
-            about.extend(words(&format!(
-                "{}: {}",
-                variant.key,
-                summary(variant.record().doc)
-            )));
+        for variant in enumeration.variants {
+            // Any other variant has a section of its own.
+            let is_told_here = variant.is_unit() || enumeration.layout == Layout::Untagged;
+            let doc = variant.record().doc;
+            if is_told_here && !doc.is_empty() {
+                text += &format!(" {}: {}", variant.key, summary(doc));
+            }
         }
     }
+    let mut about = words(&text);
+    let mut add = |label: &str, fact: &str| about.push(printable(&format!("[{label}{fact}] ")));
     let field = entry.field;
-    let default = match (field.and_then(|it| it.formula), &entry.default) {
-        (Some(formula), _) => format!("computed: {}", formula.text),
-        (None, Some(default)) => format!("default: {}", default.brief()),
-        (None, None) => "required".to_owned(),
-    };
-    let range = field
-        .and_then(|it| it.range)
-        .or_else(|| entry.schema.wrapped_range());
-    let facts = [
-        Some(default),
-        range.map(|range| format!("range: {}", range.text)),
-        field
-            .filter(|it| !it.aliases.is_empty())
-            .map(|it| format!("also: {}", it.aliases.join(", "))),
-        field
-            .and_then(|it| it.env)
-            .map(|name| format!("env: {name}")),
-        field
-            .and_then(|it| it.deprecated)
-            .map(|advice| format!("deprecated: {advice}")),
-    ];
-    about.extend(
-        facts
-            .into_iter()
-            .flatten()
-            .map(|fact| printable(&format!("[{fact}]"))),
-    );
+    match (field.and_then(|it| it.formula), &entry.default) {
+        (Some(formula), _) => add("computed: ", formula.text),
+        (None, Some(default)) => add("default: ", &default.brief()),
+        (None, None) => add("required", ""),
+    }
+    let range = field.and_then(|it| it.range);
+    if let Some(range) = range.or(entry.schema.wrapped_range()) {
+        add("range: ", range.text);
+    }
+    if let Some(field) = field {
+        if !field.aliases.is_empty() {
+            add("also: ", &field.aliases.join(", "));
+        }
+        if let Some(name) = field.env {
+            add("env: ", name);
+        }
+        if let Some(advice) = field.deprecated {
+            add("deprecated: ", advice);
+        }
+    }
     about
 }
 
@@ -175,56 +123,66 @@ struct Page {
 }
 
 impl Page {
-    fn column(&self) -> usize {
-        self.text.rsplit('\n').next().unwrap_or_default().width()
+    /// Adds lines. The first starts with `start`, and the others with `indent` spaces.
+    fn wrap(&mut self, start: &str, indent: usize, words: &[String]) {
+        let room = self.width - indent;
+        let mut pieces = Vec::new();
+        for word in words {
+            // Only what is too long for any line is broken, after a space or a bar.
+            let is_long = word.trim_end().width() > room;
+            for piece in word.split_inclusive(|c| is_long && matches!(c, ' ' | '|')) {
+                pieces.push(Word::from(piece));
+            }
+        }
+        let widths = [(self.width - start.width()) as f64, room as f64];
+        let mut line = start.to_owned();
+        for fitted in wrap_first_fit(&pieces, &widths) {
+            for piece in fitted {
+                line = line + piece.word + piece.whitespace;
+            }
+            self.text += line.trim_end();
+            self.text.push('\n');
+            line = " ".repeat(indent);
+        }
     }
 
-    /// Goes on from the end of the text, and starts each further line at `indent`.
-    fn wrapped(&mut self, words: Vec<String>, indent: usize) {
-        let room = self.width - indent;
-        let split = |word: String| match word.width() > room {
-            true => word
-                .split_inclusive([' ', '|'])
-                .map(|it| it.trim_end().to_owned())
-                .collect(),
-            false => vec![word],
+    fn section(&mut self, section: &Section) {
+        let mut heading = match section.heading.as_str() {
+            "" => format!("Settings: {}", summary(section.doc)),
+            name => format!("{name}: {}", summary(section.doc)),
         };
-        for (position, word) in words.into_iter().flat_map(split).enumerate() {
-            let gap = if position == 0 || self.text.ends_with('|') {
-                ""
-            } else {
-                " "
-            };
-            if self.column() + gap.len() + word.width() <= self.width || self.column() <= indent {
-                self.text.push_str(gap);
-            } else {
-                self.text.truncate(self.text.trim_end_matches(' ').len());
-                self.text += &format!("\n{:indent$}", "");
-            }
-            self.text += &word;
+        if section.is_off {
+            heading += " Unset until one of its keys is.";
         }
-        self.text.truncate(self.text.trim_end_matches(' ').len());
-        self.text.push('\n');
+        let mut rows = Vec::new();
+        for entry in &section.entries {
+            let name = format!("{} <{}>", entry.key, describe(entry.schema));
+            rows.push((printable(&name), about(entry)));
+        }
+        self.table(&heading, &rows);
+        for rule in &section.rules {
+            self.wrap("  ", 8, &words(&format!("Rule: {rule}")));
+        }
     }
 
     /// A heading, then two columns. A name too long for the first gets a line of its own.
-    fn table(&mut self, heading: &str, rows: &[(String, Vec<String>)]) {
+    fn table(&mut self, heading: &str, rows: &[(String, Words)]) {
         self.text.push('\n');
-        self.wrapped(words(heading), 4);
-        let ends = rows.iter().map(|(name, _)| name.width() + 4);
-        let second = ends
-            .filter(|&end| end <= self.width * 2 / 5)
-            .max()
-            .unwrap_or(8)
-            .max(8);
-        for (name, about) in rows {
-            self.text.push_str("  ");
-            self.wrapped(vec![printable(name)], 4);
-            if name.width() + 4 <= second {
-                self.text.pop();
+        self.wrap("", 4, &words(heading));
+        let mut column = 8;
+        for (name, _) in rows {
+            if name.width() + 4 <= self.width * 2 / 5 {
+                column = column.max(name.width() + 4);
             }
-            self.text += &" ".repeat(second.saturating_sub(self.column()));
-            self.wrapped(about.clone(), second);
+        }
+        for (name, about) in rows {
+            let mut start = format!("  {name}");
+            if name.width() + 4 > column {
+                self.wrap("  ", 4, std::slice::from_ref(name));
+                start.clear();
+            }
+            start += &" ".repeat(column - start.width());
+            self.wrap(&start, column, about);
         }
     }
 }

@@ -1,60 +1,32 @@
-//! A program's whole command line.
+//! A program's command line: it turns words into a request, and prints the answer.
 
 mod completions;
 mod flags;
 mod help;
+mod overview;
 #[cfg(feature = "sweep")]
 mod sweep_flags;
-#[cfg(feature = "sweep")]
-mod sweeping;
 mod terminal;
+mod version;
+mod words;
 
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
 
-use hyperconf_core::error::{Problem, Result, suggest};
+use hyperconf_core::error::{Problem, Result};
 use hyperconf_core::format::Format;
 use hyperconf_core::merge;
-use hyperconf_core::origin::Origin;
 
 use self::flags::{Flags, Request};
+use self::overview::Overview;
+use self::words::Numbered;
+use crate::cli_builder::Cli;
 use crate::config::Config;
 use crate::export;
-use crate::load::{self, Loaded, Loader};
+use crate::load::{Loaded, Loader};
+#[cfg(feature = "sweep")]
+use crate::sweep::request::{Step, SweepRequest};
 
-/// Sets up a program's command line. Made by [`Config::cli`].
-///
-/// ```
-/// use hyperconf::{Config, Outcome, from_args};
-///
-/// #[derive(Config)]
-/// struct Train {
-///     #[config(default = 18)]
-///     depth: u32,
-///     #[config(default = 0.1)]
-///     lr: f64,
-/// }
-///
-/// let cli = Train::cli().env("TRAIN").preset("resnet50", || from_args!(Train, depth = 50));
-/// // A program ends with `.parse()`, which reads its own arguments and may exit.
-/// let Outcome::Run(train) = cli.try_parse(["--preset", "resnet50", "--lr", "0.4"])? else {
-///     unreachable!("nothing asked for help");
-/// };
-/// assert_eq!((train.depth, train.lr), (50, 0.4));
-/// # Ok::<(), hyperconf::Error>(())
-/// ```
-#[must_use = "a command line does nothing until `parse` is called"]
-pub struct Cli<T> {
-    loader: Loader<T>,
-    name: Option<String>,
-    file: Option<PathBuf>,
-    prefix: Option<String>,
-    presets: Vec<(String, Preset<T>)>,
-}
-
-type Preset<T> = Box<dyn Fn() -> Result<T>>;
-
-/// What a command line asks of the program.
+/// What a command line asks of the program. Made by [`Cli::try_parse`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Outcome<T> {
@@ -64,106 +36,57 @@ pub enum Outcome<T> {
     Print(String),
 }
 
-enum Answer<'a, T> {
-    Now(Outcome<T>),
-    /// Work that starts processes and prints, and gives the exit code.
+/// What `parse` and `try_parse` handle differently.
+#[derive(Default)]
+struct Caller {
+    /// Whether it lets a sweep start processes, print and exit.
     #[cfg_attr(not(feature = "sweep"), expect(dead_code))]
-    Launch(Box<dyn FnOnce() -> Result<i32> + 'a>),
-}
-
-/// What a preset's function can return: a config, or the result of making one.
-pub trait IntoConfig<T> {
-    fn into_config(self) -> Result<T>;
-}
-
-impl<T: Config> IntoConfig<T> for T {
-    fn into_config(self) -> Result<T> {
-        Ok(self)
-    }
-}
-
-impl<T: Config> IntoConfig<T> for Result<T> {
-    fn into_config(self) -> Self {
-        self
-    }
-}
-
-/// What help and completions tell of, besides the schema.
-struct Program {
-    name: String,
-    file: Option<PathBuf>,
-    prefix: Option<String>,
-    presets: Vec<String>,
-    groups: Vec<(String, Vec<String>)>,
+    may_launch: bool,
+    warnings: Vec<Problem>,
 }
 
 impl<T: Config> Cli<T> {
-    pub(crate) fn new() -> Self {
-        Self {
-            loader: T::loader(),
-            name: None,
-            file: None,
-            prefix: None,
-            presets: Vec::new(),
-        }
-    }
-
-    /// The program's name in help and completions, if not that of its executable.
-    pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.name = Some(name.into());
-        self
-    }
-
-    /// The file to read when no `--config` is given.
-    pub fn file(mut self, path: impl AsRef<Path>) -> Self {
-        self.file = Some(path.as_ref().to_owned());
-        self
-    }
-
-    /// Reads environment variables, as [`Loader::env`] does.
-    pub fn env(mut self, prefix: impl Into<String>) -> Self {
-        self.prefix = Some(prefix.into());
-        self
-    }
-
-    /// Adds a named experiment, which `--preset` makes the lowest layer. `make`
-    /// returns a `T` or a `Result<T>`, and is called only if it is picked.
-    pub fn preset<R: IntoConfig<T>>(
-        mut self,
-        name: impl Into<String>,
-        make: impl Fn() -> R + 'static,
-    ) -> Self {
-        self.presets
-            .push((name.into(), Box::new(move || make().into_config())));
-        self
-    }
-
-    /// Starts from this loader, for its resolvers, rules, limits or environment.
-    pub fn loader(mut self, loader: Loader<T>) -> Self {
-        self.loader = loader;
-        self
-    }
-
     /// Reads the program's arguments, and prints any warnings.
     ///
-    /// For `--help` and its like it prints and exits with 0. For bad input it
-    /// prints every problem and exits with 2. For a sweep it runs the points, each of which is
-    /// this program again, and exits.
+    /// For `--help` and its like it prints and exits with 0. For bad input it prints the problems
+    /// and exits with 2. For a sweep it starts this program again for each point, and then exits.
+    ///
+    /// ```no_run
+    /// # use hyperconf::Config;
+    /// # #[derive(Config)]
+    /// # struct Train { lr: f64 }
+    /// let train = Train::cli().file("train.yaml").parse();
+    /// assert!(train.origin("lr").is_some());
+    /// ```
     pub fn parse(self) -> Loaded<T> {
-        let mut warnings = Vec::new();
-        let outcome = self.answer(std::env::args_os().skip(1).collect(), &mut warnings);
-        warnings
-            .iter()
-            .for_each(|warning| terminal::report(warning));
+        let mut caller = Caller {
+            may_launch: true,
+            warnings: Vec::new(),
+        };
+        let arguments = (1..).zip(std::env::args_os().skip(1));
+        let outcome = self.respond(arguments.collect(), &mut caller);
+        terminal::warn(&caller.warnings);
         terminal::exit(match outcome {
-            Ok(Answer::Now(Outcome::Run(loaded))) => return loaded,
-            Ok(Answer::Now(Outcome::Print(text))) => terminal::print(&text).map(|()| 0),
-            Ok(Answer::Launch(work)) => work(),
+            Ok(Outcome::Run(loaded)) => return loaded,
+            Ok(Outcome::Print(text)) => terminal::print(&text).map(|()| 0),
             Err(error) => Err(error),
         })
     }
 
     /// Reads these arguments, without the program's name. It never prints or exits.
+    ///
+    /// ```
+    /// # use hyperconf::{Config, Outcome};
+    /// #[derive(Config)]
+    /// struct Train {
+    ///     lr: f64,
+    /// }
+    ///
+    /// let outcome = Train::cli().try_parse(["lr=0.1", "--print-config"])?;
+    /// assert!(matches!(outcome, Outcome::Print(text) if text == "lr: 0.1\n"));
+    /// assert!(Train::cli().try_parse(["lr=fast"]).is_err());
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -171,45 +94,40 @@ impl<T: Config> Cli<T> {
     /// listed here, but only [`parse`](Self::parse) can run one.
     pub fn try_parse(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome<T>> {
         let arguments = arguments.into_iter().map(|it| it.as_ref().to_owned());
-        match self.answer(arguments.collect(), &mut Vec::new())? {
-            Answer::Now(outcome) => Ok(outcome),
-            Answer::Launch(_) => Err(Problem::unsupported("this program cannot run a sweep")
-                .with_help("it must call `parse`, not `try_parse`")
-                .into()),
-        }
+        self.respond((1..).zip(arguments).collect(), &mut Caller::default())
     }
 
-    fn answer<'a>(
-        self,
-        arguments: Vec<OsString>,
-        warnings: &mut Vec<Problem>,
-    ) -> Result<Answer<'a, T>>
-    where
-        T: 'a,
-    {
-        #[cfg_attr(not(feature = "sweep"), expect(unused_mut))]
-        let mut arguments = Vec::from_iter((1..).zip(arguments));
+    fn respond(&self, arguments: Numbered, caller: &mut Caller) -> Result<Outcome<T>> {
         #[cfg(feature = "sweep")]
-        if !arguments.iter().any(|(_, it)| it == "--help" || it == "-h")
-            && let Some(sweep) = sweep_flags::SweepFlags::take(&mut arguments, T::SCHEMA)?
+        let (sweep, arguments) = sweep_flags::take(arguments, T::SCHEMA)?;
+        let flags = Flags::read(arguments, T::SCHEMA)?;
+        let version = version::asked_for(&self.program, &flags, T::SCHEMA);
+        if let Some(text) = &version
+            && version::is_closed(T::SCHEMA)
         {
-            let flags = Flags::read(arguments, T::SCHEMA)?;
-            let layers = self.layers(&flags)?;
-            return sweeping::answer(sweep, flags, layers, warnings);
+            return Ok(Outcome::Print(text.clone()));
         }
-        self.outcome(Flags::read(arguments, T::SCHEMA)?, warnings)
-            .map(Answer::Now)
+        #[cfg(feature = "sweep")]
+        let outcome = match sweep {
+            Some(sweep) => self.sweep(sweep, &flags, caller),
+            None => self.single(&flags, caller),
+        };
+        #[cfg(not(feature = "sweep"))]
+        let outcome = self.single(&flags, caller);
+        match (outcome, version) {
+            (Err(error), Some(text)) if version::is_no_key(&error) => Ok(Outcome::Print(text)),
+            (outcome, _) => outcome,
+        }
     }
 
-    fn outcome(self, flags: Flags, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
-        let loader = || {
-            self.layers(&flags)
-                .map(|it| it.numbered_args(flags.overrides.iter().cloned()))
-        };
-        let mut load = || {
+    /// Answers a command line that is about one config.
+    fn single(&self, flags: &Flags, caller: &mut Caller) -> Result<Outcome<T>> {
+        let loader =
+            || -> Result<_> { Ok(self.layers(flags)?.numbered_args(flags.overrides.clone())) };
+        let mut load = || -> Result<_> {
             let loaded = loader()?.load()?;
-            warnings.extend_from_slice(loaded.warnings());
-            Result::<_>::Ok(loaded)
+            caller.warnings = loaded.warnings().to_vec();
+            Ok(loaded)
         };
         Ok(Outcome::Print(match &flags.request {
             None => return load().map(Outcome::Run),
@@ -218,105 +136,59 @@ impl<T: Config> Cli<T> {
             Some(Request::Explain(key)) => loader()?.explain(key)?,
             Some(Request::Template) => export::template(T::SCHEMA),
             Some(Request::Schema) => Format::Json.write(&export::json_schema(T::SCHEMA))?,
-            Some(Request::Help) => help::help(
-                &self.program(&flags),
-                T::SCHEMA,
-                &self.outline(&flags),
-                terminal::width(),
-            ),
-            Some(Request::Completions(shell)) => {
-                completions::script(*shell, &self.program(&flags), &self.outline(&flags))
-            }
+            Some(Request::Help) => help::help(&self.overview(flags), terminal::width()),
+            Some(Request::Completions(shell)) => completions::script(*shell, &self.overview(flags)),
         }))
     }
 
-    fn files<'a>(&'a self, flags: &'a Flags) -> &'a [PathBuf] {
-        if flags.files.is_empty() {
-            self.file.as_slice()
-        } else {
-            &flags.files
+    #[cfg(feature = "sweep")]
+    fn sweep(&self, sweep: SweepRequest, flags: &Flags, caller: &mut Caller) -> Result<Outcome<T>> {
+        let layers = self.layers(flags)?;
+        let only_checks = sweep_flags::only_checks(&sweep, flags)?;
+        match sweep.prepare(layers, &flags.overrides, only_checks, &mut caller.warnings)? {
+            Step::BePoint(config) => Ok(Outcome::Run(config)),
+            Step::Print(text) => Ok(Outcome::Print(text)),
+            Step::Launch(launch) if caller.may_launch => {
+                terminal::warn(&caller.warnings);
+                terminal::exit(launch(&terminal::Terminal))
+            }
+            Step::Launch(_) => Err(Problem::unsupported("this program cannot run a sweep")
+                .with_help("it must call `parse`, not `try_parse`")
+                .into()),
         }
     }
 
-    /// All but the overrides.
+    /// A loader with every layer but the overrides.
     fn layers(&self, flags: &Flags) -> Result<Loader<T>> {
         let mut loader = self.loader.clone();
-        if let Some((name, origin)) = &flags.preset {
-            loader = loader.preset(name, &self.make_preset(name, origin)?);
+        if let Some(index) = flags.preset(&self.program)? {
+            loader = loader.preset(&self.program.presets[index], &self.presets[index]()?);
         }
-        for file in self.files(flags) {
-            loader = if file.as_os_str() == "-" {
-                loader.stdin(None)
-            } else {
-                loader.file(file)
+        for file in flags.files(&self.program) {
+            loader = match file.to_str() {
+                Some("-") => loader.stdin(None),
+                _ => loader.file(file),
             };
         }
-        loader = self.prefix.iter().fold(loader, Loader::env);
-        Ok(if flags.lenient {
-            loader.lenient()
-        } else {
-            loader
-        })
-    }
-
-    fn make_preset(&self, name: &str, origin: &Origin) -> Result<T> {
-        if let Some((_, make)) = self.presets.iter().rfind(|(known, _)| known == name) {
-            return make();
+        if let Some(prefix) = &self.program.prefix {
+            loader = loader.env(prefix);
         }
-        let names = || self.presets.iter().map(|(name, _)| name.as_str());
-        let note = match self.presets.is_empty() {
-            true => "this program has none".to_owned(),
-            false => format!("it can be {}", suggest::choices(names())),
-        };
-        let problem = Problem::invalid(format!("unknown preset `{name}`"));
-        Err(problem
-            .at(origin)
-            .note(note)
-            .maybe_help(suggest::did_you_mean(name, names()))
-            .into())
+        if flags.lenient {
+            loader = loader.lenient();
+        }
+        Ok(loader)
     }
 
-    /// With files, their values are what a user gets by default. Standard input is not waited for.
-    fn outline(&self, flags: &Flags) -> Vec<export::Section> {
-        let files = self.files(flags);
+    /// The values of the files are shown as the defaults, since that is what a user gets.
+    /// Standard input and pipes are not read, so that help never waits.
+    fn overview(&self, flags: &Flags) -> Overview<'_> {
+        let files = flags.files(&self.program);
         let loader = files.iter().fold(self.loader.clone(), Loader::file);
-        let is_at_hand = !files.is_empty() && files.iter().all(|file| file.is_file());
-        let loaded = is_at_hand.then(|| loader.load().ok()).flatten();
-        let defaults = loaded.map_or_else(|| merge::defaults(T::SCHEMA), |it| it.encode());
-        export::outline(T::SCHEMA, &defaults)
-    }
-
-    fn program(&self, flags: &Flags) -> Program {
-        let executable = || {
-            Some(
-                Path::new(&std::env::args_os().next()?)
-                    .file_stem()?
-                    .to_string_lossy()
-                    .into_owned(),
-            )
+        let is_readable = !files.is_empty() && files.iter().all(|file| file.is_file());
+        let defaults = match is_readable.then(|| loader.load()) {
+            Some(Ok(loaded)) => loaded.encode(),
+            _ => merge::defaults(T::SCHEMA),
         };
-        Program {
-            name: self
-                .name
-                .clone()
-                .or_else(executable)
-                .unwrap_or_else(|| "program".to_owned()),
-            file: self.file.clone(),
-            prefix: self.prefix.clone(),
-            presets: self.presets.iter().map(|(name, _)| name.clone()).collect(),
-            groups: self
-                .files(flags)
-                .iter()
-                .flat_map(|file| load::groups(T::SCHEMA, file))
-                .collect(),
-        }
-    }
-}
-
-impl<T> std::fmt::Debug for Cli<T> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Cli")
-            .field("file", &self.file)
-            .finish_non_exhaustive()
+        Overview::new(&self.program, flags, T::SCHEMA, &defaults)
     }
 }

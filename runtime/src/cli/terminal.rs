@@ -1,36 +1,38 @@
-//! The only way in which the library prints or exits.
+//! The only place where the library prints or exits.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 
 use hyperconf_core::error::{Problem, ProblemKind, Result};
 
-/// The width to wrap help to. Longer lines are hard to read, whatever fits.
+/// The width to wrap help to. It has a maximum, since long lines are hard to read.
 pub(super) fn width() -> usize {
     let given = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
     let measured = || terminal_size::terminal_size_of(stdout()).map(|(width, _)| width.0.into());
     given.or_else(measured).unwrap_or(100).clamp(40, 120)
 }
 
-/// Prints an error or a warning, in colour if a person is looking.
-pub(super) fn report(problem: &dyn Display) {
+/// Prints a line to standard error. Problems are coloured on a terminal, unless `NO_COLOR` is set.
+fn report(message: &dyn Display) {
     let is_refused = std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty());
-    let is_coloured = stderr().is_terminal() && !is_refused;
-    let text = if is_coloured {
-        format!("{problem:#}")
-    } else {
-        problem.to_string()
+    let text = match stderr().is_terminal() && !is_refused {
+        true => format!("{message:#}\n"),
+        false => format!("{message}\n"),
     };
     // With standard error closed, there is nobody left to tell.
-    let _ = writeln!(stderr(), "{text}");
+    let _ = stderr().write_all(text.as_bytes());
+}
+
+pub(super) fn warn(warnings: &[Problem]) {
+    for warning in warnings {
+        report(warning);
+    }
 }
 
 pub(super) fn print(text: &str) -> Result<()> {
-    match stdout()
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout().flush())
-    {
-        // A reader that has seen enough, as `head` does, is no failure.
+    let written = stdout().write_all(text.as_bytes());
+    match written.and_then(|()| stdout().flush()) {
+        // A reader that stops early, as `head` does, is no failure.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Problem::new(ProblemKind::Io, format!("cannot write the output: {error}")).into())
         }
@@ -41,4 +43,36 @@ pub(super) fn print(text: &str) -> Result<()> {
 /// Exits with the code, or prints the error and exits with 2.
 pub(super) fn exit(outcome: Result<i32>) -> ! {
     std::process::exit(outcome.inspect_err(|error| report(error)).unwrap_or(2))
+}
+
+#[cfg(feature = "sweep")]
+pub(super) struct Terminal;
+
+#[cfg(feature = "sweep")]
+impl crate::sweep::launch::Console for Terminal {
+    fn report(&self, line: &str) {
+        report(&line);
+    }
+
+    fn print(&self, text: &str) -> Result<()> {
+        print(text)
+    }
+
+    fn progress(&self, points: usize) -> Box<dyn FnMut(bool)> {
+        // The bar is hidden unless standard error is a terminal, and cleared when it is dropped.
+        let bar = indicatif::ProgressBar::new(points as u64);
+        let template = "{wide_bar} {pos}/{len} points, {elapsed} {msg}";
+        if let Ok(style) = indicatif::ProgressStyle::with_template(template) {
+            bar.set_style(style);
+        }
+        bar.enable_steady_tick(std::time::Duration::from_secs(1));
+        let mut failed = 0;
+        Box::new(move |has_succeeded| {
+            if !has_succeeded {
+                failed += 1;
+                bar.set_message(format!("({failed} failed)"));
+            }
+            bar.inc(1);
+        })
+    }
 }

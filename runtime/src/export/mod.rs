@@ -1,7 +1,6 @@
 //! Configs on their way out.
 
 mod diff;
-pub(crate) mod file;
 mod fingerprint;
 mod flat;
 #[cfg(feature = "cli")]
@@ -16,7 +15,6 @@ mod template;
 #[cfg(feature = "sweep")]
 pub(crate) use diff::overrides::spell_argument;
 pub use diff::{Diff, Difference};
-pub(crate) use file::write_atomically;
 pub(crate) use fingerprint::fingerprint;
 #[cfg(feature = "run")]
 pub(crate) use fingerprint::sha256;

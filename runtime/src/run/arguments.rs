@@ -5,60 +5,48 @@ use hyperconf_core::origin::MASK;
 use hyperconf_core::schema::Schema;
 use hyperconf_core::value::{Value, python};
 
-/// Masks what follows the key of a secret, and each secret's own text wherever it stands.
-/// The first finds a secret that was overruled or quoted; the second one given by another flag.
-pub(crate) fn masked(
-    arguments: impl Iterator<Item = String>,
-    schema: &'static Schema,
-    config: &Value,
-) -> Vec<String> {
-    let keys: Vec<_> = schema
-        .secret_keys()
-        .iter()
-        .map(|key| key.replace('-', "_"))
-        .collect();
+/// Masks secrets in two ways. Masking what follows a secret's key catches a value that was
+/// overridden or quoted. Masking the text of each secret in `config` catches one that
+/// another flag gave.
+pub(crate) fn masked(arguments: &[String], schema: &'static Schema, config: &Value) -> Vec<String> {
+    let keys = Vec::from_iter(schema.secret_keys().iter().map(|it| it.replace('-', "_")));
     let mut texts = Vec::new();
     gather_texts(config, false, &mut texts);
     texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
 
+    let mut masked = Vec::new();
     let mut follows_key = false;
-    let mask = |argument: String| {
-        let after_key = keys
-            .iter()
-            .filter_map(|key| after_word(&argument.replace('-', "_"), key))
-            .min();
-        let value = after_key.and_then(|end| Some(end + argument[end..].find(['=', ':'])? + 1));
-        let is_bare_flag = after_key.is_some() && value.is_none() && argument.starts_with('-');
-        if std::mem::replace(&mut follows_key, is_bare_flag) {
-            return MASK.to_owned();
+    for argument in arguments {
+        let plain = argument.replace('-', "_");
+        let key_end = keys.iter().filter_map(|key| end_of_word(&plain, key)).min();
+        let value = key_end.and_then(|end| Some(end + argument[end..].find(['=', ':'])? + 1));
+        let shown_length = if follows_key { Some(0) } else { value };
+        let mut shown = argument[..shown_length.unwrap_or(argument.len())].to_owned();
+        for text in &texts {
+            shown = shown.replace(text, MASK);
         }
-        let shown = &argument[..value.unwrap_or(argument.len())];
-        let shown = texts
-            .iter()
-            .fold(shown.to_owned(), |shown, text| shown.replace(text, MASK));
-        shown + if value.is_some() { MASK } else { "" }
-    };
-    arguments.map(mask).collect()
+        masked.push(shown + shown_length.map_or("", |_| MASK));
+        follows_key = key_end.is_some() && value.is_none() && argument.starts_with('-');
+    }
+    masked
 }
 
-/// Where `word` first ends in `text`, not counting it as the end of a longer word.
-fn after_word(text: &str, word: &str) -> Option<usize> {
-    let mut starts = text.match_indices(word).map(|(start, _)| start);
+/// Where `word` first ends in `text`, not counting it as a part of a longer word.
+fn end_of_word(text: &str, word: &str) -> Option<usize> {
     let is_inside = |c: char| c.is_alphanumeric() || c == '_';
-    let is_whole = |&start: &usize| {
+    let (start, _) = text.match_indices(word).find(|&(start, _)| {
         !text[..start].trim_start_matches('_').ends_with(is_inside)
             && !text[start + word.len()..].starts_with(is_inside)
-    };
-    starts.find(is_whole).map(|start| start + word.len())
+    })?;
+    Some(start + word.len())
 }
 
 fn gather_texts(value: &Value, is_secret: bool, texts: &mut Vec<String>) {
     value.walk(&Trail::ROOT, &mut |part, _| {
+        let is_text = part.as_str().is_some_and(|it| !it.is_empty());
         if part.is_secret() {
             gather_texts(part.revealed(), true, texts);
-        } else if is_secret
-            && (part.as_str().is_some_and(|it| !it.is_empty()) || part.as_f64().is_some())
-        {
+        } else if is_secret && (is_text || part.as_f64().is_some()) {
             texts.push(python::str(part.view()));
         }
     });

@@ -4,11 +4,20 @@ use std::path::{Path, PathBuf};
 
 use hyperconf_core::error::{Problem, ProblemKind, Result};
 
-use super::{Layout, folder};
+use super::folder;
+use super::layout::Layout;
 
 const STATE: &str = ".state";
 
 /// The paths of what is saved at one iteration, for writing and for resuming.
+///
+/// ```
+/// use std::path::Path;
+///
+/// let checkpoint = hyperconf::run::Layout::new("runs", "x4")?.checkpoint(500);
+/// assert_eq!(checkpoint.weights("G"), Path::new("runs/x4/models/500_G.pth"));
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkpoint {
     iteration: u64,
@@ -46,7 +55,8 @@ impl Checkpoint {
         self.iteration
     }
 
-    /// `training_state/{iteration}.state`. Write it last and by a rename, since it marks the checkpoint as whole.
+    /// `training_state/{iteration}.state`. A checkpoint counts as complete once this file
+    /// exists, so write it last, under another name, and then rename it.
     pub fn state(&self) -> &Path {
         &self.state
     }
@@ -66,13 +76,11 @@ impl Checkpoint {
     ) -> (PathBuf, Option<Problem>) {
         let weights = self.weights(network);
         let warning = pretrained.filter(|path| *path != weights).map(|path| {
-            let message = format!(
-                "the pretrained weights `{}` are ignored when resuming",
-                path.display()
-            );
-            Problem::new(ProblemKind::Ignored, message)
-                .note(format!("`{network}` resumes from `{}`", weights.display()))
-                .logged()
+            let path = path.display();
+            let message = format!("the pretrained weights `{path}` are ignored when resuming");
+            let problem = Problem::new(ProblemKind::Ignored, message);
+            let note = format!("`{network}` resumes from `{}`", weights.display());
+            problem.note(note).logged()
         });
         (weights, warning)
     }

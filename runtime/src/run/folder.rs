@@ -1,80 +1,76 @@
-//! Folders that appear whole or not at all, and never in another's place.
+//! Numbered folders, which never take another's place, and folders that appear whole.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::error::Problem;
+use tempfile::TempDir;
 
-use crate::export::file::create_beside;
-
-/// A hidden folder that is being filled. It is removed unless it is published.
-pub(crate) struct Draft {
-    hidden: PathBuf,
-    /// What messages call it.
+/// A folder that is filled under a hidden name. It is removed unless it is published.
+pub(super) struct StagedFolder {
+    hidden: TempDir,
+    /// Its name in messages.
     wanted: PathBuf,
 }
 
-impl Draft {
+impl StagedFolder {
     /// Starts a folder that will be `wanted`, or one of its siblings.
     pub fn beside(wanted: &Path) -> Result<Self, Problem> {
-        let parent = wanted.parent().map_or(Ok(()), fs::create_dir_all);
-        let (hidden, ()) = parent
-            .and_then(|()| create_beside(wanted, |path| fs::create_dir(path)))
-            .map_err(|error| Problem::io("create", wanted, error))?;
+        let failed = |error| Problem::io("create", wanted, error);
+        let parent = wanted.parent().unwrap_or(wanted);
+        fs::create_dir_all(parent).map_err(failed)?;
+        // It gets the permissions of any new folder, so that a team can read the run.
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".hyperconf-").suffix(".tmp");
         Ok(Self {
-            hidden,
+            hidden: builder.tempdir_in(parent).map_err(failed)?,
             wanted: wanted.to_owned(),
         })
     }
 
     pub fn add_folder(&self, name: &Path) -> Result<(), Problem> {
-        fs::create_dir_all(self.hidden.join(name))
+        fs::create_dir_all(self.hidden.path().join(name))
             .map_err(|error| Problem::io("create", &self.wanted.join(name), error))
     }
 
     pub fn add_file(&self, name: &Path, text: &str) -> Result<(), Problem> {
-        let write = || {
-            let mut file = File::create_new(self.hidden.join(name))?;
-            file.write_all(text.as_bytes())?;
-            file.sync_all()
-        };
-        write().map_err(|error| Problem::io("write", &self.wanted.join(name), error))
+        let failed = |error| Problem::io("write", &self.wanted.join(name), error);
+        let mut file = File::create_new(self.hidden.path().join(name)).map_err(failed)?;
+        file.write_all(text.as_bytes()).map_err(failed)?;
+        file.sync_all().map_err(failed)
     }
 
-    /// Moves it to `name(1)`, or to the first of the later names that is free. It must not be empty.
+    /// Renames it to the first free one of `name(1)`, `name(2)` and so on.
     ///
-    /// A rename cannot replace a folder with something in it, so of several
-    /// processes that try one name, exactly one gets it.
-    pub fn publish(mut self, name: impl Fn(u64) -> PathBuf) -> Result<PathBuf, Problem> {
+    /// It must not be empty. A rename cannot replace a folder that has something in it,
+    /// so of several processes that try one name, exactly one gets it.
+    pub fn publish(self, name: &dyn Fn(u64) -> PathBuf) -> Result<PathBuf, Problem> {
         let is_taken = |path: &Path| path.symlink_metadata().is_ok();
-        let mut number = 1;
-        loop {
-            let path = name(number);
-            let moved = if is_taken(&path) {
-                Err(ErrorKind::AlreadyExists.into())
-            } else {
-                fs::rename(&self.hidden, &path)
-            };
-            match moved {
-                Ok(()) => {
-                    // Another thread may be using the hidden name by now.
-                    self.hidden.clear();
-                    return Ok(path);
-                }
-                Err(_) if is_taken(&path) => number += 1,
-                Err(error) => return Err(Problem::io("create", &path, error)),
+        claim(name, &|path| {
+            if is_taken(path) {
+                return Ok(false);
             }
-        }
+            match fs::rename(&self.hidden, path) {
+                Err(_) if is_taken(path) => Ok(false),
+                moved => moved.map(|()| true),
+            }
+        })
     }
 }
 
-impl Drop for Draft {
-    fn drop(&mut self) {
-        if !self.hidden.as_os_str().is_empty() {
-            // The error that stopped the draft is the one to report.
-            let _ = fs::remove_dir_all(&self.hidden);
+/// Tries `name(1)`, `name(2)` and so on, until `take` says that it has got one.
+pub(crate) fn claim(
+    name: &dyn Fn(u64) -> PathBuf,
+    take: &dyn Fn(&Path) -> io::Result<bool>,
+) -> Result<PathBuf, Problem> {
+    let mut number = 1;
+    loop {
+        let path = name(number);
+        if take(&path).map_err(|error| Problem::io("create", &path, error))? {
+            return Ok(path);
         }
+        number += 1;
     }
 }
 
@@ -87,24 +83,21 @@ pub(crate) fn numbered(path: &Path, number: u64) -> PathBuf {
     name.into()
 }
 
-/// The entries of `folder` whose names are a number and `suffix`, by number. None if it does not exist.
-pub(crate) fn by_number(folder: &Path, suffix: &str) -> Result<Vec<(u64, PathBuf)>, Problem> {
-    let entries = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        entries => entries.map_err(|error| Problem::io("read", folder, error))?,
+/// The entries of `folder` whose names are a number and `suffix`, lowest first.
+/// A folder that does not exist has none.
+pub(super) fn by_number(folder: &Path, suffix: &str) -> Result<Vec<(u64, PathBuf)>, Problem> {
+    let failed = |error| Problem::io("read", folder, error);
+    let mut found = Vec::new();
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(found),
+        entries => entries.map_err(failed)?,
     };
-    let numbered = |entry: fs::DirEntry| {
-        Some((
-            entry
-                .file_name()
-                .to_str()?
-                .strip_suffix(suffix)?
-                .parse()
-                .ok()?,
-            entry.path(),
-        ))
-    };
-    let mut found: Vec<_> = entries.into_iter().filter_map(numbered).collect();
+    for entry in entries {
+        let name = entry.map_err(failed)?.file_name();
+        if let Some(Ok(number)) = name.to_string_lossy().strip_suffix(suffix).map(str::parse) {
+            found.push((number, folder.join(&name)));
+        }
+    }
     found.sort();
     Ok(found)
 }

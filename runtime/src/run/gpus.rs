@@ -9,7 +9,7 @@ use hyperconf_core::setting::{Input, Setting};
 use hyperconf_core::value::Value;
 
 const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
-/// Holds the id of the process that has started itself again, which `exec` keeps.
+/// Holds the id of the process that has restarted itself. `exec` does not change that id.
 const RESTARTED: &str = "HYPERCONF_GPUS_APPLIED_BY";
 
 /// A field for GPU numbers, such as `gpu_ids: [0, 2]` or `gpu_ids=0,2`. It derefs to a slice.
@@ -35,10 +35,7 @@ pub struct GpuIds(Vec<u32>);
 impl GpuIds {
     /// The value for `CUDA_VISIBLE_DEVICES`.
     pub fn visible_devices(&self) -> String {
-        self.iter()
-            .map(u32::to_string)
-            .collect::<Vec<_>>()
-            .join(",")
+        Vec::from_iter(self.iter().map(u32::to_string)).join(",")
     }
 
     /// Makes these the GPUs that a child process sees.
@@ -77,9 +74,8 @@ impl GpuIds {
             restart([(VISIBLE_DEVICES, &wanted), (RESTARTED, &process)]).to_string()
         };
         let problem = Problem::unsupported(format!("cannot set `{VISIBLE_DEVICES}`: {reason}"));
-        Err(problem
-            .with_help(format!("start it with `{VISIBLE_DEVICES}={wanted}`"))
-            .into())
+        let help = format!("start it with `{VISIBLE_DEVICES}={wanted}`");
+        Err(problem.with_help(help).into())
     }
 }
 
@@ -90,14 +86,11 @@ fn restart(variables: [(&str, &str); 2]) -> std::io::Error {
 
     let mut arguments = std::env::args_os();
     let name = arguments.next().unwrap_or_default();
-    match std::env::current_exe() {
-        Ok(program) => Command::new(program)
-            .arg0(name)
-            .args(arguments)
-            .envs(variables)
-            .exec(),
-        Err(error) => error,
-    }
+    let mut command = match std::env::current_exe() {
+        Ok(program) => Command::new(program),
+        Err(error) => return error,
+    };
+    command.arg0(name).args(arguments).envs(variables).exec()
 }
 
 #[cfg(not(unix))]

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use hyperconf_core::error::{Problem, Result};
 
-use super::job::Job;
+use super::ranks::Rank;
 
 const MODELS: &str = "models";
 const TRAINING_STATE: &str = "training_state";
 const VAL_IMAGES: &str = "val_images";
 const DEBUG: &str = "debug";
 
-/// The folders of a run. Working them out touches no disk.
+/// The folders of a run. Nothing is written until [`create`](Self::create) is called.
 ///
 /// ```
 /// use std::path::Path;
@@ -30,8 +30,8 @@ pub struct Layout {
     models: PathBuf,
     states: PathBuf,
     is_debug: bool,
-    /// With none, it is read from the environment.
-    pub(super) job: Option<Job>,
+    /// If it is `None`, the rank is read from the environment.
+    pub(super) rank: Option<Rank>,
     pub(super) patience: Duration,
 }
 
@@ -68,7 +68,7 @@ impl Layout {
             models: MODELS.into(),
             states: TRAINING_STATE.into(),
             is_debug: name.contains(DEBUG),
-            job: None,
+            rank: None,
             patience: Duration::from_secs(600),
         })
     }
@@ -108,9 +108,9 @@ impl Layout {
     /// Makes this process one rank of a distributed job, whatever the environment says.
     /// The ranks share `run_id`, which no other launch may have.
     pub fn rank(mut self, rank: u32, run_id: impl Into<String>) -> Self {
-        self.job = Some(Job {
-            rank,
-            id: Some(run_id.into()),
+        self.rank = Some(Rank {
+            number: rank,
+            run_id: Some(run_id.into()),
             is_alone: false,
         });
         self
@@ -151,17 +151,16 @@ impl Layout {
 /// `name` as a path that stays inside whatever it is joined to, on any system.
 fn inside(name: &str, what: &str) -> Result<PathBuf, Problem> {
     let parts = Path::new(name).components();
-    let reason = if parts
-        .clone()
-        .any(|part| !matches!(part, Component::Normal(_) | Component::CurDir))
-    {
+    let path: PathBuf = parts.filter(|part| *part != Component::CurDir).collect();
+    let is_name = |part| matches!(part, Component::Normal(_));
+    let reason = if !path.components().all(is_name) {
         "it must be relative, with no `..`"
     } else if name.contains(|c: char| c == '\\' || c.is_control()) {
         "it must have no backslash or control character"
-    } else if name.trim().is_empty() || parts.clone().all(|part| part == Component::CurDir) {
+    } else if name.trim().is_empty() || path.as_os_str().is_empty() {
         "it must not be empty"
     } else {
-        return Ok(parts.filter(|part| *part != Component::CurDir).collect());
+        return Ok(path);
     };
     Err(Problem::invalid(format!("`{name}` cannot name {what}")).with_help(reason))
 }

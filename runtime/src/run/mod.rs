@@ -10,7 +10,7 @@
 //!     lr: f64,
 //! }
 //!
-//! # let root = std::env::temp_dir().join(format!("hyperconf-doc-run-{}", std::process::id()));
+//! # let root = tempfile::tempdir()?;
 //! let layout = Layout::training(&root, "baseline")?;
 //! let run = layout.create(&Train::default())?;
 //! std::fs::write(run.layout().checkpoint(500).state(), "...")?;
@@ -18,7 +18,6 @@
 //! let resumed = layout.resume(&Train::from_args(["lr=0.01"])?)?;
 //! assert_eq!(resumed.checkpoint().map(|it| it.iteration()), Some(500));
 //! assert_eq!(resumed.changes().unwrap().to_string(), "~ lr: 0.1 -> 0.01\n");
-//! # std::fs::remove_dir_all(root)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -26,8 +25,9 @@ pub(crate) mod arguments;
 mod checkpoint;
 pub(crate) mod folder;
 mod gpus;
-mod job;
 mod layout;
+mod ranks;
+pub(crate) mod records;
 mod snapshot;
 mod start;
 mod tree;
@@ -36,7 +36,5 @@ pub use checkpoint::Checkpoint;
 pub use gpus::GpuIds;
 pub use layout::Layout;
 pub use snapshot::Snapshot;
-#[cfg(feature = "sweep")]
-pub(crate) use snapshot::{read_json, read_versioned};
 pub use start::Run;
 pub use tree::tree;

@@ -1,16 +1,16 @@
 //! What a run was started with. `docs/runs.md` defines the format.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::process::Command;
 
 use hyperconf_core::error::{Problem, Result};
 use hyperconf_core::format::Format;
 use hyperconf_core::schema::Schema;
 use hyperconf_core::value::Value;
 
-use super::folder::{self, Draft};
-use super::{Layout, arguments};
+use super::folder::{self, StagedFolder};
+use super::layout::Layout;
+use super::{arguments, records};
 use crate::export::{self, Diff};
 use crate::load::Loader;
 
@@ -20,6 +20,16 @@ const CONFIG: &str = "config.yaml";
 const RECORD: &str = "record.json";
 
 /// The config and the circumstances of one start of a run.
+///
+/// ```
+/// # use hyperconf::{Config, Format, Value, run::Layout};
+/// # let root = tempfile::tempdir()?;
+/// let config = Value::from_text("lr: 0.1", Format::Yaml)?;
+/// let run = Layout::new(&root, "baseline")?.create(&config)?;
+/// let snapshots = run.layout().snapshots()?;
+/// assert_eq!(Value::from_file(snapshots[0].config_file())?, config);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
     dir: PathBuf,
@@ -62,7 +72,7 @@ impl Snapshot {
     }
 
     fn read(dir: PathBuf) -> Result<Self> {
-        let record = read_versioned(&dir.join(RECORD), VERSION)?;
+        let record = records::read_versioned(&dir.join(RECORD), VERSION)?;
         Ok(Self {
             arguments: record.get("arguments")?.extract()?,
             time: record.get("time")?.extract()?,
@@ -74,30 +84,6 @@ impl Snapshot {
     }
 }
 
-pub(crate) fn read_json(path: &Path) -> Result<Value> {
-    Ok(Loader::<Value>::new().raw().file(path).load()?.into_inner())
-}
-
-/// Reads a JSON file of ours, unless a later release wrote it.
-pub(crate) fn read_versioned(path: &Path, known: u64) -> Result<Value> {
-    let record = read_json(path)?;
-    let version = &record["version"];
-    if version
-        .as_u64()
-        .is_some_and(|version| (1..=known).contains(&version))
-    {
-        return Ok(record);
-    }
-    let message = format!(
-        "`{}` has the format version {version}, and this program knows {known}",
-        path.display()
-    );
-    Err(Problem::unsupported(message)
-        .at(version.origin())
-        .with_help("build it with a later hyperconf")
-        .into())
-}
-
 impl Layout {
     /// The snapshot of each start of the run in this folder, oldest first.
     ///
@@ -106,36 +92,25 @@ impl Layout {
     /// If one cannot be read, or is from a later version of the format.
     pub fn snapshots(&self) -> Result<Vec<Snapshot>> {
         let found = folder::by_number(&self.dir.join(SNAPSHOTS), "")?;
-        found
-            .into_iter()
-            .map(|(_, dir)| Snapshot::read(dir))
-            .collect()
+        found.into_iter().map(|it| Snapshot::read(it.1)).collect()
     }
 }
 
-/// A snapshot's two texts, made before anything is written.
-pub(super) struct Contents {
+/// The text of a snapshot's two files, made before anything is written.
+pub(super) struct SnapshotFiles {
     config: String,
     record: String,
 }
 
-impl Contents {
+impl SnapshotFiles {
     pub fn new(schema: &'static Schema, config: Value) -> Result<Self> {
-        let given = std::env::args_os().map(|it| it.to_string_lossy().into_owned());
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
+        let given = Vec::from_iter(std::env::args_os().map(|it| it.display().to_string()));
+        let masked = arguments::masked(&given, schema, &config);
         let (commit, is_dirty) = git().unzip();
         let record = Value::from_iter([
             ("version", Value::from(VERSION)),
-            (
-                "time",
-                hyperconf_core::clock::format(now, "%FT%TZ").ok().into(),
-            ),
-            (
-                "arguments",
-                arguments::masked(given, schema, &config).into(),
-            ),
+            ("time", records::now("%FT%TZ").into()),
+            ("arguments", masked.into()),
             ("fingerprint", export::fingerprint(schema, &config).into()),
             ("git_commit", commit.into()),
             ("git_dirty", is_dirty.into()),
@@ -147,7 +122,7 @@ impl Contents {
     }
 
     /// Writes it as the first snapshot of a run that is not yet published.
-    pub fn write_first(&self, run: &Draft) -> Result<(), Problem> {
+    pub fn write_first(&self, run: &StagedFolder) -> Result<(), Problem> {
         let dir = Path::new(SNAPSHOTS).join("1");
         run.add_folder(&dir)?;
         self.write(run, &dir)
@@ -156,21 +131,20 @@ impl Contents {
     /// Writes it after the snapshots that the run in `dir` has.
     pub fn write_next(&self, dir: &Path) -> Result<(), Problem> {
         let snapshots = dir.join(SNAPSHOTS);
-        let last = folder::by_number(&snapshots, "")?
-            .pop()
-            .map_or(0, |(number, _)| number);
+        let last = folder::by_number(&snapshots, "")?.pop();
+        let last = last.map_or(0, |(number, _)| number);
         let name = |number| snapshots.join(last.saturating_add(number).to_string());
-        let draft = Draft::beside(&name(1))?;
-        self.write(&draft, Path::new(""))?;
-        draft.publish(name).map(drop)
+        let staged = StagedFolder::beside(&name(1))?;
+        self.write(&staged, Path::new(""))?;
+        staged.publish(&name).map(drop)
     }
 
-    fn write(&self, draft: &Draft, dir: &Path) -> Result<(), Problem> {
-        draft.add_file(&dir.join(CONFIG), &self.config)?;
-        draft.add_file(&dir.join(RECORD), &self.record)
+    fn write(&self, staged: &StagedFolder, dir: &Path) -> Result<(), Problem> {
+        staged.add_file(&dir.join(CONFIG), &self.config)?;
+        staged.add_file(&dir.join(RECORD), &self.record)
     }
 
-    /// Both are read as saved and untyped, since the config's type may have changed since.
+    /// Compares the two saved texts without a type, because the config's type may have changed.
     pub fn changes_since(&self, earlier: &Snapshot, schema: &'static Schema) -> Result<Diff> {
         let loader = || Loader::<Value>::new().no_bases();
         let before = loader().file(earlier.config_file()).load()?;
@@ -181,25 +155,12 @@ impl Contents {
 
 /// The commit that is checked out, and whether tracked files differ from it.
 fn git() -> Option<(String, bool)> {
-    let status = [
-        "--no-optional-locks",
-        "status",
-        "--porcelain=v2",
-        "--branch",
-        "--untracked-files=no",
-    ];
-    let output = Command::new("git")
-        .args(status)
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
+    let status = "--no-optional-locks status --porcelain=v2 --branch --untracked-files=no";
+    let output = Command::new("git").args(status.split(' ')).output().ok()?;
     let text = String::from_utf8_lossy(&output.stdout);
     let commit = text
         .lines()
-        .find_map(|line| line.strip_prefix("# branch.oid "))
-        .filter(|it| *it != "(initial)")?;
-    Some((
-        commit.to_owned(),
-        text.lines().any(|line| !line.starts_with('#')),
-    ))
+        .find_map(|it| it.strip_prefix("# branch.oid "))?;
+    let is_dirty = text.lines().any(|line| !line.starts_with('#'));
+    (commit != "(initial)").then(|| (commit.to_owned(), is_dirty))
 }

@@ -4,10 +4,11 @@ use hyperconf_core::error::{Problem, ProblemKind, Result};
 use hyperconf_core::schema::Schema;
 use hyperconf_core::value::Value;
 
-use super::folder::{self, Draft};
-use super::job::Job;
-use super::snapshot::Contents;
-use super::{Checkpoint, Layout};
+use super::checkpoint::Checkpoint;
+use super::folder::{self, StagedFolder};
+use super::layout::Layout;
+use super::ranks::Rank;
+use super::snapshot::SnapshotFiles;
 use crate::config::Config;
 use crate::export::Diff;
 
@@ -22,17 +23,17 @@ pub struct Run {
 }
 
 impl Run {
-    fn new(layout: Layout, job: &Job) -> Self {
+    fn new(layout: Layout, rank: u32) -> Self {
         Self {
             layout,
-            rank: job.rank,
+            rank,
             checkpoint: None,
             changes: None,
             warnings: Vec::new(),
         }
     }
 
-    /// The folders that it got, whose name has a number after it if the one asked for was taken.
+    /// The run's folders. If the name that was asked for was taken, this one ends in a number.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
@@ -64,16 +65,26 @@ impl Layout {
     /// It never overwrites: if `name` is taken, the run is `name_2`, and so on. In a
     /// distributed job rank 0 creates it, and the other ranks wait and get the same folder.
     ///
+    /// ```
+    /// # use hyperconf::{Config, Format, Value, run::Layout};
+    /// # let root = tempfile::tempdir()?;
+    /// # let config = Value::from_text("lr: 0.1", Format::Yaml)?;
+    /// let layout = Layout::training(&root, "baseline")?;
+    /// assert!(layout.create(&config)?.layout().models().is_dir());
+    /// assert!(layout.create(&config)?.layout().dir().ends_with("baseline_2"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
-    /// If the disk refuses, and then nothing is left behind; if the config cannot be saved;
-    /// or if the ranks of a job have no run id, or one that was used before.
+    /// If the config cannot be saved, or the folder cannot be written; nothing is then left behind.
+    /// If the ranks of a job have no run id, or one that was used before.
     pub fn create<T: Config>(&self, config: &T) -> Result<Run> {
         self.create_erased(T::SCHEMA, config.to_value()?)
     }
 
     /// Opens the run in exactly this folder, finds its newest checkpoint, and adds a
-    /// snapshot of `config` to the earlier ones.
+    /// snapshot of `config` to the earlier ones. The [module](super) has an example.
     ///
     /// # Errors
     ///
@@ -82,86 +93,73 @@ impl Layout {
         self.resume_erased(T::SCHEMA, config.to_value()?)
     }
 
-    fn job(&self) -> Result<Job, Problem> {
-        self.job.clone().map_or_else(Job::from_environment, Ok)
+    fn own_rank(&self) -> Result<Rank, Problem> {
+        self.rank.clone().map_or_else(Rank::from_environment, Ok)
     }
 
     fn create_erased(&self, schema: &'static Schema, config: Value) -> Result<Run> {
-        let (job, mut layout) = (self.job()?, self.clone());
-        let meeting = job.meet(&self.dir)?;
-        if let Some(meeting) = meeting.as_ref().filter(|_| job.rank > 0) {
-            layout.dir = meeting.wait(self.patience)?;
-            return Ok(Run::new(layout, &job));
+        let rank = self.own_rank()?;
+        let mut run = Run::new(self.clone(), rank.number);
+        let rendezvous = rank.join(&self.dir)?;
+        if let Some(rendezvous) = rendezvous.as_ref().filter(|_| run.rank > 0) {
+            run.layout.dir = rendezvous.wait(&self.dir, self.patience)?;
+            return Ok(run);
         }
-        let snapshot = Contents::new(schema, config)?;
-        let draft = Draft::beside(&self.dir)?;
-        snapshot.write_first(&draft)?;
-        self.subfolders
-            .iter()
-            .try_for_each(|name| draft.add_folder(name))?;
-        layout.dir = draft.publish(|number| folder::numbered(&self.dir, number))?;
-        meeting.map_or(Ok(()), |meeting| meeting.announce(&layout.dir))?;
-        Ok(Run::new(layout, &job))
+        let snapshot = SnapshotFiles::new(schema, config)?;
+        let staged = StagedFolder::beside(&self.dir)?;
+        snapshot.write_first(&staged)?;
+        for name in &self.subfolders {
+            staged.add_folder(name)?;
+        }
+        run.layout.dir = staged.publish(&|number| folder::numbered(&self.dir, number))?;
+        if let Some(rendezvous) = rendezvous {
+            rendezvous.announce(&run.layout.dir)?;
+        }
+        Ok(run)
     }
 
     fn resume_erased(&self, schema: &'static Schema, config: Value) -> Result<Run> {
-        let name = self.dir.display();
         if !self.dir.is_dir() {
-            return Err(Problem::new(
-                ProblemKind::Io,
-                format!("there is no run to resume in `{name}`"),
-            )
-            .into());
+            let message = format!("there is no run to resume in `{}`", self.dir.display());
+            return Err(Problem::new(ProblemKind::Io, message).into());
         }
-        let mut run = Run::new(self.clone(), &self.job()?);
+        let mut run = Run::new(self.clone(), self.own_rank()?.number);
         run.checkpoint = self.newest_checkpoint()?;
         if run.rank > 0 {
             return Ok(run);
         }
-        let snapshot = Contents::new(schema, config)?;
-        let last = self.snapshots()?.pop();
-        run.changes = last
-            .map(|last| snapshot.changes_since(&last, schema))
-            .transpose()?;
+        let snapshot = SnapshotFiles::new(schema, config)?;
+        if let Some(last) = self.snapshots()?.last() {
+            run.changes = Some(snapshot.changes_since(last, schema)?);
+        }
         snapshot.write_next(&self.dir)?;
-
-        let warning = |message: String| Problem::new(ProblemKind::Ignored, message);
-        let mut warnings = Vec::new();
-        if run.checkpoint.is_none() {
-            warnings.push(warning(format!(
-                "`{name}` has no saved state to resume from"
-            )));
-        }
-        match &run.changes {
-            None => warnings.push(warning(format!(
-                "`{name}` has no snapshot to compare the config with"
-            ))),
-            Some(changes) if changes.is_empty() => {}
-            Some(changes) => {
-                let problem = warning(format!(
-                    "the config differs from the last snapshot of `{name}`"
-                ));
-                warnings.push(
-                    changes
-                        .differences()
-                        .iter()
-                        .map(ToString::to_string)
-                        .fold(problem, Problem::note),
-                );
-            }
-        }
-        if let Some(later) = (2..)
-            .map(|number| folder::numbered(&self.dir, number))
-            .take_while(|it| it.is_dir())
-            .last()
-        {
-            let problem = warning(format!(
-                "resuming `{name}`, though `{}` is newer",
-                later.display()
-            ));
-            warnings.push(problem.with_help("to resume that one, give its name"));
-        }
-        run.warnings = warnings.into_iter().map(Problem::logged).collect();
+        run.warnings = resume_warnings(&run);
         Ok(run)
     }
+}
+
+fn resume_warnings(run: &Run) -> Vec<Problem> {
+    let dir = &run.layout.dir;
+    let name = dir.display();
+    let warning = |message: String| Problem::new(ProblemKind::Ignored, message);
+    let mut warnings = Vec::new();
+    if run.checkpoint.is_none() {
+        let message = format!("`{name}` has no saved state to resume from");
+        warnings.push(warning(message));
+    }
+    if run.changes.is_none() {
+        let message = format!("`{name}` has no snapshot to compare the config with");
+        warnings.push(warning(message));
+    }
+    if let Some(changes) = run.changes.as_ref().filter(|it| !it.is_empty()) {
+        let message = format!("the config differs from the last snapshot of `{name}`");
+        let notes = changes.differences().iter().map(ToString::to_string);
+        warnings.push(notes.fold(warning(message), Problem::note));
+    }
+    let siblings = (2..).map(|number| folder::numbered(dir, number));
+    if let Some(later) = siblings.take_while(|it| it.is_dir()).last() {
+        let message = format!("resuming `{name}`, though `{}` is newer", later.display());
+        warnings.push(warning(message).with_help("to resume that one, give its name"));
+    }
+    warnings.into_iter().map(Problem::logged).collect()
 }

@@ -2,20 +2,13 @@
 
 use hyperconf_core::error::{Problem, ProblemKind, suggest};
 use hyperconf_core::format::inline;
-use hyperconf_core::origin::Origin;
 use hyperconf_core::value::number;
 
 use super::range::{Interval, Range};
 
-const FUNCTIONS: [&str; 7] = [
-    "choice",
-    "range",
-    "glob",
-    "interval",
-    "log_uniform",
-    "tag",
-    "int",
-];
+#[rustfmt::skip]
+const FUNCTIONS: [&str; 7] = ["choice", "range", "glob", "interval", "log_uniform", "tag", "int"];
+const QUOTE_IT: &str = "put the value in quotes if it is text";
 
 pub(super) enum Values {
     /// Each as the text of an argument.
@@ -24,26 +17,23 @@ pub(super) enum Values {
     Random(Interval),
 }
 
-/// Reads the value of an argument. `None` if it is just one value. `options` gives what `glob` picks among.
-pub(super) fn parse(
-    text: &str,
-    origin: &Origin,
-    options: &dyn Fn() -> Vec<String>,
-) -> Result<Option<Values>, Problem> {
-    let items = split(text);
-    let values = match (&items[..], call(text)) {
-        (_, Some(call)) => call.values(options, 0),
-        ([_], None) => return Ok(None),
-        _ => listed(&items),
-    };
-    values.map(Some).map_err(|problem| problem.at(origin))
+/// Gives the names that `glob` picks among.
+type Choices<'a> = &'a dyn Fn() -> Vec<String>;
+
+/// Reads the value of an argument. `None` if it is just one value.
+pub(super) fn parse(text: &str, choices: Choices<'_>) -> Result<Option<Values>, Problem> {
+    match (&split(text)[..], call(text)) {
+        (_, Some(call)) => call.values(choices, 0).map(Some),
+        ([_], None) => Ok(None),
+        (items, None) => listed(items).map(Some),
+    }
 }
 
 fn invalid(message: impl Into<String>) -> Problem {
     Problem::new(ProblemKind::Syntax, message)
 }
 
-/// The parts between commas, but for commas in quotes or brackets.
+/// Splits at the commas that are outside quotes and brackets.
 fn split(mut text: &str) -> Vec<&str> {
     let mut items = Vec::new();
     loop {
@@ -57,17 +47,14 @@ fn split(mut text: &str) -> Vec<&str> {
 }
 
 fn listed(items: &[&str]) -> Result<Values, Problem> {
-    if items.iter().any(|item| item.is_empty()) {
-        return Err(
-            invalid("a value of the axis is missing").with_help("for empty text, write `''`")
-        );
+    if items.contains(&"") {
+        let problem = invalid("a value of the axis is missing");
+        return Err(problem.with_help("for empty text, write `''`"));
     } else if items.iter().any(|item| call(item).is_some()) {
-        return Err(invalid("a function must be the whole axis")
-            .with_help("put the value in quotes if it is text"));
+        return Err(invalid("a function must be the whole axis").with_help(QUOTE_IT));
     }
-    Ok(Values::Listed(
-        items.iter().map(|&item| item.to_owned()).collect(),
-    ))
+    let items = items.iter().map(|&item| item.to_owned());
+    Ok(Values::Listed(items.collect()))
 }
 
 struct Call<'a> {
@@ -75,18 +62,15 @@ struct Call<'a> {
     arguments: Vec<&'a str>,
 }
 
-/// The call that all of `text` is.
+/// Reads `text` as a call, if all of it is one.
 fn call(text: &str) -> Option<Call<'_>> {
     let (name, rest) = text.trim().split_once('(')?;
     let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let inside = rest
-        .strip_suffix(')')
-        .filter(|inside| is_name && inline::length_until(rest, b")") == inside.len())?;
-    Some(Call {
-        name,
-        arguments: split(inside),
-    })
+    let inside = rest.strip_suffix(')')?;
+    let is_whole = inline::length_until(rest, b")") == inside.len();
+    let arguments = split(inside);
+    (is_name && is_whole).then_some(Call { name, arguments })
 }
 
 impl<'a> Call<'a> {
@@ -95,10 +79,8 @@ impl<'a> Call<'a> {
         let mut bound = [None; N];
         for (position, argument) in self.arguments.iter().enumerate() {
             let named = argument.split_once('=').and_then(|(name, value)| {
-                Some((
-                    parameters.iter().position(|it| *it == name.trim())?,
-                    value.trim(),
-                ))
+                let position = parameters.iter().position(|it| *it == name.trim())?;
+                Some((position, value.trim()))
             });
             let (position, value) = named.unwrap_or((position, argument));
             if bound.get_mut(position)?.replace(value).is_some() {
@@ -108,57 +90,58 @@ impl<'a> Call<'a> {
         Some(bound)
     }
 
-    fn values(&self, options: &dyn Fn() -> Vec<String>, depth: usize) -> Result<Values, Problem> {
-        let misused = |usage: &str| {
-            invalid(format!("`{}` cannot take these arguments", self.name))
-                .with_help(format!("write {usage}"))
-        };
-        let inner = |text| match call(text)
-            .filter(|_| depth < 2)
-            .map(|it| it.values(options, depth + 1))
-            .transpose()?
-        {
-            Some(Values::Random(interval)) => Ok(interval),
-            _ => Err(misused(
-                "`tag(log, interval(1e-5, 1e-2))` or `int(interval(1, 9))`",
-            )),
+    fn misused(&self, usage: &str) -> Problem {
+        let problem = invalid(format!("`{}` cannot take these arguments", self.name));
+        problem.with_help(format!("write {usage}"))
+    }
+
+    fn range(&self) -> Option<Range> {
+        match self.bind(["start", "stop", "step"])? {
+            [Some(start), Some(stop), step] => Range::new([start, stop, step.unwrap_or("1")]),
+            [start, stop, step] => Range::new(["0", start.or(stop)?, step.unwrap_or("1")]),
+        }
+    }
+
+    fn interval(&self) -> Option<Interval> {
+        let [low, high] = self.bind(["start", "end"])?;
+        let low = number::float::<f64>(low?).ok()?;
+        let high = number::float::<f64>(high?).ok()?;
+        (low < high && (high - low).is_finite()).then_some(Interval {
+            low,
+            high,
+            is_logarithmic: self.name == "log_uniform",
+            is_whole: false,
+        })
+    }
+
+    /// `depth` is how many calls this one is inside.
+    fn values(&self, choices: Choices<'_>, depth: usize) -> Result<Values, Problem> {
+        let misnested =
+            || self.misused("`tag(log, interval(1e-5, 1e-2))` or `int(interval(1, 9))`");
+        let inner = |text| {
+            let call = call(text).filter(|_| depth < 2).ok_or_else(misnested)?;
+            match call.values(choices, depth + 1)? {
+                Values::Random(interval) => Ok(interval),
+                _ => Err(misnested()),
+            }
         };
         let interval = match (self.name, &self.arguments[..]) {
             ("choice", items) => return listed(items),
             ("range", _) => {
-                let range = match self.bind(["start", "stop", "step"]) {
-                    Some([Some(start), Some(stop), step]) => {
-                        Range::new([start, stop, step.unwrap_or("1")])
-                    }
-                    Some([Some(stop), None, step] | [None, Some(stop), step]) => {
-                        Range::new(["0", stop, step.unwrap_or("1")])
-                    }
-                    _ => None,
-                };
-                return range.map(Values::Range).ok_or_else(|| {
-                    misused("`range(start, stop, step)`, with a step that is not zero")
-                });
+                let usage = "`range(start, stop, step)`, with a step that is not zero";
+                let range = self.range().ok_or_else(|| self.misused(usage))?;
+                return Ok(Values::Range(range));
             }
             ("glob", _) => {
                 let Some([Some(include), exclude]) = self.bind(["include", "exclude"]) else {
-                    return Err(misused("`glob(*, exclude=debug*)`"));
+                    return Err(self.misused("`glob(*, exclude=debug*)`"));
                 };
-                return glob(include, exclude.unwrap_or_default(), options());
+                return glob(include, exclude.unwrap_or_default(), choices());
             }
-            ("interval" | "log_uniform", _) => match self
-                .bind(["start", "end"])
-                .map(|it| it.map(|it| number::float::<f64>(it?).ok()))
-            {
-                Some([Some(low), Some(high)]) if low < high && (high - low).is_finite() => {
-                    Interval {
-                        low,
-                        high,
-                        is_logarithmic: self.name != "interval",
-                        is_whole: false,
-                    }
-                }
-                _ => return Err(misused("two numbers, the lower first")),
-            },
+            ("interval" | "log_uniform", _) => {
+                let usage = "two numbers, the lower first";
+                self.interval().ok_or_else(|| self.misused(usage))?
+            }
             ("tag", ["log", text]) => Interval {
                 is_logarithmic: true,
                 ..inner(text)?
@@ -167,14 +150,12 @@ impl<'a> Call<'a> {
                 is_whole: true,
                 ..inner(text)?
             },
-            ("tag" | "int", _) => inner("")?,
+            ("tag" | "int", _) => return Err(misnested()),
             (name, _) => {
-                let help = suggest::did_you_mean(name, FUNCTIONS)
-                    .unwrap_or_else(|| "put the value in quotes if it is text".to_owned());
                 let problem = Problem::unsupported(format!("a sweep has no function `{name}`"));
-                return Err(problem
-                    .with_help(help)
-                    .note(format!("it has {}", suggest::choices(FUNCTIONS))));
+                let problem = problem.note(format!("it has {}", suggest::choices(FUNCTIONS)));
+                let near = suggest::did_you_mean(name, FUNCTIONS);
+                return Err(problem.with_help(QUOTE_IT).maybe_help(near));
             }
         };
         if interval.is_logarithmic && interval.low <= 0.0 {
@@ -188,13 +169,11 @@ impl<'a> Call<'a> {
 
 fn glob(include: &str, exclude: &str, mut options: Vec<String>) -> Result<Values, Problem> {
     let any_matches = |patterns: &str, name: &str| {
-        let patterns = patterns
+        let list = patterns
             .strip_prefix('[')
-            .and_then(|it| it.strip_suffix(']'))
-            .unwrap_or(patterns);
-        split(patterns)
-            .iter()
-            .any(|pattern| matches(pattern.trim_matches(['\'', '"']), name))
+            .and_then(|it| it.strip_suffix(']'));
+        let mut patterns = split(list.unwrap_or(patterns)).into_iter();
+        patterns.any(|pattern| matches(pattern.trim_matches(['\'', '"']), name))
     };
     let known = suggest::choices(options.iter().map(String::as_str));
     options.retain(|name| any_matches(include, name) && !any_matches(exclude, name));
@@ -209,7 +188,7 @@ fn glob(include: &str, exclude: &str, mut options: Vec<String>) -> Result<Values
 /// `*` is any text, and `?` any one character.
 fn matches(pattern: &str, name: &str) -> bool {
     let name: Vec<_> = name.chars().collect();
-    // Which beginnings of the name, by length, the pattern so far matches.
+    // `reached[n]` says whether the pattern so far matches the first `n` characters of the name.
     let mut reached = Vec::from_iter((0..=name.len()).map(|length| length == 0));
     for wanted in pattern.chars() {
         let step = |length: usize| match wanted {

@@ -6,55 +6,74 @@ use std::path::Path;
 
 use hyperconf_core::error::Result;
 
-use super::Points;
-use super::settings::Settings;
-use super::space::Space;
+use super::grid::Grid;
+use super::points::Points;
+use super::settings::SweepSettings;
 use crate::config::Config;
 use crate::load::Loader;
 
 /// The axes of a sweep, and how they combine.
+///
+/// ```
+/// use hyperconf::{Config, sweep::Sweep};
+///
+/// #[derive(Config)]
+/// struct Train {
+///     lr: f64,
+///     batch: u32,
+/// }
+///
+/// let sweep = Sweep::from_args(["lr=0.1,0.2", "batch=32,64"]);
+/// assert_eq!(sweep.points(Train::loader())?.len(), 4);
+/// assert_eq!(sweep.zip(["lr", "batch"]).points(Train::loader())?.len(), 2);
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Sweep {
-    pub(crate) settings: Settings,
+    pub(super) settings: SweepSettings,
     /// Each with its number on the command line.
-    pub(crate) arguments: Vec<(usize, OsString)>,
+    pub(super) arguments: Vec<(usize, OsString)>,
 }
 
 impl Sweep {
     /// From overrides as `--multirun` takes them, such as `lr=1e-3,1e-4` or `seed=range(5)`.
     pub fn from_args(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
-        let arguments = (1..)
-            .zip(arguments)
-            .map(|(number, it)| (number, it.as_ref().to_owned()));
+        let arguments = arguments.into_iter().map(|it| it.as_ref().to_owned());
         Self {
-            settings: Settings::default(),
-            arguments: arguments.collect(),
+            settings: SweepSettings::default(),
+            arguments: (1..).zip(arguments).collect(),
         }
     }
 
     /// From a file, as `--sweep` takes it.
     ///
+    /// ```
+    /// # use hyperconf::{Config, Value, sweep::Sweep};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("sweep.yaml");
+    /// std::fs::write(&path, "axes: {+seed: range(3)}")?;
+    /// assert_eq!(Sweep::from_file(&path)?.points(Value::loader())?.len(), 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
-    /// As any load. The axes are checked by [`points`](Self::points).
+    /// If the file cannot be read, or has an unknown key or a bad value.
+    /// The axes are checked by [`points`](Self::points).
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        // A reference in an axis is for the config to resolve.
+        // A reference in an axis is resolved later, in each point's config.
+        let loader = SweepSettings::loader().no_references().file(path);
         Ok(Self {
-            settings: Settings::loader()
-                .no_references()
-                .file(path)
-                .load()?
-                .into_inner(),
+            settings: loader.load()?.into_inner(),
             arguments: Vec::new(),
         })
     }
 
     /// Makes these axes advance together, and not through all their combinations.
     pub fn zip(mut self, keys: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.settings
-            .zip
-            .push(keys.into_iter().map(Into::into).collect());
+        let keys = keys.into_iter().map(Into::into).collect();
+        self.settings.zip.push(keys);
         self
     }
 
@@ -79,13 +98,10 @@ impl Sweep {
     /// Lists each problem once, with how many points have it. A sweep of more points than
     /// the loader's [`Limits`](crate::Limits) allow is refused before any is loaded.
     pub fn points<T: Config>(&self, loader: Loader<T>) -> Result<Points<T>> {
-        let space = Space::new(
-            self,
-            T::SCHEMA,
-            &|group| loader.options(group),
-            loader.current_limits().points,
-        )?;
-        Points::checked(space, loader.for_many_loads(), self.settings.skip_broken)
+        let options = |group: &str| loader.options(group);
+        let limit = loader.current_limits().points;
+        let grid = Grid::new(&self.settings, &self.arguments, T::SCHEMA, &options, limit)?;
+        Points::checked(grid, loader.for_many_loads(), self.settings.skip_broken)
     }
 }
 

@@ -1,22 +1,25 @@
 //! A sweep on disk. `docs/sweeps.md` defines the format.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::{fmt, fs};
 
 use hyperconf_core::error::{Problem, ProblemKind, Result};
 use hyperconf_core::format::Format;
+use hyperconf_core::origin::Origin;
 use hyperconf_core::value::Value;
+use indexmap::IndexMap;
 
-use super::Points;
+use super::points::Points;
 use super::secrets::{self, Secrets};
-use super::settings::Launch;
+use super::settings::LaunchSettings;
+use crate::atomic_write::write_atomically;
 use crate::config::Config;
-use crate::export::{self, write_atomically};
+use crate::export;
 use crate::load::{Loaded, Loader};
-use crate::run::folder::numbered;
-use crate::run::{read_json, read_versioned};
+use crate::run::folder::{claim, numbered};
+use crate::run::records;
 
 const VERSION: u64 = 1;
 const RECORD: &str = "sweep.json";
@@ -24,72 +27,65 @@ const POINT: &str = "point.json";
 const CONFIG: &str = "config.yaml";
 const STATUS: &str = "status.json";
 
-pub(crate) struct Folder {
+pub(super) struct SweepFolder {
     /// Absolute.
     pub dir: PathBuf,
     pub count: usize,
+    /// The key of each axis.
     pub keys: Vec<String>,
-    /// Where the sweep was started, which its relative paths count from.
+    /// Where the sweep was started. Relative paths in its configs start there.
     pub working_dir: PathBuf,
     pub launch: Value,
 }
 
 /// How a point's last run ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Status {
+pub(super) enum Status {
     Unfinished,
     Exited(i32),
     Signalled(i32),
 }
 
-impl Folder {
+impl SweepFolder {
     /// Writes every point into a new folder: `wanted`, or if that is taken, `wanted_2` and so on.
     pub fn create<T: Config>(
         wanted: &Path,
         points: Points<T>,
-        launch: &Launch,
+        launch: &LaunchSettings,
     ) -> Result<(Self, Secrets)> {
         let working_dir =
             std::env::current_dir().map_err(|error| Problem::io("read", ".".as_ref(), error))?;
-        let dir = claim(&working_dir.join(wanted).components().collect::<PathBuf>())?;
+        let wanted: PathBuf = working_dir.join(wanted).components().collect();
         let mut folder = Self {
-            dir,
+            dir: claim(&|number| numbered(&wanted, number), &take_if_empty)?,
             count: 0,
             keys: points.keys(),
             working_dir,
             launch: launch.to_value()?,
         };
-        match folder.fill(points) {
-            Ok(secrets) => Ok((folder, secrets)),
-            Err(error) => {
-                // The first error is the one to report.
-                let _ = (0..=folder.count)
-                    .try_for_each(|index| fs::remove_dir_all(folder.point(index)));
-                Err(error)
-            }
-        }
+        let secrets = folder.fill(points).inspect_err(|_| {
+            // The first error is the one to report.
+            let _ = (0..=folder.count).try_for_each(|it| fs::remove_dir_all(folder.point(it)));
+        })?;
+        Ok((folder, secrets))
     }
 
     fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<Secrets> {
         let mut secrets = Secrets::default();
         points.folder = Some(self.dir.clone());
         for point in points {
-            let (point, dir) = (point?, self.point(self.count));
+            let point = point?;
             let config = point.to_value()?;
-            let record = [
+            let record = Value::from_iter([
                 ("overrides", point.overrides().to_vec().into()),
                 ("secrets", Value::from_iter(secrets.learn(&config))),
-            ];
-            let files = [
-                (CONFIG, export::to_text(T::SCHEMA, config, Format::Yaml)?),
-                (POINT, Format::Json.write(&Value::from_iter(record))?),
-            ];
-            let written = fs::create_dir_all(&dir).and_then(|()| {
-                files
-                    .iter()
-                    .try_for_each(|(name, text)| fs::write(dir.join(name), text))
-            });
-            written.map_err(|error| Problem::io("write", &dir, error))?;
+            ]);
+            let config = export::to_text(T::SCHEMA, config, Format::Yaml)?;
+            let dir = self.point(self.count);
+            let failed = |error| Problem::io("write", &dir, error);
+            fs::create_dir_all(&dir).map_err(failed)?;
+            fs::write(dir.join(CONFIG), config).map_err(failed)?;
+            fs::write(dir.join(POINT), Format::Json.write(&record)?).map_err(failed)?;
             self.count += 1;
         }
         let record = Value::from_iter([
@@ -99,23 +95,18 @@ impl Folder {
             ("working_dir", Value::from_path(&self.working_dir)),
             ("launch", self.launch.clone()),
         ]);
-        // Written last, it marks the folder as whole.
+        // The record is written last, so a folder that has one is complete.
         write_atomically(&self.dir.join(RECORD), &Format::Json.write(&record)?).map(|()| secrets)
     }
 
     pub fn open(dir: &Path) -> Result<Self> {
         if !dir.join(RECORD).is_file() {
-            let problem = Problem::new(
-                ProblemKind::Io,
-                format!("there is no sweep in `{}`", dir.display()),
-            );
-            return Err(problem
-                .with_help(format!(
-                    "a sweep's folder has a `{RECORD}`, once it is written whole"
-                ))
-                .into());
+            let message = format!("there is no sweep in `{}`", dir.display());
+            let help = format!("a sweep's folder has a `{RECORD}`, once it is written whole");
+            let problem = Problem::new(ProblemKind::Io, message);
+            return Err(problem.with_help(help).into());
         }
-        let record = read_versioned(&dir.join(RECORD), VERSION)?;
+        let record = records::read_versioned(&dir.join(RECORD), VERSION)?;
         Ok(Self {
             dir: std::path::absolute(dir).map_err(|error| Problem::io("read", dir, error))?,
             count: record.get("points")?.extract()?,
@@ -131,55 +122,47 @@ impl Folder {
 
     /// `key=value` for each axis.
     pub fn overrides(&self, index: usize) -> Result<Vec<String>> {
-        read_json(&self.point(index).join(POINT))?
-            .get("overrides")?
-            .extract()
+        let record = records::read(&self.point(index).join(POINT))?;
+        record.get("overrides")?.extract()
     }
 
-    /// Loads a point from its saved config, and from nothing else but its secrets.
+    /// Loads a point from its saved config and its secrets, and from nothing else.
     ///
-    /// Those that `secrets` lacks are taken from `layers`, and added to it.
+    /// If `secrets` lacks one of the point's, they are read from `layers` and added to it.
     pub fn load<T: Config>(
         &self,
         index: usize,
         secrets: &mut Secrets,
         layers: &Loader<T>,
     ) -> Result<Loaded<T>> {
-        if index >= self.count {
-            let message = format!(
-                "there is no point {index}: the sweep has {}, counted from 0",
-                self.count
-            );
+        let count = self.count;
+        if index >= count {
+            let message =
+                format!("there is no point {index}: the sweep has {count}, counted from 0");
             return Err(Problem::invalid(message).into());
         }
         let file = self.point(index).join(CONFIG);
-        let numbers: indexmap::IndexMap<String, u16> = read_json(&self.point(index).join(POINT))?
-            .get("secrets")?
-            .extract()?;
-        if numbers
+        let record = records::read(&self.point(index).join(POINT))?;
+        let positions: IndexMap<String, u16> = record.get("secrets")?.extract()?;
+        if positions
             .values()
-            .any(|&number| secrets.get(number.into()).is_none())
+            .any(|&it| secrets.get(it.into()).is_none())
         {
-            for (key, secret) in secrets::of(&layers.clone().file_first(&file).load()?.encode()) {
-                numbers
-                    .get(&key)
-                    .into_iter()
-                    .for_each(|&number| secrets.set(number.into(), secret.clone()));
+            let given = layers.clone().file_first(&file).load()?.encode();
+            for (key, secret) in secrets::of(&given) {
+                if let Some(&position) = positions.get(&key) {
+                    secrets.set(position.into(), secret);
+                }
             }
         }
-        let known = numbers.into_iter().filter_map(|(key, number)| {
-            Some((
-                key,
-                secrets
-                    .get(number.into())?
-                    .clone()
-                    .with_origin(&crate::Origin::CODE),
-            ))
-        });
-        let loader = T::loader()
-            .limits(layers.current_limits())
-            .environment::<&str, &str>([]);
-        loader.file(file).values(known.collect()).load()
+        let mut known = Vec::new();
+        for (key, position) in positions {
+            if let Some(secret) = secrets.get(position.into()) {
+                known.push((key, secret.clone().with_origin(&Origin::CODE)));
+            }
+        }
+        let loader = T::loader().limits(layers.current_limits()).file(file);
+        loader.environment::<&str, &str>([]).values(known).load()
     }
 
     pub fn status(&self, index: usize) -> Result<Status> {
@@ -187,7 +170,7 @@ impl Folder {
         if !file.exists() {
             return Ok(Status::Unfinished);
         }
-        let status = read_json(&file)?;
+        let status = records::read(&file)?;
         match status["signal"].extract()? {
             Some(signal) => Ok(Status::Signalled(signal)),
             None => status.get("exit_code")?.extract().map(Status::Exited),
@@ -200,9 +183,8 @@ impl Folder {
             Status::Exited(code) => ("exit_code", code),
             Status::Signalled(signal) => ("signal", signal),
             Status::Unfinished if file.exists() => {
-                return Ok(
-                    fs::remove_file(&file).map_err(|error| Problem::io("remove", &file, error))?
-                );
+                let removed = fs::remove_file(&file);
+                return Ok(removed.map_err(|error| Problem::io("remove", &file, error))?);
             }
             Status::Unfinished => return Ok(()),
         };
@@ -210,31 +192,23 @@ impl Folder {
     }
 }
 
-/// Creates the first of `wanted`, `wanted_2` and so on that does not exist or is empty.
-fn claim(wanted: &Path) -> Result<PathBuf, Problem> {
-    let mut number = 1;
-    loop {
-        let dir = numbered(wanted, number);
-        let is_empty = || fs::read_dir(&dir).map(|mut entries| entries.next().is_none());
+/// Takes `dir` for a new sweep, if it does not exist or is empty.
+fn take_if_empty(dir: &Path) -> io::Result<bool> {
+    let created = fs::create_dir_all(dir).and_then(|()| match fs::read_dir(dir)?.next() {
+        Some(_) => Err(ErrorKind::AlreadyExists.into()),
         // Of several processes, only one can create the first point's folder.
-        match fs::create_dir_all(&dir).and_then(|()| {
-            is_empty()?
-                .then(|| fs::create_dir(dir.join("0")))
-                .transpose()
-        }) {
-            Ok(Some(())) => return Ok(dir),
-            Err(error) if error.kind() != ErrorKind::AlreadyExists || !dir.exists() => {
-                return Err(Problem::io("create", &dir, error));
-            }
-            _ => number += 1,
-        }
+        None => fs::create_dir(dir.join("0")),
+    });
+    match created {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists && dir.exists() => Ok(false),
+        created => created.map(|()| true),
     }
 }
 
 impl Status {
     pub const SUCCESS: Self = Self::Exited(0);
 
-    /// As a shell gives it.
+    /// The exit code that a shell would report.
     pub fn code(self) -> i32 {
         match self {
             Self::Unfinished => 1,

@@ -27,18 +27,22 @@
 
 mod axis;
 mod definition;
-pub(crate) mod folder;
-pub(crate) mod local;
+mod folder;
+mod grid;
+pub(crate) mod launch;
+mod local;
 mod points;
 mod problems;
 mod range;
-pub(crate) mod secrets;
-pub(crate) mod settings;
+pub(crate) mod request;
+mod secrets;
+mod settings;
 mod signals;
-pub(crate) mod slurm;
-mod space;
-pub(crate) mod supervisor;
-pub(crate) mod table;
+mod slurm;
+mod slurm_settings;
+mod supervisor;
+mod table;
 
 pub use definition::Sweep;
 pub use points::{Point, Points};
+pub(crate) use supervisor::{AS_POINT, RUN_POINT};

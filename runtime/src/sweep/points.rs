@@ -5,9 +5,10 @@ use std::ops::Deref;
 use std::path::PathBuf;
 
 use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::value::Value;
 
-use super::problems::Grouped;
-use super::space::Space;
+use super::grid::Grid;
+use super::problems::ProblemTally;
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
 use crate::run::arguments;
@@ -17,14 +18,17 @@ use crate::run::arguments;
 /// Each is loaded again as it is reached, from the files as they were. That can fail
 /// only if a rule or a resolver depends on something that has changed.
 pub struct Points<T> {
-    space: Space,
+    grid: Grid,
     loader: Loader<T>,
     skips_broken: bool,
+    /// The next point of the grid, where skipped points count too.
     next: u64,
+    /// How many points the iterator has given.
     given: usize,
+    /// How many points passed the check.
     kept: usize,
     warnings: Vec<Problem>,
-    /// The folder below which each point will have its own.
+    /// The sweep's folder, once it has one. It gives each point its `${hydra:run.dir}`.
     pub(super) folder: Option<PathBuf>,
 }
 
@@ -37,16 +41,14 @@ pub struct Point<T> {
 }
 
 fn is_only_broken(error: &Error) -> bool {
-    error
-        .problems()
-        .iter()
-        .all(|problem| problem.kind() == ProblemKind::BrokenRule)
+    let is_rule = |problem: &Problem| problem.kind() == ProblemKind::BrokenRule;
+    error.problems().iter().all(is_rule)
 }
 
 impl<T: Config> Points<T> {
-    pub(super) fn checked(space: Space, loader: Loader<T>, skips_broken: bool) -> Result<Self> {
+    pub(super) fn checked(grid: Grid, loader: Loader<T>, skips_broken: bool) -> Result<Self> {
         let mut points = Self {
-            space,
+            grid,
             loader,
             skips_broken,
             next: 0,
@@ -55,45 +57,39 @@ impl<T: Config> Points<T> {
             warnings: Vec::new(),
             folder: None,
         };
-        let [mut errors, mut broken, mut warnings] = [(); 3].map(|()| Grouped::default());
-        let total = points.space.count;
+        let [mut errors, mut broken, mut warnings] = [(); 3].map(|()| ProblemTally::default());
+        let total = points.grid.count;
         for number in 0..total {
-            let values = points.space.values(number);
+            let values = points.grid.values(number);
             let outcome = points.load(&values);
-            let (group, problems) = match &outcome {
+            let (tally, problems) = match &outcome {
                 Ok(config) => (&mut warnings, config.warnings()),
                 Err(error) if is_only_broken(error) => (&mut broken, error.problems()),
                 Err(error) => (&mut errors, error.problems()),
             };
-            problems.iter().for_each(|problem| {
-                group.add(problem, number, || points.overrides(&values).join(" "))
-            });
+            for problem in problems {
+                tally.add(problem, number, &|| points.overrides(&values).join(" "));
+            }
             points.kept += usize::from(outcome.is_ok());
         }
-        let [mut errors, broken, warnings] =
-            [errors, broken, warnings].map(|it| it.into_problems(total));
-        if points.kept == 0 || !skips_broken {
-            let help =
-                (points.kept > 0).then(|| "`--skip-broken` leaves such points out".to_owned());
-            let is_new =
-                |problem: &Problem| !errors.iter().any(|it| it.message() == problem.message());
-            let broken = Vec::from_iter(broken.into_iter().filter(is_new));
-            errors.extend(
-                broken
-                    .into_iter()
-                    .map(|problem| help.iter().fold(problem, Problem::note)),
-            );
+        let mut errors = errors.into_problems(total);
+        let mut broken = broken.into_problems(total);
+        broken.retain(|it| !errors.iter().any(|error| error.message() == it.message()));
+        if points.kept == 0 {
+            errors.extend(broken);
+        } else if !skips_broken {
+            let note = "`--skip-broken` leaves such points out";
+            errors.extend(broken.into_iter().map(|it| it.note(note)));
         }
         Error::check(errors)?;
-        points.warnings = warnings.into_iter().map(Problem::logged).collect();
+        let warnings = warnings.into_problems(total).into_iter();
+        points.warnings = warnings.map(Problem::logged).collect();
         Ok(points)
     }
 
     fn load(&self, values: &[String]) -> Result<Loaded<T>> {
-        let loader = self
-            .loader
-            .clone()
-            .numbered_args(self.space.arguments(values));
+        let arguments = self.grid.arguments(values);
+        let loader = self.loader.clone().numbered_args(arguments);
         match &self.folder {
             Some(folder) => loader.run_dir(&folder.join(self.given.to_string())).load(),
             None => loader.load(),
@@ -101,18 +97,14 @@ impl<T: Config> Points<T> {
     }
 
     fn overrides(&self, values: &[String]) -> Vec<String> {
-        let assignments = self
-            .space
-            .axes
-            .iter()
-            .zip(values)
-            .map(|(axis, value)| format!("{}={value}", axis.key));
-        arguments::masked(assignments, T::SCHEMA, &crate::Value::default())
+        let pairs = self.grid.axes.iter().zip(values);
+        let texts = Vec::from_iter(pairs.map(|(axis, value)| format!("{}={value}", axis.key)));
+        arguments::masked(&texts, T::SCHEMA, &Value::default())
     }
 
     /// How many points were left out for breaking a rule.
     pub fn skipped(&self) -> usize {
-        self.space.count as usize - self.kept
+        self.grid.count as usize - self.kept
     }
 
     /// The warnings of all the points, each once. These also went to `log`.
@@ -120,12 +112,8 @@ impl<T: Config> Points<T> {
         &self.warnings
     }
 
-    pub(crate) fn keys(&self) -> Vec<String> {
-        self.space
-            .axes
-            .iter()
-            .map(|axis| axis.key.clone())
-            .collect()
+    pub(super) fn keys(&self) -> Vec<String> {
+        self.grid.axes.iter().map(|axis| axis.key.clone()).collect()
     }
 }
 
@@ -133,8 +121,8 @@ impl<T: Config> Iterator for Points<T> {
     type Item = Result<Point<T>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.next < self.space.count && self.given < self.kept {
-            let values = self.space.values(self.next);
+        while self.next < self.grid.count && self.given < self.kept {
+            let values = self.grid.values(self.next);
             self.next += 1;
             let outcome = self.load(&values);
             if !(self.skips_broken && outcome.as_ref().is_err_and(is_only_broken)) {

@@ -1,15 +1,14 @@
-//! The problems of many points, each told once.
+//! The problems of many points, each reported once.
 
 use hyperconf_core::error::{Problem, ProblemKind};
-use indexmap::IndexMap;
 
-/// Past this many different problems, more would tell nothing and take memory.
+/// More different problems than this would tell nothing new, and take memory.
 const MOST: usize = 100;
 
 #[derive(Default)]
-pub(super) struct Grouped(IndexMap<(String, String), Group>);
+pub(super) struct ProblemTally(Vec<Counted>);
 
-struct Group {
+struct Counted {
     first: Problem,
     /// The overrides of the first point that has it.
     example: String,
@@ -17,40 +16,40 @@ struct Group {
     last_point: u64,
 }
 
-impl Grouped {
-    pub fn add(&mut self, problem: &Problem, point: u64, example: impl FnOnce() -> String) {
-        // Two bad values are two mistakes. All that break one rule, or have one bad key, are one.
-        let culprit = problem
-            .origin()
-            .filter(|_| problem.kind() == ProblemKind::InvalidValue)
-            .map_or("", |it| it.text());
-        let key = (problem.message().to_owned(), culprit.to_owned());
-        if let Some(group) = self.0.get_mut(&key) {
-            group.points += u64::from(std::mem::replace(&mut group.last_point, point) != point);
+/// What makes problems the same. Two bad values are two mistakes, but all the points that
+/// break one rule, or have one bad key, are one.
+fn identity(problem: &Problem) -> (&str, &str) {
+    match (problem.kind(), problem.origin()) {
+        (ProblemKind::InvalidValue, Some(origin)) => (problem.message(), origin.text()),
+        _ => (problem.message(), ""),
+    }
+}
+
+impl ProblemTally {
+    pub fn add(&mut self, problem: &Problem, point: u64, example: &dyn Fn() -> String) {
+        let wanted = identity(problem);
+        if let Some(known) = self.0.iter_mut().find(|it| identity(&it.first) == wanted) {
+            known.points += u64::from(known.last_point != point);
+            known.last_point = point;
         } else if self.0.len() < MOST {
-            self.0.insert(
-                key,
-                Group {
-                    first: problem.clone(),
-                    example: example(),
-                    points: 1,
-                    last_point: point,
-                },
-            );
+            self.0.push(Counted {
+                first: problem.clone(),
+                example: example(),
+                points: 1,
+                last_point: point,
+            });
         }
     }
 
+    /// Each problem, with a note on how many of the `total` points have it.
     pub fn into_problems(self, total: u64) -> Vec<Problem> {
-        let noted = |Group {
-                         first,
-                         example,
-                         points,
-                         ..
-                     }| match points {
-            _ if points == total => first,
-            1 => first.note(format!("in 1 of {total} points: {example}")),
-            _ => first.note(format!("in {points} of {total} points, such as {example}")),
+        let noted = |it: Counted| match (it.points, it.first, it.example) {
+            (points, first, _) if points == total => first,
+            (1, first, example) => first.note(format!("in 1 of {total} points: {example}")),
+            (points, first, example) => {
+                first.note(format!("in {points} of {total} points, such as {example}"))
+            }
         };
-        self.0.into_values().map(noted).collect()
+        self.0.into_iter().map(noted).collect()
     }
 }

@@ -7,56 +7,45 @@ pub(super) struct Range {
     start: i128,
     step: i128,
     pub count: u128,
-    /// The numbers above are in units of ten to the minus this. `None` for integers.
+    /// How many decimal places `start` and `step` are shifted by. `None` for integers.
     places: Option<i64>,
 }
 
 impl Range {
     pub fn new(bounds: [&str; 3]) -> Option<Self> {
-        let parts = bounds
-            .map(number::split_sign)
-            .map(|(is_negative, digits)| Some((is_negative, Decimal::parse(digits)?)));
-        let parts: Vec<_> = parts.into_iter().collect::<Option<_>>()?;
-        let places = (0..=38).find(|&places| {
-            parts
-                .iter()
-                .all(|(_, it)| it.scaled(places).is_some_and(|(_, is_exact)| is_exact))
-        })?;
-        let scaled = |(is_negative, decimal): &(bool, Decimal<'_>)| {
-            Some(
-                i128::try_from(decimal.scaled(places)?.0).ok()? * if *is_negative { -1 } else { 1 },
-            )
-        };
-        let [start, stop, step] = [
-            scaled(&parts[0])?,
-            scaled(&parts[1])?,
-            scaled(&parts[2]).filter(|&it| it != 0)?,
-        ];
-        let count = if (stop > start) == (step > 0) {
-            stop.abs_diff(start).div_ceil(step.unsigned_abs())
-        } else {
-            0
-        };
+        let [start, stop, step] = bounds.map(|bound| {
+            let (is_negative, digits) = number::split_sign(bound);
+            Some((if is_negative { -1 } else { 1 }, Decimal::parse(digits)?))
+        });
+        let numbers = [start?, stop?, step?];
+        let is_exact = |it: &Decimal<'_>, places| matches!(it.scaled(places), Some((_, true)));
+        let places = (0..=38).find(|&places| numbers.iter().all(|it| is_exact(&it.1, places)))?;
+        let is_float = numbers.iter().any(|(_, it)| !it.is_integer_literal());
+        let [start, stop, step] =
+            numbers.map(|(sign, it)| Some(sign * i128::try_from(it.scaled(places)?.0).ok()?));
+        let (start, stop, step) = (start?, stop?, step.filter(|&it| it != 0)?);
+        let count = stop.abs_diff(start).div_ceil(step.unsigned_abs());
         Some(Self {
             start,
             step,
-            count,
-            places: parts
-                .iter()
-                .any(|(_, it)| !it.is_integer_literal())
-                .then_some(places),
+            count: if (stop > start) == (step > 0) {
+                count
+            } else {
+                0
+            },
+            places: is_float.then_some(places),
         })
     }
 
     pub fn at(&self, index: u64) -> String {
         // The result lies between the bounds, even if the product alone would overflow.
-        let units = self
-            .start
-            .wrapping_add(self.step.wrapping_mul(index.into()));
-        let float = self
-            .places
-            .and_then(|places| format!("{units}e-{places}").parse::<f64>().ok());
-        float.map_or(units.to_string(), |float| format!("{float:?}"))
+        let distance = self.step.wrapping_mul(index.into());
+        let units = self.start.wrapping_add(distance);
+        let float = |places| format!("{units}e-{places}").parse::<f64>().ok();
+        match self.places.and_then(float) {
+            Some(float) => format!("{float:?}"),
+            None => units.to_string(),
+        }
     }
 }
 
@@ -69,7 +58,7 @@ pub(super) struct Interval {
 }
 
 impl Interval {
-    /// It depends only on its arguments, so adding an axis or more samples changes no earlier draw.
+    /// A draw depends only on these arguments, so more axes or samples change no earlier draw.
     pub fn draw(&self, seed: u64, key: &str, sample: u64) -> String {
         let hash = hmac_sha256::Hash::hash(format!("{seed} {sample} {key}").as_bytes());
         let bits = hash.first_chunk().copied().map_or(0, u64::from_be_bytes);

@@ -1,17 +1,17 @@
 //! A sweep's secrets, which reach its points through the environment and are never written.
 
-use hyperconf_core::error::Result;
+use hyperconf_core::error::{Error, Result};
 use hyperconf_core::format::Format;
 use hyperconf_core::key::Trail;
 use hyperconf_core::value::Value;
 
 use crate::load::Loader;
 
-pub(crate) const VARIABLE: &str = "HYPERCONF_SECRETS";
+pub(super) const VARIABLE: &str = "HYPERCONF_SECRETS";
 
-/// Each different secret once. A point's record says which one each of its keys has.
+/// The distinct secrets of all the points. A point's record holds positions in this list.
 #[derive(Default)]
-pub(crate) struct Secrets(Vec<Value>);
+pub(super) struct Secrets(Vec<Value>);
 
 impl Secrets {
     /// Those that the launcher gave this process.
@@ -20,38 +20,35 @@ impl Secrets {
             return Ok(Self::default());
         };
         let list = Loader::<Value>::new().raw().text(text, Format::Json).load();
-        // The problem would quote the text.
-        let list = list
-            .map_err(|_| crate::Error::custom(format!("the variable `{VARIABLE}` is damaged")))?;
-        Ok(Self(list.into_inner().into_items()))
+        // The loader's own problem would quote the secrets.
+        let damaged = |_| Error::custom(format!("the variable `{VARIABLE}` is damaged"));
+        Ok(Self(list.map_err(damaged)?.into_inner().into_items()))
     }
 
     pub fn to_text(&self) -> Result<String> {
         Format::Json.write(&self.0.clone().into())
     }
 
-    /// Takes in the secrets of an encoded config, and gives the number of each under its key.
-    pub(super) fn learn(&mut self, config: &Value) -> Vec<(String, usize)> {
-        let number = |(key, secret): (String, Value)| {
+    /// Adds the secrets of an encoded config, and gives the key and the position of each.
+    pub fn learn(&mut self, config: &Value) -> Vec<(String, usize)> {
+        let mut positions = Vec::new();
+        for (key, secret) in of(config) {
             let known = self.0.iter().position(|it| *it == secret);
-            (
-                key,
-                known.unwrap_or_else(|| {
-                    self.0.push(secret);
-                    self.0.len() - 1
-                }),
-            )
-        };
-        of(config).into_iter().map(number).collect()
+            positions.push((key, known.unwrap_or(self.0.len())));
+            if known.is_none() {
+                self.0.push(secret);
+            }
+        }
+        positions
     }
 
-    pub(super) fn get(&self, number: usize) -> Option<&Value> {
+    pub fn get(&self, number: usize) -> Option<&Value> {
         self.0.get(number).filter(|it| !it.is_null())
     }
 
-    pub(super) fn set(&mut self, number: usize, secret: Value) {
-        self.0
-            .resize(self.0.len().max(number + 1), None::<bool>.into());
+    pub fn set(&mut self, number: usize, secret: Value) {
+        let length = self.0.len().max(number + 1);
+        self.0.resize(length, None::<bool>.into());
         self.0[number] = secret;
     }
 }
@@ -66,11 +63,11 @@ pub(super) fn of(config: &Value) -> Vec<(String, Value)> {
     }
     let mut found = Vec::new();
     config.walk(&Trail::ROOT, &mut |part, at| {
-        found.extend(
-            part.is_secret()
-                .then(|| (at.path().to_string(), part.clone())),
-        )
+        if part.is_secret() {
+            let mut secret = part.clone();
+            reveal(&mut secret);
+            found.push((at.path().to_string(), secret));
+        }
     });
-    found.iter_mut().for_each(|(_, secret)| reveal(secret));
     found
 }

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use hyperconf_core::value::Value;
 use indexmap::IndexMap;
 
-use super::slurm::Slurm;
+use super::slurm_settings::SlurmSettings;
 use crate::Config;
 
 #[derive(Config, Clone)]
 #[config(crate = crate, no_serde)]
 #[config(restrict(version == 1, "this program knows only version 1 of a sweep's file"))]
-pub(crate) struct Settings {
+pub(super) struct SweepSettings {
     #[config(default = 1)]
     pub version: u32,
     /// For each key, a list of its values, or text as in an argument.
@@ -33,14 +33,14 @@ pub(crate) struct Settings {
     #[config(default, alias = "sweep_print_script")]
     pub print_script: bool,
     #[config(flatten)]
-    pub launch: Launch,
+    pub launch: LaunchSettings,
 }
 
 /// How the points are run. It is saved with them, for resuming.
 #[derive(Config, Clone)]
 #[config(crate = crate, no_serde)]
 #[config(restrict(gpus.is_empty() || jobs.is_none_or(|jobs| jobs.get() <= gpus.len()), "each job needs a GPU; to share one, list it twice"))]
-pub(crate) struct Launch {
+pub(super) struct LaunchSettings {
     #[config(alias = "sweep_launcher")]
     pub launcher: Launcher,
     #[config(alias = "sweep_jobs")]
@@ -48,12 +48,12 @@ pub(crate) struct Launch {
     #[config(default, alias = "sweep_gpus")]
     pub gpus: Vec<String>,
     #[config(alias = "sweep_slurm")]
-    pub slurm: Slurm,
+    pub slurm: SlurmSettings,
 }
 
 #[derive(Config, Clone, Copy, PartialEq, Eq)]
 #[config(crate = crate, no_serde)]
-pub(crate) enum Launcher {
+pub(super) enum Launcher {
     #[config(default)]
     Local,
     Slurm,

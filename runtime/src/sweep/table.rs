@@ -3,48 +3,50 @@
 use hyperconf_core::origin::printable;
 use unicode_width::UnicodeWidthStr;
 
-pub(crate) struct Table(Vec<Vec<String>>);
+use crate::load::assignment;
 
-impl Table {
-    pub fn new(keys: &[String], has_status: bool) -> Self {
-        let headings = ["point"]
-            .into_iter()
-            .chain(keys.iter().map(String::as_str))
-            .chain(has_status.then_some("status"));
-        Self(vec![headings.map(printable).collect()])
+/// Rows of cells. The first row has the headings.
+pub(super) struct PointTable(Vec<Vec<String>>);
+
+impl PointTable {
+    /// The columns are the point's number, one for each key, and perhaps a `last` one.
+    pub fn new(keys: &[String], last: Option<&str>) -> Self {
+        let mut headings = vec!["point".to_owned()];
+        headings.extend(keys.iter().map(|key| printable(key)));
+        headings.extend(last.map(str::to_owned));
+        Self(vec![headings])
     }
 
     /// `overrides` is `key=value` for each key.
-    pub fn add(&mut self, index: usize, overrides: &[String], status: Option<String>) {
-        let values = overrides.iter().map(|it| {
-            printable(crate::load::assignment(it.as_ref()).map_or(it, |(_, start)| &it[start..]))
-        });
-        self.0.push(
-            [index.to_string()]
-                .into_iter()
-                .chain(values)
-                .chain(status)
-                .collect(),
-        );
+    pub fn add(&mut self, index: usize, overrides: &[String], last: Option<String>) {
+        let mut row = vec![index.to_string()];
+        for text in overrides {
+            let start = assignment(text.as_ref()).map_or(0, |(_, start)| start);
+            row.push(printable(&text[start..]));
+        }
+        row.extend(last);
+        self.0.push(row);
     }
 
     pub fn text(&self) -> String {
-        let width = |column: usize| {
-            self.0
-                .iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.width())
-                .max()
-                .unwrap_or(0)
-        };
-        let widths = Vec::from_iter((0..self.0[0].len()).map(width));
-        let line = |row: &Vec<String>| {
-            let cells = row
-                .iter()
-                .zip(&widths)
-                .map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.width()));
-            String::from_iter(cells).trim_end().to_owned() + "\n"
-        };
-        self.0.iter().map(line).collect()
+        let mut widths = vec![0; self.0[0].len()];
+        for row in &self.0 {
+            for (cell, width) in row.iter().zip(&mut widths) {
+                *width = cell.width().max(*width);
+            }
+        }
+        let mut text = String::new();
+        for row in &self.0 {
+            for (cell, width) in row.iter().zip(&widths) {
+                text = text + cell + &" ".repeat(width + 2 - cell.width());
+            }
+            text.truncate(text.trim_end().len());
+            text.push('\n');
+        }
+        text
     }
+}
+
+pub(super) fn counted(points: usize) -> String {
+    format!("{points} point{}", if points == 1 { "" } else { "s" })
 }

@@ -1,116 +1,90 @@
 //! `--completions`. Keys and names are only ever data in these scripts, never code.
 
-use hyperconf_core::error::{Problem, suggest};
 use hyperconf_core::schema::{Layout, Schema};
 
-use super::Program;
-use super::flags::FLAGS;
-use crate::export::Section;
+use super::flags::Shell;
+use super::overview::Overview;
 
-#[derive(Clone, Copy)]
-pub(super) enum Shell {
-    Bash,
-    Zsh,
-    Fish,
-}
-
-const SHELLS: [(&str, Shell); 3] = [
-    ("bash", Shell::Bash),
-    ("zsh", Shell::Zsh),
-    ("fish", Shell::Fish),
-];
-
-impl Shell {
-    pub fn named(name: &str) -> Result<Self, Problem> {
-        let found = SHELLS.iter().find(|(known, _)| *known == name);
-        found.map(|(_, shell)| *shell).ok_or_else(|| {
-            let shells = suggest::choices(SHELLS.map(|(name, _)| name));
-            Problem::invalid(format!("the shell must be {shells}"))
-        })
-    }
-
-    /// `words` in single quotes, each safe from every kind of expansion.
-    fn quoted(self, words: &[impl AsRef<str>]) -> String {
-        let escaped = |word: &str| match self {
-            Self::Bash | Self::Zsh => word.replace('\'', r"'\''"),
-            Self::Fish => word.replace('\\', r"\\").replace('\'', r"\'"),
-        };
-        let quoted: Vec<_> = words
-            .iter()
-            .map(|word| format!("'{}'", escaped(word.as_ref())))
-            .collect();
-        quoted.join(" ")
-    }
-}
-
-pub(super) fn script(shell: Shell, program: &Program, sections: &[Section]) -> String {
-    let entries = sections.iter().flat_map(|it| &it.entries);
-    let settable = entries.filter(|it| {
-        !it.is_pattern
-            && it
-                .field
-                .is_none_or(|it| it.formula.is_none() && it.deprecated.is_none())
-    });
-    let (mut keys, mut choices) = (Vec::new(), Vec::new());
-    let settings = settable.map(|entry| (&entry.key, values(entry.schema)));
-    for (key, values) in settings.chain(
-        program
-            .groups
-            .iter()
-            .map(|(group, options)| (group, options.clone())),
-    ) {
+pub(super) fn script(shell: Shell, overview: &Overview<'_>) -> String {
+    let mut keys = Vec::new();
+    let mut choices = Vec::new();
+    let mut add = |key: &str, values: &[String]| {
         keys.push(format!("{key}="));
-        choices.extend(values.iter().map(|value| format!("{key}={value}")));
+        for value in values {
+            choices.push(format!("{key}={value}"));
+        }
+    };
+    for section in &overview.sections {
+        for entry in &section.entries {
+            let is_hidden =
+                matches!(entry.field, Some(it) if it.formula.is_some() || it.deprecated.is_some());
+            if !entry.is_pattern && !is_hidden {
+                add(&entry.key, &values(entry.schema));
+            }
+        }
+    }
+    for (group, options) in &overview.groups {
+        add(group, options);
     }
     for words in [&mut keys, &mut choices] {
         words.sort();
         words.dedup();
     }
-    let identifier = program
-        .name
-        .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let blanks = [
-        ("FUNCTION", format!("_hyperconf_{identifier}")),
-        ("PROGRAM", shell.quoted(&[&program.name])),
-        ("FLAGS", shell.quoted(&flags())),
-        ("PRESETS", shell.quoted(&program.presets)),
-        ("KEYS", shell.quoted(&keys)),
-        ("CHOICES", shell.quoted(&choices)),
-    ];
+    let mut flags = Vec::new();
+    for (_, listed) in &overview.flags {
+        for flag in listed {
+            flags.push(flag.long.trim_end_matches("KEY").to_owned());
+        }
+    }
+    let name = &overview.name;
+    let identifier = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let template = match shell {
         Shell::Bash => include_str!("script.bash"),
         Shell::Zsh => include_str!("script.zsh"),
         Shell::Fish => include_str!("script.fish"),
     };
-    // In one pass, so that a key cannot pass for a blank.
-    let fill = |part: &'static str| {
-        blanks
-            .iter()
-            .find(|(blank, _)| *blank == part)
-            .map_or(part, |(_, text)| text.as_str())
-    };
-    template.split("%%").map(fill).collect()
-}
-
-fn values(schema: &'static Schema) -> Vec<String> {
-    match schema.core() {
-        Schema::Bool => vec!["true".to_owned(), "false".to_owned()],
-        Schema::Enum(it) => {
-            let named = it
-                .variants
-                .iter()
-                .filter(|variant| it.layout != Layout::Untagged || variant.is_unit());
-            named.map(|variant| variant.key.to_owned()).collect()
-        }
-        _ => Vec::new(),
+    // The placeholders are filled in one pass, so that a key is never taken for one.
+    let mut script = String::new();
+    for part in template.split("%%") {
+        script += &match part {
+            "FUNCTION" => format!("_hyperconf_{identifier}"),
+            "PROGRAM" => quoted(shell, std::slice::from_ref(name)),
+            "FLAGS" => quoted(shell, &flags),
+            "PRESETS" => quoted(shell, &overview.program.presets),
+            "KEYS" => quoted(shell, &keys),
+            "CHOICES" => quoted(shell, &choices),
+            code => code.to_owned(),
+        };
     }
+    script
 }
 
-fn flags() -> Vec<&'static str> {
-    let flags = FLAGS.iter();
-    #[cfg(feature = "sweep")]
-    let flags = flags.chain(&super::sweep_flags::SWEEP_FLAGS);
-    flags
-        .map(|flag| flag.long.trim_end_matches("KEY"))
-        .collect()
+/// Each of `words` in single quotes, safe from every kind of expansion.
+fn quoted(shell: Shell, words: &[String]) -> String {
+    let mut quoted = Vec::new();
+    for word in words {
+        let escaped = match shell {
+            Shell::Bash | Shell::Zsh => word.replace('\'', r"'\''"),
+            Shell::Fish => word.replace('\\', r"\\").replace('\'', r"\'"),
+        };
+        quoted.push(format!("'{escaped}'"));
+    }
+    quoted.join(" ")
+}
+
+/// The values of a type that has few enough to list.
+fn values(schema: &'static Schema) -> Vec<String> {
+    let mut values = Vec::new();
+    match schema.core() {
+        Schema::Bool => values = vec!["true".to_owned(), "false".to_owned()],
+        Schema::Enum(it) => {
+            for variant in it.variants {
+                if it.layout != Layout::Untagged || variant.is_unit() {
+                    values.push(variant.key.to_owned());
+                }
+            }
+        }
+        _ => {}
+    }
+    values
 }

@@ -1,0 +1,58 @@
+//! All that help and completions list.
+
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::Value;
+
+use super::flags::{FLAGS, FlagKind, Flags, VERSION};
+use super::version;
+use super::words::Flag;
+use crate::cli_builder::Program;
+use crate::export::{self, Section};
+use crate::load;
+
+pub(super) struct Overview<'a> {
+    pub program: &'a Program,
+    pub name: String,
+    pub doc: &'static str,
+    pub sections: Vec<Section>,
+    /// Each config group, with its options.
+    pub groups: Vec<(String, Vec<String>)>,
+    /// The flags, under their headings.
+    pub flags: Vec<(&'static str, Vec<&'static Flag>)>,
+}
+
+impl<'a> Overview<'a> {
+    pub fn new(
+        program: &'a Program,
+        given: &Flags,
+        schema: &'static Schema,
+        defaults: &Value,
+    ) -> Self {
+        let mut groups = Vec::new();
+        for file in given.files(program) {
+            groups.append(&mut load::groups(schema, file));
+        }
+        let mut options = Vec::new();
+        for (kind, flag) in &FLAGS {
+            if *kind != FlagKind::Preset || !program.presets.is_empty() {
+                options.push(flag);
+            }
+        }
+        let is_key = defaults.child(version::KEY).is_some();
+        if !is_key && version::text(program, given, schema).is_some() {
+            options.push(&VERSION);
+        }
+        Self {
+            program,
+            name: version::program_name(program),
+            doc: schema.doc(),
+            sections: export::outline(schema, defaults),
+            groups,
+            flags: vec![
+                ("Options:", options),
+                #[cfg(feature = "sweep")]
+                ("Sweeps:", super::sweep_flags::listed()),
+            ],
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What the ordinary flags and the flags of a sweep share: their form, and taking arguments apart.
+
+use std::ffi::{OsStr, OsString};
+use std::iter::Peekable;
+
+use hyperconf_core::key::Segment;
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::schema::Schema;
+
+/// Arguments, each with its number on the command line.
+pub(super) type Numbered = Vec<(usize, OsString)>;
+
+/// The arguments that are still to be read.
+pub(super) type Rest = Peekable<std::vec::IntoIter<(usize, OsString)>>;
+
+/// How a flag is written, and what help says of it.
+pub(super) struct Flag {
+    pub short: Option<&'static str>,
+    pub long: &'static str,
+    /// What help calls its value. Empty if it takes none.
+    pub value: &'static str,
+    pub doc: &'static str,
+}
+
+pub(super) const fn flag(long: &'static str, value: &'static str, doc: &'static str) -> Flag {
+    Flag {
+        short: None,
+        long,
+        value,
+        doc,
+    }
+}
+
+impl Flag {
+    pub const fn or(mut self, short: &'static str) -> Self {
+        self.short = Some(short);
+        self
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.long == name || self.short == Some(name)
+    }
+}
+
+/// One argument, split at its first `=`.
+pub(super) struct Word {
+    pub number: usize,
+    pub whole: OsString,
+    pub name: String,
+    pub attached: Option<OsString>,
+}
+
+impl Word {
+    pub fn new((number, whole): (usize, OsString)) -> Self {
+        let text = whole.to_string_lossy();
+        let (name, attached) = match text.split_once('=') {
+            Some((name, value)) => (name.to_owned(), Some(value.into())),
+            None => (text.into_owned(), None),
+        };
+        Self {
+            number,
+            whole,
+            name,
+            attached,
+        }
+    }
+
+    /// The value after the `=`, or else the next argument if it `fits`.
+    pub fn value(&mut self, rest: &mut Rest, fits: fn(&OsStr) -> bool) -> Option<OsString> {
+        match self.attached.take() {
+            None => Some(rest.next_if(|(_, next)| fits(next))?.1),
+            attached => attached,
+        }
+    }
+
+    /// This argument's place, shown as `text`.
+    pub fn origin(&self, text: &str) -> Origin {
+        Origin::whole(Medium::Argument(self.number), text.to_owned())
+    }
+}
+
+pub(super) fn is_no_long_flag(argument: &OsStr) -> bool {
+    !argument.as_encoded_bytes().starts_with(b"--")
+}
+
+/// Whether the argument is neither a flag nor an override.
+pub(super) fn is_plain(argument: &OsStr) -> bool {
+    let bytes = argument.as_encoded_bytes();
+    !matches!(bytes.first(), Some(b'-' | b'+' | b'~')) && !bytes.contains(&b'=')
+}
+
+/// Whether the config's type gives `key` a type, as for a field or an alias.
+pub(super) fn is_declared(key: &str, schema: &'static Schema) -> bool {
+    let found = schema.at(&[Segment::Key(key.to_owned())]);
+    !matches!(found, None | Some(Schema::Any))
+}

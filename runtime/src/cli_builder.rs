@@ -1,0 +1,168 @@
+//! The builder of a command line. [`Config::cli`](crate::Config::cli) returns it, so it lies
+//! below `config`; the methods that parse are in `cli`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use hyperconf_core::error::Result;
+use hyperconf_core::setting::Setting;
+
+use crate::load::Loader;
+
+/// Sets up a program's command line. Made by [`Config::cli`](crate::Config::cli).
+///
+/// ```
+/// use hyperconf::{Config, Outcome, from_args};
+///
+/// #[derive(Config)]
+/// struct Train {
+///     #[config(default = 18)]
+///     depth: u32,
+///     #[config(default = 0.1)]
+///     lr: f64,
+/// }
+///
+/// let cli = Train::cli().env("TRAIN").preset("resnet50", || from_args!(Train, depth = 50));
+/// // A program ends with `.parse()`, which reads its own arguments and may exit.
+/// let Outcome::Run(train) = cli.try_parse(["--preset", "resnet50", "--lr", "0.4"])? else {
+///     unreachable!("nothing asked for help");
+/// };
+/// assert_eq!((train.depth, train.lr), (50, 0.4));
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+#[must_use = "a command line does nothing until `parse` is called"]
+pub struct Cli<T> {
+    pub(crate) loader: Loader<T>,
+    pub(crate) program: Program,
+    /// The function for each name in `program.presets`.
+    pub(crate) presets: Vec<Box<dyn Fn() -> Result<T>>>,
+}
+
+/// The part of a [`Cli`] that does not depend on the config's type.
+#[derive(Default)]
+pub(crate) struct Program {
+    pub name: Option<String>,
+    pub version: Option<String>,
+    pub file: Option<PathBuf>,
+    pub prefix: Option<String>,
+    pub presets: Vec<String>,
+}
+
+impl<T: Setting> Cli<T> {
+    pub(crate) fn new(loader: Loader<T>, version: Option<&str>) -> Self {
+        let program = Program {
+            version: version.map(str::to_owned),
+            ..Program::default()
+        };
+        Self {
+            loader,
+            program,
+            presets: Vec::new(),
+        }
+    }
+
+    /// The program's name in help, completions and `--version`, if not that of its executable.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.program.name = Some(name.into());
+        self
+    }
+
+    /// The version that `--version` prints, if not that of the package which derives the config.
+    ///
+    /// If the config has a key or a config group named `version`, `--version` sets that instead.
+    ///
+    /// ```
+    /// # use hyperconf::{Config, Outcome};
+    /// # #[derive(Config)]
+    /// # struct Train { lr: f64 }
+    /// let outcome = Train::cli().name("train").version("2.1").try_parse(["--version"])?;
+    /// assert!(matches!(outcome, Outcome::Print(text) if text == "train 2.1\n"));
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.program.version = Some(version.into());
+        self
+    }
+
+    /// The file to read when no `--config` is given.
+    pub fn file(mut self, path: impl AsRef<Path>) -> Self {
+        self.program.file = Some(path.as_ref().to_owned());
+        self
+    }
+
+    /// Reads environment variables, as [`Loader::env`] does.
+    pub fn env(mut self, prefix: impl Into<String>) -> Self {
+        self.program.prefix = Some(prefix.into());
+        self
+    }
+
+    /// Adds a named experiment, which `--preset` makes the lowest layer. `make`
+    /// returns a `T` or a `Result<T>`, and is called only if it is picked.
+    pub fn preset<R: IntoConfig<T>>(
+        mut self,
+        name: impl Into<String>,
+        make: impl Fn() -> R + 'static,
+    ) -> Self {
+        self.program.presets.push(name.into());
+        self.presets.push(Box::new(move || make().into_config()));
+        self
+    }
+
+    /// Starts from this loader, for its resolvers, rules, limits or environment.
+    pub fn loader(mut self, loader: Loader<T>) -> Self {
+        self.loader = loader;
+        self
+    }
+}
+
+impl<T> fmt::Debug for Cli<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = &self.program.file;
+        f.debug_struct("Cli")
+            .field("file", file)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What the function of a [preset](Cli::preset) can return: a config, or the result of making one.
+///
+/// Name it to pass such a function on:
+///
+/// ```
+/// use hyperconf::{Cli, Config, IntoConfig, Outcome};
+///
+/// #[derive(Config)]
+/// struct Train {
+///     #[config(default = 18)]
+///     depth: u32,
+/// }
+///
+/// fn with_baseline<R: IntoConfig<Train> + 'static>(make: fn() -> R) -> Cli<Train> {
+///     Train::cli().preset("baseline", make)
+/// }
+///
+/// let cli = with_baseline(|| Train::from_args(["depth=50"]));
+/// let outcome = cli.try_parse(["--preset", "baseline"])?;
+/// assert!(matches!(outcome, Outcome::Run(train) if train.depth == 50));
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+pub trait IntoConfig<T> {
+    /// The config.
+    ///
+    /// # Errors
+    ///
+    /// If making the config failed.
+    fn into_config(self) -> Result<T>;
+}
+
+impl<T: Setting> IntoConfig<T> for T {
+    fn into_config(self) -> Result<T> {
+        Ok(self)
+    }
+}
+
+impl<T: Setting> IntoConfig<T> for Result<T> {
+    fn into_config(self) -> Self {
+        self
+    }
+}

@@ -1,0 +1,251 @@
+//! How a sweep's axes combine: from the number of a point to its arguments.
+
+use std::ffi::OsString;
+
+use hyperconf_core::error::{Error, Problem, ProblemKind, Result, suggest};
+use hyperconf_core::key;
+use hyperconf_core::origin::{Medium, Origin};
+use hyperconf_core::schema::Schema;
+
+use super::axis::{self, Values};
+use super::settings::SweepSettings;
+use crate::export::spell_argument;
+use crate::load::{FROM_SWEEP_FILE, assignment};
+
+#[derive(Default)]
+pub(super) struct Grid {
+    /// The loader's arguments, with their numbers. That of an axis lacks its value.
+    arguments: Vec<(usize, OsString)>,
+    pub axes: Vec<Axis>,
+    /// The size of each dimension. The last changes fastest, as in Hydra.
+    sizes: Vec<u64>,
+    pub count: u64,
+    seed: u64,
+}
+
+pub(super) struct Axis {
+    pub key: String,
+    values: Values,
+    origin: Origin,
+    /// Its position among the grid's arguments.
+    argument: usize,
+    dimension: usize,
+}
+
+/// What the text of an argument turns out to be.
+enum Given {
+    Fixed(String),
+    Swept(Values),
+}
+
+/// Gives the options of a config group.
+type GroupOptions<'a> = &'a dyn Fn(&str) -> Vec<String>;
+
+impl Grid {
+    pub fn new(
+        settings: &SweepSettings,
+        arguments: &[(usize, OsString)],
+        schema: &'static Schema,
+        options: GroupOptions<'_>,
+        limit: usize,
+    ) -> Result<Self> {
+        let mut grid = Self::default();
+        let mut problems = Vec::new();
+        let assignments = assignments(arguments);
+        for (written, values) in &settings.axes {
+            // An argument replaces the file's axis for the same key.
+            let mut given = assignments.iter().flatten();
+            if given.any(|(key, _)| is_same_key(key, written)) {
+                continue;
+            }
+            let key = written.trim_start_matches('+');
+            let read = if let Some(items) = values.as_list() {
+                let items = items.iter().map(spell_argument).collect();
+                Ok(Given::Swept(Values::Listed(items)))
+            } else if let Some(text) = values.as_str() {
+                read(key, text, &values.origin, schema, options)
+            } else {
+                Ok(Given::Fixed(spell_argument(values)))
+            };
+            let start = format!("{written}=");
+            match read {
+                Ok(read) => grid.add(FROM_SWEEP_FILE, key, &start, read, &values.origin),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        for ((number, argument), assignment) in arguments.iter().zip(assignments) {
+            let Some((key, start)) = assignment else {
+                grid.arguments.push((*number, argument.clone()));
+                continue;
+            };
+            let text = argument.to_string_lossy();
+            let origin = Origin::whole(Medium::Argument(*number), text.to_string());
+            if let Some(axis) = grid.axes.iter().find(|axis| is_same_key(&axis.key, key)) {
+                let message = format!("`{key}` is swept, and then set again");
+                let problem = Problem::new(ProblemKind::DuplicateKey, message).at(&origin);
+                problems.push(problem.note_at("it is swept", &axis.origin));
+            }
+            match read(key, &text[start..], &origin, schema, options) {
+                Ok(read) => grid.add(*number, key, &text[..start], read, &origin),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        Error::check(problems)?;
+        grid.check_settings(settings)?;
+        grid.lay_out(settings, limit)?;
+        Ok(grid)
+    }
+
+    /// Adds an argument. `start` is what stands before its value.
+    fn add(&mut self, number: usize, key: &str, start: &str, read: Given, origin: &Origin) {
+        let mut text = OsString::from(start);
+        match read {
+            Given::Fixed(value) => text.push(value),
+            Given::Swept(values) => self.axes.push(Axis {
+                key: key.to_owned(),
+                values,
+                origin: origin.clone(),
+                argument: self.arguments.len(),
+                dimension: 0,
+            }),
+        }
+        self.arguments.push((number, text));
+    }
+
+    /// Checks that `zip` and `samples` have axes to work on.
+    fn check_settings(&self, settings: &SweepSettings) -> Result<(), Problem> {
+        let is_listed = |axis: &&Axis| !matches!(axis.values, Values::Random(_));
+        let listed = Vec::from_iter(self.axes.iter().filter(is_listed).map(|it| &*it.key));
+        let zipped = settings.zip.concat();
+        for (position, key) in zipped.iter().enumerate() {
+            if !listed.iter().any(|it| is_same_key(it, key)) {
+                let message = format!("`{key}` is zipped, but has no list or range of values");
+                let help = suggest::did_you_mean(key, listed);
+                return Err(Problem::invalid(message).maybe_help(help));
+            } else if zipped[..position].iter().any(|it| is_same_key(it, key)) {
+                return Err(Problem::invalid(format!("`{key}` is zipped twice")));
+            }
+        }
+        if settings.samples.is_some() && listed.len() == self.axes.len() {
+            return Err(Problem::invalid(
+                "there are samples to draw, but no `interval` or `log_uniform` to draw from",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Gives each axis its dimension. Zipped axes share one, and so do all the random ones.
+    fn lay_out(&mut self, settings: &SweepSettings, limit: usize) -> Result<(), Problem> {
+        let zips = &settings.zip;
+        // For each dimension: the group that shares it, the key of its first axis, and its size.
+        let mut dimensions: Vec<(Option<usize>, &str, u128)> = Vec::new();
+        for axis in &mut self.axes {
+            let key = axis.key.as_str();
+            let invalid = |message: &str| Problem::invalid(message).at(&axis.origin);
+            let has_key = |keys: &Vec<String>| keys.iter().any(|it| is_same_key(it, key));
+            let zip = zips.iter().position(has_key);
+            let (group, size) = match (&axis.values, settings.samples) {
+                (Values::Listed(values), _) => (zip, values.len() as u128),
+                (Values::Range(range), _) => (zip, range.count),
+                (Values::Random(_), Some(samples)) => (Some(zips.len()), samples.get().into()),
+                (Values::Random(_), None) => {
+                    let problem = invalid("an interval needs a number of samples");
+                    return Err(problem.with_help("add `--samples N`"));
+                }
+            };
+            let shared = dimensions.iter().position(|it| it.0 == group);
+            axis.dimension = group.and(shared).unwrap_or(dimensions.len());
+            match dimensions.get(axis.dimension) {
+                _ if size == 0 => return Err(invalid(&format!("`{key}` has no values"))),
+                Some((_, first, wanted)) if *wanted != size => {
+                    return Err(invalid(&format!(
+                        "`{key}` has {size} values, and is zipped with `{first}`, which has {wanted}"
+                    )));
+                }
+                Some(_) => {}
+                None => dimensions.push((group, key, size)),
+            }
+        }
+        let mut sizes = dimensions.iter().map(|it| it.2);
+        let count = sizes.try_fold(1, u128::checked_mul);
+        let Some(count) = count.filter(|&it| it <= limit as u128) else {
+            let count = count.map_or("countless".to_owned(), |it| it.to_string());
+            let message =
+                format!("the sweep has {count} points, which is past the limit of {limit}");
+            return Err(Problem::limit(message));
+        };
+        self.count = count as u64;
+        self.sizes = dimensions.iter().map(|it| it.2 as u64).collect();
+        self.seed = settings.seed;
+        Ok(())
+    }
+
+    /// The value of each axis at a point.
+    pub fn values(&self, point: u64) -> Vec<String> {
+        let value = |axis: &Axis| {
+            let stride: u64 = self.sizes[axis.dimension + 1..].iter().product();
+            let index = point / stride % self.sizes[axis.dimension];
+            match &axis.values {
+                Values::Listed(values) => values[index as usize].clone(),
+                Values::Range(range) => range.at(index),
+                Values::Random(interval) => interval.draw(self.seed, &axis.key, index),
+            }
+        };
+        self.axes.iter().map(value).collect()
+    }
+
+    /// The arguments of the point that has these [`values`](Self::values).
+    pub fn arguments(&self, values: &[String]) -> Vec<(usize, OsString)> {
+        let mut arguments = self.arguments.clone();
+        for (axis, value) in self.axes.iter().zip(values) {
+            arguments[axis.argument].1.push(value);
+        }
+        arguments
+    }
+}
+
+/// Reads the `text` that is given for `key`.
+fn read(
+    key: &str,
+    text: &str,
+    origin: &Origin,
+    schema: &'static Schema,
+    options: GroupOptions<'_>,
+) -> Result<Given, Problem> {
+    if let Some((document, _)) = origin.span() {
+        document.conceal_after(&schema.secret_keys());
+    }
+    let target = key::scan(key).and_then(|(path, _)| schema.at(&path));
+    if target.is_some_and(Schema::is_secret) {
+        // A comma in a password makes no sweep.
+        return Ok(Given::Fixed(text.to_owned()));
+    }
+    let choices = || match (options(key), target.map(Schema::core)) {
+        (options, Some(Schema::Enum(it))) if options.is_empty() => {
+            it.keys().map(str::to_owned).collect()
+        }
+        (options, _) => options,
+    };
+    let values = axis::parse(text, &choices).map_err(|problem| problem.at(origin))?;
+    Ok(values.map_or_else(|| Given::Fixed(text.to_owned()), Given::Swept))
+}
+
+/// For each argument that holds a value: its key, and where the value starts.
+/// In `--key value`, the second argument holds the value, from its start.
+fn assignments(arguments: &[(usize, OsString)]) -> Vec<Option<(&str, usize)>> {
+    let mut found = Vec::new();
+    let mut flag = None;
+    for (_, argument) in arguments {
+        let text = argument.to_str();
+        let is_value = text.is_some_and(|it| !it.starts_with('~') && !it.starts_with("--"));
+        let after_flag = flag.filter(|_| is_value).map(|key| (key, 0));
+        found.push(assignment(argument).or(after_flag));
+        flag = text.and_then(|it| it.strip_prefix("--").filter(|key| !key.contains('=')));
+    }
+    found
+}
+
+fn is_same_key(a: &str, b: &str) -> bool {
+    let plain = |key: &str| key.trim_start_matches('+').replace('-', "_");
+    plain(a) == plain(b)
+}
