@@ -41,7 +41,7 @@ pub struct Cli<T> {
 /// The part of a [`Cli`] that does not depend on the config's type.
 #[derive(Default)]
 pub(crate) struct Program {
-    pub name: Option<String>,
+    pub name: String,
     pub version: Option<String>,
     pub file: Option<PathBuf>,
     pub prefix: Option<String>,
@@ -50,7 +50,10 @@ pub(crate) struct Program {
 
 impl<T: Setting> Cli<T> {
     pub(crate) fn new(loader: Loader<T>, version: Option<&str>) -> Self {
+        let executable = std::env::args_os().next().unwrap_or_default();
+        let name = Path::new(&executable).file_stem();
         let program = Program {
+            name: name.unwrap_or("program".as_ref()).display().to_string(),
             version: version.map(str::to_owned),
             ..Program::default()
         };
@@ -63,7 +66,7 @@ impl<T: Setting> Cli<T> {
 
     /// The program's name in help, completions and `--version`, if not that of its executable.
     pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.program.name = Some(name.into());
+        self.program.name = name.into();
         self
     }
 
@@ -117,9 +120,8 @@ impl<T: Setting> Cli<T> {
 
 impl<T> fmt::Debug for Cli<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = &self.program.file;
         f.debug_struct("Cli")
-            .field("file", file)
+            .field("file", &self.program.file)
             .finish_non_exhaustive()
     }
 }

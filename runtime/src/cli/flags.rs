@@ -10,35 +10,34 @@ use hyperconf_core::schema::Schema;
 use super::words::{self, Flag, Numbered, Rest, Word, flag};
 use crate::cli_builder::Program;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum FlagKind {
+pub(super) enum Action {
     Config,
     Preset,
     Lenient,
-    PrintConfig,
-    Check,
     Explain,
-    Template,
-    Schema,
     Completions,
-    Help,
+    /// A request that takes no value.
+    Ask(Request),
 }
 
+type Row = (Action, Flag);
+
 #[rustfmt::skip]
-pub(super) static FLAGS: [(FlagKind, Flag); 10] = [
-    (FlagKind::Config, flag("--config", "FILE",
+pub(super) static FLAGS: [Row; 10] = [
+    (Action::Config, flag("--config", "FILE",
         "Read this file, or standard input for -. Repeat it to stack files.").or("-c")),
-    (FlagKind::Preset, flag("--preset", "NAME", "Start from a named experiment.")),
-    (FlagKind::Lenient, flag("--lenient", "", "Only warn of unknown and duplicate keys.")),
-    (FlagKind::PrintConfig, flag("--print-config", "", "Print the config, and exit.")),
-    (FlagKind::Check, flag("--check", "", "Check the config, and exit.")),
-    (FlagKind::Explain, flag("--explain", "[KEY]",
+    (Action::Preset, flag("--preset", "NAME", "Start from a named experiment.")),
+    (Action::Lenient, flag("--lenient", "", "Only warn of unknown and duplicate keys.")),
+    (Action::Ask(Request::PrintConfig), flag("--print-config", "", "Print the config, and exit.")),
+    (Action::Ask(Request::Check), flag("--check", "", "Check the config, and exit.")),
+    (Action::Explain, flag("--explain", "[KEY]",
         "Show each layer that set a value, and which won.")),
-    (FlagKind::Template, flag("--template", "", "Print a commented file of the defaults.")),
-    (FlagKind::Schema, flag("--schema", "", "Print a JSON Schema for editors.")),
-    (FlagKind::Completions, flag("--completions", "SHELL",
+    (Action::Ask(Request::Template), flag("--template", "",
+        "Print a commented file of the defaults.")),
+    (Action::Ask(Request::Schema), flag("--schema", "", "Print a JSON Schema for editors.")),
+    (Action::Completions, flag("--completions", "SHELL",
         "Print completions for bash, zsh or fish.")),
-    (FlagKind::Help, flag("--help", "", "Print this help.").or("-h")),
+    (Action::Ask(Request::Help), flag("--help", "", "Print this help.").or("-h")),
 ];
 
 /// It is not among [`FLAGS`], because it gives way to a key of the same name.
@@ -66,6 +65,7 @@ const HYDRAS: [(&[&str], &str); 4] = [
 ];
 
 /// What to do instead of running.
+#[derive(Clone)]
 pub(super) enum Request {
     Help,
     Check,
@@ -90,8 +90,8 @@ pub(super) struct Flags {
     pub lenient: bool,
     pub request: Option<Request>,
     pub overrides: Numbered,
-    /// Whether one of the overrides is `--version` with no value.
-    pub has_bare_version: bool,
+    /// Whether one of the overrides is `--version` with no value, and help is not asked for.
+    pub asks_version: bool,
 }
 
 impl Flags {
@@ -100,77 +100,68 @@ impl Flags {
         let mut flags = Self::default();
         let mut problems = Vec::new();
         while let Some(word) = rest.next().map(Word::new) {
-            let origin = word.origin(&word.whole.to_string_lossy());
-            if let Some((kind, flag)) = FLAGS.iter().find(|(_, flag)| flag.is(&word.name)) {
-                if let Err(problem) = flags.set(*kind, flag, word, origin, &mut rest) {
+            if let Some(row) = FLAGS.iter().find(|(_, flag)| flag.is(&word.name)) {
+                if let Err(problem) = flags.set(row, word, &mut rest) {
                     problems.push(problem);
                 }
             } else if let Some(problem) = mistaken(&word.name, schema) {
+                let origin = word.origin(&word.whole.to_string_lossy());
                 problems.push(problem.at(&origin.slice(0..word.name.len())));
             } else {
                 let has_value = matches!(rest.peek(), Some((_, next)) if words::is_plain(next));
-                flags.has_bare_version |= word.whole == VERSION.long && !has_value;
+                flags.asks_version |= word.whole == VERSION.long && !has_value;
                 flags.overrides.push((word.number, word.whole));
             }
         }
         // Whoever asks for help gets it, whatever else they typed.
-        if !matches!(flags.request, Some(Request::Help)) {
-            Error::check(problems)?;
+        match flags.request {
+            Some(Request::Help) => flags.asks_version = false,
+            _ => Error::check(problems)?,
         }
         Ok(flags)
     }
 
-    fn set(
-        &mut self,
-        kind: FlagKind,
-        flag: &Flag,
-        mut word: Word,
-        mut origin: Origin,
-        rest: &mut Rest,
-    ) -> Result<(), Problem> {
-        let Flag { long, value, .. } = *flag;
+    fn set(&mut self, row: &Row, mut word: Word, rest: &mut Rest) -> Result<(), Problem> {
+        let (action, Flag { long, value, .. }) = row;
+        let mut origin = word.origin(&word.whole.to_string_lossy());
         let is_attached = word.attached.is_some();
-        let value = if value.is_empty() && is_attached {
+        let given = if value.is_empty() && is_attached {
             let help = format!("to set a key of that name, write `{}=...`", &long[2..]);
             let problem = Problem::syntax(format!("`{long}` takes no value"), &origin);
             return Err(problem.with_help(help));
         } else if value.is_empty() {
             OsString::new()
-        } else if kind == FlagKind::Explain {
+        } else if matches!(action, Action::Explain) {
             word.value(rest, words::is_plain).unwrap_or_default()
-        } else if let Some(given) = word.value(rest, words::is_no_long_flag) {
-            given
         } else {
-            return Err(Problem::syntax(
-                format!("`{long}` needs a {value}"),
-                &origin,
-            ));
+            let lacking = || Problem::syntax(format!("`{long}` needs a {value}"), &origin);
+            let given = word.value(rest, words::is_no_long_flag);
+            given.ok_or_else(lacking)?
         };
-        let text = value.to_string_lossy().into_owned();
+        let text = given.to_string_lossy().into_owned();
         if !is_attached && !text.is_empty() {
             origin = word.origin(&format!("{} {text}", word.name));
         }
-        let mut request = None;
-        match kind {
-            FlagKind::Config => self.files.push(value.into()),
-            FlagKind::Preset if self.preset.is_some() => {
+        match action {
+            Action::Config => self.files.push(given.into()),
+            Action::Preset if self.preset.is_some() => {
                 return Err(Problem::syntax("only one preset can be picked", &origin));
             }
-            FlagKind::Preset => self.preset = Some((text, origin.clone())),
-            FlagKind::Lenient => self.lenient = true,
-            FlagKind::PrintConfig => request = Some(Request::PrintConfig),
-            FlagKind::Check => request = Some(Request::Check),
-            FlagKind::Explain => request = Some(Request::Explain(text)),
-            FlagKind::Template => request = Some(Request::Template),
-            FlagKind::Schema => request = Some(Request::Schema),
-            FlagKind::Completions => request = Some(Request::Completions(shell(&text, &origin)?)),
-            FlagKind::Help => self.request = Some(Request::Help),
+            Action::Preset => self.preset = Some((text, origin)),
+            Action::Lenient => self.lenient = true,
+            Action::Explain => self.ask(Request::Explain(text), long, &origin)?,
+            Action::Completions => self.ask(completions(&text, &origin)?, long, &origin)?,
+            Action::Ask(request) => self.ask(request.clone(), long, &origin)?,
         }
-        if request.is_some() && self.request.is_some() {
-            let message = format!("`{long}` cannot go with another flag that exits");
-            return Err(Problem::syntax(message, &origin));
+        Ok(())
+    }
+
+    fn ask(&mut self, request: Request, flag: &str, origin: &Origin) -> Result<(), Problem> {
+        if self.request.is_some() && !matches!(request, Request::Help) {
+            let message = format!("`{flag}` cannot go with another flag that exits");
+            return Err(Problem::syntax(message, origin));
         }
-        self.request = self.request.take().or(request);
+        self.request = Some(request);
         Ok(())
     }
 
@@ -201,11 +192,11 @@ impl Flags {
     }
 }
 
-fn shell(name: &str, origin: &Origin) -> Result<Shell, Problem> {
-    match name {
-        "bash" => Ok(Shell::Bash),
-        "zsh" => Ok(Shell::Zsh),
-        "fish" => Ok(Shell::Fish),
+fn completions(shell: &str, origin: &Origin) -> Result<Request, Problem> {
+    match shell {
+        "bash" => Ok(Request::Completions(Shell::Bash)),
+        "zsh" => Ok(Request::Completions(Shell::Zsh)),
+        "fish" => Ok(Request::Completions(Shell::Fish)),
         _ => Err(Problem::invalid("the shell must be `bash`, `zsh` or `fish`").at(origin)),
     }
 }

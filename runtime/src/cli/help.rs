@@ -19,7 +19,7 @@ pub(super) fn help(overview: &Overview<'_>, width: usize) -> String {
     let program = overview.program;
     let text = String::new();
     let mut page = Page { text, width };
-    let usage = format!("Usage: {} [OPTIONS] [KEY=VALUE]...", overview.name);
+    let usage = format!("Usage: {} [OPTIONS] [KEY=VALUE]...", program.name);
     for paragraph in overview.doc.split_terminator("\n\n") {
         page.wrap("", 0, &words(paragraph));
         page.text.push('\n');
@@ -54,6 +54,9 @@ pub(super) fn help(overview: &Overview<'_>, width: usize) -> String {
     for (heading, flags) in &overview.flags {
         rows.clear();
         for flag in flags {
+            if flag.is("--preset") && program.presets.is_empty() {
+                continue;
+            }
             let name = match flag.short {
                 Some(short) => format!("{short}, {} {}", flag.long, flag.value),
                 None => format!("    {} {}", flag.long, flag.value),

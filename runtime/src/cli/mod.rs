@@ -36,15 +36,6 @@ pub enum Outcome<T> {
     Print(String),
 }
 
-/// What `parse` and `try_parse` handle differently.
-#[derive(Default)]
-struct Caller {
-    /// Whether it lets a sweep start processes, print and exit.
-    #[cfg_attr(not(feature = "sweep"), expect(dead_code))]
-    may_launch: bool,
-    warnings: Vec<Problem>,
-}
-
 impl<T: Config> Cli<T> {
     /// Reads the program's arguments, and prints any warnings.
     ///
@@ -59,13 +50,10 @@ impl<T: Config> Cli<T> {
     /// assert!(train.origin("lr").is_some());
     /// ```
     pub fn parse(self) -> Loaded<T> {
-        let mut caller = Caller {
-            may_launch: true,
-            warnings: Vec::new(),
-        };
+        let mut warnings = Vec::new();
         let arguments = (1..).zip(std::env::args_os().skip(1));
-        let outcome = self.respond(arguments.collect(), &mut caller);
-        terminal::warn(&caller.warnings);
+        let outcome = self.respond(arguments.collect(), true, &mut warnings);
+        terminal::warn(&warnings);
         terminal::exit(match outcome {
             Ok(Outcome::Run(loaded)) => return loaded,
             Ok(Outcome::Print(text)) => terminal::print(&text).map(|()| 0),
@@ -94,26 +82,34 @@ impl<T: Config> Cli<T> {
     /// listed here, but only [`parse`](Self::parse) can run one.
     pub fn try_parse(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome<T>> {
         let arguments = arguments.into_iter().map(|it| it.as_ref().to_owned());
-        self.respond((1..).zip(arguments).collect(), &mut Caller::default())
+        self.respond((1..).zip(arguments).collect(), false, &mut Vec::new())
     }
 
-    fn respond(&self, arguments: Numbered, caller: &mut Caller) -> Result<Outcome<T>> {
+    /// With `may_exit`, a sweep is launched, and the process then exits.
+    #[cfg_attr(not(feature = "sweep"), expect(unused_variables))]
+    fn respond(
+        &self,
+        given: Numbered,
+        may_exit: bool,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Outcome<T>> {
         #[cfg(feature = "sweep")]
-        let (sweep, arguments) = sweep_flags::take(arguments, T::SCHEMA)?;
-        let flags = Flags::read(arguments, T::SCHEMA)?;
-        let version = version::asked_for(&self.program, &flags, T::SCHEMA);
-        if let Some(text) = &version
-            && version::is_closed(T::SCHEMA)
-        {
-            return Ok(Outcome::Print(text.clone()));
+        let (sweep, given) = sweep_flags::take(given, T::SCHEMA)?;
+        let flags = Flags::read(given, T::SCHEMA)?;
+        let mut version = None;
+        if flags.asks_version {
+            version = version::text(&self.program, &flags, T::SCHEMA);
+        }
+        if let Some(text) = version.take_if(|_| version::is_closed(T::SCHEMA)) {
+            return Ok(Outcome::Print(text));
         }
         #[cfg(feature = "sweep")]
         let outcome = match sweep {
-            Some(sweep) => self.sweep(sweep, &flags, caller),
-            None => self.single(&flags, caller),
+            Some(sweep) => self.sweep(sweep, &flags, may_exit, warnings),
+            None => self.single(&flags, warnings),
         };
         #[cfg(not(feature = "sweep"))]
-        let outcome = self.single(&flags, caller);
+        let outcome = self.single(&flags, warnings);
         match (outcome, version) {
             (Err(error), Some(text)) if version::is_no_key(&error) => Ok(Outcome::Print(text)),
             (outcome, _) => outcome,
@@ -121,12 +117,12 @@ impl<T: Config> Cli<T> {
     }
 
     /// Answers a command line that is about one config.
-    fn single(&self, flags: &Flags, caller: &mut Caller) -> Result<Outcome<T>> {
+    fn single(&self, flags: &Flags, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
         let loader =
             || -> Result<_> { Ok(self.layers(flags)?.numbered_args(flags.overrides.clone())) };
         let mut load = || -> Result<_> {
             let loaded = loader()?.load()?;
-            caller.warnings = loaded.warnings().to_vec();
+            *warnings = loaded.warnings().to_vec();
             Ok(loaded)
         };
         Ok(Outcome::Print(match &flags.request {
@@ -142,14 +138,20 @@ impl<T: Config> Cli<T> {
     }
 
     #[cfg(feature = "sweep")]
-    fn sweep(&self, sweep: SweepRequest, flags: &Flags, caller: &mut Caller) -> Result<Outcome<T>> {
+    fn sweep(
+        &self,
+        sweep: SweepRequest,
+        flags: &Flags,
+        may_exit: bool,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Outcome<T>> {
         let layers = self.layers(flags)?;
         let only_checks = sweep_flags::only_checks(&sweep, flags)?;
-        match sweep.prepare(layers, &flags.overrides, only_checks, &mut caller.warnings)? {
+        match sweep.prepare(layers, &flags.overrides, only_checks, warnings)? {
             Step::BePoint(config) => Ok(Outcome::Run(config)),
             Step::Print(text) => Ok(Outcome::Print(text)),
-            Step::Launch(launch) if caller.may_launch => {
-                terminal::warn(&caller.warnings);
+            Step::Launch(launch) if may_exit => {
+                terminal::warn(warnings);
                 terminal::exit(launch(&terminal::Terminal))
             }
             Step::Launch(_) => Err(Problem::unsupported("this program cannot run a sweep")

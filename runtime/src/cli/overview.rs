@@ -3,7 +3,7 @@
 use hyperconf_core::schema::Schema;
 use hyperconf_core::value::Value;
 
-use super::flags::{FLAGS, FlagKind, Flags, VERSION};
+use super::flags::{FLAGS, Flags, VERSION};
 use super::version;
 use super::words::Flag;
 use crate::cli_builder::Program;
@@ -12,7 +12,6 @@ use crate::load;
 
 pub(super) struct Overview<'a> {
     pub program: &'a Program,
-    pub name: String,
     pub doc: &'static str,
     pub sections: Vec<Section>,
     /// Each config group, with its options.
@@ -32,19 +31,13 @@ impl<'a> Overview<'a> {
         for file in given.files(program) {
             groups.append(&mut load::groups(schema, file));
         }
-        let mut options = Vec::new();
-        for (kind, flag) in &FLAGS {
-            if *kind != FlagKind::Preset || !program.presets.is_empty() {
-                options.push(flag);
-            }
-        }
+        let mut options = Vec::from_iter(FLAGS.iter().map(|(_, flag)| flag));
         let is_key = defaults.child(version::KEY).is_some();
         if !is_key && version::text(program, given, schema).is_some() {
             options.push(&VERSION);
         }
         Self {
             program,
-            name: version::program_name(program),
             doc: schema.doc(),
             sections: export::outline(schema, defaults),
             groups,

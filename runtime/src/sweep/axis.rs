@@ -17,15 +17,20 @@ pub(super) enum Values {
     Random(Interval),
 }
 
+/// What the value of an argument turns out to be.
+pub(super) enum Given {
+    Fixed(String),
+    Swept(Values),
+}
+
 /// Gives the names that `glob` picks among.
 type Choices<'a> = &'a dyn Fn() -> Vec<String>;
 
-/// Reads the value of an argument. `None` if it is just one value.
-pub(super) fn parse(text: &str, choices: Choices<'_>) -> Result<Option<Values>, Problem> {
+pub(super) fn parse(text: &str, choices: Choices<'_>) -> Result<Given, Problem> {
     match (&split(text)[..], call(text)) {
-        (_, Some(call)) => call.values(choices, 0).map(Some),
-        ([_], None) => Ok(None),
-        (items, None) => listed(items).map(Some),
+        (_, Some(call)) => call.values(choices, 0).map(Given::Swept),
+        ([_], None) => Ok(Given::Fixed(text.to_owned())),
+        (items, None) => listed(items).map(Given::Swept),
     }
 }
 

@@ -144,10 +144,8 @@ impl SweepFolder {
         let file = self.point(index).join(CONFIG);
         let record = records::read(&self.point(index).join(POINT))?;
         let positions: IndexMap<String, u16> = record.get("secrets")?.extract()?;
-        if positions
-            .values()
-            .any(|&it| secrets.get(it.into()).is_none())
-        {
+        let is_lacking = |position: &u16| secrets.get((*position).into()).is_none();
+        if positions.values().any(is_lacking) {
             let given = layers.clone().file_first(&file).load()?.encode();
             for (key, secret) in secrets::of(&given) {
                 if let Some(&position) = positions.get(&key) {

@@ -7,7 +7,7 @@ use hyperconf_core::key;
 use hyperconf_core::origin::{Medium, Origin};
 use hyperconf_core::schema::Schema;
 
-use super::axis::{self, Values};
+use super::axis::{self, Given, Values};
 use super::settings::SweepSettings;
 use crate::export::spell_argument;
 use crate::load::{FROM_SWEEP_FILE, assignment};
@@ -30,12 +30,6 @@ pub(super) struct Axis {
     /// Its position among the grid's arguments.
     argument: usize,
     dimension: usize,
-}
-
-/// What the text of an argument turns out to be.
-enum Given {
-    Fixed(String),
-    Swept(Values),
 }
 
 /// Gives the options of a config group.
@@ -226,8 +220,7 @@ fn read(
         }
         (options, _) => options,
     };
-    let values = axis::parse(text, &choices).map_err(|problem| problem.at(origin))?;
-    Ok(values.map_or_else(|| Given::Fixed(text.to_owned()), Given::Swept))
+    axis::parse(text, &choices).map_err(|problem| problem.at(origin))
 }
 
 /// For each argument that holds a value: its key, and where the value starts.

@@ -31,14 +31,11 @@ pub(super) struct SlurmSettings {
 impl SlurmSettings {
     /// As options of `sbatch`.
     pub(super) fn options(&self) -> Vec<String> {
+        let text = |word: &Option<SafeWord>| word.clone().map(|it| it.0);
         let minutes = self.time.map(|it| it.0.as_secs().div_ceil(60));
         let mut options = Vec::new();
-        options.extend(
-            self.partition
-                .iter()
-                .map(|it| format!("--partition={}", it.0)),
-        );
-        options.extend(self.account.iter().map(|it| format!("--account={}", it.0)));
+        options.extend(text(&self.partition).map(|it| format!("--partition={it}")));
+        options.extend(text(&self.account).map(|it| format!("--account={it}")));
         options.extend(minutes.map(|it| format!("--time={it}")));
         options.extend(self.memory.iter().map(|it| format!("--mem={}", it.0)));
         options.extend(self.cpus.map(|it| format!("--cpus-per-task={it}")));

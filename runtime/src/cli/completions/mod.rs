@@ -36,7 +36,7 @@ pub(super) fn script(shell: Shell, overview: &Overview<'_>) -> String {
             flags.push(flag.long.trim_end_matches("KEY").to_owned());
         }
     }
-    let name = &overview.name;
+    let name = &overview.program.name;
     let identifier = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let template = match shell {
         Shell::Bash => include_str!("script.bash"),
