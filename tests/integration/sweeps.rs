@@ -186,6 +186,44 @@ fn a_sweep_is_kept_in_a_file() {
 }
 
 #[test]
+fn an_escaped_comma_is_part_of_one_value() {
+    for (axis, expected) in [
+        (r"0\,1,2\,3", &["0,1", "2,3"][..]),
+        (r"a\,b", &["a,b"]),
+        (r"choice(a\,\ b, it's\,c)", &["a, b", "it's,c"]),
+        (r"'90s\,modern", &["'90s,modern"]),
+        (r"a\\,b", &[r"a\\", "b"]),
+        (r"'a\,b',c", &[r"a\,b", "c"]),
+        (r#""'90s",modern,'80s"#, &["'90s", "modern", "'80s"]),
+        ("a[", &["a["]),
+    ] {
+        let sweep = Sweep::from_args([format!("name={axis}")]);
+        let points = sweep.points(Train::loader()).unwrap();
+        assert!(axis.contains(r"\\") || points.warnings().is_empty());
+        let names = Vec::from_iter(points.map(|it| it.unwrap().name.clone()));
+        assert_eq!(names, expected, "{axis}");
+    }
+    assert_eq!(values(r"1\,2,3"), [Value::from("1,2"), Value::from(3)]);
+}
+
+#[test]
+fn an_open_quote_or_bracket_does_not_swallow_values_in_silence() {
+    for axis in [
+        "'90s,modern",
+        "'90s,'80s",
+        "\"a,b",
+        "a[,b",
+        "a,b{,c",
+        "(a,b",
+        "choice('a,b)",
+        "range(5",
+    ] {
+        let points = Sweep::from_args([format!("name={axis}")]).points(Train::loader());
+        assert_says(refused(points, ProblemKind::Syntax, ""), "is not closed");
+    }
+}
+
+#[test]
 fn a_comma_in_a_secret_makes_no_sweep() {
     let mut points = Sweep::from_args(["x=a,b(c)"])
         .points(One::<Secret<String>>::loader())

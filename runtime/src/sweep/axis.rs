@@ -5,6 +5,7 @@ use hyperconf_core::format::inline;
 use hyperconf_core::value::number;
 
 use super::range::{Interval, Range};
+use crate::export::spell_argument;
 
 #[rustfmt::skip]
 const FUNCTIONS: [&str; 7] = ["choice", "range", "glob", "interval", "log_uniform", "tag", "int"];
@@ -29,7 +30,7 @@ type Choices<'a> = &'a dyn Fn() -> Vec<String>;
 pub(super) fn parse(text: &str, choices: Choices<'_>) -> Result<Given, Problem> {
     match (&split(text)[..], call(text)) {
         (_, Some(call)) => call.values(choices, 0).map(Given::Swept),
-        ([_], None) => Ok(Given::Fixed(text.to_owned())),
+        ([_], None) => value(text).map(Given::Fixed),
         (items, None) => listed(items).map(Given::Swept),
     }
 }
@@ -38,17 +39,51 @@ fn invalid(message: impl Into<String>) -> Problem {
     Problem::new(ProblemKind::Syntax, message)
 }
 
-/// Splits at the commas that are outside quotes and brackets.
-fn split(mut text: &str) -> Vec<&str> {
+/// `text` with `_` in place of each character of `\,` and `\\`.
+fn hide_escapes(text: &str) -> String {
+    text.replace(r"\\", "__").replace(r"\,", "__")
+}
+
+/// Splits at the commas that are not escaped, and are outside quotes and brackets.
+fn split(text: &str) -> Vec<&str> {
+    let hidden = hide_escapes(text);
     let mut items = Vec::new();
+    let mut start = 0;
     loop {
-        let length = inline::item_length(text);
-        items.push(text[..length].trim());
-        match text.get(length + 1..) {
-            Some(rest) => text = rest.trim_start(),
+        let end = start + inline::item_length(&hidden[start..]);
+        items.push(text[start..end].trim());
+        match text.get(end + 1..) {
+            Some(rest) => start = text.len() - rest.trim_start().len(),
             None => return items,
         }
     }
+}
+
+/// One value of an axis, as the text of an argument.
+fn value(item: &str) -> Result<String, Problem> {
+    // The comma that is added here ends the item, unless a quote or a bracket is still open.
+    let is_open = inline::item_length(&format!("{item},")) > item.len();
+    let quote = item.chars().next().filter(|c| matches!(c, '\'' | '"'));
+    let is_half_quoted = quote.is_some_and(|quote| !item.trim_end().ends_with(quote));
+    let is_call = matches!(item.split_once('('), Some((name, _)) if FUNCTIONS.contains(&name));
+    let has_comma = hide_escapes(item).contains(',');
+    if (is_open && is_call) || ((is_open || is_half_quoted) && has_comma) {
+        let problem = invalid("a quote or a bracket is not closed");
+        return Err(problem.with_help("close it, or put each value in quotes"));
+    }
+    // An escape inside quotes or brackets is not the sweep's to read.
+    let is_escaped = item.contains(r"\,") && (is_open || inline::item_length(item) < item.len());
+    if !is_escaped {
+        return Ok(item.to_owned());
+    }
+    // As in Hydra, the value is text. It is quoted, so that its comma makes no list.
+    let mut text = String::new();
+    let mut chars = item.chars().peekable();
+    while let Some(c) = chars.next() {
+        let escaped = chars.next_if(|next| c == '\\' && r"\,()[]{}:= ".contains(*next));
+        text.push(escaped.unwrap_or(c));
+    }
+    Ok(spell_argument(&text.into()))
 }
 
 fn listed(items: &[&str]) -> Result<Values, Problem> {
@@ -58,8 +93,8 @@ fn listed(items: &[&str]) -> Result<Values, Problem> {
     } else if items.iter().any(|item| call(item).is_some()) {
         return Err(invalid("a function must be the whole axis").with_help(QUOTE_IT));
     }
-    let items = items.iter().map(|&item| item.to_owned());
-    Ok(Values::Listed(items.collect()))
+    let values: Result<_, _> = items.iter().map(|item| value(item)).collect();
+    values.map(Values::Listed)
 }
 
 struct Call<'a> {
