@@ -15,12 +15,18 @@ pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    // A link stays a link: it is the file behind it that is replaced.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let existing = fs::metadata(&target).ok();
-    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+    let existing = match fs::metadata(path) {
         // A pipe or a device must not be renamed over.
-        return fs::write(&target, text);
+        Ok(existing) if !existing.is_file() => return fs::write(path, text),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        existing => Some(existing?),
+    };
+    // A link stays a link, even if the file behind it does not exist yet.
+    // Links that form a loop have made `metadata` fail.
+    let mut target = path.to_owned();
+    while let Ok(link) = fs::read_link(&target) {
+        target.pop();
+        target.push(link);
     }
     // The temporary file is in the same folder, since a rename cannot cross file systems.
     let mut attempt = 0_u64;

@@ -356,7 +356,8 @@ pub trait Config: Setting {
 
     /// Writes [`to_text`](Self::to_text) to a file, whose extension gives the format.
     ///
-    /// It is atomic: a crash leaves the old file or the new one.
+    /// It is atomic: a crash leaves the old file or the new one. A symbolic link stays, and
+    /// the file that it names is written, or created.
     ///
     /// ```
     /// # use hyperconf::Config;

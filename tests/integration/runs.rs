@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use hyperconf::run::{GpuIds, Layout};
-use hyperconf::{Config, ProblemKind};
+use hyperconf::run::{GpuIds, Layout, tree};
+use hyperconf::{Config, ProblemKind, Secret, Value};
 
 use crate::support::*;
 
@@ -492,4 +492,57 @@ fn gpu_ids_apply_to_the_program_by_one_exec() {
         complaint(start(&root, &["gpus=1", "-c", "-"]).stdin(Stdio::null())),
         "piped input",
     );
+}
+
+#[test]
+fn the_tree_escapes_control_characters() {
+    let config = yaml::<Value>(r#"{"a\tb": {name: "\e[2J\nlr: 1"}, path: 'C:\x'}"#).unwrap();
+    assert_eq!(
+        tree(&config).unwrap(),
+        "  a\\tb:[\n    name: \\u{1b}[2J\\nlr: 1\n  ]\n  path: C:\\x\n"
+    );
+    assert_eq!(tree(&Value::from("a\rb")).unwrap(), "  a\\rb\n");
+}
+
+#[test]
+fn a_snapshot_with_an_optional_secret_is_compared_on_resuming() {
+    let root = Folder::with(&[]);
+    let with = |text| argument::<Option<Secret<String>>>(text).map(|x| One { x });
+    layout(&root).create(&with("hunter2").unwrap()).unwrap();
+    let changes = |text| {
+        let run = layout(&root).resume(&with(text).unwrap()).unwrap();
+        run.changes().unwrap().differences().len()
+    };
+    assert_eq!((changes("hunter2"), changes("null")), (0, 1));
+
+    let file = layout(&root).snapshots().unwrap()[0].config_file();
+    let again = One::loader().file(file).args(["x=hunter2"]).load();
+    assert_eq!(with("hunter2").unwrap(), again.unwrap().into_inner());
+}
+
+#[test]
+#[cfg(unix)]
+fn saving_through_a_dangling_link_creates_its_target() {
+    use std::os::unix::fs::symlink;
+
+    let root = Folder::with(&[("real/other", "")]);
+    for (target, link) in [
+        ("real/second.yaml", "first.yaml"),
+        ("config.yaml", "real/second.yaml"),
+        ("absent/config.yaml", "lost.yaml"),
+        ("loop.yaml", "loop.yaml"),
+    ] {
+        symlink(target, root.path(link)).unwrap();
+    }
+    Train::default().save(root.path("first.yaml")).unwrap();
+    assert_eq!(
+        Train::from_file(root.path("real/config.yaml")).unwrap(),
+        Train::default()
+    );
+    for link in ["lost.yaml", "loop.yaml"] {
+        refused(Train::default().save(root.path(link)), ProblemKind::Io, "");
+    }
+    for link in ["first.yaml", "real/second.yaml", "lost.yaml", "loop.yaml"] {
+        assert!(root.path(link).is_symlink(), "{link}");
+    }
 }

@@ -1,13 +1,13 @@
 //! A config as the indented tree that BasicSR logs.
 
-use std::fmt::Write;
-
 use hyperconf_core::error::Result;
+use hyperconf_core::origin::printable;
 use hyperconf_core::value::{Value, python};
 
 use crate::config::Config;
 
-/// Spells a config for a log, as BasicSR's `dict2str` does. Secrets are masked.
+/// Spells a config for a log, as BasicSR's `dict2str` does. Secrets are masked, and
+/// control characters are escaped.
 ///
 /// ```
 /// use hyperconf::{Config, Format, Value};
@@ -22,26 +22,25 @@ use crate::config::Config;
 ///
 /// As [`Config::to_value`].
 pub fn tree(config: &impl Config) -> Result<String> {
-    let (config, mut text) = (config.to_value()?, String::new());
-    // Writing to a string cannot fail.
-    let _ = match config.as_map() {
-        Some(_) => branch(&mut text, &config, 2),
-        None => writeln!(text, "  {}", python::str(config.view())),
-    };
-    Ok(text)
+    let config = config.to_value()?;
+    let mut lines = Vec::new();
+    match config.as_map() {
+        Some(_) => branch(&mut lines, &config, "  "),
+        None => lines.push(format!("  {}", python::str(config.view()))),
+    }
+    Ok(lines.iter().map(|line| printable(line) + "\n").collect())
 }
 
-fn branch(out: &mut String, map: &Value, indent: usize) -> std::fmt::Result {
+fn branch(lines: &mut Vec<String>, map: &Value, indent: &str) {
     for (key, value) in map.as_map().into_iter().flatten() {
-        write!(out, "{:indent$}{}:", "", python::str(key.view()))?;
-        out.extend(value.tag().into_iter().flat_map(|tag| [" ", tag]));
+        let tag = value.tag().map_or(String::new(), |tag| format!(" {tag}"));
+        let start = format!("{indent}{}:{tag}", python::str(key.view()));
         if value.as_map().is_some() {
-            out.push_str("[\n");
-            branch(out, value, indent + 2)?;
-            writeln!(out, "{:indent$}]", "")?;
+            lines.push(start + "[");
+            branch(lines, value, &format!("{indent}  "));
+            lines.push(format!("{indent}]"));
         } else {
-            writeln!(out, " {}", python::str(value.view()))?;
+            lines.push(format!("{start} {}", python::str(value.view())));
         }
     }
-    Ok(())
 }
