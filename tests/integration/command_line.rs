@@ -365,6 +365,11 @@ fn version_gives_way_to_an_untyped_key_or_a_group_that_exists() {
         true
     );
     refused(run(untyped("incomplete.yaml"), "--version"), Missing, "lr");
+    assert!(run(untyped("with.yaml"), "stray --version").is_err());
+    assert_eq!(
+        printed(cli::<Value>().version("7"), "--version"),
+        "serve 7\n"
+    );
     assert!(!printed(untyped("with.yaml"), "--help").contains("--version"));
     for name in ["without.yaml", "absent.yaml"] {
         assert_eq!(printed(untyped(name), "--version"), "serve 7\n");
@@ -381,4 +386,39 @@ fn version_is_no_flag_when_none_is_known() {
     let cli = || cli::<Value>().loader(Value::loader().text("lr: 1", Format::Yaml));
     refused(run(cli(), "--version"), UnknownKey, "version");
     assert!(!printed(cli(), "--help").contains("--version"));
+}
+
+#[test]
+fn try_parse_keeps_the_warnings_of_what_it_prints() {
+    for line in ["--check", "--print-config", "-m --check", "-m --dry-run"] {
+        let text = printed(cli::<Train>(), &format!("{line} --lenient stepz=1"));
+        assert!(text.starts_with("# warning: unknown key `stepz`"), "{text}");
+    }
+    let text = printed(cli::<Train>(), "--print-config --lenient stepz=1");
+    assert_eq!(yaml::<Train>(&text).unwrap(), Train::default());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_attached_path_need_not_be_utf8() {
+    use std::ffi::{OsStr, OsString};
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = Folder::with(&[]);
+    let path = folder.path("").join(OsStr::from_bytes(b"caf\xe9=.yaml"));
+    let attached = |flag: &str| OsString::from_iter([flag.as_ref(), path.as_os_str()]);
+    std::fs::write(&path, "x: 7").unwrap();
+    for flag in ["--config=", "-c="] {
+        let outcome = cli::<One<u8>>().try_parse([attached(flag)]).unwrap();
+        assert!(matches!(outcome, Outcome::Run(one) if one.x == 7));
+    }
+    std::fs::write(&path, "axes: {x: [1, 2]}").unwrap();
+    let outcome = cli::<One<u8>>().try_parse([attached("--sweep="), "--check".into()]);
+    assert_says(format!("{:?}", outcome.unwrap()), "2 points");
+
+    // These are kept as text, so they are refused and not altered.
+    for flag in ["--sweep-dir=", "--x="] {
+        let outcome = cli::<One<String>>().try_parse(["-m".into(), attached(flag)]);
+        assert_says(outcome.unwrap_err().to_string(), "not valid Unicode");
+    }
 }

@@ -237,6 +237,7 @@ fn a_printed_slurm_script_holds_no_value_as_code() {
     );
     assert_eq!(options[8], "--array=0-1%4");
     assert!(!text.contains("$(id)"));
+    assert_says(&text, r"5 points, in it's\n$(touch\tbroken)");
 
     for (script, task) in [("array-3.sh", "1"), ("array-0.sh", "1")] {
         let mut shell = Command::new("sh");
@@ -286,4 +287,32 @@ fn version_1_of_a_sweeps_folder_resumes() {
         (Some(0), vec![11])
     );
     assert_says(read(&root, "s/1/output.log"), "note= token=Some(3) gpu=4");
+}
+
+#[test]
+fn a_program_prints_twenty_warnings_and_counts_the_rest() {
+    let keys = String::from_iter((0..25).map(|number| format!("key{number}: 1\n")));
+    let root = Folder::with(&[("many.yaml", &keys)]);
+    for mode in ["--check", "-m"] {
+        let (code, text) = run(&root, &format!("-c many.yaml --lenient n=1 {mode}"));
+        assert_eq!((code, text.matches("warning:").count()), (Some(0), 20));
+        assert_says(text, "... and 5 more, 25 in all\n");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_sweep_resumes_from_a_folder_whose_name_is_not_utf8() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    let root = Folder::with(&[]);
+    run(&root, "-m n=0,1 fails=1 --sweep-dir s");
+    let moved = root.path("").join(OsStr::from_bytes(b"caf\xe9"));
+    fs::rename(root.path("s"), moved).unwrap();
+    root.write("mended", "");
+    let mut resume = launcher(&root, "--jobs 1");
+    resume.arg(OsStr::from_bytes(b"--resume-sweep=caf\xe9"));
+    let (code, text) = finish(resume.spawn().unwrap());
+    assert_eq!((code, starts(&root)), (Some(0), vec![0, 1, 1]), "{text}");
 }

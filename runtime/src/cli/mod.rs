@@ -32,12 +32,13 @@ use crate::sweep::request::{Step, SweepRequest};
 pub enum Outcome<T> {
     /// To do its work, with this config.
     Run(Loaded<T>),
-    /// To print this text and stop, as for `--help` or `--print-config`.
+    /// To print this text and stop, as for `--help` or `--print-config`. If loading the config
+    /// gave warnings, the text starts with them, as `#` comments.
     Print(String),
 }
 
 impl<T: Config> Cli<T> {
-    /// Reads the program's arguments, and prints any warnings.
+    /// Reads the program's arguments, and prints the first twenty warnings.
     ///
     /// For `--help` and its like it prints and exits with 0. For bad input it prints the problems
     /// and exits with 2. For a sweep it starts this program again for each point, and then exits.
@@ -82,7 +83,17 @@ impl<T: Config> Cli<T> {
     /// listed here, but only [`parse`](Self::parse) can run one.
     pub fn try_parse(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome<T>> {
         let arguments = arguments.into_iter().map(|it| it.as_ref().to_owned());
-        self.respond((1..).zip(arguments).collect(), false, &mut Vec::new())
+        let mut warnings = Vec::new();
+        let mut outcome = self.respond((1..).zip(arguments).collect(), false, &mut warnings)?;
+        if let Outcome::Print(text) = &mut outcome {
+            // As comments, they leave a printed config fit to be loaded.
+            let mut comments = String::new();
+            terminal::list_warnings(&warnings, &mut |warning| {
+                comments += &format!("# {}\n", warning.to_string().replace('\n', "\n# "));
+            });
+            text.insert_str(0, &comments);
+        }
+        Ok(outcome)
     }
 
     /// With `may_exit`, a sweep is launched, and the process then exits.

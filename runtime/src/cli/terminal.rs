@@ -5,6 +5,9 @@ use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 
 use hyperconf_core::error::{Problem, ProblemKind, Result};
 
+/// How many warnings are shown before the rest are only counted, as for errors.
+const MOST_WARNINGS: usize = 20;
+
 /// The width to wrap help to. It has a maximum, since long lines are hard to read.
 pub(super) fn width() -> usize {
     let given = std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok());
@@ -23,10 +26,22 @@ fn report(message: &dyn Display) {
     let _ = stderr().write_all(text.as_bytes());
 }
 
-pub(super) fn warn(warnings: &[Problem]) {
-    for warning in warnings {
-        report(warning);
+/// Gives `show` the first warnings, and then the count of any others.
+pub(super) fn list_warnings(warnings: &[Problem], show: &mut dyn FnMut(&dyn Display)) {
+    let all = warnings.len();
+    for warning in &warnings[..all.min(MOST_WARNINGS)] {
+        show(warning);
     }
+    if all > MOST_WARNINGS {
+        show(&format!(
+            "... and {} more, {all} in all",
+            all - MOST_WARNINGS
+        ));
+    }
+}
+
+pub(super) fn warn(warnings: &[Problem]) {
+    list_warnings(warnings, &mut report);
 }
 
 pub(super) fn print(text: &str) -> Result<()> {

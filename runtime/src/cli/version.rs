@@ -25,10 +25,11 @@ pub(super) fn is_closed(schema: &'static Schema) -> bool {
     matches!(schema.core().section(), Some(record) if record.extra_values().is_none())
 }
 
-/// Whether a load failed because it has no such key, or because its layers cannot be read.
+/// Whether a load failed because it has no such key, or because its files cannot be read.
 pub(super) fn is_no_key(error: &Error) -> bool {
     error.problems().iter().any(|it| match it.kind() {
         ProblemKind::UnknownKey => it.key() == Some(KEY),
-        kind => matches!(kind, ProblemKind::Io | ProblemKind::Syntax),
+        ProblemKind::Syntax => it.origin().and_then(|it| it.argument()).is_none(),
+        kind => kind == ProblemKind::Io,
     })
 }

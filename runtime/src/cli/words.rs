@@ -52,11 +52,11 @@ pub(super) struct Word {
 
 impl Word {
     pub fn new((number, whole): (usize, OsString)) -> Self {
-        let text = whole.to_string_lossy();
-        let (name, attached) = match text.split_once('=') {
-            Some((name, value)) => (name.to_owned(), Some(value.into())),
-            None => (text.into_owned(), None),
+        let (name, attached) = match split(&whole) {
+            Some((name, value)) => (name, Some(value.to_owned())),
+            None => (&*whole, None),
         };
+        let name = name.to_string_lossy().into_owned();
         Self {
             number,
             whole,
@@ -77,6 +77,23 @@ impl Word {
     pub fn origin(&self, text: &str) -> Origin {
         Origin::whole(Medium::Argument(self.number), text.to_owned())
     }
+}
+
+/// Splits the bytes, since the value may be a path that is not UTF-8.
+#[cfg(unix)]
+fn split(argument: &OsStr) -> Option<(&OsStr, &OsStr)> {
+    use std::os::unix::ffi::OsStrExt;
+
+    let mut parts = argument.as_bytes().splitn(2, |&byte| byte == b'=');
+    let name = OsStr::from_bytes(parts.next()?);
+    Some((name, OsStr::from_bytes(parts.next()?)))
+}
+
+/// An argument that is not Unicode stays whole. It is then no flag, and is refused.
+#[cfg(not(unix))]
+fn split(argument: &OsStr) -> Option<(&OsStr, &OsStr)> {
+    let (name, value) = argument.to_str()?.split_once('=')?;
+    Some((name.as_ref(), value.as_ref()))
 }
 
 pub(super) fn is_no_long_flag(argument: &OsStr) -> bool {

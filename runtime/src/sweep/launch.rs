@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use hyperconf_core::error::Result;
+use hyperconf_core::origin::printable;
 
 use super::folder::{Status, SweepFolder};
 use super::secrets::Secrets;
@@ -84,9 +85,10 @@ pub(super) fn results(folder: &SweepFolder) -> Result<(String, bool)> {
     Ok((text, succeeded == folder.count))
 }
 
-/// `path` for a message: relative, if it is below the working directory.
+/// `path` for a message: relative if it is below the working directory, and with control
+/// characters escaped.
 pub(super) fn shown(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let relative = path.strip_prefix(&here).ok().filter(|_| path != here);
-    relative.unwrap_or(path).display().to_string()
+    printable(&relative.unwrap_or(path).to_string_lossy())
 }
