@@ -1,55 +1,31 @@
 //! `strftime` in UTC, which every node of a cluster agrees on.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-/// From the weekday of 1 January 1970.
-const WEEKDAYS: [&str; 7] = [
-    "Thursday",
-    "Friday",
-    "Saturday",
-    "Sunday",
-    "Monday",
-    "Tuesday",
-    "Wednesday",
-];
+const MONTHS: &str =
+    "January February March April May June July August September October November December";
+/// 1 January 1970 was a Thursday.
+const WEEKDAYS: &str = "Thursday Friday Saturday Sunday Monday Tuesday Wednesday";
+
+/// The time since 1970.
+pub fn now() -> Duration {
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+}
 
 /// Formats a time since 1970, or gives the directive that is not supported.
 pub fn format(time: Duration, pattern: &str) -> Result<String, String> {
     let (days, second) = (time.as_secs() / 86_400, time.as_secs() % 86_400);
-    let (year, day_of_year) = split(
-        days,
-        (1970..).map(|year| (year, 365 + u64::from(is_leap(year)))),
-    );
-    let lengths = [
-        31,
-        28 + u64::from(is_leap(year)),
-        31,
-        30,
-        31,
-        30,
-        31,
-        31,
-        30,
-        31,
-        30,
-        31,
-    ];
-    let (month, day) = split(day_of_year, (0..).zip(lengths));
-    let (month_name, weekday) = (MONTHS[month as usize], WEEKDAYS[(days % 7) as usize]);
+    let (year, day_of_year) = split(days, 1970, &|year| 365 + u64::from(is_leap(year)));
+    let (month, day) = split(day_of_year, 0, &|month| match month {
+        1 => 28 + u64::from(is_leap(year)),
+        3 | 5 | 8 | 10 => 30,
+        _ => 31,
+    });
+    let name =
+        |names: &'static str, index| names.split(' ').nth(index as usize).unwrap_or_default();
+    let (month_name, weekday) = (name(MONTHS, month), name(WEEKDAYS, days % 7));
 
     let mut text = String::new();
     let mut chars = pattern.chars();
@@ -86,15 +62,13 @@ fn is_leap(year: u64) -> bool {
     year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400))
 }
 
-/// The period that day number `days` falls in, and its number within that period.
-fn split(mut days: u64, periods: impl Iterator<Item = (u64, u64)>) -> (u64, u64) {
-    for (period, length) in periods {
-        if days < length {
-            return (period, days);
-        }
-        days -= length;
+/// Counts `days` from the start of a year or a month. Gives the one that they end in, and the days left.
+fn split(mut days: u64, mut period: u64, length: &dyn Fn(u64) -> u64) -> (u64, u64) {
+    while days >= length(period) {
+        days -= length(period);
+        period += 1;
     }
-    (0, days)
+    (period, days)
 }
 
 #[cfg(test)]

@@ -23,13 +23,20 @@ impl Segment {
 pub struct KeyPath(pub Vec<Segment>);
 
 impl KeyPath {
-    /// Joins a field's key, or a tuple's position.
-    pub fn join_key_or_index(mut self, key: &str) -> Self {
-        self.0.push(
-            key.parse()
-                .map_or_else(|_| Segment::Key(key.to_owned()), Segment::Index),
-        );
+    /// Adds keys, of which a number stands for a position.
+    pub fn join(mut self, keys: &[impl AsRef<str>]) -> Self {
+        for key in keys {
+            self.0.push(match key.as_ref().parse() {
+                Ok(index) => Segment::Index(index),
+                Err(_) => Segment::Key(key.as_ref().to_owned()),
+            });
+        }
         self
+    }
+
+    /// Its steps, with positions as their digits.
+    pub fn keys(&self) -> Vec<String> {
+        self.0.iter().cloned().map(Segment::into_key).collect()
     }
 
     /// Whether one of the two paths leads to, or into, the other.
@@ -74,8 +81,8 @@ fn is_bare(c: char) -> bool {
 
 /// Reads the key path at the start of `text`, and gives its length in bytes.
 ///
-/// Only `[0]` is a position for certain. `dims.0` comes back as a key, since only
-/// the value that it is applied to can tell it from a map's key `0`.
+/// `dims[0]` gives a position, but `dims.0` gives a key: without the value, it is not known
+/// whether `dims` is a list or a map.
 pub fn scan(text: &str) -> Option<(Vec<Segment>, usize)> {
     scan_with(text, is_bare)
 }
@@ -113,7 +120,7 @@ pub(crate) fn scan_with(text: &str, bare: fn(char) -> bool) -> Option<(Vec<Segme
 /// The keys of `text`, with positions as their digits, if all of it is a key path.
 pub fn parse(text: &str) -> Option<Vec<String>> {
     let (segments, length) = scan(text)?;
-    (length == text.len()).then(|| segments.into_iter().map(Segment::into_key).collect())
+    (length == text.len()).then(|| KeyPath(segments).keys())
 }
 
 fn scan_key(text: &str, bare: fn(char) -> bool) -> Option<(String, &str)> {
@@ -167,7 +174,7 @@ impl<'a> Trail<'a> {
         self.step(Step::Index(index))
     }
 
-    /// Steps to a key that takes work to spell.
+    /// Steps to a key that is turned into text only if a problem needs it.
     #[inline]
     pub fn deferred(&'a self, key: &'a dyn Fn() -> String) -> Self {
         self.step(Step::Deferred(key))
@@ -200,7 +207,7 @@ impl<'a> Trail<'a> {
                 Step::Key(key) => segments.push(Segment::Key(key.to_owned())),
                 Step::Index(index) => segments.push(Segment::Index(index)),
                 Step::Deferred(key) => segments.push(Segment::Key(key())),
-                Step::Along(path) => segments.extend(path.0.iter().rev().cloned()),
+                Step::Along(path) => path.0.iter().rev().for_each(|it| segments.push(it.clone())),
             }
             trail = parent;
         }

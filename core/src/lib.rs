@@ -20,4 +20,5 @@ pub mod proof;
 pub mod rules;
 pub mod schema;
 pub mod setting;
+pub mod sort;
 pub mod value;

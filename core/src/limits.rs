@@ -3,7 +3,7 @@
 /// How large an input may be before it is refused.
 ///
 /// The defaults are thousands of times what real config files need. Raise one
-/// through [`Loader::limits`](crate::Loader::limits).
+/// through `Loader::limits`. An input past a limit is an error that names the limit.
 ///
 /// ```
 /// use hyperconf::{Config, Format, Limits, Value};

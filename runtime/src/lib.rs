@@ -27,6 +27,7 @@
 //! # Ok::<(), hyperconf::Error>(())
 //! ```
 
+mod arguments;
 mod atomic_write;
 #[cfg(feature = "cli")]
 mod cli;
@@ -36,6 +37,8 @@ mod config;
 #[cfg(feature = "data")]
 pub mod data;
 mod export;
+mod files;
+mod hydra;
 mod load;
 mod locked;
 #[cfg(feature = "derive")]
@@ -66,5 +69,7 @@ pub use crate::cli::Outcome;
 pub use crate::cli_builder::{Cli, IntoConfig};
 pub use crate::config::Config;
 pub use crate::export::{Diff, Difference, Flat, FlatOptions};
+#[cfg(feature = "cli")]
+pub use crate::export::{json_schema, template};
 pub use crate::load::{Loaded, Loader, Source};
 pub use crate::locked::Locked;

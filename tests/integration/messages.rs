@@ -1,18 +1,44 @@
 //! Whole messages, so that their wording gets reviewed.
 
+use std::error::Error as _;
+use std::io;
+use std::panic::RefUnwindSafe;
+
 use hyperconf::{Config, Format, Value};
 use insta::assert_snapshot;
 
 use crate::support::*;
 
 #[test]
-fn an_error_can_cross_threads_and_reads_the_same_in_debug() {
-    fn shareable<E: std::error::Error + Send + Sync + 'static>(error: E) -> E {
+fn an_error_can_cross_threads_and_reads_well_from_main() {
+    fn shareable<E: std::error::Error + Send + Sync + RefUnwindSafe + 'static>(error: E) -> E {
         error
     }
     let error = shareable(Train::from_args(["lr=fast"]).unwrap_err());
-    assert_eq!(format!("{error:?}"), error.to_string());
-    assert_eq!(format!("{error:#?}"), error.to_string());
+    // The standard library prints a failed `main` in this way.
+    assert_eq!(
+        format!("Error: {error:?}"),
+        "Error: `lr` must be a number\n --> argument 1: lr=fast"
+    );
+    assert_eq!(format!("{error:#?}"), format!("{error:?}"));
+}
+
+#[test]
+fn the_source_of_an_error_is_its_io_error() {
+    let kind = |error: hyperconf::Error| Some(error.source()?.downcast_ref::<io::Error>()?.kind());
+    let folder = Folder::with(&[("a.yaml", "lr: fast")]);
+    let absent = folder.path("no/such.yaml");
+    for error in [
+        Train::from_file(&absent).unwrap_err(),
+        Train::default().save(&absent).unwrap_err(),
+        Train::loader().check_folder(&absent).unwrap_err(),
+    ] {
+        assert_eq!(kind(error), Some(io::ErrorKind::NotFound));
+    }
+    assert_eq!(
+        kind(Train::from_file(folder.path("a.yaml")).unwrap_err()),
+        None
+    );
 }
 
 #[test]

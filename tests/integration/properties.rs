@@ -360,7 +360,7 @@ fn json_is_read_as_serde_json_reads_it() {
     assert!((300..5000).contains(&accepted.get()), "{accepted:?}");
 }
 
-/// The merge takes shortcuts through a section with all its keys in order, and through a load with no reference.
+/// The merge's shortcut takes a section whose keys are all there in order, in a load with no reference.
 #[test]
 fn neither_the_order_of_keys_nor_a_reference_elsewhere_changes_a_load() {
     const KEYS: [&str; 6] = ["hidden", "dims", "note", "limit", "path", "eval"];

@@ -36,7 +36,7 @@ fn encodings_line_endings_and_extensions_change_nothing() {
             text.replace('\n', "\r").into(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(&windows, u16::to_le_bytes),
+            utf16(&format!("\u{feff}{windows}"), u16::to_le_bytes),
         ];
         for (index, bytes) in forms.into_iter().enumerate() {
             let path = folder.write(&format!("a.{}", extension.to_uppercase()), bytes);
@@ -47,6 +47,31 @@ fn encodings_line_endings_and_extensions_change_nothing() {
             );
         }
     }
+}
+
+#[test]
+fn other_encodings_are_refused_by_name() {
+    let (folder, text) = (Folder::with(&[]), "name: café");
+    let refusal = |bytes: Vec<u8>| {
+        Value::from_file(folder.write("a.yaml", bytes))
+            .unwrap_err()
+            .to_string()
+    };
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let unmarked = text.encode_utf16().flat_map(unit).collect();
+        assert_says(refusal(unmarked), "UTF-16 with no byte order mark");
+    }
+    for unit in [u32::to_le_bytes, u32::to_be_bytes] {
+        let marked = format!("\u{feff}{text}");
+        assert_says(
+            refusal(marked.chars().map(u32::from).flat_map(unit).collect()),
+            "UTF-32",
+        );
+    }
+    assert_says(
+        refusal(b"\xff\xfea\0:\0 \0\x3d\xd8".to_vec()),
+        "is not UTF-16LE",
+    );
 }
 
 #[test]

@@ -70,3 +70,49 @@ fn equality_ignores_order_and_spelling_but_not_types_or_tags() {
         1
     );
 }
+
+#[test]
+fn editing_keeps_the_order_and_the_origins() {
+    let mut config: Value = yaml("learning_rate: fast\nsteps: 5\ntags: [a, b, c]\nmodel:").unwrap();
+    let copy = config.clone();
+    let lr = config.remove("learning_rate").unwrap();
+    assert_eq!(config.insert("lr", lr).unwrap(), None);
+    assert_eq!(config.insert("steps", 6).unwrap().unwrap(), 5);
+    assert_eq!(config.insert("model.hidden", 8).unwrap(), None);
+    assert_eq!(config.remove("tags[1]").unwrap(), "b");
+    *config.get_mut("tags.1").unwrap() = "d".into();
+    assert_eq!(
+        config.to_string(),
+        "{steps: 6, tags: [a, d], model: {hidden: 8}, lr: fast}"
+    );
+    assert_eq!(copy["tags"][2], "c");
+    assert_says(
+        config.extract::<Train>().unwrap_err().to_string(),
+        "<text>:1:16",
+    );
+
+    for (_, value) in config.entries_mut().unwrap() {
+        *value = 0.into();
+    }
+    assert_eq!(config.to_string(), "{steps: 0, tags: 0, model: 0, lr: 0}");
+}
+
+#[test]
+fn a_failed_edit_names_the_key_and_changes_nothing() {
+    let mut config: Value = yaml("{steps: 5, tags: [a], model: null}").unwrap();
+    let before = config.clone();
+    for (error, words) in [
+        (config.get_mut("stesp").map(drop), "did you mean `steps`?"),
+        (config.get_mut("model.hidden").map(drop), "`model` is null"),
+        (config.remove("tags[1]").map(drop), "`tags` has 1 item"),
+        (
+            config.insert("tags[1].a", 1).map(drop),
+            "unknown key `tags[1]`",
+        ),
+        (config.insert("steps.a", 1).map(drop), "`steps` is a number"),
+        (config.insert("", 1).map(drop), "is not a key path"),
+    ] {
+        assert_says(error.unwrap_err().to_string(), words);
+    }
+    assert_eq!(config, before);
+}

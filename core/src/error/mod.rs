@@ -8,7 +8,7 @@ use std::fmt;
 
 pub use problem::{Problem, ProblemKind, Severity};
 
-use crate::origin::Medium;
+use crate::origin::{Medium, Origin};
 
 /// The result of a call that makes, changes or writes a config.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -64,6 +64,11 @@ impl Error {
     }
 
     #[doc(hidden)]
+    pub fn map(self, change: &dyn Fn(Problem) -> Problem) -> Self {
+        Self::new(self.problems.into_iter().map(change).collect())
+    }
+
+    #[doc(hidden)]
     pub fn into_problems(self) -> Vec<Problem> {
         self.problems
     }
@@ -71,25 +76,28 @@ impl Error {
 
 /// Puts problems in reading order: by source, then by position.
 pub(crate) fn sort(problems: &mut [Problem]) {
-    let mut documents = Vec::new();
-    problems.sort_by_cached_key(|problem| {
-        let Some((document, span)) = problem.origin().and_then(|origin| origin.span()) else {
-            return (3, 0, 0);
-        };
-        match document.medium {
+    // Files keep the order in which they first have a problem.
+    let mut files = Vec::new();
+    for problem in problems.iter() {
+        let file = problem.origin().and_then(Origin::document);
+        let file = file.filter(|it| it.has_lines());
+        files.extend(
+            file.map(std::ptr::from_ref)
+                .filter(|it| !files.contains(it)),
+        );
+    }
+    let rank = |problem: &Problem| match problem.origin().and_then(Origin::span) {
+        None => (3, 0, 0),
+        Some((document, span)) => match document.medium {
             Medium::Argument(number) => (2, number, span.start),
             Medium::Variable(_) | Medium::Preset(_) => (1, 0, 0),
             Medium::File(_) | Medium::Text(_) => {
-                let address = std::ptr::from_ref(document);
-                let known = documents.iter().position(|&other| other == address);
-                let rank = known.unwrap_or_else(|| {
-                    documents.push(address);
-                    documents.len() - 1
-                });
-                (0, rank, span.start)
+                let file = files.iter().position(|&it| std::ptr::eq(it, document));
+                (0, file.unwrap_or(0), span.start)
             }
-        }
-    });
+        },
+    };
+    crate::sort::by(problems, &|a, b| rank(a).cmp(&rank(b)));
 }
 
 impl From<Problem> for Error {

@@ -107,7 +107,7 @@ impl Problem {
         Some(self.0.key.as_str()).filter(|key| !key.is_empty())
     }
 
-    /// Where the culprit was written, if it was written anywhere.
+    /// Where the mistake was written, if it was written anywhere.
     pub fn origin(&self) -> Option<&Origin> {
         self.0.origin.as_ref()
     }
@@ -150,6 +150,7 @@ impl Problem {
     }
 
     /// The problem that `action`, such as "create", failed on `path`.
+    #[doc(hidden)]
     pub fn io(action: &str, path: &Path, error: io::Error) -> Self {
         let message = format!("cannot {action} `{}`: {error}", path.display());
         Self::new(ProblemKind::Io, message).caused_by(error)
@@ -224,8 +225,8 @@ impl Problem {
     }
 
     #[doc(hidden)]
-    pub fn maybe_help(mut self, help: Option<String>) -> Self {
-        self.0.help = help.or(self.0.help);
+    pub fn maybe_help(mut self, help: Option<impl Into<String>>) -> Self {
+        self.0.help = help.map(Into::into).or(self.0.help);
         self
     }
 
@@ -255,19 +256,29 @@ impl Problem {
         self
     }
 
+    /// Hides what follows any of `keys` in each text that it quotes.
+    #[doc(hidden)]
+    pub fn conceal_after(&self, keys: &[&'static str]) {
+        self.0.origin.iter().for_each(|it| it.conceal_after(keys));
+        for (_, origin) in &self.0.notes {
+            origin.iter().for_each(|it| it.conceal_after(keys));
+        }
+    }
+
     /// Drops the parts that may quote a value.
-    pub(crate) fn forget_values(&mut self) {
+    pub(crate) fn without_values(mut self) -> Self {
         if self.0.kind != ProblemKind::UnknownKey {
             self.0.help = None;
         }
         self.0.notes.clear();
+        self
     }
 
     /// Whether it says the same as `other`, as when a base is included twice.
     pub(crate) fn repeats(&self, other: &Self) -> bool {
         let places = self.origin().zip(other.origin());
         self.0.message == other.0.message
-            && places.is_some_and(|(a, b)| a.span().is_some() && a.is_same_place(b))
+            && places.is_some_and(|(a, b)| a.is_written() && a.is_same_place(b))
     }
 
     #[doc(hidden)]
@@ -281,11 +292,5 @@ impl Problem {
             Some(help) => format!("{} ({help})", self.0.message),
             None => self.0.message.clone(),
         }
-    }
-
-    /// Every place that printing this problem quotes.
-    pub(crate) fn origins(&self) -> impl Iterator<Item = &Origin> {
-        let of_notes = self.notes().filter_map(|(_, origin)| origin);
-        self.0.origin.iter().chain(of_notes)
     }
 }

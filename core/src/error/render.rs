@@ -76,7 +76,7 @@ fn problem(f: &mut Formatter<'_>, problem: &Details, palette: &Palette) -> Resul
     let message = shown(&problem.message);
     write!(f, "{severity}{title}{reset}{bold}: {message}{reset}")?;
 
-    let origin = problem.origin.as_ref().filter(|it| it.span().is_some());
+    let origin = problem.origin.as_ref().filter(|it| it.is_written());
     let excerpt = origin.and_then(|origin| origin.excerpt());
     let digits = excerpt.as_ref().map(|it| it.line_number.to_string().len());
     let indent = " ".repeat(digits.unwrap_or(1));
@@ -86,9 +86,9 @@ fn problem(f: &mut Formatter<'_>, problem: &Details, palette: &Palette) -> Resul
 
     let mut help = problem.help.as_deref().map(shown);
     if let Some(excerpt) = excerpt {
-        let line = [&*excerpt.before, &excerpt.culprit, &excerpt.after].concat();
+        let line = [&*excerpt.before, &excerpt.marked, &excerpt.after].concat();
         let gap = " ".repeat(excerpt.before.width());
-        let carets = "^".repeat(excerpt.culprit.width().max(1));
+        let carets = "^".repeat(excerpt.marked.width().max(1));
         let label = help.take().map(|it| format!(" {it}")).unwrap_or_default();
         write!(f, "\n{indent} {margin}|{reset}")?;
         write!(f, "\n{margin}{} |{reset} {line}", excerpt.line_number)?;

@@ -6,61 +6,60 @@ const LONGEST_NAME: usize = 100;
 const MOST_LISTED: usize = 12;
 
 /// A name without what people vary: letter case, `-` and `_`.
-pub(crate) fn fold(name: &str) -> String {
-    let letters = name.chars().filter(|c| !matches!(c, '-' | '_'));
-    letters.flat_map(char::to_lowercase).collect()
+pub fn fold(name: &str) -> String {
+    let mut folded = String::with_capacity(name.len());
+    for c in name.chars() {
+        if c != '-' && c != '_' {
+            folded.extend(c.to_lowercase());
+        }
+    }
+    folded
 }
 
 /// The candidate that `name` is most likely a misspelling of.
-pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(name: &str, candidates: &[&'a str]) -> Option<&'a str> {
     if name.len() > LONGEST_NAME {
         return None;
     }
-    let name = fold(name);
+    let (name, mut best, mut fewest) = (fold(name), None, usize::MAX);
     let tolerance = (name.chars().count() / 3).max(1);
-    let distance = |candidate: &str| {
-        let candidate = fold(candidate);
-        let (shorter, longer) = if name.len() < candidate.len() {
-            (&name, &candidate)
-        } else {
-            (&candidate, &name)
+    for &candidate in candidates.iter().filter(|it| it.len() <= LONGEST_NAME) {
+        let folded = fold(candidate);
+        let (shorter, longer) = match name.len() < folded.len() {
+            true => (&name, &folded),
+            false => (&folded, &name),
         };
-        match strsim::osa_distance(&name, &candidate) {
-            edits if edits <= tolerance && edits < longer.chars().count() => Some(edits),
-            // `warmup` for `warmup_steps`: a match, though a worse one than any typo.
-            edits if shorter.len() >= 4 && longer.contains(shorter) => Some(edits),
-            _ => None,
+        let edits = strsim::osa_distance(&name, &folded);
+        let is_typo = edits <= tolerance && edits < longer.chars().count();
+        // Such as `warmup` for `warmup_steps`.
+        let is_part = shorter.len() >= 4 && longer.contains(shorter.as_str());
+        if (is_typo || is_part) && edits < fewest {
+            (best, fewest) = (Some(candidate), edits);
         }
-    };
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len() <= LONGEST_NAME)
-        .filter_map(|candidate| Some((distance(candidate)?, candidate)))
-        .min_by_key(|(edits, _)| *edits)
-        .map(|(_, candidate)| candidate)
+    }
+    best
 }
 
-pub fn did_you_mean<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
+pub fn did_you_mean(name: &str, candidates: &[&str]) -> Option<String> {
     nearest(name, candidates).map(|candidate| format!("did you mean `{candidate}`?"))
 }
 
 /// Suggests the nearest key, or else lists the keys if they are few.
 pub fn for_key(name: &str, keys: &[&str]) -> Option<String> {
-    did_you_mean(name, keys.iter().copied()).or_else(|| {
-        let few = (1..=MOST_LISTED).contains(&keys.len());
-        few.then(|| format!("expected {}", choices(keys.iter().copied())))
-    })
+    let are_few = (1..=MOST_LISTED).contains(&keys.len());
+    did_you_mean(name, keys).or_else(|| are_few.then(|| format!("expected {}", choices(keys))))
 }
 
 /// Spells alternatives: "`a`, `b` or `c`".
-pub fn choices<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let names: Vec<_> = names.into_iter().map(|name| format!("`{name}`")).collect();
-    match names.as_slice() {
+pub fn choices(names: &[&str]) -> String {
+    match names {
         [] => "nothing".to_owned(),
-        [only] => only.clone(),
-        [others @ .., last] => format!("{} or {last}", others.join(", ")),
+        [only] => format!("`{only}`"),
+        [others @ .., last] => format!("`{}` or `{last}`", others.join("`, `")),
     }
+}
+
+/// Borrows owned names, for the functions above.
+pub fn borrowed(names: &[String]) -> Vec<&str> {
+    names.iter().map(String::as_str).collect()
 }

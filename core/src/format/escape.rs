@@ -1,52 +1,95 @@
-//! The backslash escapes of text in double quotes.
+//! Backslash escapes. JSON, arguments and Python each allow a different set of them.
 
 use std::ops::Range;
 
-/// Replaces each escape. `letters` are those of `bfnrt` that count. An error is the bytes of a bad one.
-pub(super) fn unescape(inside: &str, letters: &str) -> Result<String, Range<usize>> {
-    let mut text = String::with_capacity(inside.len());
-    let mut rest = inside;
-    while let Some((before, escape)) = rest.split_once('\\') {
+/// The escapes of one notation.
+#[derive(Clone, Copy)]
+pub struct Escapes {
+    /// The characters that stand for themselves after a backslash.
+    literal: &'static str,
+    /// The letters that stand for a control character, or start its number.
+    letters: &'static str,
+    /// Whether two `\u` escapes can form a UTF-16 surrogate pair.
+    has_surrogates: bool,
+}
+
+pub const JSON: Escapes = Escapes::new("\"\\/", "bfnrtu", true);
+/// In double quotes, inside an argument's list or map.
+pub const ARGUMENT: Escapes = Escapes::new("\"\\/", "nrtu", true);
+pub const PYTHON: Escapes = Escapes::new("\"\\'", "abfnrtvxuU01234567", false);
+/// In an argument with no quotes, as in `a\,b`.
+const PUNCTUATION: Escapes = Escapes::new(r"\()[]{}:=, ", "", false);
+
+impl Escapes {
+    const fn new(literal: &'static str, letters: &'static str, has_surrogates: bool) -> Self {
+        Self {
+            literal,
+            letters,
+            has_surrogates,
+        }
+    }
+
+    /// Whether `text`, which follows a backslash, starts as one of these escapes does.
+    pub fn start(self, text: &str) -> bool {
+        text.starts_with(|c| self.literal.contains(c) || self.letters.contains(c))
+    }
+
+    /// Reads the escape at the start of `text`, which follows a backslash. Gives its character and the rest.
+    pub fn read(self, text: &str) -> Option<(char, &str)> {
+        let letter = text.chars().next().filter(|_| self.start(text))?;
+        let rest = &text[1..];
+        let (code, rest) = match letter {
+            'x' => digits(rest, 2, 16)?,
+            'u' => digits(rest, 4, 16)?,
+            'U' => digits(rest, 8, 16)?,
+            '0'..='7' => [3, 2, 1]
+                .iter()
+                .find_map(|&length| digits(text, length, 8))?,
+            // The control characters from 7 on, in order.
+            _ => (
+                "abtnvfr"
+                    .find(letter)
+                    .map_or(letter.into(), |at| at as u32 + 7),
+                rest,
+            ),
+        };
+        if self.has_surrogates && (0xd800..0xdc00).contains(&code) {
+            let (low, rest) = digits(rest.strip_prefix(r"\u")?, 4, 16)?;
+            let pair = [code as u16, low as u16];
+            return Some((char::decode_utf16(pair).next()?.ok()?, rest));
+        }
+        Some((char::from_u32(code)?, rest))
+    }
+
+    /// Replaces each escape. Fails with the bytes of the first bad one.
+    pub fn replace(self, inside: &str) -> Result<String, Range<usize>> {
+        let (mut text, mut rest) = (String::with_capacity(inside.len()), inside);
+        while let Some((before, after)) = rest.split_once('\\') {
+            let start = inside.len() - after.len();
+            let end = start + after.chars().next().map_or(0, char::len_utf8);
+            let (character, after) = self.read(after).ok_or(start - 1..end)?;
+            text.push_str(before);
+            text.push(character);
+            rest = after;
+        }
+        Ok(text + rest)
+    }
+}
+
+/// Drops the backslash of each escaped punctuation mark, and keeps any other.
+pub fn punctuation(mut rest: &str) -> String {
+    let mut text = String::new();
+    while let Some((before, after)) = rest.split_once('\\') {
+        let (character, after) = PUNCTUATION.read(after).unwrap_or(('\\', after));
         text.push_str(before);
-        let start = inside.len() - escape.len() - 1;
-        let letter = escape.chars().next().ok_or(start..start + 1)?;
-        let length = 1 + letter.len_utf8();
-        let (character, after) =
-            meaning(letter, &escape[length - 1..], letters).ok_or(start..start + length)?;
         text.push(character);
         rest = after;
     }
-    Ok(text + rest)
+    text + rest
 }
 
-/// What a backslash and `letter` stand for, and what is left of the `rest`.
-fn meaning<'a>(letter: char, rest: &'a str, letters: &str) -> Option<(char, &'a str)> {
-    let character = match letter {
-        'u' => return code_point(rest),
-        '"' | '\\' | '/' => letter,
-        _ if !letters.contains(letter) => return None,
-        'b' => '\u{8}',
-        'f' => '\u{c}',
-        'n' => '\n',
-        'r' => '\r',
-        _ => '\t',
-    };
-    Some((character, rest))
-}
-
-/// Reads one unit of UTF-16, or a surrogate pair.
-fn code_point(text: &str) -> Option<(char, &str)> {
-    let (first, rest) = unit(text)?;
-    if let Some(character) = char::from_u32(first.into()) {
-        return Some((character, rest));
-    }
-    let (second, rest) = unit(rest.strip_prefix(r"\u")?)?;
-    Some((char::decode_utf16([first, second]).next()?.ok()?, rest))
-}
-
-fn unit(text: &str) -> Option<(u16, &str)> {
-    let (digits, rest) = text
-        .split_at_checked(4)
-        .filter(|_| !text.starts_with('+'))?;
-    Some((u16::from_str_radix(digits, 16).ok()?, rest))
+fn digits(text: &str, length: usize, radix: u32) -> Option<(u32, &str)> {
+    let (digits, rest) = text.split_at_checked(length)?;
+    let number = u32::from_str_radix(digits, radix).ok()?;
+    (!digits.starts_with('+')).then_some((number, rest))
 }

@@ -3,8 +3,7 @@
 //! This is close to YAML's flow style, but YAML reads Hydra's `{a:1}` as a key
 //! with no value, cannot hold `${a}` in a list, and folds line breaks in quotes.
 
-use super::Reader;
-use super::escape::unescape;
+use super::{Reader, escape};
 use crate::error::Problem;
 use crate::key::Trail;
 use crate::origin::Origin;
@@ -41,7 +40,7 @@ pub(crate) fn list(
 }
 
 /// Whether all of `text` is one quoted string.
-pub(crate) fn is_quoted(text: &str) -> bool {
+pub fn is_quoted(text: &str) -> bool {
     quoted_length(text) == Some(text.len())
 }
 
@@ -93,7 +92,7 @@ struct Inline<'a, 'r> {
     origin: &'a Origin,
     reader: &'a mut Reader<'r>,
     position: usize,
-    /// Whether parentheses make a list, or are text as they are to YAML.
+    /// Whether parentheses make a list. If not, they are text, as in YAML.
     has_tuples: bool,
 }
 
@@ -253,5 +252,5 @@ pub(crate) fn unquote(quoted: &str) -> Option<String> {
     if quoted.starts_with('\'') {
         return Some(inside.replace("''", "'"));
     }
-    unescape(inside, "nrt").ok()
+    escape::ARGUMENT.replace(inside).ok()
 }

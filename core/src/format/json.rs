@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use smol_str::SmolStr;
 
-use super::Reader;
-use super::escape::unescape;
 use super::pasted::pasted_character;
+use super::{Reader, escape};
 use crate::error::Problem;
 use crate::key::Trail;
 use crate::origin::Origin;
@@ -114,11 +113,13 @@ impl<'a> Json<'a, '_> {
     }
 
     fn unescaped(&self, inside: Range<usize>) -> Result<String, Problem> {
-        unescape(&self.text[inside.clone()], "bfnrt").map_err(|bad| {
-            let escape = inside.start + bad.start..inside.start + bad.end;
-            self.invalid("this escape stands for no character", escape)
-                .with_help("for a backslash, write two")
-        })
+        escape::JSON
+            .replace(&self.text[inside.clone()])
+            .map_err(|bad| {
+                let escape = inside.start + bad.start..inside.start + bad.end;
+                self.invalid("this escape stands for no character", escape)
+                    .with_help("for a backslash, write two")
+            })
     }
 
     #[inline]
@@ -138,7 +139,7 @@ impl<'a> Json<'a, '_> {
         Ok(node)
     }
 
-    /// The bare word or number at hand, or what was meant for one.
+    /// The bare word or number being visited, or what was meant for one.
     fn word(&self) -> &'a str {
         let is_part =
             |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+' | b'_');

@@ -1,7 +1,7 @@
-//! Text to [`Value`] and back, and nothing else.
+//! Reading text into a [`Value`], and writing one as text.
 
 pub mod encoding;
-mod escape;
+pub mod escape;
 pub mod inline;
 #[cfg(feature = "json")]
 mod json;
@@ -54,8 +54,8 @@ const EXTENSIONS: [(&str, Format); 6] = [
 
 impl Format {
     #[doc(hidden)]
-    pub fn extensions() -> impl Iterator<Item = &'static str> {
-        EXTENSIONS.into_iter().map(|(extension, _)| extension)
+    pub fn extensions() -> Vec<&'static str> {
+        EXTENSIONS.iter().map(|&(extension, _)| extension).collect()
     }
 
     /// The format that a file's extension stands for, in any letter case.
@@ -65,7 +65,7 @@ impl Format {
         let mut known = EXTENSIONS.iter();
         let found = known.find(|(name, _)| extension.eq_ignore_ascii_case(name));
         found.map(|&(_, format)| format).ok_or_else(|| {
-            let names = suggest::choices(Self::extensions());
+            let names = suggest::choices(&Self::extensions());
             let message = format!("cannot tell the format of `{}`", path.display());
             Problem::unsupported(message).with_help(format!("its extension must be {names}"))
         })
@@ -89,7 +89,7 @@ impl Format {
             Self::Json => json::read(source, reader),
             #[cfg(feature = "toml")]
             Self::Toml => toml::read(source, reader),
-            // Python has its own way in, as it needs a host.
+            // The loader reads Python itself, through another crate.
             _ => {
                 let _ = (source, reader);
                 let feature = self.to_string().to_lowercase();

@@ -24,8 +24,8 @@ pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Pr
     if let Some(error) = errors.iter().find(|it| it.message() != DUPLICATE) {
         return Err(toml.syntax_error(error));
     }
-    // The parser drops a duplicate and forgets where the first one was. Under a
-    // new name the duplicate reaches the tree, to be handled as in any format.
+    // The parser drops a duplicate key, and does not say where the first one was. So each
+    // duplicate is renamed and the text parsed again, to treat duplicates as in other formats.
     let text = toml.rename(errors.iter().filter_map(toml::de::Error::span).collect());
     let table = DeTable::parse(&text).map_err(|error| toml.syntax_error(&error))?;
     toml.table(table.into_inner(), source.clone(), &Trail::ROOT)
@@ -42,7 +42,7 @@ struct Toml<'a, 'r> {
 
 impl Toml<'_, '_> {
     fn rename(&mut self, mut keys: Vec<Range<usize>>) -> String {
-        keys.sort_by_key(|key| key.start);
+        crate::sort::by(&mut keys, &|a, b| a.start.cmp(&b.start));
         keys.dedup();
         let source = self.source.text();
         let (mut text, mut copied) = (String::new(), 0);
@@ -89,9 +89,9 @@ impl Toml<'_, '_> {
         for (name, value) in table {
             let key = self.key(name.span(), name.into_inner().into_owned());
             let value = self.value(value.span(), value.into_inner(), &at.key(key.as_str()))?;
-            // Later headers went to the first table, so no second one can stand in for it.
+            // The parser has put later headers into the first table, so a second table cannot replace it.
             if let Some((first, old)) = entries.entry(key.as_str())
-                && (old.as_map().is_some() || value.as_map().is_some())
+                && (old.is_map() || value.is_map())
             {
                 let path = at.key(key.as_str()).path();
                 return Err(Problem::duplicate_key(path, &first.origin, &key.origin));

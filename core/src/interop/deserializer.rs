@@ -4,21 +4,21 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Visitor};
 
-use crate::error::{Error, Problem, ProblemKind, suggest};
+use crate::error::{Error, Problem, suggest};
 use crate::origin::Origin;
 use crate::setting::{Input, Setting};
 use crate::value::{Key, Map, Node, Value, View};
 
-/// An error on its way up. Serde makes them with no place; the nearest value gives one.
+/// serde makes errors without a location. Each gets that of the value being read when it is returned.
 #[derive(Debug)]
-pub(super) enum Failure {
+pub(super) enum SerdeError {
     Located(Error),
     Refused(String),
     Expected(String),
     Missing(&'static str),
 }
 
-impl Failure {
+impl SerdeError {
     pub fn located(self, input: &Input<'_>) -> Error {
         match self {
             Self::Located(error) => error,
@@ -32,13 +32,13 @@ impl Failure {
     }
 }
 
-impl From<Error> for Failure {
+impl From<Error> for SerdeError {
     fn from(error: Error) -> Self {
         Self::Located(error)
     }
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for SerdeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Located(error) => {
@@ -51,9 +51,9 @@ impl fmt::Display for Failure {
     }
 }
 
-impl std::error::Error for Failure {}
+impl std::error::Error for SerdeError {}
 
-impl de::Error for Failure {
+impl de::Error for SerdeError {
     fn custom<T: fmt::Display>(reason: T) -> Self {
         Self::Refused(reason.to_string())
     }
@@ -63,7 +63,7 @@ impl de::Error for Failure {
     }
 
     fn unknown_variant(_: &str, variants: &'static [&'static str]) -> Self {
-        Self::Expected(suggest::choices(variants.iter().copied()))
+        Self::Expected(suggest::choices(variants))
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -72,10 +72,10 @@ impl de::Error for Failure {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a>(pub Input<'a>);
+pub(super) struct ValueDeserializer<'a>(pub Input<'a>);
 
-impl Reader<'_> {
-    pub fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Failure> {
+impl ValueDeserializer<'_> {
+    pub fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, SerdeError> {
         if matches!(
             self.0.value.node,
             Node::Unset | Node::Secret(_) | Node::Unwritable(_)
@@ -83,35 +83,40 @@ impl Reader<'_> {
             return Err(self.0.invalid("a value").into());
         }
         seed.deserialize(self)
-            .map_err(|failure| failure.located(&self.0).into())
+            .map_err(|error| error.located(&self.0).into())
     }
 
     /// Serde ignores unknown keys unless its type asks otherwise. We never do.
-    fn refuse_unknown(&self, entries: &Map, fields: &[&str]) -> Result<(), Error> {
-        let unknown = entries.keys().filter(|key| !fields.contains(&key.as_str()));
-        let problem = |(position, key): (usize, &Key)| {
-            let help = (position < 100).then(|| suggest::for_key(key.as_str(), fields));
-            let path = self.0.trail.key(key.as_str()).path();
-            Problem::unknown_key(path)
-                .at(&key.origin)
-                .maybe_help(help.flatten())
-        };
-        Error::check(unknown.enumerate().map(problem).collect())
+    fn refuse_unknown(&self, fields: &[&str]) -> Result<(), Error> {
+        let mut problems = Vec::new();
+        for (key, _) in self.0.value.pairs() {
+            if !fields.contains(&key.as_str()) {
+                // Only the first problems are printed, and a search for each would be slow.
+                let known = if problems.len() < 100 { fields } else { &[] };
+                let problem = Problem::unknown_key(self.0.trail.key(key.as_str()).path());
+                problems.push(
+                    problem
+                        .at(&key.origin)
+                        .maybe_help(suggest::for_key(key.as_str(), known)),
+                );
+            }
+        }
+        Error::check(problems)
     }
 }
 
 macro_rules! scalars {
     ($($method:ident $visit:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
             visitor.$visit(Setting::decode(self.0)?)
         }
     )*};
 }
 
-impl<'de> de::Deserializer<'de> for Reader<'_> {
-    type Error = Failure;
+impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
+    type Error = SerdeError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
         match self.0.value.view() {
             View::Null => visitor.visit_unit(),
             View::Bool(flag) => visitor.visit_bool(flag),
@@ -125,7 +130,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
             View::Text(_) => self.deserialize_string(visitor),
             View::List(items) => {
                 let mut access = Items {
-                    reader: self,
+                    parent: self,
                     items,
                     position: 0,
                 };
@@ -134,7 +139,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
                 Ok(value)
             }
             View::Map(entries) => visitor.visit_map(Entries {
-                reader: self,
+                parent: self,
                 entries: entries.iter(),
                 current: None,
             }),
@@ -150,7 +155,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         deserialize_char visit_char deserialize_str visit_string deserialize_string visit_string
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
         if self.0.value.is_null() {
             visitor.visit_none()
         } else {
@@ -162,7 +167,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         self,
         _: &'static str,
         visitor: V,
-    ) -> Result<V::Value, Failure> {
+    ) -> Result<V::Value, SerdeError> {
         visitor.visit_newtype_struct(self)
     }
 
@@ -171,10 +176,8 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         _: &'static str,
         fields: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Failure> {
-        if let Some(entries) = self.0.value.as_map() {
-            self.refuse_unknown(entries, fields)?;
-        }
+    ) -> Result<V::Value, SerdeError> {
+        self.refuse_unknown(fields)?;
         self.deserialize_any(visitor)
     }
 
@@ -183,7 +186,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         _: &'static str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Failure> {
+    ) -> Result<V::Value, SerdeError> {
         static NOTHING: Value = Value::new(Node::Null, Origin::CODE);
         let input = &self.0;
         let variant = |name, contents| Variant {
@@ -202,7 +205,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         visitor.visit_enum(access)
     }
 
-    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Failure> {
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
         self.deserialize_string(visitor)
     }
 
@@ -212,75 +215,66 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
 }
 
 /// The entry of `{Variant: contents}`. Merging layers can leave several; the last layer's wins.
-fn last_variant<'a>(input: &Input<'_>, entries: &'a Map) -> Result<(&'a Key, &'a Value), Error> {
-    let source = |value: &Value| {
-        value
-            .origin
-            .span()
-            .map(|(document, _)| std::ptr::from_ref(document))
-    };
-    let latest: Vec<_> = entries
-        .iter()
-        .filter(|(_, value)| entries.len() == 1 || source(value) == source(input.value))
-        .collect();
-    match latest[..] {
-        [(key, value)] => Ok((key, value)),
-        _ => Err(Problem::about(
-            ProblemKind::InvalidValue,
-            input.trail.path(),
-            "must name one variant",
-        )
-        .at(&input.value.origin)
-        .into()),
+fn last_variant<'a>(input: &Input<'_>, entries: &'a Map) -> Result<&'a (Key, Value), Error> {
+    let source = |value: &Value| value.origin.document().map(std::ptr::from_ref);
+    let is_latest =
+        |(_, it): &&(Key, Value)| entries.len() == 1 || source(it) == source(input.value);
+    let mut latest = entries.iter().filter(is_latest);
+    match (latest.next(), latest.next()) {
+        (Some(entry), None) => Ok(entry),
+        _ => Err(input.refuse("must name one variant").into()),
     }
 }
 
 struct Items<'a> {
-    reader: Reader<'a>,
+    parent: ValueDeserializer<'a>,
     items: &'a [Value],
     position: usize,
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
-    type Error = Failure;
+    type Error = SerdeError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Failure> {
+    ) -> Result<Option<S::Value>, SerdeError> {
         let Some(item) = self.items.get(self.position) else {
             return Ok(None);
         };
         self.position += 1;
-        Reader(self.reader.0.item(self.position - 1, item))
+        ValueDeserializer(self.parent.0.item(self.position - 1, item))
             .read(seed)
             .map(Some)
     }
 }
 
 struct Entries<'a> {
-    reader: Reader<'a>,
+    parent: ValueDeserializer<'a>,
     entries: std::slice::Iter<'a, (Key, Value)>,
     current: Option<&'a (Key, Value)>,
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_> {
-    type Error = Failure;
+    type Error = SerdeError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Failure> {
+    ) -> Result<Option<S::Value>, SerdeError> {
         self.current = self.entries.next();
         let read = |(key, _): &(Key, _)| {
-            Reader(self.reader.0.entry(key.as_str(), &key.to_value())).read(seed)
+            ValueDeserializer(self.parent.0.entry(key.as_str(), &key.to_value())).read(seed)
         };
         self.current.map(read).transpose()
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Failure> {
-        let (key, value) = self.current.ok_or(Failure::Expected("a key".into()))?;
-        Reader(self.reader.0.entry(key.as_str(), value)).read(seed)
+    fn next_value_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<S::Value, SerdeError> {
+        let (key, value) = self.current.ok_or(SerdeError::Expected("a key".into()))?;
+        ValueDeserializer(self.parent.0.entry(key.as_str(), value)).read(seed)
     }
 }
 
@@ -291,13 +285,13 @@ struct Variant<'a> {
 }
 
 impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
-    type Error = Failure;
-    type Variant = Reader<'a>;
+    type Error = SerdeError;
+    type Variant = ValueDeserializer<'a>;
 
     fn variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
-    ) -> Result<(S::Value, Reader<'a>), Failure> {
+    ) -> Result<(S::Value, ValueDeserializer<'a>), SerdeError> {
         let mut alike = self
             .variants
             .iter()
@@ -306,23 +300,26 @@ impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
             .next()
             .filter(|_| alike.next().is_none())
             .unwrap_or(&self.name);
-        let variant = seed.deserialize(de::value::StrDeserializer::<Failure>::new(name))?;
-        Ok((variant, Reader(self.contents)))
+        let variant = seed.deserialize(de::value::StrDeserializer::<SerdeError>::new(name))?;
+        Ok((variant, ValueDeserializer(self.contents)))
     }
 }
 
-impl<'de> de::VariantAccess<'de> for Reader<'_> {
-    type Error = Failure;
+impl<'de> de::VariantAccess<'de> for ValueDeserializer<'_> {
+    type Error = SerdeError;
 
-    fn unit_variant(self) -> Result<(), Failure> {
+    fn unit_variant(self) -> Result<(), SerdeError> {
         self.read(std::marker::PhantomData)
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Failure> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<S::Value, SerdeError> {
         self.read(seed)
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Failure> {
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, SerdeError> {
         de::Deserializer::deserialize_any(self, visitor)
     }
 
@@ -330,7 +327,7 @@ impl<'de> de::VariantAccess<'de> for Reader<'_> {
         self,
         fields: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Failure> {
+    ) -> Result<V::Value, SerdeError> {
         de::Deserializer::deserialize_struct(self, "", fields, visitor)
     }
 }

@@ -5,14 +5,14 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::deserializer::Reader;
+use super::deserializer::ValueDeserializer;
 use crate::error::{Error, Problem, Result};
 use crate::key::{KeyPath, Trail};
 use crate::origin::Origin;
 use crate::rules::Walk;
 use crate::schema::Schema;
 use crate::setting::{Fields, Input};
-use crate::value::Value;
+use crate::value::{Map, Value};
 
 /// Mirrors `Setting`, so that the derive writes the same calls for either kind of field.
 #[diagnostic::on_unimplemented(
@@ -51,29 +51,36 @@ const MOST_PROBES: usize = 64;
 
 fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
     let outcome = decode_strictly(input);
-    // The default's keys may be another variant's, or clash with an alias. If what
-    // the user wrote is whole without them, that is what they meant.
+    // Keys from the default may belong to another variant, or clash with an alias. So if
+    // decoding fails, try again with only the keys that the user wrote.
     let mut written = input.value.clone();
-    let entries = written
+    let has_defaults = input
+        .value
+        .pairs()
+        .iter()
+        .any(|(_, it)| it.origin.is_default());
+    let Some(entries) = written
         .as_map_mut()
-        .filter(|it| outcome.is_err() && it.values().any(|it| it.origin.is_default()));
-    let Some(entries) = entries else {
+        .filter(|_| outcome.is_err() && has_defaults)
+    else {
         return outcome;
     };
-    entries.retain(|_, value| !value.origin.is_default());
+    entries.retain(&mut |_, value| !value.origin.is_default());
     decode_strictly(input.with(&written)).or(outcome)
 }
 
-/// Under `tag`, `untagged` and `flatten`, serde reads from a copy, and drops unknown keys
-/// out of our sight. So a key that does not come back out is probed: if any nonsense in
-/// its place gives the same value, nothing reads it.
+/// Under `tag`, `untagged` and `flatten`, serde drops unknown keys without telling us. So each
+/// key that is missing from the encoded result is tested: if the result stays the same with
+/// nonsense as its value, nothing reads the key, and it is reported as unknown.
 fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
-    let read = |value: &Value| Reader(input.with(value)).read(PhantomData::<T>);
-    let decoded = read(input.value).map_err(|failure| failure.located(&input))?;
+    let read = |value: &Value| ValueDeserializer(input.with(value)).read(PhantomData::<T>);
+    let decoded = read(input.value).map_err(|error| error.located(&input))?;
     let encoded = decoded.encode();
     let is_unread = |(path, _): &(KeyPath, Origin)| {
         let mut probe = input.value.clone();
-        probe.put(&path.0, Value::from_iter([("?", vec!["?"])]));
+        if let Some(place) = probe.at_mut(&path.0) {
+            *place = Value::map(Map::of("?", vec![Value::from("?")].into()), Origin::CODE);
+        }
         read(&probe).is_ok_and(|it| it.encode() == encoded)
     };
     let unknown = |(path, origin): (KeyPath, Origin)| {
@@ -90,15 +97,17 @@ fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<
 fn lost_keys(given: &Value, encoded: &Value) -> Vec<(KeyPath, Origin)> {
     let mut lost = Vec::new();
     given.walk(&Trail::ROOT, &mut |part, at| {
-        let Some(entries) = part.as_map() else { return };
+        if !part.is_map() {
+            return;
+        }
         let (kept, true) = encoded.nearest(&at.path().0) else {
             return;
         };
-        let written = entries
-            .iter()
-            .filter(|(_, value)| !value.origin.is_default());
-        let lacking = written.filter(|(key, _)| kept.child(key.as_str()).is_none());
-        lost.extend(lacking.map(|(key, _)| (at.key(key.as_str()).path(), key.origin.clone())));
+        for (key, value) in part.pairs() {
+            if !value.origin.is_default() && kept.child(key.as_str()).is_none() {
+                lost.push((at.key(key.as_str()).path(), key.origin.clone()));
+            }
+        }
     });
     lost
 }

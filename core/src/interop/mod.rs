@@ -1,11 +1,11 @@
 //! The bridges to serde: configs as serde data, and serde types as fields.
 
-mod capture;
 mod deserializer;
 mod foreign;
-mod seed;
 mod serialize;
+mod serializer;
+mod visitor;
 
-pub use capture::to_value;
 pub use foreign::Foreign;
-pub use seed::read;
+pub use serializer::to_value;
+pub use visitor::read;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::origin::{Medium, Origin};
-use crate::value::{Key, Map, Node, Value};
+use crate::value::{Key, Node, Value};
 
 /// Where a change comes from, which decides how it is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub struct Layer {
     pub kind: LayerKind,
     /// Whether it may add keys to an untyped value.
     pub adds: bool,
-    /// Whether its value is a reference's, and so whole and never expanded again.
+    /// Whether its value came from a reference. Such a value is not expanded again.
     is_resolved: bool,
 }
 
@@ -43,7 +43,7 @@ impl Layer {
         }
     }
 
-    /// The same layer, held to the keys that exist.
+    /// The same layer, but it can only set keys that exist.
     pub const fn strict(mut self) -> Self {
         self.adds = false;
         self
@@ -76,7 +76,7 @@ pub enum Action {
     Append,
     /// `~key`
     Remove,
-    /// Takes the place of all that came before: the value is encoded from the field's own type.
+    /// Replaces all earlier changes, with a value that was encoded from the field's own type.
     Put,
 }
 
@@ -86,8 +86,8 @@ pub struct Change {
     pub(super) path: Vec<Key>,
     pub(super) action: Action,
     pub(super) value: Value,
-    /// Whether the value is still an argument's text, which only a type can make sense of.
-    pub(super) raw: bool,
+    /// Whether the value is still an argument's text. It is parsed once its type is known.
+    pub(super) is_unparsed: bool,
     /// The last key that was followed.
     pub(super) key: Origin,
     pub(super) layer: Layer,
@@ -101,7 +101,7 @@ impl Change {
             action,
             key: value.origin.clone(),
             value,
-            raw: false,
+            is_unparsed: false,
             layer,
         }
     }
@@ -112,9 +112,9 @@ impl Change {
     }
 
     /// Applies the text of `value`, an argument's or a variable's.
-    pub fn typed(path: Vec<Key>, action: Action, value: Value, layer: Layer) -> Self {
+    pub fn unparsed(path: Vec<Key>, action: Action, value: Value, layer: Layer) -> Self {
         Self {
-            raw: true,
+            is_unparsed: true,
             ..Self::new(path, action, value, layer)
         }
     }
@@ -124,13 +124,19 @@ impl Change {
         let layer = Layer::new(rank, LayerKind::Environment).strict();
         let medium = Medium::Variable(name.to_owned());
         let origin = Origin::whole(medium, text.to_string_lossy().into_owned());
-        let path = keys.iter().map(|key| Key::plain(key, origin.clone()));
-        if let Some(text) = text.to_str() {
-            let value = Value::plain(text, origin.clone());
-            return Self::typed(path.collect(), Action::Set, value, layer);
+        let path = keys
+            .iter()
+            .map(|key| Key::plain(key, origin.clone()))
+            .collect();
+        match text.to_str() {
+            Some(text) => Self::unparsed(path, Action::Set, Value::plain(text, origin), layer),
+            None => Self::new(
+                path,
+                Action::Set,
+                Value::new(Node::RawPath(text.into()), origin),
+                layer,
+            ),
         }
-        let value = Value::new(Node::RawPath(text.into()), origin.clone());
-        Self::new(path.collect(), Action::Set, value, layer)
     }
 
     /// Whether it is a bare `key:`, or an empty document.
@@ -138,7 +144,7 @@ impl Change {
         self.sets_here() && self.value.is_blank()
     }
 
-    /// Whether it is about the very value at hand, and not one inside it.
+    /// Whether it changes the current value itself, and not one inside it.
     pub(super) fn is_here(&self) -> bool {
         self.path.is_empty()
     }
@@ -147,31 +153,28 @@ impl Change {
         self.is_here() && self.action == Action::Set
     }
 
-    /// Whether it sets the value at hand to `text`, in quotes or not.
+    /// Whether it sets the value being visited to `text`, in quotes or not.
     pub(super) fn spells(&self, text: &str) -> bool {
         self.sets_here() && self.value.spelling() == Some(text)
     }
 
-    pub(super) fn is_raw_map(&self) -> bool {
-        self.raw
-            && self
-                .value
-                .spelling()
-                .is_some_and(|text| text.starts_with('{'))
+    pub(super) fn is_unparsed_map(&self) -> bool {
+        let text = self.value.spelling().unwrap_or_default();
+        self.is_unparsed && text.starts_with('{')
     }
 
     /// Whether it can be split into changes to a map's entries.
     pub(super) fn has_entries(&self) -> bool {
-        !self.is_here() || (self.action == Action::Set && self.value.as_map().is_some())
+        !self.is_here() || (self.action == Action::Set && self.value.is_map())
     }
 
-    /// What a map of `layer` does to the entry whose key is at `key`.
+    /// The change that one entry of a map makes. `key` is where the entry's key was written.
     pub(super) fn of_entry(key: Origin, value: Value, layer: Layer) -> Self {
         Self {
             path: Vec::new(),
             action: Action::Set,
             value,
-            raw: false,
+            is_unparsed: false,
             key,
             layer,
         }
@@ -185,17 +188,16 @@ impl Change {
     }
 
     /// The changes that it makes to each of a map's entries.
-    pub(super) fn into_entries(mut self) -> impl Iterator<Item = (Key, Self)> {
-        let layer = self.layer;
-        let (followed, entries) = match self.follow() {
-            Some(key) => (Some((key, self)), Map::default()),
-            None => (None, self.value.into_entries()),
-        };
-        let entries = entries.into_iter().map(move |(key, value)| {
-            let change = Self::of_entry(key.origin.clone(), value, layer);
-            (key, change)
-        });
-        followed.into_iter().chain(entries)
+    pub(super) fn into_entries(mut self) -> Vec<(Key, Self)> {
+        if let Some(key) = self.follow() {
+            return vec![(key, self)];
+        }
+        let mut changes = Vec::with_capacity(self.value.pairs().len());
+        for (key, value) in self.value.into_entries() {
+            let change = Self::of_entry(key.origin.clone(), value, self.layer);
+            changes.push((key, change));
+        }
+        changes
     }
 
     /// The reverse of [`Self::into_entries`], for one entry.

@@ -1,13 +1,14 @@
-//! What one load knows of its surroundings.
+//! The settings of one load, and its warnings.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::change::Layer;
 use crate::error::{Problem, Severity};
 use crate::limits::Limits;
+use crate::value::{Key, Value};
 
 #[derive(Default)]
 pub struct Context {
@@ -17,25 +18,49 @@ pub struct Context {
     pub lenient: bool,
     /// Whether the load is one of a sweep's, whose warnings are gathered rather than logged.
     pub is_sweep: bool,
+    pub conventions: Option<&'static dyn Conventions>,
     pub warnings: RefCell<Vec<Problem>>,
 }
 
+/// What another tool's files may hold besides the config's own keys.
+pub trait Conventions {
+    /// Whether the key is passed over, with no problem.
+    fn ignores(&self, key: &UnknownKey<'_>) -> bool;
+
+    /// The help for the key. `suggestion` names a known key that is like it, if there is one.
+    fn help(&self, key: &UnknownKey<'_>, suggestion: Option<String>) -> Option<String>;
+}
+
+/// A key that no field of its struct has.
+pub struct UnknownKey<'a> {
+    pub key: &'a Key,
+    pub value: &'a Value,
+    pub layer: Layer,
+    /// How many keys are above it.
+    pub depth: usize,
+}
+
 impl Context {
-    /// The same surroundings for a strict attempt, whose warnings count only if it succeeds.
+    /// A strict context for one attempt. The caller keeps its warnings only if it succeeds.
     pub fn trial(&self) -> Self {
         Self {
             limits: self.limits,
             environment: self.environment.clone(),
+            conventions: self.conventions,
             ..Self::default()
         }
     }
 
     /// Keeps the warnings among `problems`, and gives back the rest.
-    pub fn errors_among(&self, mut problems: Vec<Problem>) -> Vec<Problem> {
-        self.warnings
-            .borrow_mut()
-            .extend(problems.extract_if(.., |it| it.severity() == Severity::Warning));
-        problems
+    pub fn errors_among(&self, problems: Vec<Problem>) -> Vec<Problem> {
+        let mut errors = Vec::new();
+        for problem in problems {
+            match problem.severity() {
+                Severity::Warning => self.warn(problem),
+                Severity::Error => errors.push(problem),
+            }
+        }
+        errors
     }
 
     pub fn warn(&self, problem: Problem) {
@@ -48,25 +73,33 @@ impl Context {
 pub enum Environment {
     #[default]
     Process,
-    Given(Arc<BTreeMap<OsString, OsString>>),
+    /// Of two with one name, the later counts.
+    Given(Arc<Vec<(OsString, OsString)>>),
 }
 
 impl Environment {
-    pub fn get(&self, name: &str) -> Option<OsString> {
+    pub fn get(&self, name: impl AsRef<OsStr>) -> Option<OsString> {
+        let name = name.as_ref();
         match self {
             // The standard library may panic on a name that no variable can have.
-            Self::Process if name.is_empty() || name.contains(['=', '\0']) => None,
+            Self::Process if name.is_empty() || name.to_string_lossy().contains(['=', '\0']) => {
+                None
+            }
             Self::Process => std::env::var_os(name),
-            Self::Given(variables) => variables.get(std::ffi::OsStr::new(name)).cloned(),
+            Self::Given(variables) => Some(variables.iter().rfind(|it| it.0 == name)?.1.clone()),
         }
     }
 
-    /// All of them, by name.
-    pub fn all(&self) -> Arc<BTreeMap<OsString, OsString>> {
-        match self {
-            Self::Process => Arc::new(std::env::vars_os().collect()),
-            Self::Given(variables) => Arc::clone(variables),
-        }
+    /// The names that start with `prefix`, sorted.
+    pub fn names(&self, prefix: &str) -> Vec<OsString> {
+        let mut names: Vec<_> = match self {
+            Self::Process => std::env::vars_os().map(|(name, _)| name).collect(),
+            Self::Given(variables) => variables.iter().map(|(name, _)| name.clone()).collect(),
+        };
+        names.retain(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
+        crate::sort::by(&mut names, &Ord::cmp);
+        names.dedup();
+        names
     }
 
     pub fn home(&self) -> Option<PathBuf> {

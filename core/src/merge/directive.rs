@@ -1,10 +1,10 @@
-//! The changes that cut a value's history short: `???`, `_delete_` and typed values.
+//! The changes that discard earlier ones: `???`, `_delete_`, and values put in by code.
 
 use super::{Action, Change, History, LayerKind, Merger};
 use crate::key::Trail;
 use crate::origin::{MASK, Origin};
-use crate::schema::{Layout, Schema};
-use crate::value::{Node, UNSET};
+use crate::schema::Schema;
+use crate::value::{UNSET, Value};
 
 pub const DELETE: &str = "_delete_";
 
@@ -13,28 +13,28 @@ impl History {
     pub(super) fn apply_puts(&mut self) {
         let is_put = |change: &Change| change.is_here() && change.action == Action::Put;
         if let Some(last) = self.changes.iter().rposition(is_put) {
-            self.base = self.changes.drain(..=last).next_back().map(|put| put.value);
+            let later = self.changes.split_off(last + 1);
+            self.base = std::mem::replace(&mut self.changes, later)
+                .pop()
+                .map(|it| it.value);
         }
     }
 
-    /// Takes out each `???`, and gives the place of one that nothing has answered.
+    /// Takes out each `???`. If no layer sets the value, gives the place of the last one.
     /// The mask of a saved secret counts as one.
     pub(super) fn apply_unsets(&mut self, schema: &Schema) -> Option<Origin> {
         let is_unset = |change: &Change| {
             (change.spells(UNSET) && change.layer.has_directives())
                 || (change.spells(MASK) && matches!(schema, Schema::Secret(_)))
-                || (change.sets_here() && matches!(change.value.node, Node::Unset))
+                || (change.sets_here() && change.value.is_unset())
         };
         let last = self.changes.iter().rfind(|it| is_unset(it))?;
         let origin = last.value.origin.clone();
         self.changes.retain(|change| !is_unset(change));
-        let is_set = |origin: &Origin| !origin.is_default();
-        let is_answered = self.base.as_ref().is_some_and(|base| is_set(&base.origin))
-            || self
-                .changes
-                .iter()
-                .any(|change| is_set(&change.value.origin));
-        (!is_answered).then_some(origin)
+        let is_set = |value: &Value| !value.origin.is_default();
+        let has_value = self.base.as_ref().is_some_and(is_set)
+            || self.changes.iter().any(|it| is_set(&it.value));
+        (!has_value).then_some(origin)
     }
 }
 
@@ -46,58 +46,46 @@ impl Merger<'_> {
         history: &mut History,
         at: &Trail<'_>,
     ) {
-        let is_free_form = match schema {
-            Schema::Enum(enumeration) => enumeration.layout == Layout::Untagged,
-            _ => matches!(schema, Schema::Map { .. } | Schema::Any | Schema::Opaque),
-        };
-        let (mut last, is_bare) = (
-            None,
-            history.base.is_none() && matches!(schema, Schema::Any),
-        );
+        let is_free_form = schema.is_untyped() || matches!(schema, Schema::Map { .. });
+        let is_new = history.base.is_none() && matches!(schema, Schema::Any);
+        let mut last = None;
         for (position, change) in history.changes.iter_mut().enumerate() {
             let is_whole = is_free_form && change.layer.is_whole();
             if change.sets_here()
-                && (is_whole || self.take_delete(change, is_bare && position == 0, at))
+                && (is_whole || self.take_delete(change, is_new && position == 0, at))
             {
                 change.layer.adds = true;
                 last = Some(position);
             }
         }
         let Some(last) = last else { return };
-        let overruled = History {
-            base: history.base.take(),
-            changes: history.changes.drain(..last).collect(),
-        };
+        let later = history.changes.split_off(last);
+        let overruled = std::mem::take(history);
+        history.changes = later;
         if !overruled.changes.is_empty() {
             self.discard(|merger| merger.merge(schema, overruled, at));
         }
     }
 
-    /// `is_first` says that the value is untyped, and that there is nothing for it to replace.
+    /// Takes `_delete_` out of a change, and says whether it was true. `is_first` says that the
+    /// value is untyped, and that there is nothing for it to replace.
     fn take_delete(&mut self, change: &mut Change, is_first: bool, at: &Trail<'_>) -> bool {
         let Some((key, _)) = change.value.as_map().and_then(|map| map.entry(DELETE)) else {
             return false;
         };
         let is_directive = match change.layer.kind {
             // mmengine leaves it as data where it replaced nothing, and so do we.
-            LayerKind::PythonFile => !is_first || key.origin.span().is_none(),
+            LayerKind::PythonFile => !is_first || !key.origin.is_written(),
             _ => change.layer.has_directives(),
         };
         if !is_directive {
             return false;
         }
-        let entries = change.value.as_map_mut();
-        let flag = entries.and_then(|entries| entries.remove(DELETE));
-        flag.is_some_and(|flag| {
-            flag.as_bool().unwrap_or_else(|| {
-                self.invalid(
-                    "must be `true` or `false`",
-                    &flag.origin,
-                    None,
-                    &at.key(DELETE),
-                );
-                false
-            })
-        })
+        let flag = change.value.take_key(DELETE).unwrap_or_default();
+        if flag.as_bool().is_none() {
+            let at = at.key(DELETE);
+            self.invalid("must be `true` or `false`", &flag.origin, None, &at);
+        }
+        flag.as_bool() == Some(true)
     }
 }

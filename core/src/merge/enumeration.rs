@@ -1,37 +1,45 @@
-//! Enums that name their variant: which one each layer chooses.
+//! Enums that name their variant: finding which variant each layer chooses.
 
 use super::{Change, History, Merger, unset};
 use crate::error::suggest;
 use crate::key::Trail;
 use crate::origin::Origin;
-use crate::schema::{Enum, Layout, Schema, TextType};
-use crate::value::{Key, Map, Node, Value};
+use crate::schema::{Enum, Schema, TextType, Variant};
+use crate::value::{Key, Map, Value};
 
 /// A variant, and where it was chosen.
 #[derive(Clone)]
 pub(super) struct Choice {
-    pub index: usize,
+    pub variant: &'static Variant,
     pub origin: Origin,
 }
 
-/// What one layer says of an enum.
+impl Choice {
+    pub fn is(&self, variant: &Variant) -> bool {
+        self.variant.key == variant.key
+    }
+}
+
+/// What one layer does to an enum.
 #[derive(Default)]
-pub(super) struct Statement {
+pub(super) struct EnumChange {
     rank: usize,
     pub choice: Option<Choice>,
-    /// Whether it named a variant that does not exist, so its keys cannot be judged.
-    pub is_void: bool,
-    /// Where it gave `???` for the tag.
-    demand: Option<Origin>,
+    /// Whether it names a variant that does not exist. Its keys cannot be checked then.
+    pub is_unknown: bool,
+    /// Where it gives `???` for the tag.
+    required_at: Option<Origin>,
+    /// Its changes to all keys but the tag.
     pub entries: Vec<(Key, Change)>,
 }
 
-/// What an enum was, and what the layers say of it.
-pub(super) struct Hearing {
+/// An enum's history, with the choices of variant set apart from the other keys.
+pub(super) struct EnumHistory {
+    /// The variant before any layer.
     pub choice: Option<Choice>,
-    /// Its entries but for the tag.
+    /// The other entries before any layer.
     pub base: Map,
-    pub statements: Vec<Statement>,
+    pub layers: Vec<EnumChange>,
 }
 
 impl Merger<'_> {
@@ -41,108 +49,99 @@ impl Merger<'_> {
         history: History,
         at: &Trail<'_>,
     ) -> Value {
-        if enumeration.layout == Layout::Untagged {
+        if !enumeration.names_its_variant() {
             return self.untagged(enumeration, history, at);
         }
         let origin = history.origin();
-        let hearing = match self.hear_all(enumeration, history, at) {
-            Ok(hearing) => hearing,
-            Err(demand) => return unset(demand),
+        let merged = match self.split_by_layer(enumeration, history, at) {
+            Err(required_at) => return unset(required_at),
+            Ok(history) if enumeration.keeps_other_variants() => {
+                self.one_of(enumeration, history, at)
+            }
+            Ok(history) => self.tagged(enumeration, history, at),
         };
-        let merged = match enumeration.layout {
-            Layout::OneOf => self.one_of(enumeration, hearing, at),
-            _ => self.tagged(enumeration, hearing, at),
+        let Some((choice, mut entries)) = merged else {
+            return unset(origin);
         };
-        assemble(enumeration, merged, origin)
+        entries.remove(enumeration.tag);
+        enumeration.with_name(
+            Value::text(choice.variant.key, choice.origin),
+            entries,
+            origin,
+        )
     }
 
-    /// Sorts the changes by layer. Fails with the place of a `???` for the tag that nothing answers.
-    fn hear_all(
+    /// Fails with the place of a `???` for the tag, if no layer chooses a variant.
+    fn split_by_layer(
         &mut self,
         enumeration: &'static Enum,
         history: History,
         at: &Trail<'_>,
-    ) -> Result<Hearing, Origin> {
-        let (choice, base) = split_base(enumeration, history.base);
-        let mut statements: Vec<Statement> = Vec::new();
+    ) -> Result<EnumHistory, Origin> {
+        let mut split = before_layers(enumeration, history.base);
         for change in history.changes {
-            let rank = change.layer.rank;
-            let earlier = statements.pop_if(|last| last.rank == rank);
-            let mut statement = earlier.unwrap_or(Statement {
-                rank,
-                ..Statement::default()
-            });
-            self.hear(enumeration, change, &mut statement, at);
-            statements.push(statement);
+            let earlier = split.layers.pop_if(|last| last.rank == change.layer.rank);
+            let mut layer = earlier.unwrap_or_default();
+            layer.rank = change.layer.rank;
+            self.add_to_layer(enumeration, change, &mut layer, at);
+            split.layers.push(layer);
         }
-        let ranked = statements
-            .iter()
-            .filter_map(|it| Some((it.rank, it.choice.as_ref()?)));
+        let tag = enumeration.written_tag().map_or(*at, |tag| at.key(tag));
         let mut is_chosen = false;
-        for (rank, choice) in choice.iter().map(|it| (0, it)).chain(ranked) {
-            is_chosen |= !choice.origin.is_default();
-            let name = enumeration.variants[choice.index].key;
-            let tag = at.key(enumeration.tag);
-            let at = if enumeration.layout == Layout::Names {
-                at
-            } else {
-                &tag
-            };
-            self.note_event(rank, name, &choice.origin, at);
-        }
-        match statements.iter().find_map(|it| it.demand.clone()) {
-            Some(demand) if !is_chosen => Err(demand),
-            _ => Ok(Hearing {
-                choice,
-                base,
-                statements,
-            }),
+        let mut note = |rank, choice: &Option<Choice>| {
+            if let Some(Choice { variant, origin }) = choice {
+                is_chosen |= !origin.is_default();
+                self.note_event(rank, variant.key, origin, &tag);
+            }
+        };
+        note(0, &split.choice);
+        split.layers.iter().for_each(|it| note(it.rank, &it.choice));
+        match split.layers.iter().find_map(|it| it.required_at.clone()) {
+            Some(origin) if !is_chosen => Err(origin),
+            _ => Ok(split),
         }
     }
 
-    /// Adds `change` to what its layer says.
-    fn hear(
+    fn add_to_layer(
         &mut self,
         enumeration: &'static Enum,
         mut change: Change,
-        statement: &mut Statement,
+        layer: &mut EnumChange,
         at: &Trail<'_>,
     ) {
         if change.sets_here()
-            && let Some(tag) = change.value.tag.take()
+            && let Some(yaml_tag) = change.value.tag.take()
         {
-            let name = Value::text(&tag[1..], change.value.origin.clone());
-            self.choose(enumeration, &name, statement, at);
-            let chosen = statement
-                .choice
-                .as_ref()
-                .map(|it| &enumeration.variants[it.index]);
-            if let Some(key) = chosen.and_then(|variant| enumeration.contents_key(variant)) {
+            let name = Value::text(&yaml_tag[1..], change.value.origin.clone());
+            self.choose(enumeration, &name, layer, at);
+            let chosen = layer.choice.as_ref();
+            if let Some(key) = chosen.and_then(|it| enumeration.contents_key(it.variant)) {
                 let key = Key::text(key, change.key.clone());
                 change = change.under(key);
             } else if !change.has_entries() && !change.value.is_blank() {
                 return self.refuse(&change, "a section of keys", at);
             }
         }
-        if change.has_entries() {
-            for (key, change) in change.into_entries() {
-                if key.as_str() != enumeration.tag {
-                    statement.entries.push((key, change));
-                    continue;
-                }
-                let at = at.key(enumeration.tag);
-                let name = self.merge(&Schema::Text(TextType::String), History::of(change), &at);
-                match name.node {
-                    Node::Unset => {
-                        statement.demand = Some(name.origin).filter(|it| !it.is_default())
-                    }
-                    _ => self.choose(enumeration, &name, statement, &at),
-                }
+        if !change.has_entries() {
+            if !change.sets_here() {
+                self.refuse(&change, "a variant", at);
+            } else if !change.value.is_blank() || enumeration.is_only_names() {
+                self.choose(enumeration, &change.value, layer, at);
             }
-        } else if !change.sets_here() {
-            self.refuse(&change, "a variant", at);
-        } else if !change.value.is_blank() || enumeration.layout == Layout::Names {
-            self.choose(enumeration, &change.value, statement, at);
+            return;
+        }
+        for (key, change) in change.into_entries() {
+            if !key.is(enumeration.tag) {
+                layer.entries.push((key, change));
+                continue;
+            }
+            let at = at.key(enumeration.tag);
+            let name = self.merge(&Schema::Text(TextType::String), History::of(change), &at);
+            if name.is_unset() {
+                layer.required_at = Some(name.origin).filter(|it| !it.is_default());
+            } else {
+                self.choose(enumeration, &name, layer, &at);
+            }
         }
     }
 
@@ -150,52 +149,42 @@ impl Merger<'_> {
         &mut self,
         enumeration: &'static Enum,
         name: &Value,
-        statement: &mut Statement,
+        layer: &mut EnumChange,
         at: &Trail<'_>,
     ) {
         let text = name.spelling().map_or_else(|| name.brief(), str::to_owned);
-        let origin = name.origin.clone();
-        statement.choice = enumeration
+        let index = enumeration
             .named_by(name)
-            .or_else(|| enumeration.find(&text))
-            .map(|index| Choice { index, origin });
-        statement.is_void = statement.choice.is_none();
-        if statement.is_void {
-            let predicate = format!("must be {}", suggest::choices(enumeration.keys()));
-            let help = suggest::did_you_mean(&text, enumeration.keys());
+            .or_else(|| enumeration.find(&text));
+        layer.choice = choice(enumeration, index, &name.origin);
+        layer.is_unknown = index.is_none();
+        if layer.is_unknown {
+            let predicate = format!("must be {}", suggest::choices(&enumeration.keys()));
+            let help = suggest::did_you_mean(&text, &enumeration.keys());
             self.invalid(&predicate, &name.origin, help.as_deref(), at);
         }
     }
 }
 
-fn assemble(enumeration: &Enum, merged: Option<(Choice, Map)>, origin: Origin) -> Value {
-    let Some((choice, contents)) = merged else {
-        return unset(origin);
-    };
-    let name = Value::text(enumeration.variants[choice.index].key, choice.origin);
-    if enumeration.layout == Layout::Names {
-        return name;
-    }
-    let tag = (Key::text(enumeration.tag, Origin::CODE), name);
-    let others = contents
-        .into_iter()
-        .filter(|(key, _)| key.as_str() != enumeration.tag);
-    Value::map(std::iter::once(tag).chain(others).collect(), origin)
+fn choice(enumeration: &Enum, index: Option<usize>, origin: &Origin) -> Option<Choice> {
+    let (variant, origin) = (&enumeration.variants[index?], origin.clone());
+    Some(Choice { variant, origin })
 }
 
-/// The variant of a default or current value, and its other entries.
-fn split_base(enumeration: &Enum, base: Option<Value>) -> (Option<Choice>, Map) {
-    let Some(base) = base else {
-        let origin = Origin::DEFAULT;
-        return (
-            enumeration.default.map(|index| Choice { index, origin }),
-            Map::default(),
-        );
+fn before_layers(enumeration: &Enum, base: Option<Value>) -> EnumHistory {
+    let choice = match base.as_ref().map(|base| enumeration.name_in(base)) {
+        None => choice(enumeration, enumeration.default, &Origin::DEFAULT),
+        Some(name) => {
+            let index = name.spelling().and_then(|it| enumeration.find_exactly(it));
+            choice(enumeration, index, &name.origin)
+        }
     };
-    let name = base.child(enumeration.tag).unwrap_or(&base);
-    let index = name.spelling().and_then(|it| enumeration.find_exactly(it));
-    let origin = name.origin.clone();
-    let mut entries = base.into_entries();
-    entries.remove(enumeration.tag);
-    (index.map(|index| Choice { index, origin }), entries)
+    let mut base = base.map(Value::into_entries).unwrap_or_default();
+    base.remove(enumeration.tag);
+    let layers = Vec::new();
+    EnumHistory {
+        choice,
+        base,
+        layers,
+    }
 }

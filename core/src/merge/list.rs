@@ -1,7 +1,6 @@
 //! Lists, arrays, sets and tuples.
 
 use super::{Action, Change, History, Merger, unset};
-use crate::error::{Problem, ProblemKind};
 use crate::format::inline;
 use crate::key::Trail;
 use crate::origin::Origin;
@@ -10,15 +9,15 @@ use crate::value::{Node, Value, count};
 
 /// The types of a list's items.
 #[derive(Clone, Copy)]
-pub(super) enum Items {
+pub(super) enum ItemSchemas {
     Alike(&'static Schema),
     Tuple(&'static [&'static Schema]),
     Fields(&'static [Field]),
 }
 
-impl Items {
+impl ItemSchemas {
     fn schema(self, index: usize) -> &'static Schema {
-        // An item too many is left for decoding to report, along with too few.
+        // Decoding reports a list of the wrong length.
         match self {
             Self::Alike(schema) => schema,
             Self::Tuple(schemas) => schemas.get(index).unwrap_or(&&Schema::Opaque),
@@ -27,46 +26,47 @@ impl Items {
     }
 }
 
-/// A list being edited: the history of each item, and where the list was set.
-struct Draft {
+/// A list's history, split into one for each item.
+struct ItemHistories {
     items: Vec<History>,
+    /// Where the list was last set.
     origin: Origin,
 }
 
-impl Draft {
+impl ItemHistories {
     fn of(base: Value) -> Self {
-        let history = |item| History {
-            base: Some(item),
-            changes: Vec::new(),
-        };
-        Self {
-            origin: base.origin.clone(),
-            items: base.into_items().into_iter().map(history).collect(),
+        let origin = base.origin.clone();
+        let mut items = Vec::new();
+        for item in base.into_items() {
+            items.push(History::starting_as(Some(item)));
         }
+        Self { items, origin }
     }
 
     fn append(&mut self, mut change: Change) {
         change.layer.adds = true;
         self.origin = change.value.origin.clone();
-        let items = change.value.into_items().into_iter();
-        self.items
-            .extend(items.map(|item| History::of(Change::set(item, change.layer))));
+        self.items.reserve(change.value.items().len());
+        for item in change.value.into_items() {
+            self.items
+                .push(History::of(Change::set(item, change.layer)));
+        }
     }
 }
 
 impl Merger<'_> {
-    pub(super) fn list(&mut self, types: Items, history: History, at: &Trail<'_>) -> Value {
+    pub(super) fn list(&mut self, types: ItemSchemas, history: History, at: &Trail<'_>) -> Value {
         if history.changes.is_empty() {
             return history.base.unwrap_or_else(|| unset(Origin::DEFAULT));
         }
-        let mut draft = history
+        let mut list = history
             .base
             .filter(|base| base.as_list().is_some())
-            .map(Draft::of);
+            .map(ItemHistories::of);
         let mut setter: Option<Change> = None;
         for mut change in history.changes {
             if !change.is_here() {
-                self.edit_item(draft.as_mut(), change, at);
+                self.edit_item(list.as_mut(), change, at);
                 continue;
             }
             self.read_tuple(&mut change.value, at);
@@ -79,18 +79,15 @@ impl Merger<'_> {
                 if let Some(earlier) = setter.replace(change.clone()) {
                     self.refuse_repeat(&earlier, &change, at);
                 }
-                if let Some(overruled) = draft.take() {
+                if let Some(overruled) = list.take() {
                     self.discard(|merger| merger.finish(types, overruled, at));
                 }
             }
-            let empty = || Draft {
-                items: Vec::new(),
-                origin: Origin::DEFAULT,
-            };
-            draft.get_or_insert_with(empty).append(change);
+            let empty = || ItemHistories::of(unset(Origin::DEFAULT));
+            list.get_or_insert_with(empty).append(change);
         }
-        match draft {
-            Some(draft) => self.finish(types, draft, at),
+        match list {
+            Some(list) => self.finish(types, list, at),
             None => unset(Origin::DEFAULT),
         }
     }
@@ -106,37 +103,34 @@ impl Merger<'_> {
         }
     }
 
-    fn edit_item(&mut self, draft: Option<&mut Draft>, change: Change, at: &Trail<'_>) {
+    fn edit_item(&mut self, list: Option<&mut ItemHistories>, mut change: Change, at: &Trail<'_>) {
         let Some(index) = change.path.last().and_then(|key| key.as_str().parse().ok()) else {
             return self.refuse(&change, "a list", at);
         };
-        let length = draft.as_ref().map_or(0, |draft| draft.items.len());
-        let Some((key, change)) = change.into_entries().next() else {
-            return;
-        };
-        match draft.filter(|_| index < length) {
-            Some(draft) if change.is_here() && change.action == Action::Remove => {
-                draft.items.remove(index);
+        let length = list.as_ref().map_or(0, |list| list.items.len());
+        let Some(key) = change.follow() else { return };
+        match list.filter(|_| index < length) {
+            Some(list) if change.is_here() && change.action == Action::Remove => {
+                list.items.remove(index);
             }
-            Some(draft) => draft.items[index].changes.push(change),
+            Some(list) => list.items[index].changes.push(change),
             None => {
                 let help = format!("it has {}; `{}+=...` appends", count(length), at.path());
-                let path = at.index(index).path();
-                let problem = Problem::about(
-                    ProblemKind::InvalidValue,
-                    path,
+                self.invalid(
                     "is past the end of the list",
+                    &key.origin,
+                    Some(&help),
+                    &at.index(index),
                 );
-                self.problems.push(problem.at(&key.origin).with_help(help));
             }
         }
     }
 
-    fn finish(&mut self, types: Items, draft: Draft, at: &Trail<'_>) -> Value {
-        let mut items = Vec::with_capacity(draft.items.len());
-        for (index, item) in draft.items.into_iter().enumerate() {
+    fn finish(&mut self, types: ItemSchemas, list: ItemHistories, at: &Trail<'_>) -> Value {
+        let mut items = Vec::with_capacity(list.items.len());
+        for (index, item) in list.items.into_iter().enumerate() {
             items.push(self.merge(types.schema(index), item, &at.index(index)));
         }
-        Value::list(items, draft.origin)
+        Value::list(items, list.origin)
     }
 }

@@ -1,47 +1,48 @@
 //! Folds every layer's changes into one tree, guided by the schema.
 //!
-//! The merge is one pass from the root down. At each value it holds that value's
-//! whole history: what was there, and each change to it in order. So a variant's
-//! tag can be read before its fields, wherever in a layer it stands.
+//! The merge is one pass from the root down. At each value it has that value's whole
+//! [`History`]: its default, and each layer's change to it in order. So it can read an enum's
+//! tag before the variant's fields, even if the tag comes last in the file.
 //!
 //! The result has the shape that encoding a typed config gives: every field under
 //! its own key, defaults filled in, and `Unset` where a required value is lacking.
 
+mod argument;
 mod change;
 mod context;
 mod directive;
-mod draft;
 mod enumeration;
-mod keyed;
+mod fields;
 mod list;
+mod map;
 mod one_of;
 mod path;
 mod record;
 mod reference;
 mod scalar;
+mod shortcut;
 mod tagged;
 mod trace;
 mod undeclared;
 mod untyped;
-mod verbatim;
 mod wrapper;
 
 pub use change::{Action, Change, Layer, LayerKind};
-pub use context::{Context, Environment};
+pub use context::{Context, Conventions, Environment, UnknownKey};
 pub use directive::DELETE;
 pub use path::expand;
-pub use reference::{References, Resolver, escape};
-pub use trace::Trace;
+pub use reference::{Call, Failure, References, Resolver, escape};
+pub use trace::{Event, Trace};
 
 use crate::error::{Problem, ProblemKind};
 use crate::key::{KeyPath, Trail};
 use crate::limits::Limits;
 use crate::origin::Origin;
 use crate::schema::{Record, Schema};
-use crate::value::{Node, UNSET, Value};
+use crate::value::{Key, Map, Node, UNSET, Value};
 
-/// Options, boxes and variants take stack without adding a level to the key. This
-/// many for each level is enough for real types, and keeps the stack bounded for all.
+/// Options, boxes and variants each add a call but no level to the key. Allowing this many
+/// calls for each level is enough for real types, and keeps the stack bounded.
 const CALLS_PER_LEVEL: usize = 4;
 
 /// What a value was before the layers, and what they do to it.
@@ -60,6 +61,19 @@ impl History {
         }
     }
 
+    /// A value that starts as `base`, with no changes yet.
+    fn starting_as(base: Option<Value>) -> Self {
+        Self {
+            base,
+            changes: Vec::new(),
+        }
+    }
+
+    /// A whole value from the program, in place of the defaults.
+    pub fn whole(value: Value) -> Self {
+        Self::of(Change::set(value, Layer::new(1, LayerKind::WholeConfig)))
+    }
+
     /// Where the value was last touched.
     fn origin(&self) -> Origin {
         let changed = self.changes.last().map(|change| &change.key);
@@ -69,11 +83,8 @@ impl History {
 
     /// Whether it is, or has been, a map.
     fn has_entries(&self) -> bool {
-        let was_map = self
-            .base
-            .as_ref()
-            .is_some_and(|base| base.as_map().is_some());
-        was_map || self.changes.iter().any(Change::has_entries)
+        self.base.as_ref().is_some_and(Value::is_map)
+            || self.changes.iter().any(Change::has_entries)
     }
 
     fn is_empty(&self) -> bool {
@@ -81,7 +92,7 @@ impl History {
     }
 }
 
-pub(crate) struct Merger<'a> {
+pub struct Merger<'a> {
     context: &'a Context,
     /// The rank at which fields with `env = "NAME"` read their variable, if they do.
     pub variables_rank: Option<usize>,
@@ -91,7 +102,7 @@ pub(crate) struct Merger<'a> {
     pub keeps_unset: bool,
     pub trace: Option<Trace>,
     in_secret: bool,
-    /// Whether the value at hand may be secret, though its schema cannot tell.
+    /// Whether the current value is an untagged enum, of which some variant has a secret.
     masks_trace: bool,
     /// How many calls of `merge` are under way.
     calls: usize,
@@ -119,8 +130,8 @@ impl<'a> Merger<'a> {
         }
     }
 
-    // The functions on the way down leave their preparations to others, so that their
-    // frames stay small: the deepest input must fit a 2 MiB stack in a debug build.
+    // The recursive functions hand their preparation to other functions, to keep their stack
+    // frames small. The deepest input must fit a 2 MiB stack in a debug build.
     pub fn merge(
         &mut self,
         schema: &'static Schema,
@@ -137,8 +148,8 @@ impl<'a> Merger<'a> {
             Schema::Secret(inner) => self.secret(inner, history, at),
             Schema::Record(record) => self.record(record, history, at),
             Schema::Enum(enumeration) => self.enumeration(enumeration, history, at),
-            Schema::List(item) => self.list(list::Items::Alike(item()), history, at),
-            Schema::Tuple(items) => self.list(list::Items::Tuple(items), history, at),
+            Schema::List(item) => self.list(list::ItemSchemas::Alike(item()), history, at),
+            Schema::Tuple(items) => self.list(list::ItemSchemas::Tuple(items), history, at),
             Schema::Map { key, value, .. } => self.map(key, value(), history, at),
             Schema::Any | Schema::Opaque => self.untyped(schema, history, at),
             _ => self.scalar(schema, history, at),
@@ -147,7 +158,7 @@ impl<'a> Merger<'a> {
         value
     }
 
-    /// Does what is the same for every type, and gives the value if that settles it.
+    /// The steps that are the same for every type. Gives the merged value if they already decide it.
     fn prepare(
         &mut self,
         schema: &'static Schema,
@@ -155,16 +166,14 @@ impl<'a> Merger<'a> {
         at: &Trail<'_>,
     ) -> Option<Value> {
         let limit = self.context.limits.nesting;
-        if at.depth() > limit
-            || self.calls
-                > limit
-                    .max(Limits::default().nesting)
-                    .saturating_add(2)
-                    .saturating_mul(CALLS_PER_LEVEL)
-        {
-            self.problems
-                .push(Problem::too_deep(limit, &history.origin()).for_key(at.path()));
+        let levels = limit.max(Limits::default().nesting).saturating_add(2);
+        if at.depth() > limit || self.calls > levels.saturating_mul(CALLS_PER_LEVEL) {
+            let problem = Problem::too_deep(limit, &history.origin());
+            self.problems.push(problem.for_key(at.path()));
             return Some(unset(history.origin()));
+        }
+        if let Some(value) = self.take_unchanged(schema, history, at) {
+            return Some(value);
         }
         history.apply_puts();
         self.trace(schema, history, at);
@@ -180,8 +189,8 @@ impl<'a> Merger<'a> {
         if waiting.is_some() || schema.is_wrapper() {
             return waiting;
         }
-        // What an argument's text turns out to be may have references too.
-        if self.interpret(schema, history, at)
+        // An argument that has just been parsed, such as `[${a},b]`, may have references inside.
+        if self.parse_arguments(schema, history, at)
             && let Some(waiting) = self.defer(schema, history, at)
         {
             return Some(waiting);
@@ -190,33 +199,29 @@ impl<'a> Merger<'a> {
         None
     }
 
-    /// Checks changes that a later one has overruled: a typo in them is still a typo.
+    /// Merges changes that a later one has replaced, only to find the mistakes in them.
     fn discard(&mut self, merge: impl FnOnce(&mut Self) -> Value) {
-        let given_for_computed = self.given_for_computed.len();
+        let count = self.given_for_computed.len();
         merge(self);
-        self.given_for_computed.truncate(given_for_computed);
+        self.given_for_computed.truncate(count);
     }
 
     fn invalid(&mut self, predicate: &str, origin: &Origin, help: Option<&str>, at: &Trail<'_>) {
         let problem = Problem::about(ProblemKind::InvalidValue, at.path(), predicate);
-        self.problems
-            .push(problem.at(origin).maybe_help(help.map(str::to_owned)));
+        self.problems.push(problem.at(origin).maybe_help(help));
     }
 
     /// Reports a change that a value of this shape cannot take.
     fn refuse(&mut self, change: &Change, shape: &str, at: &Trail<'_>) {
         if let Some(key) = change.path.last() {
             let help = format!("{} is {shape}, with no keys inside", at.path().subject());
-            let problem = Problem::unknown_key(at.key(key.as_str()).path());
-            return self.unknown(problem.at(&key.origin).with_help(help));
+            return self.unknown(unknown_key(key, at).with_help(help));
         }
         match change.action {
-            Action::Append => self.invalid(
-                "is not a list, so `+=` cannot add to it",
-                &change.key,
-                None,
-                at,
-            ),
+            Action::Append => {
+                let predicate = "is not a list, so `+=` cannot add to it";
+                self.invalid(predicate, &change.key, None, at);
+            }
             Action::Remove => {
                 let help = "only an optional value, a map's key or a list's item can be";
                 self.invalid("cannot be removed", &change.key, Some(help), at);
@@ -235,24 +240,30 @@ impl<'a> Merger<'a> {
         }
     }
 
-    /// Whether another suggestion is worth its search. Past the first problems,
-    /// which are the ones printed, searching would make the load quadratic.
+    /// Whether to search for a suggestion. Only the first problems are printed, and a search
+    /// for every problem would make the load quadratic.
     fn can_suggest(&self) -> bool {
         self.problems.len() + self.context.warnings.borrow().len() < 100
     }
 
     /// Refuses a custom tag that the field's type would ignore, such as `!ENV`.
     fn refuse_tag(&mut self, value: &Value, at: &Trail<'_>) {
-        if let Some(tag) = value.tag() {
-            let (predicate, help) = match self.in_secret {
-                true => ("starts with `!`, so it needs quotes".to_owned(), None),
-                false => (
-                    format!("cannot have the tag `{tag}`"),
-                    Some("a tag can only name an enum's variant"),
-                ),
-            };
-            self.invalid(&predicate, &value.origin, help, at);
+        let Some(tag) = value.tag() else { return };
+        if self.in_secret {
+            return self.invalid(
+                "starts with `!`, so it needs quotes",
+                &value.origin,
+                None,
+                at,
+            );
         }
+        let help = Some("a tag can only name an enum's variant");
+        self.invalid(
+            &format!("cannot have the tag `{tag}`"),
+            &value.origin,
+            help,
+            at,
+        );
     }
 }
 
@@ -271,10 +282,20 @@ pub fn defaults_of(record: &'static Record) -> Value {
     Merger::new(&Context::default()).record(record, History::default(), &Trail::ROOT)
 }
 
+fn unknown_key(key: &Key, at: &Trail<'_>) -> Problem {
+    Problem::unknown_key(at.key(key.as_str()).path()).at(&key.origin)
+}
+
 fn unset(origin: Origin) -> Value {
     Value::new(Node::Unset, origin)
 }
 
-fn is_unset_by_default(value: &Value) -> bool {
-    matches!(value.node, Node::Unset) && value.origin.is_default()
+/// Makes the error for each missing entry point at `place`, which is the nearest one that was written.
+fn point_missing_at(mut entries: Map, place: &Origin) -> Map {
+    for value in entries.values_mut() {
+        if value.is_unset() && value.origin.is_default() {
+            value.origin = place.clone();
+        }
+    }
+    entries
 }

@@ -20,12 +20,8 @@ impl Merger<'_> {
         match expand(kind, written, file, &self.context.environment) {
             Ok(path) => Value::from_path(&path).with_origin(&value.origin),
             Err(reason) => {
-                self.invalid(
-                    "cannot be made a full path",
-                    &value.origin,
-                    Some(&reason),
-                    at,
-                );
+                let help = Some(reason.as_str());
+                self.invalid("cannot be made a full path", &value.origin, help, at);
                 value
             }
         }

@@ -6,6 +6,7 @@ use super::{Action, History, Merger};
 use crate::key::{KeyPath, Segment, Trail};
 use crate::origin::{MASK, Origin};
 use crate::schema::Schema;
+use crate::value::Value;
 
 /// What one layer did to a key.
 pub struct Event {
@@ -23,43 +24,36 @@ impl Merger<'_> {
             return;
         }
         let is_secret = self.in_secret || self.masks_trace || schema.holds_secret();
-        let shown = |value: &crate::value::Value| {
-            if is_secret {
-                MASK.to_owned()
-            } else {
-                value.brief()
-            }
+        let shown = |value: &Value| match is_secret {
+            true => MASK.to_owned(),
+            false => value.brief(),
         };
         if let Some(base) = &history.base {
-            self.note_event(0, shown(base), &base.origin, at);
+            self.note_event(0, &shown(base), &base.origin, at);
         }
         for change in &history.changes {
-            let inside = change
-                .path
-                .iter()
-                .rev()
-                .map(|key| Segment::Key(key.as_str().to_owned()));
             let what = match change.action {
-                _ if !change.is_here() => format!("[{}] changed", KeyPath(inside.collect())),
+                _ if !change.is_here() => {
+                    let inside = change
+                        .path
+                        .iter()
+                        .rev()
+                        .map(|key| Segment::Key(key.as_str().to_owned()));
+                    format!("[{}] changed", KeyPath(inside.collect()))
+                }
                 Action::Remove => "removed".to_owned(),
                 Action::Append => format!("+= {}", shown(&change.value)),
-                _ if change.raw && !is_secret => {
+                _ if change.is_unparsed && !is_secret => {
                     change.value.spelling().unwrap_or_default().to_owned()
                 }
                 Action::Set | Action::Put => shown(&change.value),
             };
-            self.note_event(change.layer.rank, what, &change.value.origin, at);
+            self.note_event(change.layer.rank, &what, &change.value.origin, at);
         }
     }
 
-    /// A value's history passes by once for each type that wraps it, so repeats are dropped.
-    pub(super) fn note_event(
-        &mut self,
-        rank: usize,
-        what: impl Into<String>,
-        origin: &Origin,
-        at: &Trail<'_>,
-    ) {
+    /// Adds an event, unless it is known. A value inside an option or a box is visited more than once.
+    pub(super) fn note_event(&mut self, rank: usize, what: &str, origin: &Origin, at: &Trail<'_>) {
         let Some(trace) = &mut self.trace else { return };
         let events = trace.entry(at.path().to_string()).or_default();
         if !events
@@ -67,7 +61,7 @@ impl Merger<'_> {
             .any(|event| event.rank == rank && event.origin.is_same_place(origin))
         {
             let position = events.partition_point(|event| event.rank <= rank);
-            let (what, origin) = (what.into(), origin.clone());
+            let (what, origin) = (what.to_owned(), origin.clone());
             events.insert(position, Event { rank, what, origin });
         }
     }

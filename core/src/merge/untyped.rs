@@ -1,12 +1,11 @@
 //! Values with no schema to go by: `Value`, serde types and untagged enums.
 
-use super::keyed::Entries;
-use super::list::Items;
-use super::{Action, Change, History, LayerKind, Merger, unset};
-use crate::error::Problem;
+use super::list::ItemSchemas;
+use super::map::EntryHistories;
+use super::{Action, Change, History, LayerKind, Merger, unknown_key, unset};
 use crate::key::Trail;
 use crate::origin::Origin;
-use crate::schema::{Enum, Schema};
+use crate::schema::{Enum, Schema, Variant};
 use crate::value::{Map, Node, Value};
 
 /// What an untyped value is, between one change and the next.
@@ -34,16 +33,13 @@ impl Merger<'_> {
     pub(super) fn untyped(
         &mut self,
         schema: &'static Schema,
-        mut history: History,
+        history: History,
         at: &Trail<'_>,
     ) -> Value {
-        if let Some(value) = self.take_verbatim(&mut history, at) {
-            return value;
-        }
         let is_open = matches!(schema, Schema::Opaque);
         let mut kind = history.base.as_ref().map_or(Kind::Absent, Kind::of);
         let mut last_tag = history.base.as_ref().and_then(|base| base.tag.clone());
-        // What has happened since the value last became another kind.
+        // Only the changes since the value last changed its kind count.
         let mut run = History {
             base: history.base,
             changes: Vec::with_capacity(history.changes.len()),
@@ -69,7 +65,7 @@ impl Merger<'_> {
             Kind::Map if !run.changes.is_empty() => self.untyped_map(schema, run, at),
             Kind::List => {
                 let tag = take_tag(&mut run);
-                let list = self.list(Items::Alike(schema), run, at);
+                let list = self.list(ItemSchemas::Alike(schema), run, at);
                 Value { tag, ..list }
             }
             _ => run
@@ -94,11 +90,11 @@ impl Merger<'_> {
         };
         match (next, kind) {
             (None, _) if !change.is_here() => {
-                let help = "set it to a map first";
+                let help = Some("set it to a map first");
                 self.invalid(
                     "is a single value, with no keys inside",
                     &change.key,
-                    Some(help),
+                    help,
                     at,
                 );
             }
@@ -107,7 +103,7 @@ impl Merger<'_> {
                 self.invalid("is not a map", &change.value.origin, None, at);
                 return None;
             }
-            // Null is a place kept for a value, so a whole map may fill it.
+            // Null is often a placeholder, so even a strict layer may put a whole map there.
             (Some(Kind::Map), Kind::Null) if change.is_here() => change.layer.adds = true,
             _ => {}
         }
@@ -122,24 +118,19 @@ impl Merger<'_> {
         };
         let is_position = |change: &Change| change.path.last().is_some_and(|key| key.is_position);
         let is_new_list = run.base.is_none() && run.changes.iter().all(is_position);
-        let mut entries = Entries::of(run.base.map(Value::into_entries).unwrap_or_default());
+        let mut entries = EntryHistories::of(run.base.map(Value::into_entries).unwrap_or_default());
         for change in run.changes {
             for (key, change) in change.into_entries() {
                 let (key, change) = entries.respell_variable(key, change);
-                if change.layer.kind == LayerKind::Environment
-                    && !change.layer.adds
-                    && !entries.contains(&key)
-                {
-                    key.origin.conceal();
-                    self.context
-                        .warn(self.not_there(entries.keys(), &key, &change, at));
-                    continue;
-                }
                 let is_new = !change.layer.adds && !entries.contains(&key);
-                if is_new && self.context.lenient && change.action != Action::Remove {
-                    let problem = Problem::unknown_key(at.key(key.as_str()).path());
+                if is_new && change.layer.kind == LayerKind::Environment {
+                    key.origin.conceal();
+                    let problem = self.not_there(&|| entries.keys(), &key, &change, at);
+                    self.context.warn(problem);
+                    continue;
+                } else if is_new && self.context.lenient && change.action != Action::Remove {
                     self.context
-                        .warn(problem.at(&key.origin).with_help("it was added"));
+                        .warn(unknown_key(&key, at).with_help("it was added"));
                 }
                 let may_add = change.layer.adds || self.context.lenient;
                 self.edit_entry(&mut entries, key, change, may_add, at);
@@ -173,18 +164,13 @@ impl Merger<'_> {
         history: History,
         at: &Trail<'_>,
     ) -> Value {
-        // Which part is the secret is not known yet, so all of it counts as one.
-        let holds_secret = enumeration
-            .variants
-            .iter()
-            .any(|it| it.contents.holds_secret());
+        // The variant is not known yet, so if any has a secret, the whole value counts as one.
+        let holds_secret = enumeration.holds_secret();
         let was_masked = self.masks_trace;
         self.masks_trace |= holds_secret;
-        let default = enumeration
-            .default
-            .map(|index| &enumeration.variants[index]);
+
         let mut current = history.base.or_else(|| {
-            let variant = default?;
+            let variant = &enumeration.variants[enumeration.default?];
             Some(if variant.is_unit() {
                 Value::text(variant.key, Origin::DEFAULT)
             } else {
@@ -199,7 +185,7 @@ impl Merger<'_> {
         }
         self.masks_trace = was_masked;
         match current {
-            Some(value) if holds_secret && !matches!(value.node, Node::Unset) => {
+            Some(value) if holds_secret && !value.is_unset() => {
                 value.revealed().clone().into_secret()
             }
             value => value.unwrap_or_else(|| unset(Origin::DEFAULT)),
@@ -209,27 +195,28 @@ impl Merger<'_> {
 
 /// The last tag that was written on a value.
 fn take_tag(run: &mut History) -> Option<crate::value::Tag> {
-    let setters = run.changes.iter_mut().filter(|change| change.is_here());
-    let values = run.base.iter_mut().chain(setters.map(|it| &mut it.value));
-    values.fold(None, |tag, value| value.tag.take().or(tag))
+    let mut tag = run.base.as_mut().and_then(|base| base.tag.take());
+    for change in run.changes.iter_mut().filter(|it| it.is_here()) {
+        tag = change.value.tag.take().or(tag);
+    }
+    tag
 }
 
-/// Whether the keys of `change` belong to a variant that `current` is not.
+/// Whether the keys of `change` fit some variant, but none that `current` fits too.
 fn starts_another_variant(enumeration: &Enum, current: &Value, change: &Change) -> bool {
-    let new: Vec<_> = match (change.path.last(), change.value.as_map()) {
-        (Some(key), _) => vec![key],
-        (None, Some(entries)) => entries.keys().collect(),
+    let new = match (change.path.last(), change.value.as_map()) {
+        (Some(key), _) => vec![key.as_str()],
+        (None, Some(entries)) => entries.keys(),
         (None, None) => return false,
     };
-    let sections = enumeration
-        .variants
-        .iter()
-        .filter_map(|it| it.record().section());
-    let mut takers = sections
-        .filter(|section| new.iter().all(|key| section.field(key.as_str()).is_some()))
-        .peekable();
-    takers.peek().is_some()
-        && !current.as_map().is_some_and(|old| {
-            takers.any(|section| old.keys().all(|key| section.field(key.as_str()).is_some()))
-        })
+    let fit_a_variant = |keys: &[&str]| {
+        let has_all = |it: &'static Variant| {
+            it.section().is_some() && keys.iter().all(|key| it.has_field(key))
+        };
+        enumeration.variants.iter().any(has_all)
+    };
+    fit_a_variant(&new)
+        && !current
+            .as_map()
+            .is_some_and(|old| fit_a_variant(&[old.keys(), new].concat()))
 }

@@ -1,9 +1,10 @@
 //! Options, secrets and boxes: types that hold one other value.
 
 use super::{Action, Change, History, LayerKind, Merger, unset};
+use crate::error::Problem;
 use crate::key::Trail;
 use crate::origin::Origin;
-use crate::schema::{Layout, Schema};
+use crate::schema::{Schema, Variant};
 use crate::value::{Node, Value};
 
 impl Merger<'_> {
@@ -32,10 +33,8 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) -> Value {
         let mut emptied = history.origin();
-        let mut since = History {
-            base: history.base.filter(|base| !matches!(base.node, Node::Null)),
-            changes: Vec::new(),
-        };
+        let mut since =
+            History::starting_as(history.base.filter(|base| !matches!(base.node, Node::Null)));
         for change in history.changes {
             if !self.empties(inner, &change, at) {
                 since.changes.push(change);
@@ -64,7 +63,7 @@ impl Merger<'_> {
         if word != "None" && !change.value.is_null() {
             return false;
         }
-        if matches!(inner.core(), Schema::Enum(it) if it.find(word).is_some()) {
+        if inner.as_enum().is_some_and(|it| it.find(word).is_some()) {
             return false;
         }
         if word == "None" && takes_text(inner) {
@@ -74,12 +73,8 @@ impl Merger<'_> {
                 }
                 _ => r#"write `null` for no value, or `"None"` for the text"#,
             };
-            self.invalid(
-                "could be the text `None` or no value",
-                &change.value.origin,
-                Some(help),
-                at,
-            );
+            let predicate = "could be the text `None` or no value";
+            self.invalid(predicate, &change.value.origin, Some(help), at);
         }
         true
     }
@@ -104,14 +99,12 @@ impl Merger<'_> {
         let outer = std::mem::replace(&mut self.in_secret, true);
         let value = self.merge(inner, history, at);
         self.in_secret = outer;
-        let mut all_warnings = self.context.warnings.borrow_mut();
-        for problem in self.problems[problems..]
+        let forget_values = |it: &mut Problem| *it = it.clone().without_values();
+        self.problems[problems..].iter_mut().for_each(forget_values);
+        self.context.warnings.borrow_mut()[warnings..]
             .iter_mut()
-            .chain(&mut all_warnings[warnings..])
-        {
-            problem.forget_values();
-        }
-        if matches!(value.node, Node::Unset) {
+            .for_each(forget_values);
+        if value.is_unset() {
             return value;
         }
         value.into_secret()
@@ -120,14 +113,9 @@ impl Merger<'_> {
 
 fn takes_text(schema: &'static Schema) -> bool {
     let is_text = |schema: &'static Schema| matches!(schema.core(), Schema::Text(_));
-    match schema.core() {
-        Schema::Enum(enumeration) if enumeration.layout == Layout::Untagged => {
-            let mut wrapped = enumeration
-                .variants
-                .iter()
-                .filter_map(|it| it.record().wrapped());
-            wrapped.any(|field| is_text(field.schema))
-        }
-        _ => is_text(schema),
+    let wraps_text = |variant: &'static Variant| is_text(&variant.contents);
+    match schema.as_enum() {
+        Some(it) => !it.names_its_variant() && it.variants.iter().any(wraps_text),
+        None => is_text(schema),
     }
 }

@@ -1,6 +1,5 @@
 //! A text that values were read from, kept so that messages can quote it.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -14,7 +13,7 @@ pub enum Medium {
     Text(String),
     Argument(usize),
     Variable(String),
-    /// It has no text.
+    /// A preset, by its name. It has no text.
     Preset(String),
 }
 
@@ -40,9 +39,9 @@ pub struct Document {
     pub medium: Medium,
     pub text: String,
     line_starts: OnceLock<Vec<usize>>,
-    // Which parts are secret is known only once the text has met a schema, and
-    // by then origins share the document.
-    secret_spans: Mutex<HashSet<Range<usize>>>,
+    // The secret parts are found during the merge, when origins already share the document.
+    /// Sorted, with no repeats.
+    secret_spans: Mutex<Vec<Range<usize>>>,
     secret_keys: OnceLock<Vec<&'static str>>,
 }
 
@@ -65,9 +64,13 @@ impl Document {
     /// The number of the line that holds `offset`, and its bytes.
     pub fn line(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self.line_starts.get_or_init(|| {
-            let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
-            let before_end = after_breaks.filter(|&start| start < self.text.len());
-            std::iter::once(0).chain(before_end).collect()
+            let mut starts = vec![0];
+            for line in self.text.split_inclusive('\n') {
+                starts.push(starts[starts.len() - 1] + line.len());
+            }
+            // The end of the text starts no line.
+            starts.truncate(starts.len().max(2) - 1);
+            starts
         });
         let number = starts.partition_point(|&start| start <= offset);
         let start = starts[number - 1];
@@ -87,7 +90,12 @@ impl Document {
 
     pub fn conceal(&self, range: Range<usize>) {
         let spans = self.secret_spans.lock();
-        spans.unwrap_or_else(PoisonError::into_inner).insert(range);
+        let mut spans = spans.unwrap_or_else(PoisonError::into_inner);
+        if let Err(at) =
+            spans.binary_search_by_key(&(range.start, range.end), |it| (it.start, it.end))
+        {
+            spans.insert(at, range);
+        }
     }
 
     /// Conceals what follows any of `keys`, for secrets that never reached
@@ -114,14 +122,17 @@ impl Document {
             let value = after_key.map_or(content, |at| content[at + 1..].trim_start());
             secrets.push(line.end - value.len()..line.end);
         }
-        for key in self.secret_keys.get().into_iter().flatten() {
-            let unclaimed = text
-                .match_indices(key)
-                .filter(|(at, _)| !text[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_'))
-                .filter_map(|(at, _)| after_separator(&text[at + key.len()..]))
-                .map(|value| line.end - value.len())
-                .find(|start| !secrets.iter().any(|span| span.contains(start)));
-            secrets.extend(unclaimed.map(|start| start..line.end));
+        for key in self.secret_keys.get().map_or(&[][..], Vec::as_slice) {
+            for (at, _) in text.match_indices(key) {
+                if !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
+                    && let Some(value) = after_separator(&text[at + key.len()..])
+                    && !secrets
+                        .iter()
+                        .any(|span| span.contains(&(line.end - value.len())))
+                {
+                    secrets.push(line.end - value.len()..line.end);
+                }
+            }
         }
         secrets
     }

@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use super::Document;
+use super::document::Document;
 
 /// What stands in for a secret, wherever one would be shown or saved.
 pub const MASK: &str = "********";
 
-/// How many characters of a long line are shown on each side of the culprit.
+/// How many characters of a long line are shown on each side of the marked part.
 const CONTEXT: usize = 72;
 
-/// One source line, cut into the culprit and its two sides.
+/// One source line, cut into the marked part and the text on each side.
 pub struct Excerpt {
     pub line_number: usize,
     pub before: String,
-    pub culprit: String,
+    pub marked: String,
     pub after: String,
 }
 
@@ -33,7 +33,7 @@ impl Excerpt {
         Self {
             line_number,
             before: format!("{cut}{}", show(first..start)),
-            culprit: show(start..end),
+            marked: show(start..end),
             after: show(end..line.end),
         }
     }

@@ -26,7 +26,7 @@ pub use excerpt::{Excerpt, MASK, printable};
 #[derive(Clone)]
 pub struct Origin(Place);
 
-// Two variants keep it to two words, and every key and value holds one.
+// Every key and value has an origin. With only two variants, it takes two machine words.
 #[derive(Clone)]
 enum Place {
     Unwritten(Unwritten),
@@ -41,7 +41,8 @@ enum Unwritten {
 }
 
 impl Origin {
-    pub(crate) const DEFAULT: Self = Self(Place::Unwritten(Unwritten::Default));
+    #[doc(hidden)]
+    pub const DEFAULT: Self = Self(Place::Unwritten(Unwritten::Default));
     #[doc(hidden)]
     pub const CODE: Self = Self(Place::Unwritten(Unwritten::Code));
     pub(crate) const COMPUTED: Self = Self(Place::Unwritten(Unwritten::Computed));
@@ -87,8 +88,27 @@ impl Origin {
         }
     }
 
-    pub(crate) fn medium(&self) -> Option<&Medium> {
-        self.span().map(|(document, _)| &document.medium)
+    pub fn document(&self) -> Option<&Document> {
+        self.span().map(|(document, _)| document)
+    }
+
+    #[doc(hidden)]
+    pub fn medium(&self) -> Option<&Medium> {
+        Some(&self.document()?.medium)
+    }
+
+    /// Whether a user wrote it, in a file, an argument or a variable.
+    #[doc(hidden)]
+    pub fn is_written(&self) -> bool {
+        self.span().is_some()
+    }
+
+    /// Hides what follows any of `keys` in its text. See [`Document::conceal_after`].
+    #[doc(hidden)]
+    pub fn conceal_after(&self, keys: &[&'static str]) {
+        if let Some(document) = self.document() {
+            document.conceal_after(keys);
+        }
     }
 
     /// Keeps this origin's text out of every later message.
@@ -117,7 +137,8 @@ impl Origin {
         matches!(self.0, Place::Unwritten(Unwritten::Computed))
     }
 
-    pub(crate) fn is_same_place(&self, other: &Self) -> bool {
+    #[doc(hidden)]
+    pub fn is_same_place(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Place::Unwritten(a), Place::Unwritten(b)) => a == b,
             (Place::Span(a, a_start, a_end), Place::Span(b, b_start, b_end)) => {

@@ -1,4 +1,4 @@
-//! Configs that are made from values in the program: code, serde and `Value`.
+//! The ways into the pipeline that read no file: `from_args!`, `replace`, serde and `Value::extract`.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -12,16 +12,10 @@ use crate::schema::{FieldChange, Role, Schema};
 use crate::setting::{ExpandedPath, Input, ResolvedPath, Secret, Setting};
 use crate::value::Value;
 
-fn snapshot(value: Value) -> History {
-    History::of(Change::set(value, Layer::new(1, LayerKind::WholeConfig)))
-}
-
 fn make<T: Setting>(history: History, variables_rank: Option<usize>) -> Result<T> {
     let context = Context::default();
-    let pipeline = Pipeline {
-        variables_rank,
-        ..Pipeline::new(&context, history)
-    };
+    let mut pipeline = Pipeline::new(&context, history);
+    pipeline.merger.variables_rank = variables_rank;
     let ((config, _), _) = conclude(T::SCHEMA, &context, pipeline.run(&Trail::ROOT))?;
     Ok(config)
 }
@@ -29,12 +23,21 @@ fn make<T: Setting>(history: History, variables_rank: Option<usize>) -> Result<T
 impl Value {
     /// Reads this value as a `T`, with its defaults, strictness and rules.
     ///
+    /// ```
+    /// use hyperconf::{Config, Format, Value};
+    ///
+    /// let config = Value::from_text("{version: 1.10, dims: [8, -1]}", Format::Yaml)?;
+    /// assert_eq!(config["version"].extract::<String>()?, "1.10");
+    /// assert!(config["dims"].extract::<Vec<u32>>().is_err());
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Lists every problem. Keys are counted from this value, and origins point
     /// into the files that it was read from.
     pub fn extract<T: Setting>(&self) -> Result<T> {
-        make(snapshot(self.clone()), None)
+        make(History::whole(self.clone()), None)
     }
 }
 
@@ -45,23 +48,24 @@ impl Input<'_> {
     ///
     /// Lists every problem, each with its full key and its origin.
     pub fn read<T: Setting>(&self) -> Result<T> {
-        let pipeline = Pipeline::new(self.context, snapshot(self.value.clone()));
+        let pipeline = Pipeline::new(self.context, History::whole(self.value.clone()));
         pipeline.run(&self.trail).map(|(value, _)| value)
     }
 }
 
 /// What `from_args!` calls.
 pub fn from_assignments<T: Setting>(assignments: Vec<FieldChange>) -> Result<T> {
-    let put =
-        |(names, value)| Change::put(T::SCHEMA, names, value, Layer::new(2, LayerKind::Argument));
-    let changes = assignments.into_iter().flat_map(put).collect();
-    make(
-        History {
-            base: None,
-            changes,
-        },
-        Some(1),
-    )
+    make(assigned(T::SCHEMA, assignments), Some(1))
+}
+
+fn assigned(schema: &'static Schema, assignments: Vec<FieldChange>) -> History {
+    let (mut history, layer) = (History::default(), Layer::new(2, LayerKind::Argument));
+    for (names, value) in assignments {
+        history
+            .changes
+            .append(&mut Change::put(schema, names, value, layer));
+    }
+    history
 }
 
 /// Settles and checks a config that code has changed. `assigned` names the fields, if they are known.
@@ -74,24 +78,23 @@ fn recheck(
     config: &mut dyn Subject,
     assigned: &[&[&'static str]],
 ) -> Result<()> {
-    let computed = |names: &&[&'static str]| {
+    let mut problems = Vec::new();
+    for names in assigned {
         let mut keys = Vec::new();
-        schema
+        if schema
             .locate(names, &mut keys)
-            .filter(|field| field.role == Role::Computed)?;
-        let path = keys
-            .into_iter()
-            .fold(KeyPath::default(), KeyPath::join_key_or_index);
-        Some(Problem::about(
-            ProblemKind::InvalidValue,
-            path,
-            "is computed, so it cannot be set",
-        ))
-    };
-    let mut problems: Vec<_> = assigned.iter().filter_map(computed).collect();
+            .is_some_and(|it| it.role == Role::Computed)
+        {
+            let (path, predicate) = (
+                KeyPath::default().join(&keys),
+                "is computed, so it cannot be set",
+            );
+            problems.push(Problem::about(ProblemKind::InvalidValue, path, predicate));
+        }
+    }
     let inspection = Inspection::default();
     inspection.run(config, &Trail::ROOT);
-    problems.extend(inspection.into_problems());
+    problems.append(&mut inspection.into_problems());
     Error::check(problems)
 }
 
@@ -115,7 +118,8 @@ pub fn serialize<T: Setting, S: Serializer>(config: &T, serializer: S) -> Result
 /// The derived `Deserialize`.
 pub fn deserialize<'de, T: Setting, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     let value = interop::read(T::SCHEMA, deserializer)?;
-    make(snapshot(value), None).map_err(|error| serde::de::Error::custom(format!("{error:?}")))
+    make(History::whole(value), None)
+        .map_err(|error| serde::de::Error::custom(format!("{error:?}")))
 }
 
 macro_rules! deserializable {

@@ -1,12 +1,14 @@
-//! The one way that a config is made: merge, decode, settle, check.
+//! The one way that a config is made: merge, decode, run `computed` and `finalize`, check the rules.
 
 mod from_code;
+
+use std::cmp::Ordering;
 
 pub use from_code::{deserialize, from_assignments, replace, serialize, settled, validate};
 
 use crate::error::{self, Error, Problem, ProblemKind, Result};
 use crate::key::{KeyPath, Trail};
-use crate::merge::{Context, History, Merger, References, Trace, escape};
+use crate::merge::{Context, History, Merger, Trace, escape};
 use crate::rules::{Inspection, Subject, TextRule};
 use crate::schema::Schema;
 use crate::setting::{Input, Setting};
@@ -14,16 +16,12 @@ use crate::value::Value;
 
 /// The layers of one load, read but not yet merged.
 pub struct Pipeline<'a> {
-    pub context: &'a Context,
-    pub history: History,
-    /// What was wrong with the layers, short of being unreadable.
-    pub problems: Vec<Problem>,
+    context: &'a Context,
+    history: History,
+    /// It may start with problems that were found in reading the layers.
+    pub merger: Merger<'a>,
     pub rules: Vec<TextRule>,
-    /// See [`Merger::variables_rank`].
-    pub variables_rank: Option<usize>,
-    pub references: Option<References>,
-    pub keeps_unset: bool,
-    /// Where to leave the story of each key, if it is wanted.
+    /// Where to record what each layer did to each key, for `explain`.
     pub trace: Option<&'a mut Trace>,
 }
 
@@ -48,11 +46,8 @@ impl<'a> Pipeline<'a> {
         Self {
             context,
             history,
-            problems: Vec::new(),
+            merger: Merger::new(context),
             rules: Vec::new(),
-            variables_rank: None,
-            references: None,
-            keeps_unset: false,
             trace: None,
         }
     }
@@ -73,82 +68,66 @@ impl<'a> Pipeline<'a> {
         target: &mut dyn Target,
         at: &Trail<'_>,
     ) -> (Value, Vec<Problem>) {
-        let mut merger = Merger::new(self.context);
-        merger.variables_rank = self.variables_rank;
-        merger.references = self.references;
-        merger.keeps_unset = self.keeps_unset;
+        let (mut merger, context) = (self.merger, self.context);
         merger.trace = self.trace.as_ref().map(|_| Trace::default());
-        merger.problems = self.problems;
         let merged = merger.merge(schema, self.history, at);
         let mut merged = merger.resolve(merged);
-        let mut problems = merger.problems;
         if let (Some(wanted), Some(trace)) = (self.trace, merger.trace) {
             *wanted = trace;
         }
+        let mut problems = merger.problems;
+        let mut invalid = merger.references.map_or(Vec::new(), |it| it.unresolved);
+        add_invalid_keys(&problems, &mut invalid);
 
-        let mut refused = invalid_keys(&problems);
-        refused.extend(merger.references.into_iter().flat_map(|it| it.unresolved));
-        if let Err(error) = decode(target, &mut merged, at, self.context) {
-            // A value that was refused is not also missing.
-            let is_echo = |problem: &Problem| {
-                problem.kind() == ProblemKind::Missing
-                    && (refused.len() > MOST_INVALID
-                        || refused.iter().any(|it| it.overlaps(problem.path())))
+        if let Err(error) = decode(target, &mut merged, at, context) {
+            // A value that the merge refused is not also missing.
+            let was_refused = |it: &Problem| {
+                invalid.len() > MOST_INVALID || invalid.iter().any(|key| key.overlaps(it.path()))
             };
-            problems.extend(error.into_problems().into_iter().filter(|it| !is_echo(it)));
-            let mut input = Input::new(&merged, *at, self.context);
+            let mut more = error.into_problems();
+            more.retain(|it| it.kind() != ProblemKind::Missing || !was_refused(it));
+            add_invalid_keys(&more, &mut invalid);
+            problems.append(&mut more);
+            let mut input = Input::new(&merged, *at, context);
             input.uses_placeholders = true;
-            // If even that fails, the rules go unchecked until the types are right.
+            // If even this fails, the rules go unchecked until the types are right.
             let _ = target.decode(input);
         }
 
-        if let Some(config) = target
-            .subject()
-            .filter(|_| problems.len() + refused.len() <= MOST_INVALID)
-        {
-            let inspection =
-                Inspection::of(&merged, at, [refused, invalid_keys(&problems)].concat());
+        if let Some(config) = target.subject().filter(|_| invalid.len() <= MOST_INVALID) {
+            let inspection = Inspection::of(&merged, at, invalid);
             inspection.run(config, at);
             if !self.rules.is_empty() || !merger.given_for_computed.is_empty() {
                 let encoded = config.encode();
                 self.rules
                     .iter()
-                    .for_each(|rule| rule.check(&encoded, &inspection));
-                for (path, given) in merger
-                    .given_for_computed
-                    .into_iter()
-                    .filter(|(path, _)| !inspection.is_invalid(path))
-                {
+                    .for_each(|it| it.check(&encoded, &inspection));
+                for (path, given) in merger.given_for_computed {
                     let (computed, found) = encoded.nearest(&path.0[at.depth()..]);
-                    if found && !is_same(&given, computed) {
-                        self.context.warn(replaced(path, &given, computed));
+                    if found && !inspection.is_invalid(&path) && !is_same(&given, computed) {
+                        context.warn(replaced(path, &given, computed));
                     }
                 }
             }
-            problems.extend(inspection.into_problems());
+            problems.append(&mut inspection.into_problems());
         }
         (merged, problems)
     }
 }
 
-/// Past this many problems, sorting out which rules they touch would take quadratic time.
+/// With more invalid values than this, no rule is checked: finding those that can be would take quadratic time.
 const MOST_INVALID: usize = 1000;
 
-/// The values that are not what the user meant them to be.
-fn invalid_keys(problems: &[Problem]) -> Vec<KeyPath> {
-    let is_about_a_value = |problem: &&Problem| {
+/// Adds the keys whose values are wrong or missing because of `problems`.
+fn add_invalid_keys(problems: &[Problem], keys: &mut Vec<KeyPath>) {
+    for problem in problems {
         match problem.kind() {
-            ProblemKind::UnknownKey | ProblemKind::DuplicateKey => false,
+            ProblemKind::UnknownKey | ProblemKind::DuplicateKey => {}
             // A malformed argument or rule is about no value.
-            ProblemKind::Syntax => problem.key().is_some(),
-            _ => true,
+            ProblemKind::Syntax if problem.key().is_none() => {}
+            _ => keys.push(problem.path().clone()),
         }
-    };
-    problems
-        .iter()
-        .filter(is_about_a_value)
-        .map(|it| it.path().clone())
-        .collect()
+    }
 }
 
 /// Decodes. A serde type finds its unknown keys only now, so a lenient load drops them and retries.
@@ -181,16 +160,14 @@ fn decode(
 }
 
 fn is_same(given: &Value, computed: &Value) -> bool {
+    let is_saved_as = |(saved, text)| saved == escape(text).as_deref().unwrap_or(text);
     given == computed
         || given.view() == computed.view()
-        || given
-            .view()
-            .compare_numbers(computed.view())
-            .is_some_and(|it| it.is_eq())
+        || given.view().compare_numbers(computed.view()) == Some(Ordering::Equal)
         || given
             .spelling()
             .zip(computed.spelling())
-            .is_some_and(|(saved, text)| saved == escape(text).as_deref().unwrap_or(text))
+            .is_some_and(is_saved_as)
 }
 
 fn replaced(path: KeyPath, given: &Value, computed: &Value) -> Problem {
@@ -204,46 +181,34 @@ fn replaced(path: KeyPath, given: &Value, computed: &Value) -> Problem {
         .with_help(format!("it comes to {}", computed.cited()))
 }
 
-/// Ends a load: orders its problems, keeps secrets out of them, and logs its warnings.
+/// Ends a load. Gives its warnings too, which are logged whether or not it failed.
 pub fn conclude<T>(
     schema: &'static Schema,
     context: &Context,
     outcome: Result<T>,
 ) -> Result<(T, Vec<Problem>)> {
-    let mut warnings = context.warnings.take();
-    match outcome {
-        Ok(config) => {
-            tidy(schema, context, &mut Vec::new(), &mut warnings);
-            Ok((config, warnings))
-        }
-        Err(error) => {
-            let mut problems = error.into_problems();
-            tidy(schema, context, &mut problems, &mut warnings);
-            Err(Error::new(problems))
-        }
+    let outcome = outcome.map_err(|error| Error::new(tidy(schema, error.into_problems())));
+    let warnings = take_warnings(schema, context);
+    Ok((outcome?, warnings))
+}
+
+fn take_warnings(schema: &'static Schema, context: &Context) -> Vec<Problem> {
+    let warnings = tidy(schema, context.warnings.take());
+    match context.is_sweep {
+        true => warnings,
+        false => warnings.into_iter().map(Problem::logged).collect(),
     }
 }
 
-fn tidy(
-    schema: &'static Schema,
-    context: &Context,
-    problems: &mut Vec<Problem>,
-    warnings: &mut Vec<Problem>,
-) {
-    if problems.is_empty() && warnings.is_empty() {
-        return;
+/// Sorts problems, drops repeats, and hides the secrets in the lines that they quote.
+fn tidy(schema: &'static Schema, mut problems: Vec<Problem>) -> Vec<Problem> {
+    if !problems.is_empty() {
+        let secret_keys = schema.secret_keys();
+        problems
+            .iter()
+            .for_each(|it| it.conceal_after(&secret_keys));
+        error::sort(&mut problems);
+        problems.dedup_by(|a, b| a.repeats(b));
     }
-    let secret_keys = schema.secret_keys();
-    for origin in problems.iter().chain(&*warnings).flat_map(Problem::origins) {
-        if let Some((document, _)) = origin.span() {
-            document.conceal_after(&secret_keys);
-        }
-    }
-    for list in [problems, &mut *warnings] {
-        error::sort(list);
-        list.dedup_by(|a, b| a.repeats(b));
-    }
-    if !context.is_sweep {
-        *warnings = warnings.drain(..).map(Problem::logged).collect();
-    }
+    problems
 }

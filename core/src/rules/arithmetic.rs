@@ -72,6 +72,7 @@ macro_rules! integers {
         });
 
         impl Shift for $integer {
+            #[inline]
             fn shift(self, operator: char, bits: u32) -> Option<Self> {
                 match operator {
                     '<' => self.checked_shl(bits).filter(|shifted| shifted >> bits == self),
@@ -109,6 +110,7 @@ macro_rules! negatable {
         impl Negate for $operand {
             type Output = $number;
 
+            #[inline]
             fn negate(self) -> Result<$number, Fault> {
                 let $a = self;
                 $negated.ok_or(Fault::Overflow)
@@ -125,6 +127,7 @@ macro_rules! others {
         impl Arithmetic<$operator, $right> for $left {
             type Output = $output;
 
+            #[inline]
             fn apply(self, $b: $right) -> Result<$output, Fault> {
                 let $a = self;
                 $apply

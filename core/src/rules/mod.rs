@@ -32,8 +32,8 @@ pub struct Inspection<'a> {
     sources: Option<&'a Value>,
     /// How deep in the whole config that tree stands.
     depth: usize,
-    /// Values that are only stand-ins. No user code may see them, and no rule
-    /// that reads them says anything about the user's input.
+    /// The values that could not be decoded or computed, and hold placeholders. No rule or
+    /// function of the user's runs if it could read one.
     invalid: RefCell<Vec<KeyPath>>,
     problems: RefCell<Vec<Problem>>,
     skips_finalize: Cell<bool>,
@@ -93,25 +93,30 @@ impl<'a> Inspection<'a> {
         Some(&self.sources?.nearest(below).0.origin)
     }
 
-    /// Adds the value and origin of each operand, and points at one that the user set.
+    /// Adds a note with the value and origin of each operand. The problem points at the first that the user set.
     fn explain(&self, mut problem: Problem, operands: Vec<(KeyPath, Option<String>)>) -> Problem {
-        let origins = operands.iter().filter_map(|(path, _)| self.origin(path));
-        let written = origins.clone().find(|origin| origin.span().is_some());
-        if let Some(origin) = written.or(origins.clone().next()) {
-            problem = problem.at(origin);
-        }
-        for (path, value) in &operands {
-            let Some(value) = value else { continue };
-            let note = format!("{} is {value}", path.subject());
-            problem = match self.origin(path) {
-                Some(origin) => problem.note_at(note, origin),
-                None => problem.note(note),
+        for (path, value) in operands {
+            let origin = self.origin(&path);
+            if let Some(origin) = origin
+                && problem
+                    .origin()
+                    .is_none_or(|it| !it.is_written() && origin.is_written())
+            {
+                problem = problem.at(origin);
+            }
+            problem = match (
+                value.map(|it| format!("{} is {it}", path.subject())),
+                origin,
+            ) {
+                (Some(note), Some(origin)) => problem.note_at(note, origin),
+                (Some(note), None) => problem.note(note),
+                (None, _) => problem,
             };
+            if problem.key().is_none() {
+                problem = problem.for_key(path);
+            }
         }
-        match operands.into_iter().next() {
-            Some((first, _)) if problem.key().is_none() => problem.for_key(first),
-            _ => problem,
-        }
+        problem
     }
 
     fn report(&self, problem: Problem) {

@@ -1,4 +1,4 @@
-//! The place in a config that derived code is settling or checking.
+//! The current place in a config, while derived code runs `computed`, `finalize` and the rules.
 
 use std::fmt::Display;
 
@@ -9,18 +9,18 @@ use crate::origin::MASK;
 use crate::schema::{Form, Record, Rule, Schema};
 use crate::value::Value;
 
-/// Encodes the struct or enum at hand, for a message.
+/// Encodes the struct or enum being visited, for a message.
 type Encode<'a> = &'a dyn Fn() -> Value;
 
 #[derive(Clone, Copy)]
 pub struct Walk<'a> {
     inspection: &'a Inspection<'a>,
     trail: Trail<'a>,
-    /// The struct or variant at hand.
+    /// The struct or variant being visited.
     record: &'static Record,
-    /// Its rules, or those of the enum at hand.
+    /// Its rules, or those of the enum being visited.
     rules: &'static [Rule],
-    /// The depth of the struct or enum at hand; a variant may stand one deeper.
+    /// The depth of the struct or enum being visited; a variant may stand one deeper.
     depth: usize,
     finalizers: usize,
     is_secret: bool,
@@ -61,7 +61,7 @@ impl<'a> Walk<'a> {
         self
     }
 
-    /// Goes on into a variant of the enum at hand.
+    /// Goes on into a variant of the enum being visited.
     #[inline]
     pub fn variant(&self, schema: &'static Schema, index: usize) -> Walk<'_> {
         let mut walk = *self;
@@ -109,19 +109,18 @@ impl<'a> Walk<'a> {
         self.inspection.has_invalid() && self.inspection.is_invalid(&self.trail.path())
     }
 
-    /// Whether the value here is what the user will get, and so can be judged.
+    /// Whether the value here is the one that the user will get. Only then is it checked.
     pub(super) fn is_final(&self) -> bool {
         !self.is_unsettled && !self.is_invalid()
     }
 
     fn operands(&self, rule: &Rule) -> Vec<KeyPath> {
-        let path = |names: &&[&'static str]| {
+        let mut paths = Vec::new();
+        for names in rule.operands {
             let mut keys = Vec::new();
             self.record.locate(names, &mut keys);
-            keys.into_iter()
-                .fold(self.trail.path(), KeyPath::join_key_or_index)
-        };
-        let mut paths: Vec<_> = rule.operands.iter().map(path).collect();
+            paths.push(self.trail.path().join(&keys));
+        }
         paths.dedup();
         paths
     }
@@ -220,7 +219,8 @@ impl<'a> Walk<'a> {
 
     /// Checks that an `extra` field holds no key that a declared field has.
     pub fn extra(&self, extra: &Value) {
-        for (key, _) in extra.entries().into_iter().flatten() {
+        for (key, _) in extra.pairs() {
+            let key = key.as_str();
             if self.record.field(key).is_some() {
                 let predicate = "is a field, so it cannot be an extra key too".to_owned();
                 self.at(self.trail.key(key)).report_value(predicate, None);

@@ -1,9 +1,9 @@
-//! What help, templates and editors are told of a type.
+//! What help, templates and JSON Schemas need to know of a type.
 
 use std::fmt;
 
 use super::literal::Range;
-use super::{Layout, Record, Rule, Schema};
+use super::{Field, Record, Rule, Schema};
 
 impl Schema {
     /// The Rust name of the struct or enum at its core.
@@ -25,14 +25,6 @@ impl Schema {
         }
     }
 
-    /// The key that names its variant, if it is written with one.
-    pub fn tag(&'static self) -> Option<&'static str> {
-        match self.core() {
-            Self::Enum(it) if matches!(it.layout, Layout::Tagged | Layout::OneOf) => Some(it.tag),
-            _ => None,
-        }
-    }
-
     /// Whether it is written as a map of declared keys.
     pub fn has_keys(&'static self) -> bool {
         self.tag().is_some() || self.core().section().is_some()
@@ -51,11 +43,11 @@ impl Schema {
 impl Record {
     /// Its rules, and those of its flattened sections.
     pub fn all_rules(&self) -> Vec<&'static Rule> {
-        let flattened = self.fields.iter().filter_map(|field| field.flattened());
-        self.rules
-            .iter()
-            .chain(flattened.flat_map(Self::all_rules))
-            .collect()
+        let mut rules = Vec::from_iter(self.rules);
+        for section in self.fields.iter().filter_map(Field::flattened) {
+            rules.append(&mut section.all_rules());
+        }
+        rules
     }
 }
 

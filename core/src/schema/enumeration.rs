@@ -1,4 +1,4 @@
-//! Enums.
+//! Enums, and finding their variants by name. `layout` knows how they are written.
 
 use super::{Record, Rule, Schema};
 use crate::error::suggest;
@@ -17,18 +17,6 @@ pub struct Enum {
     pub has_finalize: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
-    /// `relu`: no variant has fields.
-    Names,
-    /// `{type: sgd, momentum: 0.9}`
-    Tagged,
-    /// `{type: sgd, sgd: {momentum: 0.9}}`
-    OneOf,
-    /// `{momentum: 0.9}`
-    Untagged,
-}
-
 pub struct Variant {
     pub key: &'static str,
     pub aliases: &'static [&'static str],
@@ -45,8 +33,19 @@ impl Variant {
         }
     }
 
-    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
-        std::iter::once(self.key).chain(self.aliases.iter().copied())
+    /// Its key, then its aliases.
+    pub fn spellings(&self) -> Vec<&'static str> {
+        [&[self.key], self.aliases].concat()
+    }
+
+    /// Its named fields, if it has them or wraps a struct that does.
+    pub fn section(&'static self) -> Option<&'static Record> {
+        self.record().section()
+    }
+
+    /// Whether one of its fields has this key.
+    pub fn has_field(&'static self, key: &str) -> bool {
+        self.section().is_some_and(|it| it.field(key).is_some())
     }
 
     pub fn is_unit(&self) -> bool {
@@ -54,26 +53,40 @@ impl Variant {
     }
 }
 
-impl Enum {
-    /// The key under which a tagged variant keeps contents that have no keys of their own.
-    pub const VALUE: &str = "value";
+/// Only the `layout` module looks at this.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// `relu`: no variant has fields.
+    Names,
+    /// `{type: sgd, momentum: 0.9}`
+    Tagged,
+    /// `{type: sgd, sgd: {momentum: 0.9}}`
+    OneOf,
+    /// `{momentum: 0.9}`
+    Untagged,
+}
 
+impl Enum {
     /// The variant that `name` spells exactly.
     pub fn find_exactly(&self, name: &str) -> Option<usize> {
-        let spelled = |variant: &Variant| variant.spellings().any(|it| it == name);
-        self.variants.iter().position(spelled)
+        let is_named = |variant: &Variant| variant.key == name || variant.aliases.contains(&name);
+        self.variants.iter().position(is_named)
     }
 
-    /// The variant that `name` spells, or the only one that it spells but for
-    /// letter case, `-` and `_`.
+    /// The variant with this name, or the only one that has it if letter case, `-` and `_` are ignored.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.find_exactly(name).or_else(|| {
-            let name = suggest::fold(name);
-            let mut matches = (0..self.variants.len()).filter(|&index| {
-                let mut spellings = self.variants[index].spellings();
-                spellings.any(|spelling| suggest::fold(spelling) == name)
-            });
-            matches.next().filter(|_| matches.next().is_none())
+            let (name, mut found) = (suggest::fold(name), None);
+            for (index, variant) in self.variants.iter().enumerate() {
+                let is_alike = variant
+                    .spellings()
+                    .iter()
+                    .any(|it| suggest::fold(it) == name);
+                if is_alike && found.replace(index).is_some() {
+                    return None;
+                }
+            }
+            found
         })
     }
 
@@ -85,16 +98,17 @@ impl Enum {
         })
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.variants.iter().map(|variant| variant.key)
+    pub fn keys(&self) -> Vec<&'static str> {
+        self.keys_where(&|_| true)
     }
 
-    /// The key that a variant's contents stand under, unless they stand beside the tag.
-    pub fn contents_key(&self, variant: &'static Variant) -> Option<&'static str> {
-        match self.layout {
-            Layout::OneOf => Some(variant.key),
-            Layout::Tagged if variant.record().section().is_none() => Some(Self::VALUE),
-            _ => None,
-        }
+    /// The keys of the variants that pass `test`.
+    pub fn keys_where(&self, test: &dyn Fn(&'static Variant) -> bool) -> Vec<&'static str> {
+        let passed = self.variants.iter().filter(|variant| test(variant));
+        passed.map(|variant| variant.key).collect()
+    }
+
+    pub fn holds_secret(&self) -> bool {
+        self.variants.iter().any(|it| it.contents.holds_secret())
     }
 }

@@ -1,34 +1,21 @@
 //! Finding the schema of a part, by its key, its position or its Rust name.
 
-use super::{Field, Layout, Schema, TextType};
+use super::{Field, Schema};
 use crate::key::Segment;
 
 impl Schema {
     /// The keys that it declares, in any variant, with what is under each.
     pub fn children(&'static self) -> Vec<(&'static str, &'static Self)> {
-        let of_section = |schema: &'static Self| {
-            let fields = schema
-                .section()
-                .map(|it| it.keyed_fields())
-                .unwrap_or_default();
-            fields
-                .into_iter()
-                .flat_map(|field| field.spellings().map(|key| (key, field.schema)))
-        };
-        let Self::Enum(enumeration) = self.core() else {
-            return of_section(self.core()).collect();
-        };
-        let mut children = Vec::new();
-        if matches!(enumeration.layout, Layout::Tagged | Layout::OneOf) {
-            children.push((enumeration.tag, &Self::Text(TextType::String)));
+        match (self.core(), self.core().section()) {
+            (Self::Enum(enumeration), _) => enumeration.children(),
+            (_, Some(section)) => section.children(),
+            _ => Vec::new(),
         }
-        for variant in enumeration.variants {
-            match enumeration.contents_key(variant) {
-                Some(key) => children.push((key, &variant.contents)),
-                None => children.extend(of_section(&variant.contents)),
-            }
-        }
-        children
+    }
+
+    /// The keys that it declares, in any variant.
+    pub fn keys(&'static self) -> Vec<&'static str> {
+        self.children().iter().map(|&(key, _)| key).collect()
     }
 
     /// The schema of the item at `index`, if this is a list or a tuple.
@@ -45,25 +32,21 @@ impl Schema {
 
     /// The schema that an argument's path leads to, in the first variant that has it.
     pub fn at(&'static self, path: &[Segment]) -> Option<&'static Self> {
-        path.iter()
-            .cloned()
-            .map(Segment::into_key)
-            .try_fold(self, |schema, key| match schema.core() {
-                Self::Map { value, .. } => Some(value()),
-                free @ (Self::Any | Self::Opaque) => Some(free),
-                _ => {
-                    let mut children = schema.children().into_iter();
-                    let child = children
-                        .find(|(known, _)| *known == key || *known == key.replace('-', "_"));
-                    child
-                        .map(|(_, child)| child)
-                        .or_else(|| schema.item(key.parse().ok()?))
-                }
-            })
+        let Some((first, rest)) = path.split_first() else {
+            return Some(self);
+        };
+        let key = first.clone().into_key();
+        let is_key = |(known, _): &&(&str, _)| *known == key || *known == key.replace('-', "_");
+        let child = match (self.core(), self.children().iter().find(is_key)) {
+            (Self::Map { value, .. }, _) => value(),
+            (untyped @ (Self::Any | Self::Opaque), _) => untyped,
+            (_, Some((_, child))) => child,
+            (_, None) => self.item(key.parse().ok()?)?,
+        };
+        child.at(rest)
     }
 
-    /// Turns the Rust names in `model.head.classes` into keys, for as long as they
-    /// name fields, and gives the last field so named.
+    /// Turns Rust names such as `model.head.classes` into `keys`, and gives the last field reached.
     pub(crate) fn locate(
         &'static self,
         names: &[&'static str],
@@ -78,7 +61,7 @@ impl Schema {
                 item.locate(rest, keys)
             }
             (Self::Opaque, _) => {
-                keys.extend(names);
+                keys.extend_from_slice(names);
                 None
             }
             _ => None,

@@ -5,6 +5,7 @@
 
 mod about;
 mod enumeration;
+mod layout;
 pub mod literal;
 mod lookup;
 mod record;
@@ -32,14 +33,14 @@ pub enum Schema {
     Map {
         key: &'static Schema,
         value: Lazy,
-        /// Whether the order of its keys is its own, and not that of a sort or a hash.
+        /// Whether it keeps its keys in the order that they were given.
         ordered: bool,
     },
     Record(Record),
     Enum(Enum),
     /// An untyped `Value`.
     Any,
-    /// A serde type or a user's own setting, which only its decoder understands.
+    /// A serde type or a user's own setting. Nothing is known of its shape.
     Opaque,
 }
 
@@ -91,6 +92,14 @@ impl Schema {
         schema
     }
 
+    /// The enum at its core, if there is one.
+    pub fn as_enum(&'static self) -> Option<&'static Enum> {
+        match self.core() {
+            Self::Enum(enumeration) => Some(enumeration),
+            _ => None,
+        }
+    }
+
     /// The struct with named fields that this is, if it is one.
     pub fn section(&'static self) -> Option<&'static Record> {
         match self.bare() {
@@ -116,24 +125,28 @@ impl Schema {
                 Self::Boxed(inner) | Self::List(inner) | Self::Map { value: inner, .. } => {
                     waiting.push(inner());
                 }
-                Self::Tuple(items) => waiting.extend(*items),
-                _ => waiting.extend(schema.own_fields().map(|field| field.schema)),
+                Self::Tuple(items) => waiting.extend_from_slice(items),
+                _ => schema
+                    .own_fields()
+                    .iter()
+                    .for_each(|it| waiting.push(it.schema)),
             }
         }
         false
     }
 
-    /// The fields that a struct declares, or all of an enum's variants.
-    pub fn own_fields(&'static self) -> impl Iterator<Item = &'static Field> {
-        let (record, variants) = match self {
-            Self::Record(record) => (Some(record), &[][..]),
-            Self::Enum(enumeration) => (None, enumeration.variants),
-            _ => (None, &[][..]),
-        };
-        let records = record
-            .into_iter()
-            .chain(variants.iter().map(Variant::record));
-        records.flat_map(|record| record.fields)
+    /// The fields of a struct, or those of all an enum's variants.
+    pub fn own_fields(&'static self) -> Vec<&'static Field> {
+        let mut fields = Vec::new();
+        match self {
+            Self::Record(record) => fields.extend(record.fields),
+            Self::Enum(it) => it
+                .variants
+                .iter()
+                .for_each(|it| fields.extend(it.record().fields)),
+            _ => {}
+        }
+        fields
     }
 
     /// Whether all of it is secret.
@@ -152,16 +165,12 @@ impl Schema {
     pub fn secret_keys(&'static self) -> Vec<&'static str> {
         let mut keys = Vec::new();
         self.reaches(&mut |schema| {
-            let secret = |field: &&Field| {
+            for field in schema.own_fields() {
                 let is_section = matches!(field.schema.core(), Self::Record(_) | Self::Enum(_));
-                field.schema.is_secret() || (!is_section && field.schema.holds_secret())
-            };
-            keys.extend(
-                schema
-                    .own_fields()
-                    .filter(secret)
-                    .flat_map(Field::spellings),
-            );
+                if field.schema.is_secret() || (!is_section && field.schema.holds_secret()) {
+                    keys.append(&mut field.spellings());
+                }
+            }
             false
         });
         keys

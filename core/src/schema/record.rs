@@ -98,12 +98,19 @@ impl Field {
     }
 
     /// Its key, then its aliases.
-    pub fn spellings(&self) -> impl Iterator<Item = &'static str> + use<> {
-        std::iter::once(self.key).chain(self.aliases.iter().copied())
+    pub fn spellings(&self) -> Vec<&'static str> {
+        [&[self.key], self.aliases].concat()
     }
 
-    /// What makes its default, unless that is left to the type. A derived type's
-    /// `Default` is, as it has been through `finalize` and a layer must not see that.
+    #[inline]
+    pub fn is_called(&self, key: &str) -> bool {
+        self.key == key || self.aliases.contains(&key)
+    }
+
+    /// The function that makes its default, unless the type's own defaults apply.
+    ///
+    /// A derived type's `Default` is not used: it has been through `finalize`, and layers must
+    /// be merged over the values from before that.
     pub(crate) fn own_default(&self) -> Option<fn() -> Value> {
         let is_derived = || match self.schema.bare() {
             Schema::Enum(enumeration) => enumeration.default.is_some(),
@@ -157,7 +164,7 @@ impl Record {
         let mut fields = Vec::with_capacity(self.fields.len());
         for field in self.fields {
             match field.flattened() {
-                Some(section) => fields.extend(section.keyed_fields()),
+                Some(section) => fields.append(&mut section.keyed_fields()),
                 None if field.has_key() => fields.push(field),
                 None => {}
             }
@@ -171,8 +178,27 @@ impl Record {
             .iter()
             .find_map(|field| match field.flattened() {
                 Some(section) => section.field(key),
-                None => (field.has_key() && field.spellings().any(|it| it == key)).then_some(field),
+                None => (field.has_key() && field.is_called(key)).then_some(field),
             })
+    }
+
+    /// Each key and alias, with the schema under it.
+    pub(super) fn children(&self) -> Vec<(&'static str, &'static Schema)> {
+        let mut children = Vec::new();
+        for field in self.keyed_fields() {
+            field
+                .spellings()
+                .iter()
+                .for_each(|key| children.push((*key, field.schema)));
+        }
+        children
+    }
+
+    /// The schema of the value under `key`, which is a field's or an extra one.
+    pub fn schema_under(&self, key: &str) -> Option<&'static Schema> {
+        self.field(key)
+            .map(|it| it.schema)
+            .or_else(|| self.extra_values())
     }
 
     /// The field that keeps unknown keys, its own or a flattened section's.

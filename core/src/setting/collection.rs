@@ -23,7 +23,7 @@ fn decode_items<T: Setting>(input: Input<'_>, length: Option<usize>) -> Result<V
     Error::check(problems).map(|()| decoded)
 }
 
-/// A stable order for what has none of its own: numbers by value, the rest by spelling.
+/// The order in which hash maps and sets are written: integers by value, the rest by spelling.
 pub(super) fn natural_order(a: &Value, b: &Value) -> Ordering {
     match (a.view(), b.view()) {
         (View::Text(a), View::Text(b)) => a.cmp(b),
@@ -31,11 +31,10 @@ pub(super) fn natural_order(a: &Value, b: &Value) -> Ordering {
             x.compare_numbers(y).unwrap_or(Ordering::Equal)
         }
         (x, y) => {
-            let rank = |view| {
-                (
-                    matches!(view, View::Text(_)),
-                    matches!(view, View::Integer(_)),
-                )
+            let rank = |view| match view {
+                View::Text(_) => 2,
+                View::Integer(_) => 1,
+                _ => 0,
             };
             rank(x)
                 .cmp(&rank(y))
@@ -110,7 +109,7 @@ macro_rules! set {
             fn encode(&self) -> Value {
                 let mut items = encode_items(self);
                 if $sorts {
-                    items.sort_by(natural_order);
+                    crate::sort::by(&mut items, &natural_order);
                 }
                 Value::list(items, Origin::CODE)
             }

@@ -1,66 +1,56 @@
-//! Decoding and encoding enums, in each of their layouts.
+//! Decoding enums: finding the variant that a value has.
 
 use super::input::gather;
-use super::record::{Constructor, decode_record, encode_record, insert_once, select};
+use super::record::{Constructor, decode_record};
 use super::{Coercion, Input};
 use crate::error::{Error, Problem, ProblemKind, Result, suggest};
-use crate::merge::{Change, History, Layer, LayerKind, Merger};
-use crate::origin::Origin;
+use crate::merge::{History, Merger};
 use crate::rules::Inspection;
-use crate::schema::{Enum, Layout, Variant};
-use crate::value::{Key, Map, Node, Value};
+use crate::schema::{Enum, Record, Variant};
+use crate::value::Value;
 
 pub(super) fn decode(
     input: Input<'_>,
     enumeration: &'static Enum,
     constructor: &mut dyn Constructor,
 ) -> Result<()> {
-    if enumeration.layout == Layout::Untagged {
+    if !enumeration.names_its_variant() {
         return decode_untagged(input, enumeration, constructor);
     }
-    let name = input.value.child(enumeration.tag).unwrap_or(input.value);
-    let Some(chosen) = name.spelling().and_then(|name| enumeration.find(name)) else {
-        let help = suggest::did_you_mean(name.spelling().unwrap_or_default(), enumeration.keys());
-        return Err(input
-            .must_be(suggest::choices(enumeration.keys()))
-            .maybe_help(help)
-            .into());
+    let name = enumeration.name_in(input.value).spelling();
+    let Some(chosen) = name.and_then(|name| enumeration.find(name)) else {
+        let help = suggest::did_you_mean(name.unwrap_or_default(), &enumeration.keys());
+        let problem = input.must_be(suggest::choices(&enumeration.keys()));
+        return Err(problem.maybe_help(help).into());
     };
     let mut problems = Vec::new();
-    if enumeration.layout == Layout::OneOf && !input.uses_placeholders {
-        for sibling in (0..enumeration.variants.len()).filter(|&index| index != chosen) {
-            problems.extend(check_sibling(
-                input,
-                &enumeration.variants[sibling],
-                sibling,
-                constructor,
-            ));
+    if enumeration.keeps_other_variants() && !input.uses_placeholders {
+        for (index, other) in enumeration.variants.iter().enumerate() {
+            if index != chosen {
+                problems.append(&mut check_unchosen(input, other, index, constructor));
+            }
         }
     }
     let variant = &enumeration.variants[chosen];
-    let untagged;
+    let without_tag;
     let contents = match enumeration.contents_key(variant) {
         Some(key) => input.entry(key, &input.value[key]),
-        None if variant
-            .record()
-            .section()
-            .is_some_and(|it| it.extra().is_some()) =>
-        {
-            untagged = select(input.value, |key| key != enumeration.tag);
-            input.with(&untagged)
+        // An `extra` field would take the tag for one of its keys.
+        None if variant.section().is_some_and(|it| it.extra().is_some()) => {
+            without_tag = enumeration.contents(variant, input.value);
+            input.with(&without_tag)
         }
         None => input,
     };
     gather(
-        decode_record(contents, variant.record(), chosen, constructor),
+        decode_record(contents, variant.record(), chosen, constructor).map(drop),
         &mut problems,
     );
     Error::check(problems)
 }
 
-/// What is wrong with the values written for a `oneof` variant that is not chosen.
-/// What was left out of it is nobody's mistake.
-fn check_sibling(
+/// Checks the values written for a variant that is not chosen. It may lack required ones.
+fn check_unchosen(
     input: Input<'_>,
     variant: &'static Variant,
     index: usize,
@@ -69,12 +59,8 @@ fn check_sibling(
     let Some(contents) = input.value.child(variant.key) else {
         return Vec::new();
     };
-    let mut problems = match decode_record(
-        input.entry(variant.key, contents),
-        variant.record(),
-        index,
-        constructor,
-    ) {
+    let contents = input.entry(variant.key, contents);
+    let mut problems = match decode_record(contents, variant.record(), index, constructor) {
         Ok(sibling) => {
             let inspection = Inspection::of(input.value, &input.trail, Vec::new());
             inspection.run(sibling, &input.trail);
@@ -95,46 +81,27 @@ fn decode_untagged(
     enumeration: &'static Enum,
     constructor: &mut dyn Constructor,
 ) -> Result<()> {
-    let holds_secret = matches!(input.value.node, Node::Secret(_))
-        && enumeration
-            .variants
-            .iter()
-            .any(|it| it.contents.holds_secret());
-    let input = if holds_secret {
-        input.with(input.value.revealed())
-    } else {
-        input
-    };
+    let mut input = input;
+    if input.value.is_secret() && enumeration.holds_secret() {
+        input.value = input.value.revealed();
+    }
     // A name is more specific than any text, so variants without fields come first.
     let named = enumeration.named_by(input.value);
     if let Some(index) = named.filter(|&index| enumeration.variants[index].is_unit()) {
-        return decode_record(
-            input,
-            enumeration.variants[index].record(),
-            index,
-            constructor,
-        )
-        .map(drop);
+        return decode_record(input, &Record::EMPTY, index, constructor).map(drop);
     }
-    // A list or a map is tried once: trying each reading at each depth would take exponential time.
-    let is_scalar = input.value.as_list().is_none() && input.value.as_map().is_none();
-    let has_only_scalars = |items: &[Value]| {
-        items
-            .iter()
-            .all(|it| it.as_list().is_none() && it.as_map().is_none())
-    };
-    let is_flat = is_scalar || input.value.as_list().is_some_and(has_only_scalars);
-    let coercions = [Coercion::None, Coercion::IntegerToFloat, Coercion::Any].into_iter();
+    // Nested values are tried with one coercion only. Trying each at every depth would take exponential time.
+    let is_scalar = |value: &Value| value.as_list().is_none() && !value.is_map();
+    let is_flat = !input.value.is_map() && input.value.items().iter().all(is_scalar);
     let mut reasons = Vec::new();
-    for coercion in coercions.filter(|&it| it == input.coercion || (is_flat && it < input.coercion))
-    {
+    for &coercion in &[Coercion::None, Coercion::IntegerToFloat, Coercion::Any] {
+        if coercion != input.coercion && !(is_flat && coercion < input.coercion) {
+            continue;
+        }
         reasons.clear();
+        let mut attempt = input;
+        (attempt.coercion, attempt.uses_placeholders) = (coercion, false);
         for (index, variant) in enumeration.variants.iter().enumerate() {
-            let attempt = Input {
-                coercion,
-                uses_placeholders: false,
-                ..input
-            };
             match try_variant(attempt, variant, index, constructor) {
                 Ok(()) => return Ok(()),
                 Err(reason) => reasons.push(format!("as `{}`: {reason}", variant.key)),
@@ -157,8 +124,11 @@ fn try_variant(
     }
     let context = input.context.trial();
     let mut merger = Merger::new(&context);
-    let change = Change::set(input.value.clone(), Layer::new(0, LayerKind::WholeConfig));
-    let merged = merger.merge(&variant.contents, History::of(change), &input.trail);
+    let merged = merger.merge(
+        &variant.contents,
+        History::whole(input.value.clone()),
+        &input.trail,
+    );
     let contents = Input {
         context: &context,
         ..input.with(&merged)
@@ -166,41 +136,13 @@ fn try_variant(
     let decoded = Error::check(merger.problems)
         .and_then(|()| decode_record(contents, variant.record(), index, constructor));
     if let Err(error) = decoded {
-        return Err(error
-            .problems()
-            .first()
-            .map(Problem::summary)
-            .unwrap_or_default());
+        let first = error.problems().first();
+        return Err(first.map(Problem::summary).unwrap_or_default());
     }
     input
         .context
         .warnings
         .borrow_mut()
-        .extend(context.warnings.take());
+        .append(&mut context.warnings.take());
     Ok(())
-}
-
-pub(super) fn encode(
-    enumeration: &'static Enum,
-    index: usize,
-    fields: &mut dyn Iterator<Item = Value>,
-) -> Value {
-    let Some(variant) = enumeration.variants.get(index) else {
-        return Value::default();
-    };
-    let name = Value::text(variant.key, Origin::CODE);
-    let entry = |key, value| (Key::text(key, Origin::CODE), value);
-    let mut contents = || encode_record(variant.record(), fields);
-    let entries = match (enumeration.layout, enumeration.contents_key(variant)) {
-        (Layout::Names | Layout::Untagged, _) if variant.is_unit() => return name,
-        (Layout::Untagged, _) => return contents(),
-        _ if variant.is_unit() => vec![],
-        (_, Some(key)) => vec![entry(key, contents())],
-        (_, None) => Vec::from_iter(contents().into_entries()),
-    };
-    let mut map = Map::from_iter([entry(enumeration.tag, name)]);
-    entries
-        .into_iter()
-        .for_each(|(key, value)| insert_once(&mut map, key, value));
-    Value::map(map, Origin::CODE)
 }

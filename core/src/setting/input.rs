@@ -7,22 +7,22 @@ use crate::error::{Error, Problem, ProblemKind, Result, suggest};
 use crate::key::Trail;
 use crate::merge::Context;
 use crate::origin::MASK;
-use crate::schema::{Layout, Schema};
-use crate::value::{Node, Value};
+use crate::schema::Schema;
+use crate::value::{Node, Value, count};
 
-/// How freely a scalar may be read. An untagged enum tries each in turn, so that
+/// Which conversions a scalar may go through. An untagged enum tries each in turn, so that
 /// `5` picks an integer over a float, and a float over text.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Coercion {
-    /// Only as what it is without a type.
+    /// It must already be of the type, as YAML would read it.
     None,
-    /// An integer as a float, too.
+    /// An integer may become a float.
     IntegerToFloat,
-    /// As anything that its spelling can mean.
+    /// Its text is parsed as the type needs.
     Any,
 }
 
-/// What the user wrote for one field. See [`Setting`].
+/// What the user wrote for one field. [`Setting`] has an example.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub(crate) value: &'a Value,
@@ -30,7 +30,7 @@ pub struct Input<'a> {
     pub trail: Trail<'a>,
     pub(crate) context: &'a Context,
     pub(crate) coercion: Coercion,
-    /// Whether a field that cannot be decoded gets a stand-in.
+    /// Whether a field that cannot be decoded gets a placeholder.
     pub(crate) uses_placeholders: bool,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Input<'a> {
             Node::Secret(_) => self.refuse("holds a secret, which only a `Secret` can take"),
             Node::RawPath(_) => self.refuse("is not valid Unicode"),
             Node::Unwritable(reason) => self.refuse("cannot be encoded").note(reason),
-            _ if self.value.origin.span().is_some() => self.refuse(format!("must be {expected}")),
+            _ if self.value.origin.is_written() => self.refuse(format!("must be {expected}")),
             _ => self
                 .refuse(format!("must be {expected}"))
                 .note(format!("it is {}", self.value.cited())),
@@ -80,12 +80,15 @@ impl<'a> Input<'a> {
             _ if origin.text().contains(MASK) => {
                 Some("a saved secret is only a mask; give it again".to_owned())
             }
-            Schema::Enum(it) if it.layout == Layout::Names => {
-                Some(format!("set it to {}", suggest::choices(it.keys())))
-            }
-            Schema::Enum(it) if it.layout != Layout::Untagged => {
-                let tag = self.trail.key(it.tag).path();
-                Some(format!("set `{tag}` to {}", suggest::choices(it.keys())))
+            Schema::Enum(it) if it.names_its_variant() => {
+                let tag = it
+                    .written_tag()
+                    .map(|tag| self.trail.key(tag).path().subject());
+                Some(format!(
+                    "set {} to {}",
+                    tag.as_deref().unwrap_or("it"),
+                    suggest::choices(&it.keys())
+                ))
             }
             _ => None,
         };
@@ -121,7 +124,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Fails if no layer gave a value, which no decoder needs to think about.
+    /// Fails if no layer gave a value. Checking it here spares every decoder the check.
     pub(crate) fn require(&self, schema: &'static Schema) -> Result<()> {
         match self.value.node {
             Node::Unset => Err(self.missing(schema).into()),
@@ -140,11 +143,7 @@ impl<'a> Input<'a> {
     pub(crate) fn items(&self, length: Option<usize>) -> Result<&'a [Value]> {
         match (self.value.as_list(), length) {
             (Some(items), Some(length)) if items.len() != length => {
-                let predicate = format!(
-                    "must have {}, not {}",
-                    crate::value::count(length),
-                    items.len()
-                );
+                let predicate = format!("must have {}, not {}", count(length), items.len());
                 Err(self.refuse(predicate).into())
             }
             (Some(items), _) => Ok(items),
@@ -156,6 +155,6 @@ impl<'a> Input<'a> {
 /// Keeps the problems of one part, so that decoding can go on to the next.
 pub(crate) fn gather<T>(result: Result<T>, problems: &mut Vec<Problem>) -> Option<T> {
     result
-        .map_err(|error| problems.extend(error.into_problems()))
+        .map_err(|error| problems.append(&mut error.into_problems()))
         .ok()
 }

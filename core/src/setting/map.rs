@@ -12,6 +12,7 @@ use crate::error::{Error, Problem, ProblemKind, Result};
 use crate::origin::Origin;
 use crate::rules::Walk;
 use crate::schema::Schema;
+use crate::sort;
 use crate::value::{Key, Map, Value};
 
 /// Decodes each entry into `insert`, which says whether its key was new.
@@ -44,13 +45,7 @@ fn decode_entries<K: Setting, V: Setting>(
 }
 
 fn about_key(error: Error) -> Error {
-    Error::new(
-        error
-            .into_problems()
-            .into_iter()
-            .map(|it| it.prefixed("the key "))
-            .collect(),
-    )
+    error.map(&|problem| problem.prefixed("the key "))
 }
 
 fn encode_entries<'a, K: Setting + 'a, V: Setting + 'a>(
@@ -65,18 +60,19 @@ fn encode_entries<'a, K: Setting + 'a, V: Setting + 'a>(
 
 fn assemble(mut entries: Vec<(Value, Value)>, sorts: bool) -> Value {
     if sorts {
-        entries.sort_by(|(a, _), (b, _)| natural_order(a, b));
+        sort::by(&mut entries, &|(a, _), (b, _)| natural_order(a, b));
     }
-    let entry = |(key, value): (Value, _)| {
-        Some((
-            Key::from_value(Some(key).filter(|it| !it.is_null())?)?,
-            value,
-        ))
-    };
-    match entries.into_iter().map(entry).collect::<Option<Map>>() {
-        Some(entries) => Value::map(entries, Origin::CODE),
-        None => Value::unwritable("a map's keys must be text or numbers"),
+    let mut map = Map::with_capacity(entries.len());
+    for (key, value) in entries {
+        match Some(key)
+            .filter(|it| !it.is_null())
+            .and_then(Key::from_value)
+        {
+            Some(key) => map.insert(key, value),
+            None => return Value::unwritable("a map's keys must be text or numbers"),
+        };
     }
+    Value::map(map, Origin::CODE)
 }
 
 fn spell_key<K: Setting>(key: &K) -> String {

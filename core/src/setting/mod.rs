@@ -1,6 +1,7 @@
 //! The types that a field can have, and how each is decoded and encoded.
 
 mod collection;
+mod derived;
 pub mod duration;
 mod enumeration;
 mod input;
@@ -12,9 +13,10 @@ mod secret;
 mod text;
 mod wrapper;
 
+pub use derived::{decode_derived, encode_derived};
 pub use input::{Coercion, Input};
 pub use path::{ExpandedPath, ResolvedPath};
-pub use record::{Fields, decode_derived, encode_derived, select};
+pub use record::{Fields, select};
 pub use secret::Secret;
 
 use crate::error::Result;
@@ -74,8 +76,8 @@ pub trait Setting: Sized {
     #[doc(hidden)]
     const SCHEMA: &'static Schema = &Schema::Opaque;
 
-    /// Any value at all, to fill the place of one that could not be decoded so
-    /// that the rules on its neighbours can still be checked.
+    /// A placeholder for a value that could not be decoded, so that the rules on the other
+    /// fields can still be checked.
     #[doc(hidden)]
     fn stand_in() -> Option<Self> {
         None

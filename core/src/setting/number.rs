@@ -57,10 +57,8 @@ impl Input<'_> {
         };
         read.map_err(|error| match error {
             NumberError::OutOfRange => {
-                let problem = self.must_be(format!(
-                    "a number that fits `{}`",
-                    std::any::type_name::<F>()
-                ));
+                let name = std::any::type_name::<F>();
+                let problem = self.must_be(format!("a number that fits `{name}`"));
                 problem
                     .with_help("it would round to zero or to infinity")
                     .into()
@@ -76,10 +74,8 @@ impl Input<'_> {
             |text: &str| number::float::<f64>(text.trim()) != Err(NumberError::Malformed);
         if error == NumberError::LeadingZero {
             let (negative, digits) = number::split_sign(text);
-            let (sign, digits) = (
-                if negative { "-" } else { "" },
-                digits.trim_start_matches(['0', '_']),
-            );
+            let sign = if negative { "-" } else { "" };
+            let digits = digits.trim_start_matches(['0', '_']);
             let octal = match digits.contains(['8', '9']) {
                 true => String::new(),
                 false => format!(", or `{sign}0o{digits}` for octal"),
@@ -90,12 +86,12 @@ impl Input<'_> {
         let problem = self.must_be(expected);
         if text.contains(',') && text.split(',').all(is_number) {
             let is_argument = matches!(self.value.origin.medium(), Some(Medium::Argument(_)));
-            let hints = [
-                comma_hint(text),
-                is_argument.then(|| "to try several values, use `--multirun`".to_owned()),
-            ];
-            let hints: Vec<_> = hints.into_iter().flatten().collect();
-            return problem.maybe_help((!hints.is_empty()).then(|| hints.join("; ")));
+            let sweep = "to try several values, use `--multirun`";
+            return problem.maybe_help(match (comma_hint(text), is_argument) {
+                (Some(hint), true) => Some(format!("{hint}; {sweep}")),
+                (None, true) => Some(sweep.to_owned()),
+                (hint, false) => hint,
+            });
         }
         let help = if text.contains(crate::format::CURLY_QUOTES) {
             "remove the curly quotes"
@@ -124,6 +120,7 @@ fn comma_hint(text: &str) -> Option<String> {
     }
 }
 
+// `#[inline]` leaves code generation to the programs that use a type. Most use only a few.
 macro_rules! integers {
     ($($integer:ty)*) => {$(
         #[diagnostic::do_not_recommend]
@@ -133,14 +130,17 @@ macro_rules! integers {
                 bits: <$integer>::BITS,
             });
 
+            #[inline]
             fn decode(input: Input<'_>) -> Result<Self> {
                 input.integer(Self::MIN as i128, Self::MAX as u128)
             }
 
+            #[inline]
             fn encode(&self) -> Value {
                 (*self).into()
             }
 
+            #[inline]
             fn stand_in() -> Option<Self> {
                 Some(0)
             }
@@ -150,14 +150,17 @@ macro_rules! integers {
         impl Setting for NonZero<$integer> {
             const SCHEMA: &'static Schema = <$integer>::SCHEMA;
 
+            #[inline]
             fn decode(input: Input<'_>) -> Result<Self> {
                 Self::new(<$integer>::decode(input)?).ok_or_else(|| input.refuse("must not be zero").into())
             }
 
+            #[inline]
             fn encode(&self) -> Value {
                 self.get().into()
             }
 
+            #[inline]
             fn stand_in() -> Option<Self> {
                 Some(Self::MAX)
             }
@@ -172,14 +175,17 @@ macro_rules! floats {
         impl Setting for $float {
             const SCHEMA: &'static Schema = &Schema::Float($bits);
 
+            #[inline]
             fn decode(input: Input<'_>) -> Result<Self> {
                 input.float()
             }
 
+            #[inline]
             fn encode(&self) -> Value {
                 (*self).into()
             }
 
+            #[inline]
             fn stand_in() -> Option<Self> {
                 Some(0.0)
             }

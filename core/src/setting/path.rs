@@ -79,7 +79,7 @@ macro_rules! path_type {
 
         #[diagnostic::do_not_recommend]
         impl Setting for $name {
-            // Merging expands the path, as only it knows which file set it.
+            // The merge expands the path, since it knows which file set it.
             const SCHEMA: &'static Schema = &Schema::Text($kind);
 
             fn decode(input: Input<'_>) -> Result<Self> {
@@ -99,11 +99,41 @@ macro_rules! path_type {
 
 path_type! {
     /// A path whose leading `~` is the home folder. A relative path stays relative.
+    ///
+    /// ```
+    /// use hyperconf::{Config, ExpandedPath};
+    ///
+    /// #[derive(Config)]
+    /// struct Data {
+    ///     root: ExpandedPath,
+    /// }
+    ///
+    /// let loader = Data::loader().environment([("HOME", "/home/me")]);
+    /// assert!(loader.args(["root=~/coco"]).load()?.root.starts_with("/home/me/coco"));
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    ///
+    /// A load fails if the home folder is not known, or if the path starts with `~user`.
     ExpandedPath, TextType::Expanded
 }
 
 path_type! {
     /// An absolute path. `~` is the home folder, and a relative path starts at the
     /// folder of the file that set it, or at the working directory if no file did.
+    ///
+    /// ```
+    /// use hyperconf::{Config, ResolvedPath};
+    ///
+    /// #[derive(Config)]
+    /// struct Data {
+    ///     root: ResolvedPath,
+    /// }
+    ///
+    /// let data = Data::from_args(["root=coco"])?;
+    /// assert_eq!(*data.root, *std::env::current_dir()?.join("coco"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// A load fails where that of an [`ExpandedPath`] does, and if the path is empty or a URL.
     ResolvedPath, TextType::Resolved
 }

@@ -1,12 +1,12 @@
-//! Decoding and encoding derived types. The derive only lists the fields.
+//! Decoding a struct or a variant, one field after another.
 
+use super::Input;
 use super::input::gather;
-use super::{Input, Setting, enumeration};
 use crate::error::{Error, Problem, Result};
 use crate::origin::Origin;
 use crate::rules::Subject;
-use crate::schema::{Field, Form, Record, Role, Schema};
-use crate::value::{Key, Map, Node, Value};
+use crate::schema::{Field, Form, Record, Role};
+use crate::value::{Node, Value};
 
 /// Hands a struct's fields to its derived constructor, one after another.
 pub struct Fields<'a> {
@@ -53,10 +53,10 @@ impl Fields<'_> {
                 let value = entries.and_then(|it| it.get_near(index, field.key));
                 return input.entry(field.key, value.unwrap_or(&UNSET));
             }
-            (Form::Named, Role::Extra) => select(input.value, |key| record.field(key).is_none()),
+            (Form::Named, Role::Extra) => select(input.value, &|key| record.field(key).is_none()),
             (Form::Named, Role::Flatten) => match field.flattened() {
                 // Its `extra` must not take the keys of its parent.
-                Some(section) if section.extra().is_some() => select(input.value, |key| {
+                Some(section) if section.extra().is_some() => select(input.value, &|key| {
                     section.field(key).is_some() || record.field(key).is_none()
                 }),
                 _ => return *input,
@@ -67,54 +67,16 @@ impl Fields<'_> {
 }
 
 /// The entries of a map whose keys pass `keep`.
-pub fn select(map: &Value, keep: impl Fn(&str) -> bool) -> Value {
-    let entries = map.as_map().into_iter().flatten();
-    let kept = entries.filter(|(key, _)| keep(key.as_str()));
-    let kept = kept.map(|(key, value)| (key.clone(), value.clone()));
-    Value::map(kept.collect(), map.origin.clone())
+pub fn select(map: &Value, keep: &dyn Fn(&str) -> bool) -> Value {
+    let mut kept = map.clone().into_entries();
+    kept.retain(&mut |key, _| keep(key.as_str()));
+    Value::map(kept, map.origin.clone())
 }
 
-/// A derived constructor and what it made, with the type erased so that the
-/// logic around it is compiled once.
+/// Calls a derived constructor and keeps the result. The type is erased, so that the code
+/// that uses it is compiled only once.
 pub(super) trait Constructor {
     fn construct(&mut self, variant: usize, fields: &mut Fields<'_>) -> Option<&mut dyn Subject>;
-}
-
-struct Typed<T> {
-    construct: fn(usize, &mut Fields<'_>) -> Option<T>,
-    value: Option<T>,
-}
-
-impl<T: Setting> Constructor for Typed<T> {
-    fn construct(&mut self, variant: usize, fields: &mut Fields<'_>) -> Option<&mut dyn Subject> {
-        self.value = (self.construct)(variant, fields);
-        self.value.as_mut().map(|value| value as _)
-    }
-}
-
-/// Decodes a derived type. `construct` makes the variant of that index; a struct is 0.
-pub fn decode_derived<T: Setting>(
-    input: Input<'_>,
-    construct: fn(usize, &mut Fields<'_>) -> Option<T>,
-) -> Result<T> {
-    let mut typed = Typed {
-        construct,
-        value: None,
-    };
-    decode_erased(input, T::SCHEMA, &mut typed)?;
-    typed.value.ok_or_else(|| input.invalid("a config"))
-}
-
-fn decode_erased(
-    input: Input<'_>,
-    schema: &'static Schema,
-    constructor: &mut dyn Constructor,
-) -> Result<()> {
-    match schema {
-        Schema::Record(record) => decode_record(input, record, 0, constructor).map(drop),
-        Schema::Enum(it) => enumeration::decode(input, it, constructor),
-        _ => Err(input.invalid("a config")),
-    }
 }
 
 pub(super) fn decode_record<'c>(
@@ -125,7 +87,7 @@ pub(super) fn decode_record<'c>(
 ) -> Result<&'c mut dyn Subject> {
     match record.form {
         Form::Tuple => drop(input.items(Some(record.fields.len()))?),
-        Form::Named if !record.fields.is_empty() && input.value.as_map().is_none() => {
+        Form::Named if !record.fields.is_empty() && !input.value.is_map() => {
             return Err(input.invalid("a section of keys"));
         }
         _ => {}
@@ -140,57 +102,4 @@ pub(super) fn decode_record<'c>(
     constructor
         .construct(variant, &mut fields)
         .ok_or(Error::new(fields.problems))
-}
-
-/// Encodes a derived type from its variant's index and its encoded fields.
-pub fn encode_derived(schema: &'static Schema, variant: usize, fields: &mut [Value]) -> Value {
-    let take = |value: &mut Value| std::mem::replace(value, Value::from_code(Node::Null));
-    let mut values = fields.iter_mut().map(take);
-    match schema {
-        Schema::Enum(it) => enumeration::encode(it, variant, &mut values),
-        Schema::Record(record) => encode_record(record, &mut values),
-        _ => Value::default(),
-    }
-}
-
-pub(super) fn encode_record(
-    record: &'static Record,
-    values: &mut dyn Iterator<Item = Value>,
-) -> Value {
-    match record.form {
-        Form::Newtype => values.next().unwrap_or_default(),
-        Form::Tuple => Value::list(values.collect(), Origin::CODE),
-        Form::Named => {
-            let mut entries = Map::with_capacity(record.fields.len());
-            for (field, value) in record.fields.iter().zip(values) {
-                insert(&mut entries, record, field, value);
-            }
-            Value::map(entries, Origin::CODE)
-        }
-    }
-}
-
-fn insert(entries: &mut Map, record: &Record, field: &'static Field, value: Value) {
-    if field.has_key() || value.as_map().is_none() {
-        return insert_once(entries, Key::of_field(field.key), value);
-    }
-    for (key, value) in value.into_entries() {
-        let is_own = field
-            .flattened()
-            .is_some_and(|it| it.field(key.as_str()).is_some());
-        let is_anothers = !is_own && record.field(key.as_str()).is_some();
-        insert_once(entries, key, if is_anothers { clash() } else { value });
-    }
-}
-
-/// Neither of two values for one key may pass for the other.
-pub(super) fn insert_once(entries: &mut Map, key: Key, value: Value) {
-    match entries.get_mut(key.as_str()) {
-        Some(first) => *first = clash(),
-        None => entries.push(key, value),
-    }
-}
-
-fn clash() -> Value {
-    Value::unwritable("two values have this key")
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{HasDefaults, Input, Setting};
-use crate::error::{Error, Result};
+use crate::error::{Problem, Result};
 use crate::origin::MASK;
 use crate::rules::{Bounded, Walk};
 use crate::schema::Schema;
@@ -71,13 +71,9 @@ impl<T: Setting> Setting for Secret<T> {
 
     fn decode(input: Input<'_>) -> Result<Self> {
         let decoded = input.with(input.value.revealed()).decode();
-        decoded.map(Self).map_err(|error| {
-            let mut problems = error.into_problems();
-            problems
-                .iter_mut()
-                .for_each(crate::error::Problem::forget_values);
-            Error::new(problems)
-        })
+        decoded
+            .map(Self)
+            .map_err(|error| error.map(&Problem::without_values))
     }
 
     fn encode(&self) -> Value {

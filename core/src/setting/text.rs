@@ -9,28 +9,21 @@ use crate::schema::{Schema, TextType};
 use crate::value::{Node, Value, View};
 
 impl<'a> Input<'a> {
-    /// The very text that was written. A number that has lost its spelling is refused.
+    /// The text exactly as it was written. A number from code is refused, as it has no such text.
     #[doc(hidden)]
     pub fn text(&self, expected: &str) -> Result<&'a str> {
-        match (&self.value.node, self.value.view()) {
+        let help = match (&self.value.node, self.value.view()) {
             (Node::Text(text) | Node::Name(text), _) | (Node::Plain(text), View::Text(_)) => {
-                Ok(text)
+                return Ok(text);
             }
-            (_, View::List(_) | View::Map(_)) | (Node::Secret(_) | Node::RawPath(_), _) => {
-                Err(self.invalid(expected))
-            }
-            (_, View::Null) if self.value.is_blank() => Err(self
-                .must_be(expected)
-                .with_help(r#"write `""` for empty text"#)
-                .into()),
+            (_, View::List(_) | View::Map(_)) | (Node::Secret(_) | Node::RawPath(_), _) => None,
+            _ if self.value.is_blank() => Some(r#"write `""` for empty text"#),
             (Node::Plain(text), view) if self.coercion == Coercion::Any && view != View::Null => {
-                Ok(text)
+                return Ok(text);
             }
-            _ => Err(self
-                .must_be(expected)
-                .with_help("put it in quotes if it is text")
-                .into()),
-        }
+            _ => Some("put it in quotes if it is text"),
+        };
+        Err(self.must_be(expected).maybe_help(help).into())
     }
 }
 
@@ -40,14 +33,17 @@ macro_rules! strings {
         impl Setting for $string {
             const SCHEMA: &'static Schema = &Schema::Text(TextType::String);
 
+            #[inline]
             fn decode(input: Input<'_>) -> Result<Self> {
                 input.text("text").map(Self::from)
             }
 
+            #[inline]
             fn encode(&self) -> Value {
                 self[..].into()
             }
 
+            #[inline]
             fn stand_in() -> Option<Self> {
                 Some(Self::default())
             }
@@ -62,15 +58,18 @@ macro_rules! parsed {
         impl Setting for $parsed {
             const SCHEMA: &'static Schema = &$schema;
 
+            #[inline]
             fn decode(input: Input<'_>) -> Result<Self> {
                 let expected = concat!($expected, " such as `", $example, "`");
                 input.text(expected)?.parse().map_err(|_| input.invalid(expected))
             }
 
+            #[inline]
             fn encode(&self) -> Value {
                 self.to_string().into()
             }
 
+            #[inline]
             fn stand_in() -> Option<Self> {
                 $example.parse().ok()
             }

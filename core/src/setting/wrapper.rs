@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::input::gather;
 use super::{HasDefaults, Input, Setting};
 use crate::error::{Error, Result};
 use crate::key::Trail;
-use crate::merge::{Change, Context, History, Layer, LayerKind, Merger};
+use crate::merge::{Context, History, Merger};
 use crate::rules::Walk;
 use crate::schema::{Role, Schema};
 use crate::value::{Node, Value};
@@ -93,10 +92,7 @@ fn settle_shared<T: Setting>(shared: &mut Arc<T>, walk: Walk<'_>) {
     }
     // `T` need not be `Clone`, so the copy is made by decoding.
     let (before, context) = (T::encode(shared), Context::default());
-    let history = History::of(Change::set(
-        before.clone(),
-        Layer::new(0, LayerKind::WholeConfig),
-    ));
+    let history = History::whole(before.clone());
     let merged = Merger::new(&context).merge(T::SCHEMA, history, &Trail::ROOT);
     if let Ok(mut copy) = Input::new(&merged, Trail::ROOT, &context).decode::<T>() {
         copy.settle(walk);
@@ -106,6 +102,7 @@ fn settle_shared<T: Setting>(shared: &mut Arc<T>, walk: Walk<'_>) {
     }
 }
 
+/// Whether a type has a `finalize` function or a computed field of its own.
 pub(super) fn can_change_itself(schema: &'static Schema) -> bool {
     let has_finalize = match schema {
         Schema::Record(record) => record.has_finalize,
@@ -115,7 +112,8 @@ pub(super) fn can_change_itself(schema: &'static Schema) -> bool {
     has_finalize
         || schema
             .own_fields()
-            .any(|field| field.role == Role::Computed)
+            .iter()
+            .any(|it| it.role == Role::Computed)
 }
 
 #[diagnostic::do_not_recommend]
@@ -125,15 +123,14 @@ impl Setting for Value {
     fn decode(input: Input<'_>) -> Result<Self> {
         let mut problems = Vec::new();
         input.value.walk(&input.trail, &mut |value, &trail| {
-            gather(
-                Input {
+            if value.is_unset() {
+                let part = Input {
                     value,
                     trail,
                     ..input
-                }
-                .require(Self::SCHEMA),
-                &mut problems,
-            );
+                };
+                problems.push(part.missing(Self::SCHEMA));
+            }
         });
         Error::check(problems).map(|()| input.value.clone())
     }

@@ -1,7 +1,6 @@
-//! Reading and combining untyped values.
+//! Reading untyped values.
 
 use std::ops::Index;
-use std::sync::Arc;
 
 use super::{Node, Value, View};
 use crate::error::{Problem, ProblemKind, Result, suggest};
@@ -17,11 +16,7 @@ impl Value {
     ///
     /// Names the first key of the path that is not there.
     pub fn get(&self, path: &str) -> Result<&Self> {
-        let keys = key::parse(path).ok_or_else(|| {
-            Problem::new(ProblemKind::Syntax, format!("`{path}` is not a key path"))
-                .with_help(r#"write it like `model.dims[0]` or `lr."enc.0"`"#)
-        })?;
-        Ok(self.follow(&keys)?)
+        Ok(self.follow(&parse_path(path)?)?)
     }
 
     /// The value that `keys` lead to.
@@ -37,7 +32,7 @@ impl Value {
         Ok(value)
     }
 
-    fn segment(&self, key: &str) -> Segment {
+    pub(super) fn segment(&self, key: &str) -> Segment {
         match (&self.node, key.parse()) {
             (Node::List(_), Ok(index)) => Segment::Index(index),
             _ => Segment::Key(key.to_owned()),
@@ -45,7 +40,7 @@ impl Value {
     }
 
     /// The problem that this value, which is at `path`, has no `key`.
-    fn lacks(&self, key: &str, path: &KeyPath) -> Problem {
+    pub(super) fn lacks(&self, key: &str, path: &KeyPath) -> Problem {
         let mut missing = path.clone();
         missing.0.push(self.segment(key));
         Problem::unknown_key(missing).maybe_help(self.help_for(key, path))
@@ -54,10 +49,7 @@ impl Value {
     /// What this value, which is at `path`, has in place of `key`.
     pub(crate) fn help_for(&self, key: &str, path: &KeyPath) -> Option<String> {
         match self.view() {
-            View::Map(entries) => {
-                let keys: Vec<_> = entries.keys().map(|key| key.as_str()).collect();
-                suggest::for_key(key, &keys)
-            }
+            View::Map(entries) => suggest::for_key(key, &entries.keys()),
             View::List(items) => Some(format!("{} has {}", path.subject(), count(items.len()))),
             other => Some(format!("{} is {}", path.subject(), other.noun())),
         }
@@ -73,8 +65,8 @@ impl Value {
         }
     }
 
-    /// The value as far along `path` as there is one, and whether that is its end.
-    /// A secret counts as all that it holds.
+    /// Follows `path` as far as it goes. Gives the value there, and whether the path was found.
+    /// A path into a secret counts as found.
     #[doc(hidden)]
     pub fn nearest(&self, path: &[Segment]) -> (&Self, bool) {
         let mut value = self;
@@ -85,42 +77,10 @@ impl Value {
             };
             match child {
                 Some(child) => value = child,
-                None => return (value, matches!(value.node, Node::Secret(_))),
+                None => return (value, value.is_secret()),
             }
         }
         (value, true)
-    }
-
-    /// The value at `path`, to be changed. Secrets are opened on the way.
-    fn at_mut(&mut self, path: &[Segment]) -> Option<&mut Self> {
-        if path.is_empty() && !matches!(self.node, Node::Secret(_)) {
-            return Some(self);
-        }
-        match (&mut self.node, path) {
-            (Node::Secret(inner), _) => inner.at_mut(path),
-            (Node::Map(entries), [Segment::Key(key), rest @ ..]) => {
-                Arc::make_mut(entries).get_mut(key.as_str())?.at_mut(rest)
-            }
-            (Node::List(items), [Segment::Index(index), rest @ ..]) => {
-                Arc::make_mut(items).get_mut(*index)?.at_mut(rest)
-            }
-            _ => None,
-        }
-    }
-
-    /// Takes the entry at `path` out of its map.
-    pub(crate) fn take(&mut self, path: &[Segment]) -> Option<Self> {
-        let [above @ .., Segment::Key(key)] = path else {
-            return None;
-        };
-        self.at_mut(above)?.as_map_mut()?.remove(key.as_str())
-    }
-
-    /// Replaces the value at `path`, if there is one.
-    pub(crate) fn put(&mut self, path: &[Segment], value: Self) {
-        if let Some(place) = self.at_mut(path) {
-            *place = value;
-        }
     }
 
     /// Where it was set.
@@ -189,44 +149,13 @@ impl Value {
         let entries = self.as_map()?.iter();
         Some(entries.map(|(key, value)| (key.as_str(), value)))
     }
+}
 
-    /// Sets each top-level key of `other`, replacing its whole value, as Python's
-    /// `dict.update` does. Unless both are maps, `other` replaces `self`.
-    pub fn update(&mut self, other: impl Into<Self>) {
-        self.combine(other.into(), |old, new| *old = new);
-    }
-
-    /// Merges `other` in at every depth. Maps merge; all else, lists too, is replaced.
-    ///
-    /// ```
-    /// use hyperconf::{Config, Format, Value};
-    ///
-    /// let yaml = |text| Value::from_text(text, Format::Yaml);
-    /// let mut config = yaml("model: {depth: 18, width: 64}")?;
-    /// config.merge(yaml("model: {depth: 50}")?);
-    /// assert_eq!(config, yaml("model: {depth: 50, width: 64}")?);
-    /// config.update(yaml("model: {depth: 101}")?);
-    /// assert_eq!(config, yaml("model: {depth: 101}")?);
-    /// # Ok::<(), hyperconf::Error>(())
-    /// ```
-    pub fn merge(&mut self, other: impl Into<Self>) {
-        self.combine(other.into(), Self::merge);
-    }
-
-    fn combine(&mut self, mut other: Self, settle_clash: fn(&mut Self, Self)) {
-        let (Node::Map(entries), Node::Map(_)) = (&mut self.node, &other.node) else {
-            *self = other;
-            return;
-        };
-        self.tag = other.tag.take().or(self.tag.take());
-        let entries = Arc::make_mut(entries);
-        for (key, new) in other.into_entries() {
-            match entries.get_mut(key.as_str()) {
-                Some(old) => settle_clash(old, new),
-                None => entries.push(key, new),
-            }
-        }
-    }
+pub(super) fn parse_path(path: &str) -> Result<Vec<String>, Problem> {
+    key::parse(path).ok_or_else(|| {
+        Problem::new(ProblemKind::Syntax, format!("`{path}` is not a key path"))
+            .with_help(r#"write it like `model.dims[0]` or `lr."enc.0"`"#)
+    })
 }
 
 /// Spells a list's length.

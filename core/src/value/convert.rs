@@ -1,11 +1,12 @@
 //! Values from, and against, plain Rust data.
 
-use super::{Key, Node, Value};
+use super::{Key, Map, Node, Value};
 use crate::origin::Origin;
 
 macro_rules! from_integers {
     ($($integer:ty)*) => {$(
         impl From<$integer> for Value {
+            #[inline]
             fn from(number: $integer) -> Self {
                 match i64::try_from(number) {
                     Ok(small) => Self::from_code(Node::Integer(small)),
@@ -73,14 +74,18 @@ impl<T: Into<Self>> From<Vec<T>> for Value {
 /// Collects keys and values into a map.
 impl<K: Into<String>, V: Into<Self>> FromIterator<(K, V)> for Value {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        let entry = |(key, value): (K, V)| (Key::text(key.into(), Origin::CODE), value.into());
-        Self::map(entries.into_iter().map(entry).collect(), Origin::CODE)
+        let mut map = Map::default();
+        for (key, value) in entries {
+            map.insert(Key::text(key.into(), Origin::CODE), value.into());
+        }
+        Self::map(map, Origin::CODE)
     }
 }
 
 macro_rules! equal_to {
     ($($scalar:ty)*) => {$(
         impl PartialEq<$scalar> for Value {
+            #[inline]
             fn eq(&self, other: &$scalar) -> bool {
                 self.view() == Self::from(*other).view()
             }

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::{Node, Value, View};
+use super::{Node, Value};
 use crate::key::Segment;
 use crate::origin::Origin;
 
@@ -64,29 +64,13 @@ impl Key {
         }
     }
 
-    pub fn to_value(&self) -> Value {
-        let node = match self.view() {
-            View::Null | View::Text(_) => Node::Text(self.text.clone()),
-            _ => Node::Plain(self.text.clone()),
-        };
-        Value::new(node, self.origin.clone())
-    }
-
-    pub fn view(&self) -> View<'_> {
-        if self.plain {
-            View::of_plain(&self.text)
-        } else {
-            View::Text(&self.text)
-        }
-    }
-
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
     #[inline]
     pub fn is(&self, text: &str) -> bool {
-        // Most keys differ in length, and a field's key is the very text that its schema has.
+        // Most keys differ in length, and a merged key points at the same text as the schema.
         self.text.len() == text.len()
             && (std::ptr::eq(self.as_str(), text) || self.as_str() == text)
     }

@@ -6,6 +6,7 @@ use foldhash::fast::RandomState;
 use smol_str::SmolStr;
 
 use super::{Key, Value};
+use crate::origin::Origin;
 
 /// Up to this many keys, a search is quicker than hashing. Few sections of a config have more.
 const MOST_UNINDEXED: usize = 16;
@@ -28,7 +29,7 @@ impl<V> Map<V> {
         }
     }
 
-    /// With room for a usual section, whose size a reader cannot know before its end.
+    /// With room for a typical section. A reader does not know the size in advance.
     #[cfg(any(feature = "yaml", feature = "json"))]
     pub fn for_section() -> Self {
         Self::with_capacity(MOST_UNINDEXED / 2)
@@ -55,21 +56,16 @@ impl<V> Map<V> {
         &self.entries
     }
 
-    /// The keys' texts must stay as they are.
-    pub fn as_mut_slice(&mut self) -> &mut [(Key, V)] {
-        &mut self.entries
-    }
-
     pub fn iter(&self) -> std::slice::Iter<'_, (Key, V)> {
         self.entries.iter()
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &Key> + Clone {
-        self.entries.iter().map(|(key, _)| key)
+    pub fn keys(&self) -> Vec<&str> {
+        self.entries.iter().map(|(key, _)| key.as_str()).collect()
     }
 
-    pub fn values(&self) -> impl Iterator<Item = &V> + Clone {
-        self.entries.iter().map(|(_, value)| value)
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (&Key, &mut V)> {
+        self.entries.iter_mut().map(|(key, value)| (&*key, value))
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
@@ -155,8 +151,32 @@ impl<V> Map<V> {
     pub fn remove(&mut self, key: &str) -> Option<V> {
         self.remove_entry(key).map(|(_, value)| value)
     }
+}
 
-    pub fn retain(&mut self, mut keep: impl FnMut(&Key, &V) -> bool) {
+impl Map {
+    /// A map of one entry, which the program made.
+    pub fn of(key: &str, value: Value) -> Self {
+        let mut map = Self::default();
+        map.push(Key::text(key, Origin::CODE), value);
+        map
+    }
+
+    /// Adds an entry. If the key is taken, its value becomes unwritable, so that neither is saved in silence.
+    pub fn insert_once(&mut self, key: Key, value: Value) {
+        match self.get_mut(key.as_str()) {
+            Some(first) => *first = Value::clash(),
+            None => self.push(key, value),
+        }
+    }
+
+    /// Inserts each entry of `other`.
+    pub fn extend(&mut self, other: Self) {
+        for (key, value) in other {
+            self.insert(key, value);
+        }
+    }
+
+    pub fn retain(&mut self, keep: &mut dyn FnMut(&Key, &Value) -> bool) {
         for (key, value) in std::mem::take(self) {
             if keep(&key, &value) {
                 self.push(key, value);
@@ -176,24 +196,6 @@ impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
         let is_shared = |(key, value): &(Key, Value)| other.get(key.as_str()) == Some(value);
         self.len() == other.len() && self.iter().all(is_shared)
-    }
-}
-
-impl<V> Extend<(Key, V)> for Map<V> {
-    fn extend<I: IntoIterator<Item = (Key, V)>>(&mut self, entries: I) {
-        let entries = entries.into_iter();
-        self.entries.reserve(entries.size_hint().0);
-        for (key, value) in entries {
-            self.insert(key, value);
-        }
-    }
-}
-
-impl<V> FromIterator<(Key, V)> for Map<V> {
-    fn from_iter<I: IntoIterator<Item = (Key, V)>>(entries: I) -> Self {
-        let mut map = Self::default();
-        map.extend(entries);
-        map
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod access;
 mod convert;
+mod edit;
+pub mod floor;
 mod key;
 mod map;
 pub mod number;
@@ -24,7 +26,7 @@ use crate::origin::{MASK, Origin};
 
 /// A config with no struct behind it: null, a boolean, a number, text, a list or a map.
 ///
-/// It implements [`Config`](crate::Config), so it loads and overrides as any
+/// It implements `Config`, so it loads and overrides as any
 /// other config does. Each part remembers its [`Origin`], and a scalar keeps its
 /// spelling, so `1.10` can still be [extracted](Self::extract) as text.
 ///
@@ -51,7 +53,7 @@ pub struct Value {
     pub tag: Option<Tag>,
 }
 
-/// One word wide, unlike `Arc<str>`, as few values have one.
+/// Half the size of `Arc<str>`. Every value has room for a tag, though few have one.
 pub(crate) type Tag = Arc<String>;
 
 #[derive(Clone)]
@@ -60,9 +62,9 @@ pub enum Node {
     Bool(bool),
     Integer(i64),
     Float(f64),
-    /// Text for certain: it had quotes, or came from a Rust string.
+    /// Text that had quotes, or came from a Rust string.
     Text(SmolStr),
-    /// An unquoted scalar, which the field's type decides how to read.
+    /// An unquoted scalar. The field's type decides how it is read.
     Plain(SmolStr),
     /// What a Python file imported, such as `AMP_TYPE.TORCH`. It is text, whose last part can name a variant.
     Name(SmolStr),
@@ -142,6 +144,10 @@ impl Value {
         Self::from_code(Node::Unwritable(reason.into()))
     }
 
+    pub(crate) fn clash() -> Self {
+        Self::unwritable("two values have this key")
+    }
+
     #[doc(hidden)]
     pub fn into_secret(self) -> Self {
         let origin = self.origin.clone();
@@ -174,7 +180,7 @@ impl Value {
         }
     }
 
-    /// Whether it is the nothing after a bare `key:`.
+    /// Whether it is the empty value of a bare `key:`.
     #[doc(hidden)]
     pub fn is_blank(&self) -> bool {
         matches!(&self.node, Node::Plain(text) if text.is_empty()) && self.tag.is_none()
@@ -194,6 +200,31 @@ impl Value {
             Node::Map(entries) => Some(Arc::make_mut(entries)),
             _ => None,
         }
+    }
+
+    /// Its entries; none if it is not a map.
+    pub fn pairs(&self) -> &[(Key, Self)] {
+        self.as_map().map_or(&[], Map::as_slice)
+    }
+
+    /// Its items; none if it is not a list.
+    pub fn items(&self) -> &[Self] {
+        self.as_list().unwrap_or_default()
+    }
+
+    /// Takes a key out, if this is a map that has it.
+    pub fn take_key(&mut self, key: &str) -> Option<Self> {
+        self.as_map()?.get(key)?;
+        self.as_map_mut()?.remove(key)
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.node, Node::Map(_))
+    }
+
+    /// Whether it is a required value that no layer has given.
+    pub fn is_unset(&self) -> bool {
+        matches!(self.node, Node::Unset)
     }
 
     /// Its entries; none if it is not a map.
@@ -229,7 +260,7 @@ impl Value {
         fn mask(value: &mut Value) {
             match value.node {
                 Node::Secret(_) => value.node = Node::Text(MASK.into()),
-                _ => value.children_mut().for_each(mask),
+                _ => value.each_child(&mut mask),
             }
         }
         mask(&mut self);
@@ -250,38 +281,35 @@ impl Value {
 
     fn set_origin(&mut self, origin: &Origin) {
         self.origin = origin.clone();
-        self.children_mut()
-            .for_each(|child| child.set_origin(origin));
+        self.each_child(&mut |child| child.set_origin(origin));
     }
 
-    /// A list's items, a map's values, or what a secret hides.
-    #[doc(hidden)]
-    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
-        let (items, entries): (&mut [Self], _) = match &mut self.node {
-            Node::List(items) => (Arc::make_mut(items).as_mut_slice(), None),
-            Node::Map(entries) => (&mut [], Some(Arc::make_mut(entries).values_mut())),
-            Node::Secret(inner) => (std::slice::from_mut(inner), None),
-            _ => (&mut [], None),
-        };
-        items.iter_mut().chain(entries.into_iter().flatten())
+    /// Calls `visit` on a list's items, a map's values, or what a secret hides.
+    pub fn each_child(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        match &mut self.node {
+            Node::List(items) => Arc::make_mut(items).iter_mut().for_each(visit),
+            Node::Map(entries) => Arc::make_mut(entries).values_mut().for_each(visit),
+            Node::Secret(inner) => visit(inner),
+            _ => {}
+        }
+    }
+
+    /// Whether `test` holds for it or for anything in it. Secrets are not opened.
+    pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self)
+            || self.items().iter().any(|item| item.any(test))
+            || self.pairs().iter().any(|(_, value)| value.any(test))
     }
 
     /// Visits it and all that it holds, parents first. Secrets stay closed.
     #[doc(hidden)]
     pub fn walk(&self, at: &Trail<'_>, visit: &mut dyn FnMut(&Self, &Trail<'_>)) {
         visit(self, at);
-        match &self.node {
-            Node::List(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    item.walk(&at.index(index), visit);
-                }
-            }
-            Node::Map(entries) => {
-                for (key, value) in entries.iter() {
-                    value.walk(&at.key(key.as_str()), visit);
-                }
-            }
-            _ => {}
+        for (index, item) in self.items().iter().enumerate() {
+            item.walk(&at.index(index), visit);
+        }
+        for (key, value) in self.pairs() {
+            value.walk(&at.key(key.as_str()), visit);
         }
     }
 

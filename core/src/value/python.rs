@@ -34,12 +34,14 @@ pub fn repr(out: &mut dyn Write, view: View<'_>) -> Result {
             }
         }
         View::Text(text) => quoted(out, text),
-        View::List(items) => bracketed(out, ["[", "]"], items, |out, item| repr(out, item.view())),
-        View::Map(entries) => bracketed(out, ["{", "}"], entries, |out, (key, value)| {
-            repr(out, key.view())?;
-            out.write_str(": ")?;
-            repr(out, value.view())
-        }),
+        View::List(items) => bracketed(out, ["[", "]"], items, &|out, item| repr(out, item.view())),
+        View::Map(entries) => {
+            bracketed(out, ["{", "}"], entries.as_slice(), &|out, (key, value)| {
+                repr(out, key.view())?;
+                out.write_str(": ")?;
+                repr(out, value.view())
+            })
+        }
     }
 }
 

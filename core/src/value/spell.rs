@@ -73,12 +73,17 @@ pub(crate) fn flow(out: &mut dyn Write, value: &Value, in_brackets: bool) -> fmt
         View::Integer(whole) => write!(out, "{whole}"),
         View::Float(number) => float(out, number, [".nan", ".inf"]),
         View::Text(words) => text(out, words, in_brackets),
-        View::List(items) => bracketed(out, ["[", "]"], items, |out, item| flow(out, item, true)),
-        View::Map(entries) => bracketed(out, ["{", "}"], entries, |out, (name, value)| {
-            key(out, name, true)?;
-            out.write_str(": ")?;
-            flow(out, value, true)
-        }),
+        View::List(items) => bracketed(out, ["[", "]"], items, &|out, item| flow(out, item, true)),
+        View::Map(entries) => bracketed(
+            out,
+            ["{", "}"],
+            entries.as_slice(),
+            &|out, (name, value)| {
+                key(out, name, true)?;
+                out.write_str(": ")?;
+                flow(out, value, true)
+            },
+        ),
     }
 }
 
@@ -184,11 +189,11 @@ pub fn quoted(out: &mut dyn Write, text: &str) -> fmt::Result {
 pub(crate) fn bracketed<T>(
     out: &mut dyn Write,
     [open, close]: [&str; 2],
-    items: impl IntoIterator<Item = T>,
-    write: impl Fn(&mut dyn Write, T) -> fmt::Result,
+    items: &[T],
+    write: &dyn Fn(&mut dyn Write, &T) -> fmt::Result,
 ) -> fmt::Result {
     out.write_str(open)?;
-    for (position, item) in items.into_iter().enumerate() {
+    for (position, item) in items.iter().enumerate() {
         out.write_str(if position > 0 { ", " } else { "" })?;
         write(out, item)?;
     }

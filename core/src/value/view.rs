@@ -1,7 +1,7 @@
-//! What a value is when no field's type says how to read it.
+//! How a value is read when it has no field's type to go by.
 
 use super::number::{self, Decimal, Whole};
-use super::{Map, Value};
+use super::{Key, Map, Node, Value};
 
 /// A value with its unquoted scalars typed.
 #[derive(Clone, Copy)]
@@ -84,6 +84,24 @@ impl<'a> View<'a> {
             Self::Integer(whole) if whole.negative => Some(-(whole.magnitude as f64)),
             Self::Integer(whole) => Some(whole.magnitude as f64),
             _ => None,
+        }
+    }
+}
+
+impl Key {
+    pub fn to_value(&self) -> Value {
+        let node = match self.view() {
+            View::Null | View::Text(_) => Node::Text(self.text.clone()),
+            _ => Node::Plain(self.text.clone()),
+        };
+        Value::new(node, self.origin.clone())
+    }
+
+    pub fn view(&self) -> View<'_> {
+        if self.plain {
+            View::of_plain(&self.text)
+        } else {
+            View::Text(&self.text)
         }
     }
 }

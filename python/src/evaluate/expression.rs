@@ -87,7 +87,7 @@ impl Evaluator<'_> {
         };
         let known = self.globals.keys().map(|it| &**it).take(1000);
         let known = known.chain(["True", "False", "None"]);
-        let help = match suggest::did_you_mean(name, known) {
+        let help = match suggest::did_you_mean(name, &Vec::from_iter(known)) {
             _ if is_inherited => format!("a base sets it; write `_base_.{name}`"),
             help => help.unwrap_or(format!(
                 "only some of Python's built-ins exist here; {WRITE_IT_OUT}"

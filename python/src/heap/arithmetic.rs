@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use hyperconf_core::error::Problem;
+use hyperconf_core::value::floor;
 
 use super::Data;
 use crate::budget::{Outcome, WRITE_IT_OUT, raise, too_large, unsupported};
@@ -107,16 +108,8 @@ fn integers(a: i128, operator: &str, b: i128) -> Outcome<i128> {
         "+" => a.checked_add(b),
         "-" => a.checked_sub(b),
         "*" => a.checked_mul(b),
-        "//" => a
-            .checked_div(b)
-            .map(|quotient| quotient - i128::from(a % b != 0 && (a < 0) != (b < 0))),
-        "%" => Some(a.wrapping_rem(b)).map(|rest| {
-            if rest != 0 && (rest < 0) != (b < 0) {
-                rest + b
-            } else {
-                rest
-            }
-        }),
+        "//" => floor::divide_integers(a, b).0,
+        "%" => Some(floor::divide_integers(a, b).1),
         "**" if (-1..=1).contains(&a) && b > 0 => Some(if b % 2 == 0 { a * a } else { a }),
         "**" => count.and_then(|count| a.checked_pow(count)),
         "<<" if a == 0 => Some(0),
@@ -161,16 +154,8 @@ fn floats(a: f64, operator: &str, b: f64) -> Outcome<f64> {
         "-" => a - b,
         "*" => a * b,
         "/" => a / b,
-        "//" | "%" => {
-            // The remainder is exact, and takes the divisor's sign.
-            let is_over = a % b != 0.0 && (a % b < 0.0) != (b < 0.0);
-            let quotient = (a - a % b) / b - f64::from(u8::from(is_over));
-            match operator {
-                "%" => (a % b + if is_over { b } else { 0.0 }).copysign(b),
-                _ if quotient == 0.0 => quotient.copysign(a / b),
-                _ => quotient.floor() + f64::from(u8::from(quotient - quotient.floor() > 0.5)),
-            }
-        }
+        "//" => floor::divide_floats(a, b).0,
+        "%" => floor::divide_floats(a, b).1,
         "**" => match a.powf(b) {
             power if power.is_finite() || !a.is_finite() || !b.is_finite() => power,
             power if power.is_nan() => return Err(unsupported("a complex number", WRITE_IT_OUT)),

@@ -82,7 +82,7 @@ impl Heap {
             .filter_map(|entry| entry.key.data.as_text().ok());
         match key {
             Data::Text(key) => raise(format!("there is no key `{key}`"))
-                .maybe_help(suggest::did_you_mean(key, keys.take(1000))),
+                .maybe_help(suggest::did_you_mean(key, &Vec::from_iter(keys.take(1000)))),
             Data::Int(key) => raise(format!("there is no key {key}")),
             _ => raise("there is no such key"),
         }

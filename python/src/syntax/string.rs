@@ -1,5 +1,7 @@
 //! String literals, and the fields of f-strings.
 
+use hyperconf_core::format::escape;
+
 use super::lexer::Lexer;
 use super::placeholder::Placeholder;
 use super::token::{Kind, Token};
@@ -104,43 +106,22 @@ impl Lexer<'_> {
     /// Reads what follows a backslash.
     fn escape(&mut self, text: &mut String) -> Outcome<()> {
         let (rest, start) = (self.rest(), self.at - 1);
-        let code = |digits: Option<&str>, radix| {
-            let digits = digits.filter(|it| it.chars().all(|c| c.is_digit(radix)))?;
-            char::from_u32(u32::from_str_radix(digits, radix).ok()?)
-        };
-        let (c, length) = match rest.chars().next().unwrap_or_default() {
-            '\n' => {
-                self.at += 1;
-                return Ok(());
-            }
-            c @ ('\\' | '\'' | '"') => (Some(c), 1),
-            'x' => (code(rest.get(1..3), 16), 3),
-            'u' => (code(rest.get(1..5), 16), 5),
-            'U' => (code(rest.get(1..9), 16), 9),
-            '0'..='7' => {
-                let length = rest
-                    .bytes()
-                    .take(3)
-                    .take_while(|byte| (b'0'..=b'7').contains(byte))
-                    .count();
-                (code(rest.get(..length), 8), length)
-            }
-            'N' => {
-                return Err(
-                    unsupported(r"`\N`", r"write the character, or `\u` and its number")
-                        .at(&self.origin(start..start + 2)),
-                );
-            }
-            // Any other backslash stays.
-            c => "abfnrtv".find(c).map_or((Some('\\'), 0), |index| {
-                ("\x07\x08\x0c\n\r\t\x0b".chars().nth(index), 1)
-            }),
-        };
-        text.push(c.ok_or_else(|| {
-            self.invalid("this escape names no character", start..start + 2)
-                .with_help(r"for a backslash, write `\\`")
-        })?);
-        self.at += length;
+        if rest.starts_with('\n') {
+            self.at += 1;
+        } else if rest.starts_with('N') {
+            let problem = unsupported(r"`\N`", r"write the character, or `\u` and its number");
+            return Err(problem.at(&self.origin(start..start + 2)));
+        } else if escape::PYTHON.start(rest) {
+            let (character, after) = escape::PYTHON.read(rest).ok_or_else(|| {
+                self.invalid("this escape names no character", start..start + 2)
+                    .with_help(r"for a backslash, write `\\`")
+            })?;
+            text.push(character);
+            self.at += rest.len() - after.len();
+        } else {
+            // Python keeps any other backslash.
+            text.push('\\');
+        }
         Ok(())
     }
 

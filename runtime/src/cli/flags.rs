@@ -43,27 +43,6 @@ pub(super) static FLAGS: [Row; 10] = [
 /// It is not among [`FLAGS`], because it gives way to a key of the same name.
 pub(super) static VERSION: Flag = flag("--version", "", "Print the version, and exit.");
 
-/// Hydra's flags, and what to do instead.
-const HYDRAS: [(&[&str], &str); 4] = [
-    (
-        &[
-            "--config-name",
-            "-cn",
-            "--config-path",
-            "-cp",
-            "--config-dir",
-            "-cd",
-        ],
-        "give the file itself, with `-c`",
-    ),
-    (&["--cfg", "--resolve"], "use `--print-config`"),
-    (&["--info"], "use `--explain`"),
-    (
-        &["--multirun", "-m"],
-        "build the program with hyperconf's `sweep` feature",
-    ),
-];
-
 /// What to do instead of running.
 #[derive(Clone)]
 pub(super) enum Request {
@@ -181,13 +160,13 @@ impl Flags {
         if let Some(index) = program.presets.iter().rposition(|it| it == name) {
             return Ok(Some(index));
         }
-        let names = program.presets.iter().map(String::as_str);
+        let names = suggest::borrowed(&program.presets);
         let note = match names.len() {
             0 => "this program has none".to_owned(),
-            _ => format!("it can be {}", suggest::choices(names.clone())),
+            _ => format!("it can be {}", suggest::choices(&names)),
         };
         let problem = Problem::invalid(format!("unknown preset `{name}`")).at(origin);
-        let help = suggest::did_you_mean(name, names);
+        let help = suggest::did_you_mean(name, &names);
         Err(problem.note(note).maybe_help(help))
     }
 }
@@ -207,9 +186,9 @@ fn mistaken(name: &str, schema: &'static Schema) -> Option<Problem> {
     if !name.starts_with('-') || words::is_declared(key, schema) {
         return None;
     }
-    if let Some((_, instead)) = HYDRAS.iter().find(|(names, _)| names.contains(&name)) {
+    if let Some(instead) = crate::hydra::instead_of_flag(name) {
         let problem = Problem::unsupported(format!("`{name}` is not supported"));
-        return Some(problem.with_help(*instead));
+        return Some(problem.with_help(instead));
     }
     let unknown = Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"));
     if matches!(name.as_bytes(), [b'-', letter] if letter.is_ascii_alphabetic()) {
@@ -217,15 +196,12 @@ fn mistaken(name: &str, schema: &'static Schema) -> Option<Problem> {
     } else if !name.starts_with("--") || name.contains('.') || !schema.has_keys() {
         return None;
     }
-    let mut known = Vec::new();
-    for (key, _) in schema.children() {
-        known.push(key);
-    }
+    let mut known = schema.keys();
     for (_, flag) in &FLAGS {
         known.push(flag.long);
     }
     // If a key is nearer than any flag, the loader suggests that key.
-    let near = suggest::nearest(name, known.iter().copied())?;
+    let near = suggest::nearest(name, &known)?;
     let help = format!("did you mean `{near}`?");
     near.starts_with("--").then(|| unknown.with_help(help))
 }

@@ -1,7 +1,7 @@
 //! `--help`, from the doc comments.
 
 use hyperconf_core::origin::printable;
-use hyperconf_core::schema::{Layout, Schema};
+use hyperconf_core::schema::Schema;
 use textwrap::core::Word;
 use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::UnicodeWidthStr;
@@ -87,7 +87,7 @@ fn about(entry: &Entry) -> Words {
     if let Schema::Enum(enumeration) = entry.schema.core() {
         for variant in enumeration.variants {
             // Any other variant has a section of its own.
-            let is_told_here = variant.is_unit() || enumeration.layout == Layout::Untagged;
+            let is_told_here = variant.is_unit() || !enumeration.names_its_variant();
             let doc = variant.record().doc;
             if is_told_here && !doc.is_empty() {
                 text += &format!(" {}: {}", variant.key, summary(doc));

@@ -141,8 +141,8 @@ impl<T: Config> Cli<T> {
             Some(Request::Check) => load().map(|_| "The config is valid.\n".to_owned())?,
             Some(Request::PrintConfig) => load()?.to_text(Format::Yaml)?,
             Some(Request::Explain(key)) => loader()?.explain(key)?,
-            Some(Request::Template) => export::template(T::SCHEMA),
-            Some(Request::Schema) => Format::Json.write(&export::json_schema(T::SCHEMA))?,
+            Some(Request::Template) => export::template::<T>(),
+            Some(Request::Schema) => Format::Json.write(&export::json_schema::<T>())?,
             Some(Request::Help) => help::help(&self.overview(flags), terminal::width()),
             Some(Request::Completions(shell)) => completions::script(*shell, &self.overview(flags)),
         }))

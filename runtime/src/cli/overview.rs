@@ -8,7 +8,6 @@ use super::version;
 use super::words::Flag;
 use crate::cli_builder::Program;
 use crate::export::{self, Section};
-use crate::load;
 
 pub(super) struct Overview<'a> {
     pub program: &'a Program,
@@ -29,7 +28,7 @@ impl<'a> Overview<'a> {
     ) -> Self {
         let mut groups = Vec::new();
         for file in given.files(program) {
-            groups.append(&mut load::groups(schema, file));
+            groups.append(&mut crate::hydra::groups(schema, file));
         }
         let mut options = Vec::from_iter(FLAGS.iter().map(|(_, flag)| flag));
         let is_key = defaults.child(version::KEY).is_some();

@@ -6,7 +6,6 @@ use hyperconf_core::schema::Schema;
 use super::flags::Flags;
 use super::words;
 use crate::cli_builder::Program;
-use crate::load;
 
 pub(super) const KEY: &str = "version";
 
@@ -15,7 +14,9 @@ pub(super) fn text(program: &Program, flags: &Flags, schema: &'static Schema) ->
     let version = program.version.as_ref()?;
     let mut is_taken = words::is_declared(KEY, schema);
     for file in flags.files(program) {
-        is_taken |= load::groups(schema, file).iter().any(|it| it.0 == KEY);
+        is_taken |= crate::hydra::groups(schema, file)
+            .iter()
+            .any(|it| it.0 == KEY);
     }
     (!is_taken).then(|| format!("{} {version}\n", program.name))
 }

@@ -291,7 +291,7 @@ impl<Item: 'static> Setting for DatasetConfig<Item> {
         let name = input.entry(TAG, &input.value()[TAG]);
         let registration = Registration::find::<Item>(name.text("a dataset's name")?)
             .map_err(|reason| name.refuse("cannot be used").note(reason))?;
-        let settings = select(input.value(), |key| key != TAG && key != PATH);
+        let settings = select(input.value(), &|key| key != TAG && key != PATH);
         let path = input.entry(PATH, &input.value()[PATH]).decode();
         match (path, (registration.check)(input.with(&settings))) {
             (Ok(path), Ok(settings)) => Ok(Self {

@@ -5,6 +5,7 @@
 use std::fmt::{Result, Write};
 
 use hyperconf_core::schema::Schema;
+use hyperconf_core::sort;
 use hyperconf_core::value::{Value, View, python};
 
 use super::shape::Shape;
@@ -29,7 +30,9 @@ pub(crate) fn sha256(text: &str) -> String {
 }
 
 fn canonical(out: &mut String, value: &Value) -> Result {
-    out.extend(value.tag().into_iter().flat_map(|tag| [tag, " "]));
+    if let Some(tag) = value.tag() {
+        write!(out, "{tag} ")?;
+    }
     let comma = |position| if position > 0 { "," } else { "" };
     match value.view() {
         View::Null => out.write_str("null"),
@@ -50,10 +53,10 @@ fn canonical(out: &mut String, value: &Value) -> Result {
             out.write_char(']')
         }
         View::Map(entries) => {
-            let mut entries = Vec::from_iter(entries);
-            entries.sort_unstable_by_key(|(key, _)| key.as_str());
+            let mut entries = entries.as_slice().to_vec();
+            sort::by(&mut entries, &|(a, _), (b, _)| a.as_str().cmp(b.as_str()));
             out.push('{');
-            for (position, (key, value)) in entries.into_iter().enumerate() {
+            for (position, (key, value)) in entries.iter().enumerate() {
                 out.push_str(comma(position));
                 quoted(out, key.as_str())?;
                 out.push(':');

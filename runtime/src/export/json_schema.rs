@@ -2,12 +2,15 @@
 //!
 //! A file is only one layer, so nothing is required, and any value may be a reference.
 
+use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{self, DELETE};
 use hyperconf_core::schema::literal::{Literal, Range};
-use hyperconf_core::schema::{Enum, Field, IntegerType, Layout, Record, Role, Schema, Variant};
+use hyperconf_core::schema::{Enum, Field, IntegerType, Record, Role, Schema};
+use hyperconf_core::setting::Setting;
 use hyperconf_core::value::{Node, Value};
 
-use super::outline::doc;
+use super::outline::{doc, starting_contents};
+use crate::hydra::{DEFAULTS, HYDRA, PARTIAL};
 
 /// Builds a map from keys and anything that converts to a value.
 macro_rules! object {
@@ -16,13 +19,36 @@ macro_rules! object {
     };
 }
 
-/// What YAML 1.2, which editors speak, takes for text and we read as more.
+/// Spellings such as `1_000`, which we read as numbers. Editors follow YAML 1.2, and take them for text.
 const NUMBER: &str =
     r"^[-+]?(\.?[0-9][0-9_]*\.?[0-9_]*([eE][-+]?[0-9]+)?|0[xob][0-9a-fA-F_]+|\.?(inf|nan))$";
 const INTEGER: &str =
     r"^[-+]?([0-9][0-9_]*(\.0*)?|[0-9][0-9_.]*[eE]\+?[0-9]+|0[xob][0-9a-fA-F_]+)$";
 
-pub(crate) fn json_schema(schema: &'static Schema) -> Value {
+/// A JSON Schema (draft 7) for the files of `T`, for editors. It is what `--schema` prints.
+///
+/// It needs the feature `cli`. A file is only one layer, so the schema requires no key.
+///
+/// ```
+/// use hyperconf::{Config, Format};
+///
+/// #[derive(Config)]
+/// struct Train {
+///     #[config(default = 0.1)]
+///     lr: f64,
+/// }
+///
+/// let schema = hyperconf::json_schema::<Train>();
+/// assert_eq!(schema["properties"]["lr"]["default"], 0.1);
+/// let (text, _) = Format::Json.render(&schema)?;
+/// assert!(text.contains(r#""title": "Train""#));
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+pub fn json_schema<T: Setting>() -> Value {
+    of_schema(T::SCHEMA)
+}
+
+fn of_schema(schema: &'static Schema) -> Value {
     let mut builder = Builder {
         open: Vec::new(),
         definitions: vec![("reference".to_owned(), pattern(r"\$\{|^\?\?\?$"))],
@@ -45,7 +71,7 @@ struct Builder {
     /// The types being built, each with the name that it was given if it holds itself.
     open: Vec<(*const Field, Option<String>)>,
     definitions: Vec<(String, Value)>,
-    /// Whether the section at hand is at the top of the file.
+    /// Whether the current section is at the top of the file.
     is_root: bool,
 }
 
@@ -53,16 +79,19 @@ fn pattern(pattern: &str) -> Value {
     object!("type" => "string", "pattern" => pattern)
 }
 
-fn any_of(forms: impl IntoIterator<Item = Value>) -> Value {
-    let opened = |form: Value| match form
-        .entries()
-        .filter(|it| it.len() == 1)
-        .and(form["anyOf"].as_list())
-    {
-        Some(inner) => inner.to_vec(),
-        None => vec![form],
-    };
-    object!("anyOf" => Vec::from_iter(forms.into_iter().flat_map(opened)))
+fn any_of(forms: &[Value]) -> Value {
+    let mut flat = Vec::new();
+    for form in forms {
+        match form.pairs() {
+            [(key, inner)] if key.is("anyOf") => flat.extend_from_slice(inner.items()),
+            _ => flat.push(form.clone()),
+        }
+    }
+    object!("anyOf" => flat)
+}
+
+fn or_reference(form: Value) -> Value {
+    any_of(&[form, object!("$ref" => "#/definitions/reference")])
 }
 
 fn describe(form: &mut Value, doc: &str) {
@@ -71,57 +100,53 @@ fn describe(form: &mut Value, doc: &str) {
     }
 }
 
-/// Any of `names`, offered as they are, and accepted in any case and with any `-` or `_`.
-fn names(names: impl IntoIterator<Item = &'static str>) -> Value {
-    let names = Vec::from_iter(names);
-    let letter = |c: char| match c {
-        _ if c.is_ascii_alphabetic() => format!(
-            "[{}{}][-_]*",
-            c.to_ascii_lowercase(),
-            c.to_ascii_uppercase()
-        ),
-        '-' | '_' => String::new(),
-        _ => format!("{}[-_]*", literally(&c.to_string())),
-    };
-    let loose: Vec<String> = names
-        .iter()
-        .map(|name| name.chars().map(letter).collect())
-        .collect();
-    any_of([
-        object!("enum" => names),
-        pattern(&format!("^[-_]*({})$", loose.join("|"))),
-    ])
+/// Any of `names`. Editors offer them as they are.
+fn names(names: &[&str]) -> Value {
+    any_of(&[object!("enum" => names.to_vec()), loosely(names)])
+}
+
+/// Any of `names`, in any letter case and with any `-` or `_`.
+fn loosely(names: &[&str]) -> Value {
+    let mut choices = Vec::new();
+    for name in names {
+        let mut choice = String::new();
+        for c in name.chars().filter(|&c| c != '-' && c != '_') {
+            choice += &match c.is_ascii_alphabetic() {
+                true => format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase()),
+                false => literally(&c.to_string()),
+            };
+            choice += "[-_]*";
+        }
+        choices.push(choice);
+    }
+    pattern(&format!("^[-_]*({})$", choices.join("|")))
 }
 
 /// `text` as a part of a pattern.
 fn literally(text: &str) -> String {
-    let escaped = |c: char| {
-        r"\^$.|?*+()[]{}/"
-            .contains(c)
-            .then_some('\\')
-            .into_iter()
-            .chain([c])
-    };
-    text.chars().flat_map(escaped).collect()
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if r"\^$.|?*+()[]{}/".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
 }
 
 fn bounded(mut number: Value, range: Option<&Range>) -> Value {
-    let end = if range.is_some_and(|it| it.inclusive) {
+    let Some(range) = range else { return number };
+    let end = if range.inclusive {
         "maximum"
     } else {
         "exclusiveMaximum"
     };
-    for (keyword, limit) in range
-        .into_iter()
-        .flat_map(|it| [("minimum", it.start), (end, it.end)])
-    {
-        match limit {
-            Literal::Integer(limit, _) => number.update(object!(keyword => limit)),
-            Literal::Float(limit, ..) if limit.is_finite() => {
-                number.update(object!(keyword => limit))
-            }
-            _ => {}
-        }
+    for &(keyword, limit) in &[("minimum", range.start), (end, range.end)] {
+        number.update(match limit {
+            Literal::Integer(limit, _) => object!(keyword => limit),
+            Literal::Float(limit, ..) if limit.is_finite() => object!(keyword => limit),
+            _ => continue,
+        });
     }
     number
 }
@@ -137,7 +162,7 @@ fn list(items: Value, length: Option<usize>) -> Value {
     if let Some(length) = length {
         list.update(object!("minItems" => length, "maxItems" => length));
     }
-    any_of([list, pattern(r"^\(.*\)$")])
+    any_of(&[list, pattern(r"^\(.*\)$")])
 }
 
 impl Builder {
@@ -151,7 +176,7 @@ impl Builder {
         let is_root = std::mem::take(&mut self.is_root);
         let shape = self.shape(schema, range, default);
         self.is_root = is_root;
-        any_of([shape, object!("$ref" => "#/definitions/reference")])
+        or_reference(shape)
     }
 
     fn shape(
@@ -162,23 +187,23 @@ impl Builder {
     ) -> Value {
         let nothing = &Value::from_code(Node::Unset);
         match schema {
-            Schema::Bool => any_of([
+            Schema::Bool => any_of(&[
                 object!("type" => "boolean"),
                 object!("enum" => vec![0, 1]),
-                names(["true", "false", "yes", "no", "on", "off"])["anyOf"][1].clone(),
+                loosely(&["true", "false", "yes", "no", "on", "off"]),
             ]),
-            Schema::Integer(it) => any_of([bounded(integer(*it), range), pattern(INTEGER)]),
+            Schema::Integer(it) => any_of(&[bounded(integer(*it), range), pattern(INTEGER)]),
             Schema::Float(_) => {
-                any_of([bounded(object!("type" => "number"), range), pattern(NUMBER)])
+                any_of(&[bounded(object!("type" => "number"), range), pattern(NUMBER)])
             }
             Schema::Text(_) | Schema::Notation(_) => {
                 object!("type" => vec!["string", "number", "boolean"])
             }
-            Schema::Optional(inner) => any_of([
+            Schema::Optional(inner) => any_of(&[
                 self.shape(inner, range, default),
                 object!("enum" => vec![None, Some("None")]),
             ]),
-            Schema::Secret(inner) => any_of([
+            Schema::Secret(inner) => any_of(&[
                 self.shape(inner, range, nothing),
                 object!("const" => hyperconf_core::origin::MASK),
             ]),
@@ -200,10 +225,10 @@ impl Builder {
 
     /// A type that holds itself becomes a definition, to be referred to.
     fn derived(&mut self, schema: &'static Schema, default: &Value) -> Value {
-        let identity = schema
-            .own_fields()
-            .next()
-            .map_or(std::ptr::null(), std::ptr::from_ref);
+        let fields = schema.own_fields();
+        let identity = fields
+            .first()
+            .map_or(std::ptr::null(), |&it| std::ptr::from_ref(it));
         let refer = |name: &str| object!("$ref" => format!("#/definitions/{name}"));
         let number =
             self.definitions.len() + self.open.iter().filter(|(_, name)| name.is_some()).count();
@@ -214,16 +239,14 @@ impl Builder {
         {
             return refer(name.get_or_insert_with(|| format!("recursive{number}")));
         }
-        // The root's directives are not for its inner selves.
-        self.open.push((
-            if self.is_root {
-                std::ptr::null()
-            } else {
-                identity
-            },
-            None,
-        ));
-        let own_defaults = default.as_map().is_none().then(|| merge::defaults(schema));
+        // Only the root takes directives, so its type gets a definition of its own where it is nested.
+        let identity = if self.is_root {
+            std::ptr::null()
+        } else {
+            identity
+        };
+        self.open.push((identity, None));
+        let own_defaults = (!default.is_map()).then(|| merge::defaults(schema));
         let default = own_defaults.as_ref().unwrap_or(default);
         let shape = match schema {
             Schema::Enum(enumeration) => self.enumeration(enumeration, default),
@@ -262,35 +285,34 @@ impl Builder {
         let mut dotted = Vec::new();
         for field in record.keyed_fields() {
             let form = self.field(field, defaults.child(field.key));
-            properties.extend(field.spellings().map(|key| (key, form.clone())));
-            if !matches!(
+            let is_scalar = matches!(
                 field.schema.core(),
                 Schema::Bool | Schema::Integer(_) | Schema::Float(_) | Schema::Text(_)
-            ) {
-                dotted.extend(field.spellings().map(literally));
+            );
+            for key in field.spellings() {
+                properties.push((key, form.clone()));
+                dotted.extend((!is_scalar).then(|| literally(key)));
             }
         }
-        let mut directives = vec![
-            (DELETE, object!("type" => "boolean")),
-            ("_partial_", object!("type" => "boolean")),
-        ];
+        let mut allow = |key, form| {
+            if record.field(key).is_none() {
+                properties.push((key, form));
+            }
+        };
+        allow(DELETE, object!("type" => "boolean"));
+        allow(PARTIAL, object!("type" => "boolean"));
         if self.is_root {
-            let bases = object!("type" => vec!["string", "array", "null"], "items" => object!("type" => "string"));
-            directives.extend([
-                ("_base_", bases.clone()),
-                ("_BASE_", bases),
-                ("$schema", object!("type" => "string")),
-            ]);
-            directives.extend([
-                ("defaults", object!("type" => "array")),
-                ("hydra", object!("type" => "object")),
-            ]);
+            let text = object!("type" => "string");
+            for &key in &BASE_KEYS {
+                allow(
+                    key,
+                    object!("type" => vec!["string", "array", "null"], "items" => &text),
+                );
+            }
+            allow("$schema", text);
+            allow(DEFAULTS, object!("type" => "array"));
+            allow(HYDRA, object!("type" => "object"));
         }
-        properties.extend(
-            directives
-                .into_iter()
-                .filter(|(key, _)| record.field(key).is_none()),
-        );
         let others = record
             .extra_values()
             .map_or(false.into(), |it| self.value(it, None, &Value::default()));
@@ -311,19 +333,15 @@ impl Builder {
         let mut form = Value::default();
         let deprecation = field
             .deprecated
-            .map(|advice| format!("\nDeprecated: {advice}"));
-        describe(
-            &mut form,
-            (doc(field).to_owned() + &deprecation.unwrap_or_default()).trim(),
-        );
+            .map_or(String::new(), |it| format!("\nDeprecated: {it}"));
+        describe(&mut form, format!("{}{deprecation}", doc(field)).trim());
         if field.role == Role::Computed {
             form.update(object!("readOnly" => true));
         }
-        let mut can_be_shown = default.unwritable_parts().is_empty();
-        default.walk(&hyperconf_core::key::Trail::ROOT, &mut |part, _| {
-            can_be_shown &= !matches!(part.node, Node::Unset | Node::Secret(_))
-                && part.as_f64().is_none_or(f64::is_finite);
-        });
+        let is_hidden = |part: &Value| {
+            part.is_unset() || part.is_secret() || part.as_f64().is_some_and(|it| !it.is_finite())
+        };
+        let can_be_shown = default.unwritable_parts().is_empty() && !default.any(&is_hidden);
         if can_be_shown && field.schema.section().is_none() && !field.schema.holds_secret() {
             form.update(object!("default" => default));
         }
@@ -332,65 +350,39 @@ impl Builder {
     }
 
     fn enumeration(&mut self, enumeration: &'static Enum, default: &Value) -> Value {
-        let is_named =
-            |variant: &&Variant| enumeration.layout != Layout::Untagged || variant.is_unit();
-        let named = enumeration
-            .variants
-            .iter()
-            .filter(is_named)
-            .flat_map(Variant::spellings);
-        let named = Some(Vec::from_iter(named))
-            .filter(|it| !it.is_empty())
-            .map(names);
-        let tag = |names| {
-            (
-                enumeration.tag,
-                any_of([names, object!("$ref" => "#/definitions/reference")]),
-            )
-        };
-        let defaults = |variant: &'static Variant| match default[enumeration.tag] == variant.key {
-            true => enumeration
-                .contents_key(variant)
-                .map_or(default, |key| &default[key])
-                .clone(),
-            false => merge::defaults(&variant.contents),
-        };
-        let mut forms = Vec::from_iter(named.clone());
-        if enumeration.layout == Layout::OneOf {
-            let contents = |variant: &'static Variant| {
-                (
-                    variant.key,
-                    self.value(&variant.contents, None, &defaults(variant)),
-                )
-            };
-            let properties = named
-                .map(tag)
-                .into_iter()
-                .chain(enumeration.variants.iter().map(contents))
-                .collect();
-            forms.push(self.section(&Record::EMPTY, default, properties));
-            return any_of(forms);
+        let mut spellings = Vec::new();
+        for variant in enumeration.variants {
+            if enumeration.is_chosen_by_name(variant) {
+                spellings.append(&mut variant.spellings());
+            }
         }
-        for variant in enumeration
-            .variants
-            .iter()
-            .filter(|it| !it.is_unit() || enumeration.layout == Layout::Tagged)
-        {
-            let mut properties = vec![tag(names(variant.spellings()))];
-            let mut form = match (enumeration.layout, variant.record().section()) {
-                (Layout::Untagged, _) => self.record(variant.record(), &defaults(variant)),
-                (_, Some(record)) => self.section(record, &defaults(variant), properties),
-                (_, None) => {
-                    properties.push((
-                        Enum::VALUE,
-                        self.value(&variant.contents, None, &defaults(variant)),
-                    ));
+        let mut forms = Vec::from_iter((!spellings.is_empty()).then(|| names(&spellings)));
+        let tag = |spellings: &[&str]| vec![(enumeration.tag, or_reference(names(spellings)))];
+        let mut all_variants = tag(&spellings);
+        for variant in enumeration.variants {
+            let defaults = starting_contents(enumeration, variant, default);
+            let mut properties = tag(&variant.spellings());
+            let mut form = match (enumeration.contents_key(variant), variant.section()) {
+                (Some(key), _) if enumeration.keeps_other_variants() => {
+                    all_variants.push((key, self.value(&variant.contents, None, &defaults)));
+                    continue;
+                }
+                (Some(key), _) => {
+                    properties.push((key, self.value(&variant.contents, None, &defaults)));
                     self.section(&Record::EMPTY, default, properties)
                 }
+                (None, Some(record)) if enumeration.written_tag().is_some() => {
+                    self.section(record, &defaults, properties)
+                }
+                _ if variant.is_unit() => continue,
+                _ => self.record(variant.record(), &defaults),
             };
             describe(&mut form, variant.contents.doc());
             forms.push(form);
         }
-        any_of(forms)
+        if enumeration.keeps_other_variants() {
+            forms.push(self.section(&Record::EMPTY, default, all_variants));
+        }
+        any_of(&forms)
     }
 }

@@ -1,4 +1,4 @@
-//! Configs on their way out.
+//! Turning a config into text, flat parameters, a diff or a fingerprint, and a type into help.
 
 mod diff;
 mod fingerprint;
@@ -24,11 +24,11 @@ use hyperconf_core::format::Format;
 use hyperconf_core::schema::Schema;
 use hyperconf_core::value::Value;
 #[cfg(feature = "cli")]
-pub(crate) use {
-    json_schema::json_schema,
-    outline::{Entry, Section, describe, outline},
-    template::template,
-};
+pub use json_schema::json_schema;
+#[cfg(feature = "cli")]
+pub(crate) use outline::{Entry, Section, describe, outline};
+#[cfg(feature = "cli")]
+pub use template::template;
 
 /// Writes an encoded config so that it loads back equal.
 pub(crate) fn to_text(schema: &'static Schema, value: Value, format: Format) -> Result<String> {

@@ -2,8 +2,8 @@
 
 use hyperconf_core::key::{KeyPath, Segment};
 use hyperconf_core::merge;
-use hyperconf_core::schema::{Enum, Field, Layout, Record, Rule, Schema, TextType};
-use hyperconf_core::value::{Node, Value};
+use hyperconf_core::schema::{Enum, Field, Record, Rule, Schema, TextType, Variant};
+use hyperconf_core::value::Value;
 
 pub(crate) struct Section {
     /// `model`, `optimizer=sgd`, or nothing for the root.
@@ -30,7 +30,7 @@ pub(crate) struct Entry {
 pub(crate) fn outline(schema: &'static Schema, defaults: &Value) -> Vec<Section> {
     let mut outliner = Outliner::default();
     outliner.open(String::new(), "", false);
-    let at = Spot {
+    let at = Position {
         path: KeyPath::default(),
         section: 0,
         is_pattern: false,
@@ -52,6 +52,18 @@ pub(crate) fn doc(field: &'static Field) -> &'static str {
     }
 }
 
+/// The contents that `variant` starts with: those of `value` if that is its variant, or else its own defaults.
+pub(super) fn starting_contents(
+    enumeration: &Enum,
+    variant: &'static Variant,
+    value: &Value,
+) -> Value {
+    match *enumeration.name_in(value) == variant.key {
+        true => enumeration.contents(variant, value),
+        false => merge::defaults(&variant.contents),
+    }
+}
+
 /// A type, for people: `integer`, `list of text`, `adam|sgd`.
 pub(crate) fn describe(schema: &'static Schema) -> String {
     describe_within(schema, 3)
@@ -62,12 +74,7 @@ fn describe_within(schema: &'static Schema, levels: usize) -> String {
         return "value".to_owned();
     };
     let inner = |schema| describe_within(schema, levels);
-    let tuple = |items: Vec<_>| {
-        format!(
-            "[{}]",
-            items.into_iter().map(inner).collect::<Vec<_>>().join(", ")
-        )
-    };
+
     match schema.bare() {
         Schema::Bool => "bool".to_owned(),
         Schema::Integer(_) => "integer".to_owned(),
@@ -79,23 +86,17 @@ fn describe_within(schema: &'static Schema, levels: usize) -> String {
         Schema::Secret(it) => format!("secret {}", inner(it)),
         Schema::List(item) => format!("list of {}", inner(item())),
         Schema::Map { value, .. } => format!("map of {}", inner(value())),
-        Schema::Tuple(items) => tuple(items.to_vec()),
-        Schema::Record(record) if record.section().is_none() => {
-            tuple(record.fields.iter().map(|it| it.schema).collect())
+        Schema::Record(record) if record.section().is_some() => "section".to_owned(),
+        Schema::Tuple(_) | Schema::Record(_) => {
+            let items = Vec::from_iter((0..).map_while(|index| schema.item(index).map(inner)));
+            format!("[{}]", items.join(", "))
         }
-        Schema::Record(_) => "section".to_owned(),
         Schema::Enum(it) => {
-            let is_named = |variant: &hyperconf_core::schema::Variant| {
-                it.layout != Layout::Untagged || variant.is_unit()
+            let form = |variant: &'static Variant| match it.is_chosen_by_name(variant) {
+                true => variant.key.to_owned(),
+                false => inner(&variant.contents),
             };
-            let forms = it.variants.iter().map(|variant| {
-                if is_named(variant) {
-                    variant.key.to_owned()
-                } else {
-                    inner(&variant.contents)
-                }
-            });
-            forms.collect::<Vec<_>>().join("|")
+            Vec::from_iter(it.variants.iter().map(form)).join("|")
         }
         Schema::Any | Schema::Opaque | Schema::Boxed(_) => "value".to_owned(),
     }
@@ -109,18 +110,18 @@ struct Outliner {
 }
 
 #[derive(Clone)]
-struct Spot {
+struct Position {
     path: KeyPath,
     section: usize,
     is_pattern: bool,
     is_secret: bool,
 }
 
-impl Spot {
+impl Position {
     fn key(&self, key: &str) -> Self {
-        let mut spot = self.clone();
-        spot.path.0.push(Segment::Key(key.to_owned()));
-        spot
+        let mut below = self.clone();
+        below.path.0.push(Segment::Key(key.to_owned()));
+        below
     }
 }
 
@@ -141,27 +142,25 @@ impl Outliner {
         schema: &'static Schema,
         field: Option<&'static Field>,
         value: &Value,
-        at: &Spot,
+        at: &Position,
     ) {
-        let default = Some(value.clone()).filter(|it| !matches!(it.node, Node::Unset));
+        let default = match value.clone() {
+            it if it.is_unset() => None,
+            it if at.is_secret && !it.is_null() => Some(it.into_secret()),
+            it => Some(it),
+        };
         self.sections[at.section].entries.push(Entry {
             key: at.path.to_string(),
             field,
             schema,
             doc: field.map_or(schema.doc(), doc),
-            default: default.map(|it| {
-                if at.is_secret && !it.is_null() {
-                    it.into_secret()
-                } else {
-                    it
-                }
-            }),
+            default,
             is_pattern: at.is_pattern,
         });
     }
 
-    /// Adds what is inside a struct or an enum to the section at hand.
-    fn contents(&mut self, schema: &'static Schema, value: &Value, at: &Spot) {
+    /// Adds what is inside a struct or an enum to the current section.
+    fn contents(&mut self, schema: &'static Schema, value: &Value, at: &Position) {
         let name = schema.name();
         if self.open.contains(&name) {
             return;
@@ -171,12 +170,8 @@ impl Outliner {
             Schema::Record(record) => self.fields(record, value, at),
             Schema::Enum(enumeration) => {
                 if at.path.0.is_empty() || at.is_pattern {
-                    self.entry(
-                        schema,
-                        None,
-                        value.child(enumeration.tag).unwrap_or(value),
-                        &at.key(enumeration.tag),
-                    );
+                    let name = enumeration.name_in(value);
+                    self.entry(schema, None, name, &at.key(enumeration.tag));
                 }
                 self.variants(enumeration, value, at);
             }
@@ -185,14 +180,14 @@ impl Outliner {
         self.open.pop();
     }
 
-    fn fields(&mut self, record: &'static Record, value: &Value, at: &Spot) {
+    fn fields(&mut self, record: &'static Record, value: &Value, at: &Position) {
         self.sections[at.section].rules.extend(record.all_rules());
         for field in record.keyed_fields() {
             self.field(field, value[field.key].revealed(), at);
         }
     }
 
-    fn field(&mut self, field: &'static Field, value: &Value, parent: &Spot) {
+    fn field(&mut self, field: &'static Field, value: &Value, parent: &Position) {
         let (schema, mut at) = (field.schema, parent.key(field.key));
         at.is_secret |= schema.is_secret();
         let (inner, placeholder) = match schema.core() {
@@ -200,18 +195,11 @@ impl Outliner {
             Schema::Map { value, .. } => (value(), Some("KEY")),
             _ => (schema, None),
         };
-        let tag = inner.tag().filter(|_| inner.has_keys());
-        if placeholder.is_some()
-            || !inner.has_keys()
-            || tag.is_some()
-            || self.open.contains(&inner.name())
-        {
-            self.entry(
-                schema,
-                Some(field),
-                tag.and_then(|tag| value.child(tag)).unwrap_or(value),
-                &at,
-            );
+        let tag = inner.tag();
+        let is_only_heading = placeholder.is_none() && tag.is_none() && inner.has_keys();
+        if !is_only_heading || self.open.contains(&inner.name()) {
+            let shown = tag.and_then(|tag| value.child(tag)).unwrap_or(value);
+            self.entry(schema, Some(field), shown, &at);
         }
         if !inner.has_keys() {
             return;
@@ -222,40 +210,26 @@ impl Outliner {
             (at, at.is_pattern) = (at.key(placeholder), true);
         }
         at.section = self.open(at.path.to_string(), doc(field), is_off);
-        let is_there = placeholder.is_none() && value.as_map().is_some();
+        let is_there = placeholder.is_none() && value.is_map();
         self.contents(inner, if is_there { value } else { &own_defaults }, &at);
     }
 
-    fn variants(&mut self, enumeration: &'static Enum, value: &Value, at: &Spot) {
+    fn variants(&mut self, enumeration: &'static Enum, value: &Value, at: &Position) {
         self.sections[at.section].rules.extend(enumeration.rules);
+        let chooser = match at.path.0.is_empty() {
+            true => at.key(enumeration.tag).path,
+            false => at.path.clone(),
+        };
         for variant in enumeration.variants.iter().filter(|it| !it.is_unit()) {
-            let chooser = if at.path.0.is_empty() {
-                at.key(enumeration.tag)
-            } else {
-                at.clone()
-            };
-            let section = self.open(
-                format!("{}={}", chooser.path, variant.key),
-                variant.contents.doc(),
-                false,
-            );
-            let key = enumeration.contents_key(variant);
-            let at = Spot {
-                section,
-                ..key.map_or_else(|| at.clone(), |key| at.key(key))
-            };
-            let contents = match value[enumeration.tag] == variant.key {
-                true => key.map_or(value, |key| &value[key]).clone(),
-                false => merge::defaults(&variant.contents),
-            };
-            match variant.record().section() {
+            let (heading, schema) = (format!("{chooser}={}", variant.key), &variant.contents);
+            let mut at = enumeration
+                .contents_key(variant)
+                .map_or(at.clone(), |key| at.key(key));
+            at.section = self.open(heading, schema.doc(), false);
+            let contents = starting_contents(enumeration, variant, value);
+            match variant.section() {
                 Some(record) => self.fields(record, &contents, &at),
-                None => self.entry(
-                    &variant.contents,
-                    variant.record().wrapped(),
-                    &contents,
-                    &at,
-                ),
+                None => self.entry(schema, variant.record().wrapped(), &contents, &at),
             }
         }
     }

@@ -8,8 +8,8 @@ use hyperconf_core::format::Format;
 use hyperconf_core::key::{self, Trail};
 use hyperconf_core::merge::{self, DELETE};
 use hyperconf_core::origin::Origin;
-use hyperconf_core::schema::{Enum, Layout, Record, Role, Schema};
-use hyperconf_core::value::{Key, Map, Node, Value, View};
+use hyperconf_core::schema::{Enum, Record, Role, Schema};
+use hyperconf_core::value::{Map, Node, Value, View};
 
 use crate::load::is_directive;
 
@@ -18,7 +18,8 @@ pub(super) fn prepare(schema: &'static Schema, value: Value, format: Format) -> 
         format,
         problems: Vec::new(),
     };
-    for (key, inner) in value.entries().into_iter().flatten() {
+    for (key, inner) in value.pairs() {
+        let key = key.as_str();
         if is_directive(schema, key, inner) {
             saver.refuse("would be read as a directive", &Trail::ROOT.key(key));
         }
@@ -50,11 +51,8 @@ struct Saver {
 impl Saver {
     fn refuse(&mut self, reason: &str, at: &Trail<'_>) {
         let predicate = format!("cannot be saved: it {reason}");
-        self.problems.push(Problem::about(
-            ProblemKind::Unwritable,
-            at.path(),
-            predicate,
-        ));
+        let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
+        self.problems.push(problem);
     }
 
     /// `under` is what the file will be laid over, if that is not the type's own defaults.
@@ -67,7 +65,7 @@ impl Saver {
     ) -> Value {
         let own_defaults;
         let under = match under.filter(|it| !matches!(it.node, Node::Null | Node::Unset)) {
-            None if value.as_map().is_some() && !matches!(schema, Schema::Any | Schema::Opaque) => {
+            None if value.is_map() && !matches!(schema, Schema::Any | Schema::Opaque) => {
                 own_defaults = merge::defaults(schema);
                 Some(&own_defaults)
             }
@@ -80,35 +78,25 @@ impl Saver {
                 }
                 value
             }
-            (Schema::Optional(inner), View::Null) if matches!(inner.core(), Schema::Enum(it) if it.find("null").is_some()) => {
+            (Schema::Optional(inner), View::Null)
+                if inner.as_enum().is_some_and(|it| it.find("null").is_some()) =>
+            {
                 Value::plain("~", Origin::CODE)
             }
             (Schema::Optional(inner), _) => self.value(inner, value, under, at),
             (Schema::Record(record), View::Map(_)) => self.section(record, value, under, at),
-            (Schema::Enum(it), View::Map(_)) if it.layout != Layout::Untagged => {
+            (Schema::Enum(it), View::Map(_)) if it.names_its_variant() => {
                 self.variant(it, value, under, at)
             }
             (schema, View::Map(_)) => self.map(schema, value, under, at),
             (schema, View::List(_)) => {
-                let (origin, tag) = (value.origin.clone(), value.tag.take());
-                let item = |(index, item)| {
-                    self.value(
-                        schema.item(index).unwrap_or(&Schema::Any),
-                        item,
-                        None,
-                        &at.index(index),
-                    )
-                };
-                let items = value
-                    .into_items()
-                    .into_iter()
-                    .enumerate()
-                    .map(item)
-                    .collect();
-                Value {
-                    tag,
-                    ..Value::list(items, origin)
+                if let Some(items) = value.as_list_mut() {
+                    for (index, item) in items.iter_mut().enumerate() {
+                        let schema = schema.item(index).unwrap_or(&Schema::Any);
+                        *item = self.value(schema, item.clone(), None, &at.index(index));
+                    }
                 }
+                value
             }
             _ => value,
         }
@@ -134,12 +122,8 @@ impl Saver {
             if key.as_str() == DELETE {
                 self.refuse("would be read as a directive", &at);
             }
-            let inner = self.value(
-                values,
-                inner,
-                under.and_then(|it| it.child(key.as_str())),
-                &at,
-            );
+            let under = under.and_then(|it| it.child(key.as_str()));
+            let inner = self.value(values, inner, under, &at);
             entries.insert(key, inner);
         }
         Value {
@@ -155,7 +139,7 @@ impl Saver {
         under: Option<&Value>,
         at: &Trail<'_>,
     ) -> Value {
-        // Only an `extra` key can be lacking, and then the struct starts from its own defaults.
+        // Only an `extra` key can be missing. With `_delete_`, the struct starts from its own defaults.
         let replaces = under.is_some_and(|under| must_replace(under, &value, false));
         let own_defaults = replaces.then(|| merge::defaults_of(record));
         let under = own_defaults.as_ref().or(under);
@@ -174,7 +158,7 @@ impl Saver {
             if self.format == Format::Toml && inner.is_null() && comes_back_anyway {
                 continue;
             }
-            let schema = field.map(|field| field.schema).or(record.extra_values());
+            let schema = record.schema_under(name);
             let inner = self.value(schema.unwrap_or(&Schema::Any), inner, under, &at);
             entries.insert(key, inner);
         }
@@ -188,38 +172,19 @@ impl Saver {
         under: Option<&Value>,
         at: &Trail<'_>,
     ) -> Value {
-        let name = value[enumeration.tag].clone();
-        let Some(index) = name.spelling().and_then(|it| enumeration.find_exactly(it)) else {
+        let Some(variant) = enumeration.variant_of(&value).filter(|it| !it.is_unit()) else {
             return value;
         };
-        let variant = &enumeration.variants[index];
-        let under = under
-            .filter(|under| under[enumeration.tag] == name)
-            .cloned();
-        let without_tag = |mut value: Value| {
-            value.as_map_mut().and_then(|it| it.remove(enumeration.tag));
-            value
-        };
-        let mut entries = Map::from_iter([(Key::text(enumeration.tag, Origin::CODE), name)]);
-        match enumeration.contents_key(variant) {
-            _ if variant.is_unit() => {}
-            Some(key) => {
-                let under = under.as_ref().map(|under| &under[key]);
-                let contents =
-                    self.value(&variant.contents, value[key].clone(), under, &at.key(key));
-                entries.insert(Key::text(key, Origin::CODE), contents);
-            }
-            None => {
-                let contents = self.value(
-                    &variant.contents,
-                    without_tag(value),
-                    under.map(without_tag).as_ref(),
-                    at,
-                );
-                entries.extend(contents.into_entries());
-            }
-        }
-        Value::map(entries, Origin::CODE)
+        let under = under.filter(|it| enumeration.name_in(it) == enumeration.name_in(&value));
+        let under = under.map(|it| enumeration.contents(variant, it));
+        let at = enumeration
+            .contents_key(variant)
+            .map_or(*at, |key| at.key(key));
+        let contents = enumeration.contents(variant, &value);
+        enumeration.join(
+            variant,
+            self.value(&variant.contents, contents, under.as_ref(), &at),
+        )
     }
 }
 
@@ -228,15 +193,15 @@ fn must_replace(under: &Value, value: &Value, ordered: bool) -> bool {
     let (Some(old), Some(new)) = (under.as_map(), value.as_map()) else {
         return false;
     };
-    old.keys().any(|key| !new.contains(key.as_str()))
-        || (ordered
-            && old
-                .keys()
-                .zip(new.keys())
-                .any(|(old, new)| old.text != new.text))
+    old.iter().any(|(key, _)| !new.contains(key.as_str()))
+        || (ordered && !new.keys().starts_with(&old.keys()))
         || (under.tag.is_some() && value.tag.is_none())
 }
 
+/// An empty map, or one with `_delete_: true`.
 fn starting(replaces: bool) -> Map {
-    Map::from_iter(replaces.then(|| (Key::text(DELETE, Origin::CODE), true.into())))
+    match replaces {
+        true => Map::of(DELETE, true.into()),
+        false => Map::default(),
+    }
 }

@@ -1,7 +1,7 @@
 //! Which part of a schema each part of an encoded config belongs to.
 
-use hyperconf_core::schema::{Field, Layout, Record, Role, Schema};
-use hyperconf_core::value::{Map, Node, Value};
+use hyperconf_core::schema::{Field, Record, Role, Schema};
+use hyperconf_core::value::Value;
 
 /// What the schema says of one value.
 #[derive(Clone, Copy)]
@@ -36,27 +36,12 @@ impl Shape {
         let found = match self.schema.core() {
             Schema::Map { value, .. } => Some(Self::of(value())),
             Schema::Record(record) => Self::in_section(record, key),
-            Schema::Enum(it) if it.layout == Layout::Untagged => {
-                let has_these_keys = |section: &&Record| {
-                    let fields = section.keyed_fields();
-                    let mut keys = map.entries().into_iter().flatten();
-                    fields.iter().all(|field| map.child(field.key).is_some())
-                        && (section.extra().is_some()
-                            || keys.all(|(key, _)| section.field(key).is_some()))
-                };
-                let mut sections = it.variants.iter().filter_map(|it| it.record().section());
-                sections
-                    .find(has_these_keys)
-                    .and_then(|section| Self::in_section(section, key))
-            }
-            Schema::Enum(it) if key != it.tag => {
-                let chosen = map[it.tag].spelling().and_then(|name| it.find(name));
-                chosen.map(|index| &it.variants[index]).and_then(|variant| {
-                    match it.contents_key(variant) {
+            Schema::Enum(it) if Some(key) != it.written_tag() => {
+                it.variant_of(map)
+                    .and_then(|variant| match it.contents_key(variant) {
                         Some(_) => Some(Self::of(&variant.contents)),
-                        None => Self::in_section(variant.record().section()?, key),
-                    }
-                })
+                        None => Self::in_section(variant.section()?, key),
+                    })
             }
             _ => None,
         };
@@ -93,28 +78,20 @@ impl Shape {
 
     /// `value` without the parts that `drops` picks. In a list, null keeps their place.
     pub fn without(self, value: &Value, drops: fn(Self, &Value) -> bool) -> Value {
-        let kept = |shape: Self, part| (!drops(shape, part)).then(|| shape.without(part, drops));
-        let node = match &value.node {
-            Node::List(items) => {
-                let items = items.iter().enumerate();
-                Value::from(
-                    items
-                        .map(|(index, item)| kept(self.item(index), item))
-                        .collect::<Vec<_>>(),
-                )
-                .node
+        let kept =
+            |shape: Self, part: &Value| (!drops(shape, part)).then(|| shape.without(part, drops));
+        let mut result = value.clone();
+        if let Some(items) = result.as_list_mut() {
+            for (index, item) in items.iter_mut().enumerate() {
+                *item = kept(self.item(index), item).into();
             }
-            Node::Map(entries) => {
-                let entries = entries.iter().filter_map(|(key, part)| {
-                    Some((key.clone(), kept(self.entry(value, key.as_str()), part)?))
-                });
-                Node::Map(entries.collect::<Map>().into())
+        } else if let Some(entries) = result.as_map_mut() {
+            for (key, part) in std::mem::take(entries) {
+                if let Some(part) = kept(self.entry(value, key.as_str()), &part) {
+                    entries.push(key, part);
+                }
             }
-            scalar => scalar.clone(),
-        };
-        Value {
-            node,
-            ..value.clone()
         }
+        result
     }
 }

@@ -4,13 +4,32 @@ use hyperconf_core::format::Format;
 use hyperconf_core::format::write::yaml;
 use hyperconf_core::merge;
 use hyperconf_core::origin::{Origin, printable};
-use hyperconf_core::schema::{Enum, Field, Record, Role, Schema};
+use hyperconf_core::schema::{Enum, Field, Record, Role, Schema, Variant};
+use hyperconf_core::setting::Setting;
 use hyperconf_core::value::{Key, Node, Value};
 
-use super::outline::{describe, doc};
+use super::outline::{describe, doc, starting_contents};
 use super::saved;
 
-pub(crate) fn template(schema: &'static Schema) -> String {
+/// A commented YAML file with every key of `T`, which loads as its defaults. It is what `--template` prints.
+///
+/// It needs the feature `cli`. A required value is written as `???`.
+///
+/// ```
+/// #[derive(hyperconf::Config)]
+/// struct Train {
+///     /// Peak learning rate.
+///     #[config(default = 0.1)]
+///     lr: f64,
+/// }
+///
+/// assert_eq!(hyperconf::template::<Train>(), "# Peak learning rate.\n# (number)\nlr: 0.1\n");
+/// ```
+pub fn template<T: Setting>() -> String {
+    of_schema(T::SCHEMA)
+}
+
+fn of_schema(schema: &'static Schema) -> String {
     let mut writer = Writer::default();
     writer.comment(schema.doc(), 0);
     let defaults = merge::defaults(schema);
@@ -36,7 +55,7 @@ impl Writer {
     }
 
     /// Writes, as comments, what `write` would.
-    fn commented(&mut self, indent: usize, write: impl FnOnce(&mut Self)) {
+    fn commented(&mut self, indent: usize, write: &dyn Fn(&mut Self)) {
         let start = self.text.len();
         write(self);
         let lines = self.text.split_off(start);
@@ -73,12 +92,10 @@ impl Writer {
         for rule in record.all_rules() {
             self.comment(&format!("Rule: {rule}"), indent);
         }
-        for field in record
-            .keyed_fields()
-            .into_iter()
-            .filter(|it| it.deprecated.is_none())
-        {
-            if indent == 0 {
+        for field in record.keyed_fields() {
+            if field.deprecated.is_some() {
+                continue;
+            } else if indent == 0 {
                 self.text.push('\n');
             }
             self.field(field, &value[field.key], indent);
@@ -99,66 +116,64 @@ impl Writer {
         }
         let range = field
             .range
-            .map(|range| format!(", {}", range.text))
-            .unwrap_or_default();
+            .map_or(String::new(), |it| format!(", {}", it.text));
         let variable = field
             .env
-            .map(|name| format!("; or set {name}"))
-            .unwrap_or_default();
+            .map_or(String::new(), |it| format!("; or set {it}"));
         self.comment(&format!("({}{range}{variable})", describe(schema)), indent);
-        // A mask would demand the secret again, and some data cannot be saved: both keep their default.
-        let hides_secret = !matches!(value.node, Node::Unset) && schema.holds_secret();
-        match saved::part(schema, value.clone(), Some(value), Format::Yaml)
-            .ok()
-            .filter(|_| !hides_secret)
-        {
-            Some(saved) => self.line(key, &saved, indent),
-            None => self.commented(indent, |writer| writer.line(key, value, indent)),
+        // A secret's mask would make it required, and some data cannot be saved. Both are commented out.
+        let hides_secret = !value.is_unset() && schema.holds_secret();
+        match saved::part(schema, value.clone(), Some(value), Format::Yaml) {
+            Ok(saved) if !hides_secret => self.line(key, &saved, indent),
+            _ => self.commented(indent, &|writer| writer.line(key, value, indent)),
         }
         if is_open {
-            self.commented(indent, |writer| {
+            self.commented(indent, &|writer| {
                 writer.heading(key, indent);
                 writer.contents(schema, &merge::defaults(schema.core()), indent + 2);
             });
         }
     }
 
+    /// Writes the chosen variant, and then each of the others as comments.
     fn variants(&mut self, enumeration: &'static Enum, value: &Value, indent: usize) {
-        let chosen = value[enumeration.tag]
-            .spelling()
-            .and_then(|name| enumeration.find_exactly(name));
-        let write = |writer: &mut Self, index: usize, value: Option<&Value>| {
-            let variant = &enumeration.variants[index];
-            writer.comment(variant.contents.doc(), indent);
-            writer.line(enumeration.tag, &variant.key.into(), indent);
-            let key = enumeration
-                .contents_key(variant)
-                .filter(|_| !variant.is_unit());
-            let own = value.map(|value| key.map_or(value, |key| &value[key]).clone());
-            let contents = own.unwrap_or_else(|| merge::defaults(&variant.contents));
-            match (key, variant.record().section()) {
-                (None, Some(record)) => writer.fields(record, &contents, indent),
-                (Some(key), Some(record)) => {
-                    writer.heading(key, indent);
-                    writer.fields(record, &contents, indent + 2);
-                }
-                // Left out, contents with no keys keep their default.
-                (key, None) => writer.commented(indent, |it| {
-                    it.line(key.unwrap_or(Enum::VALUE), &contents, indent)
-                }),
-            }
-        };
+        let chosen = enumeration.variant_of(value);
         match chosen {
-            Some(index) => write(self, index, Some(value)),
-            None => self.line(
-                enumeration.tag,
-                &Value::new(Node::Unset, Origin::CODE),
-                indent,
-            ),
+            Some(variant) => self.variant(enumeration, variant, value, indent),
+            None => self.line(enumeration.tag, &Value::from_code(Node::Unset), indent),
         }
-        for index in (0..enumeration.variants.len()).filter(|&index| Some(index) != chosen) {
-            self.comment("Or:", indent);
-            self.commented(indent, |writer| write(writer, index, None));
+        for variant in enumeration.variants {
+            if chosen.is_none_or(|it| it.key != variant.key) {
+                self.comment("Or:", indent);
+                self.commented(indent, &|it| {
+                    it.variant(enumeration, variant, value, indent)
+                });
+            }
+        }
+    }
+
+    fn variant(
+        &mut self,
+        enumeration: &'static Enum,
+        variant: &'static Variant,
+        value: &Value,
+        indent: usize,
+    ) {
+        self.comment(variant.contents.doc(), indent);
+        self.line(enumeration.tag, &variant.key.into(), indent);
+        let contents = starting_contents(enumeration, variant, value);
+        let key = enumeration
+            .contents_key(variant)
+            .filter(|_| !variant.is_unit());
+        match (key, variant.section()) {
+            (None, Some(record)) => self.fields(record, &contents, indent),
+            (Some(key), Some(record)) => {
+                self.heading(key, indent);
+                self.fields(record, &contents, indent + 2);
+            }
+            // Contents with no keys keep their default if they are left out.
+            (Some(key), None) => self.commented(indent, &|it| it.line(key, &contents, indent)),
+            (None, None) => {}
         }
     }
 }

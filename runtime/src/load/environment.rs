@@ -20,15 +20,13 @@ pub(super) fn read(
 ) -> Vec<Change> {
     let prefix = format!("{}_", prefix.trim_end_matches('_'));
     let mut changes = Vec::new();
-    for (name, text) in context.environment.all().iter() {
+    for name in context.environment.names(&prefix) {
+        let text = context.environment.get(&name).unwrap_or_default();
         let name = name.to_string_lossy();
-        let Some(rest) = name
-            .strip_prefix(&prefix)
-            .filter(|_| !is_declared(schema, &name))
-        else {
+        if is_declared(schema, &name) {
             continue;
-        };
-        let mut paths = Vec::new();
+        }
+        let (rest, mut paths) = (&name[prefix.len()..], Vec::new());
         find(
             schema,
             rest.trim_start_matches('_'),
@@ -36,14 +34,12 @@ pub(super) fn read(
             &mut paths,
         );
         if let [keys] = &paths[..] {
-            changes.push(Change::from_variable(&name, text.clone(), keys, rank));
+            changes.push(Change::from_variable(&name, text, keys, rank));
             continue;
         }
         // Nobody knows what it is for, so it may be a secret.
-        let origin = Origin::whole(
-            Medium::Variable(name.to_string()),
-            text.to_string_lossy().into_owned(),
-        );
+        let medium = Medium::Variable(name.to_string());
+        let origin = Origin::whole(medium, text.to_string_lossy().into_owned());
         origin.conceal();
         if paths.is_empty() {
             context.warn(unknown(schema, &prefix, rest).at(&origin));
@@ -56,11 +52,16 @@ pub(super) fn read(
 
 /// Whether a field reads this variable through `env = "NAME"`.
 fn is_declared(schema: &'static Schema, name: &str) -> bool {
-    schema.reaches(&mut |schema| schema.own_fields().any(|field| field.env == Some(name)))
+    schema.reaches(&mut |schema| {
+        schema
+            .own_fields()
+            .iter()
+            .any(|field| field.env == Some(name))
+    })
 }
 
 /// A key as part of a variable's name.
-fn shout(key: &str) -> String {
+fn in_variable(key: &str) -> String {
     key.to_uppercase()
         .replace(|c: char| !c.is_alphanumeric(), "_")
 }
@@ -74,8 +75,11 @@ fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut
         }
         // A key may itself start with an underscore, so both separators are tried.
         let is_shallow = keys.len() <= Limits::default().nesting;
-        for separator in ["__", "_"].into_iter().filter(|_| is_shallow) {
-            if let Some(rest) = rest.strip_prefix(separator).filter(|it| !it.is_empty()) {
+        for separator in &["__", "_"] {
+            if let Some(rest) = rest
+                .strip_prefix(separator)
+                .filter(|it| is_shallow && !it.is_empty())
+            {
                 let is_declared = !Schema::children(child).is_empty();
                 if is_declared || !rest.starts_with('_') {
                     find(child, rest, keys, paths);
@@ -85,11 +89,9 @@ fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut
         keys.pop();
     };
     let (free_key, after_free_key) = name.split_at(name.find("__").unwrap_or(name.len()));
-    let (digits, after_digits) = name.split_at(
-        name.find(|c: char| !c.is_ascii_digit())
-            .unwrap_or(name.len()),
-    );
-    // A name in capitals has lost its case. Any other is taken at its word.
+    let after_digits = name.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = &name[..name.len() - after_digits.len()];
+    // A name in capitals stands for a key in lower case. Any other is used as it is.
     let free_key = if free_key == free_key.to_uppercase() {
         free_key.to_lowercase()
     } else {
@@ -102,19 +104,15 @@ fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut
             descend(digits.to_owned(), item(), after_digits)
         }
         Schema::Tuple(items) => {
-            if let Some(item) = digits
-                .parse()
-                .ok()
-                .and_then(|index: usize| items.get(index))
-            {
+            if let Ok(Some(item)) = digits.parse().map(|index: usize| items.get(index)) {
                 descend(digits.to_owned(), item, after_digits);
             }
         }
         _ => {
             for (key, child) in schema.children() {
-                let shouted = shout(key);
-                if let Some((start, rest)) = name.split_at_checked(shouted.len())
-                    && start.to_uppercase() == shouted
+                let upper = in_variable(key);
+                if let Some((start, rest)) = name.split_at_checked(upper.len())
+                    && start.to_uppercase() == upper
                 {
                     descend(key.to_owned(), child, rest);
                 }
@@ -124,26 +122,18 @@ fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut
 }
 
 fn unknown(schema: &'static Schema, prefix: &str, name: &str) -> Problem {
-    let mut names = Vec::new();
-    let mut level = vec![(String::new(), schema)];
+    let (mut names, mut level) = (Vec::new(), vec![(String::new(), schema)]);
     for _ in 0..SUGGESTION_DEPTH {
-        let below = |(above, schema): (String, _)| {
-            Schema::children(schema)
-                .into_iter()
-                .map(move |(key, child)| (format!("{above}{}_", shout(key)), child))
-        };
-        level = level
-            .into_iter()
-            .flat_map(below)
-            .take(MOST_SUGGESTIONS)
-            .collect();
-        names.extend(
-            level
-                .iter()
-                .map(|(name, _)| name[..name.len() - 1].to_owned()),
-        );
+        level.truncate(MOST_SUGGESTIONS);
+        for (above, schema) in std::mem::take(&mut level) {
+            for (key, child) in schema.children() {
+                let name = format!("{above}{}", in_variable(key));
+                level.push((format!("{name}_"), child));
+                names.push(name);
+            }
+        }
     }
-    let nearest = suggest::nearest(name, names.iter().map(String::as_str));
+    let nearest = suggest::nearest(name, &suggest::borrowed(&names));
     Problem::new(
         ProblemKind::UnknownKey,
         format!("`{prefix}{name}` names no setting"),
@@ -153,10 +143,8 @@ fn unknown(schema: &'static Schema, prefix: &str, name: &str) -> Problem {
 
 fn ambiguous(name: &str, paths: &[Vec<String>]) -> Problem {
     let keys: Vec<_> = paths.iter().map(|keys| keys.join(".")).collect();
-    let message = format!(
-        "`{name}` could be {}",
-        suggest::choices(keys.iter().map(String::as_str))
-    );
+    let choices = suggest::choices(&suggest::borrowed(&keys));
+    let message = format!("`{name}` could be {choices}");
     Problem::new(ProblemKind::DuplicateKey, message)
         .with_help("write `__` between keys, or use an argument")
 }

@@ -1,4 +1,4 @@
-//! A config together with the story of its loading.
+//! A config with the origins of its values, and the warnings of its load.
 
 use std::fmt;
 use std::ops::Deref;
@@ -6,13 +6,29 @@ use std::ops::Deref;
 use hyperconf_core::error::Problem;
 use hyperconf_core::key;
 use hyperconf_core::origin::Origin;
-use hyperconf_core::value::{Node, Value};
+use hyperconf_core::value::Value;
 
 /// A config that knows where each of its values came from. It derefs to the config.
+///
+/// ```
+/// use hyperconf::{Config, Format};
+///
+/// #[derive(Config)]
+/// struct Train {
+///     lr: f64,
+///     #[config(default, deprecated = "it is always on")]
+///     amp: bool,
+/// }
+///
+/// let train = Train::loader().text("amp: true\nlr: 0.1", Format::Yaml).load()?;
+/// assert_eq!((train.lr, train.origin("lr").unwrap().line()), (0.1, Some(2)));
+/// assert_eq!(train.warnings()[0].message(), "`amp` is deprecated");
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Loaded<T> {
     pub(super) config: T,
-    pub(super) sources: Value,
+    pub(super) merged: Value,
     pub(super) warnings: Vec<Problem>,
 }
 
@@ -22,17 +38,17 @@ impl<T> Loaded<T> {
     /// For a section it is the last layer that touched it. A value that `finalize`
     /// changed keeps the origin that it had before.
     pub fn origin(&self, key: &str) -> Option<&Origin> {
-        let mut value = &self.sources;
+        let mut value = &self.merged;
         for key in key::parse(key)? {
             // A computed value has no parts in the merged tree.
-            if !matches!(value.node, Node::Unset) {
+            if !value.is_unset() {
                 value = value.revealed().child(&key)?;
             }
         }
         Some(&value.origin)
     }
 
-    /// What was doubtful but no error, such as a deprecated key. These also went to `log`.
+    /// The warnings of the load, such as for a deprecated key. These also went to `log`.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }

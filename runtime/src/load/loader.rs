@@ -10,9 +10,9 @@ use hyperconf_core::error::Result;
 use hyperconf_core::format::Format;
 use hyperconf_core::key::Trail;
 use hyperconf_core::limits::Limits;
-use hyperconf_core::merge::{Environment, Trace};
+use hyperconf_core::merge::{Environment, Resolver, Trace};
 use hyperconf_core::origin::Origin;
-use hyperconf_core::pipeline::{Pipeline, conclude};
+use hyperconf_core::pipeline::conclude;
 use hyperconf_core::setting::Setting;
 use hyperconf_core::value::Value;
 
@@ -131,11 +131,8 @@ impl<T: Setting> Loader<T> {
     /// `tags+=[b]`, `+key=1`, `~key`, and Hydra's `group=option`.
     pub fn args(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
         let numbers = self.plan.arguments.last().map_or(0, |(number, _)| *number) + 1..;
-        self.numbered_args(
-            numbers
-                .zip(arguments)
-                .map(|(number, it)| (number, it.as_ref().to_owned())),
-        )
+        let owned = arguments.into_iter().map(|it| it.as_ref().to_owned());
+        self.numbered_args(numbers.zip(owned))
     }
 
     pub(crate) fn numbered_args(
@@ -163,18 +160,11 @@ impl<T: Setting> Loader<T> {
         name: impl Into<String>,
         resolver: impl Fn(&[Value]) -> Result<V, E> + Send + Sync + 'static,
     ) -> Self {
-        let headline = |error: E| {
-            error
-                .to_string()
-                .trim_start_matches("error: ")
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned()
-        };
-        let erased =
-            move |arguments: &[Value]| resolver(arguments).map(Into::into).map_err(headline);
-        self.plan.resolvers.push((name.into(), Arc::new(erased)));
+        let erased: Resolver = Arc::new(move |call| match resolver(call.arguments) {
+            Ok(value) => Ok(value.into()),
+            Err(error) => Err(Some(call.failed(&error))),
+        });
+        self.plan.resolvers.push((name.into(), erased));
         self
     }
 
@@ -205,14 +195,21 @@ impl<T: Setting> Loader<T> {
 
     /// Reads files as plain data, with no directive at all, not even `_delete_`.
     pub fn raw(mut self) -> Self {
-        self.plan.is_verbatim = true;
+        self.plan.is_raw = true;
         self.no_bases().no_references()
     }
 
     /// Adds a rule as text, such as `warmup <= steps` or `ckpt != None`, for an
     /// untyped config or a rule that is known only at run time.
     ///
-    /// It holds for this load; later overrides do not know it.
+    /// It is checked in this load only, and not by later overrides.
+    ///
+    /// ```
+    /// use hyperconf::{Config, Value};
+    ///
+    /// let loader = Value::loader().restrict("warmup <= steps");
+    /// assert!(loader.args(["+warmup=200", "+steps=100"]).load().is_err());
+    /// ```
     pub fn restrict(mut self, rule: impl Into<String>) -> Self {
         self.plan.rules.push(rule.into());
         self
@@ -235,7 +232,7 @@ impl<T: Setting> Loader<T> {
     /// # Errors
     ///
     /// Lists every problem together. Only a layer that cannot be read at all ends
-    /// the load early, since without it the others cannot be judged.
+    /// the load early, since the others cannot be checked without it.
     pub fn load(self) -> Result<Loaded<T>> {
         self.load_tracing(None)
     }
@@ -243,13 +240,24 @@ impl<T: Setting> Loader<T> {
     /// Loads, and tells for each value at or below the dotted `key` which layers set
     /// it, and which won. An empty key is the whole config. The text is for people.
     ///
+    /// ```
+    /// use hyperconf::{Config, Format, Value};
+    ///
+    /// let loader = Value::loader().text("lr: 0.1", Format::Yaml).args(["lr=0.2"]);
+    /// assert_eq!(
+    ///     loader.explain("lr")?,
+    ///     "lr = 0.2\n  0.1  <text>:1:5\n  0.2  argument 1: lr=0.2  <- wins\n"
+    /// );
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As [`load`](Self::load), and if there is no such key.
     pub fn explain(self, key: &str) -> Result<String> {
         let mut trace = Trace::default();
         let loaded = self.load_tracing(Some(&mut trace))?;
-        explain(&loaded.config.encode(), &loaded.sources, &trace, key)
+        explain(&loaded.config.encode(), &loaded.merged, &trace, key)
     }
 
     fn load_tracing(self, trace: Option<&mut Trace>) -> Result<Loaded<T>> {
@@ -257,11 +265,14 @@ impl<T: Setting> Loader<T> {
         let outcome = self
             .plan
             .read(T::SCHEMA, &context)
-            .and_then(|pipeline| Pipeline { trace, ..pipeline }.run(&Trail::ROOT));
-        let ((config, sources), warnings) = conclude(T::SCHEMA, &context, outcome)?;
+            .and_then(|mut pipeline| {
+                pipeline.trace = trace;
+                pipeline.run(&Trail::ROOT)
+            });
+        let ((config, merged), warnings) = conclude(T::SCHEMA, &context, outcome)?;
         Ok(Loaded {
             config,
-            sources,
+            merged,
             warnings,
         })
     }

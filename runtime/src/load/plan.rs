@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 
-use hyperconf_core::error::{Error, Problem, Result};
+use hyperconf_core::error::{Error, Result};
 use hyperconf_core::format::encoding;
-use hyperconf_core::key::{self, Segment};
+use hyperconf_core::key;
 use hyperconf_core::limits::Limits;
 use hyperconf_core::merge::{
     Action, Change, Context, Environment, History, Layer, LayerKind, References, Resolver,
@@ -15,11 +15,11 @@ use hyperconf_core::rules::TextRule;
 use hyperconf_core::schema::Schema;
 use hyperconf_core::value::{Key, Value};
 
-use super::arguments::{self, Assignment};
-use super::compose::{Cache, Choices, Composer, Fragment, Name, is_directive};
+use super::compose::{Cache, Composer, Fragment, Name, is_directive};
 use super::environment;
-use super::hydra::{self, HYDRA};
 use super::source::{Kind, Source, read_map};
+use crate::arguments::{self, Assignment};
+use crate::hydra::{self, Choices, DefaultsLists, HYDRA};
 
 #[derive(Clone, Default)]
 pub(super) struct Plan {
@@ -38,9 +38,9 @@ pub(super) struct Plan {
     pub lenient: bool,
     pub skips_bases: bool,
     pub skips_references: bool,
-    pub is_verbatim: bool,
+    pub is_raw: bool,
     pub cache: Option<Cache>,
-    /// Takes the place of `hydra.run.dir`.
+    /// The folder of a sweep's point.
     pub run_dir: Option<Value>,
     /// Whole values under dotted keys, above all other layers.
     pub values: Vec<(String, Value)>,
@@ -48,15 +48,15 @@ pub(super) struct Plan {
     pub packages: Vec<(String, std::path::PathBuf)>,
 }
 
-/// The layers so far.
-struct Stack {
+/// The layers so far, lowest first.
+struct Stack<'a> {
     schema: &'static Schema,
-    /// Whether the `hydra` node is set aside.
+    composer: Composer<'a>,
+    /// Whether the key `hydra` is Hydra's, and not the config's own.
     knows_hydra: bool,
+    /// Whether files can only set keys that exist, as in an override.
+    is_strict: bool,
     changes: Vec<Change>,
-    run_dir: Option<Change>,
-    /// About the settings of Hydra's that were set aside.
-    problems: Vec<Problem>,
     /// That of the last layer. The defaults have 0.
     rank: usize,
 }
@@ -68,6 +68,7 @@ impl Plan {
             environment: self.environment.clone(),
             lenient: self.lenient,
             is_sweep: self.cache.is_some(),
+            conventions: Some(&hydra::Conventions),
             ..Context::default()
         }
     }
@@ -78,51 +79,29 @@ impl Plan {
         context: &'a Context,
     ) -> Result<Pipeline<'a>> {
         let mut problems = Vec::new();
-        let assignments = arguments::read(
+        let mut assignments = arguments::read(
             &self.arguments,
             schema,
             self.takes_positional,
             &mut problems,
         );
-        let has_files = !self.sources.is_empty() && !self.skips_bases;
-        let choices = if has_files {
-            Choices::new(&assignments, &self.limits)
-        } else {
-            Choices::default()
-        };
-        let mut composer = Composer::new(schema, context, choices);
-        composer.cache = self.cache.take();
-        #[cfg(feature = "python")]
-        {
-            let access = &mut composer.access;
-            access.packages = std::mem::take(&mut self.packages);
-            (access.skips_bases, access.skips_variables) =
-                (self.skips_bases, self.skips_references);
-        }
-        let mut stack = Stack {
-            schema,
-            knows_hydra: !self.skips_bases && is_directive(schema, HYDRA, &Value::default()),
-            changes: Vec::new(),
-            run_dir: None,
-            problems: Vec::new(),
-            rank: 0,
-        };
+        let mut stack = self.stack(schema, context, &assignments);
         let mut unreadable = Vec::new();
-        for (position, source) in std::mem::take(&mut self.sources).into_iter().enumerate() {
-            if let Err(error) = self.read_source(source, position, &mut composer, &mut stack) {
-                unreadable.extend(error.into_problems());
+        for (position, source) in self.sources.iter().enumerate() {
+            if let Err(error) = self.read_source(source, position, &mut stack) {
+                unreadable.append(&mut error.into_problems());
             }
         }
-        problems.extend(context.errors_among(std::mem::take(&mut composer.problems)));
+        problems.append(&mut context.errors_among(std::mem::take(&mut stack.composer.problems)));
         if !unreadable.is_empty() {
             return Err(Error::new([unreadable, problems].concat()));
         }
-        problems.extend(composer.choices.refuse_unused(&composer.roots));
+        problems.append(&mut stack.composer.lists.unused_choices());
 
         let variables_rank = (!self.is_override).then(|| stack.next_rank());
         for prefix in &self.prefixes {
             let rank = stack.next_rank();
-            stack.changes.extend(environment::read(
+            stack.changes.append(&mut environment::read(
                 schema,
                 prefix,
                 rank,
@@ -130,185 +109,167 @@ impl Plan {
                 &mut problems,
             ));
         }
-        let values = assignments
-            .into_iter()
-            .enumerate()
-            .filter(|(index, _)| !composer.choices.has_taken(*index));
-        stack.push_arguments(values.map(|(_, it)| it), LayerKind::Argument, context);
-        problems.extend(context.errors_among(std::mem::take(&mut stack.problems)));
-
+        for index in stack.composer.lists.choices.taken() {
+            assignments.remove(index);
+        }
+        stack.push_arguments(assignments, LayerKind::Argument);
         stack.push_values(self.values);
-        stack.run_dir = self
-            .run_dir
-            .map(|it| Change::set(it, Layer::new(0, LayerKind::Value)))
-            .or(stack.run_dir);
 
-        let parsed = self.rules.iter().map(|rule| TextRule::parse(rule));
-        let rules = parsed
-            .filter_map(|it| it.map_err(|problem| problems.push(problem)).ok())
-            .collect();
-        let references = (!self.skips_references
-            && stack.changes.iter().any(Change::mentions_reference))
-        .then(|| References::new(self.resolvers, stack.run_dir));
+        let mut hydra = stack.composer.hydra;
+        problems.append(&mut context.errors_among(std::mem::take(&mut hydra.problems)));
+        if let Some(folder) = self.run_dir {
+            hydra.run_dir = Some(Change::set(folder, Layer::new(0, LayerKind::Value)));
+        }
+        let has_references =
+            !self.skips_references && stack.changes.iter().any(Change::mentions_reference);
         let (base, changes) = (self.base, stack.changes);
-        Ok(Pipeline {
-            problems,
-            rules,
-            variables_rank,
-            references,
-            keeps_unset: self.skips_references,
-            ..Pipeline::new(context, History { base, changes })
-        })
+        let mut pipeline = Pipeline::new(context, History { base, changes });
+        for rule in &self.rules {
+            match TextRule::parse(rule) {
+                Ok(rule) => pipeline.rules.push(rule),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        let merger = &mut pipeline.merger;
+        if has_references {
+            // The last resolver of a name counts, so a program can replace this one.
+            self.resolvers.insert(0, hydra.into_resolver());
+            merger.references = Some(References::new(self.resolvers));
+        }
+        (merger.problems, merger.variables_rank) = (problems, variables_rank);
+        merger.keeps_unset = self.skips_references;
+        Ok(pipeline)
     }
 
-    fn read_source(
-        &self,
-        source: Source,
-        position: usize,
-        composer: &mut Composer<'_>,
-        stack: &mut Stack,
-    ) -> Result<()> {
-        let context = composer.context;
+    fn stack<'a>(
+        &mut self,
+        schema: &'static Schema,
+        context: &'a Context,
+        arguments: &[Assignment],
+    ) -> Stack<'a> {
+        let can_choose_groups = !self.sources.is_empty() && !self.skips_bases;
+        let choices = Choices::new(
+            if can_choose_groups { arguments } else { &[] },
+            &self.limits,
+        );
+        let mut composer = Composer::new(schema, context, DefaultsLists::new(choices));
+        composer.cache = self.cache.take();
+        #[cfg(feature = "python")]
+        {
+            composer.access.packages = std::mem::take(&mut self.packages);
+            composer.access.skips_bases = self.skips_bases;
+            composer.access.skips_variables = self.skips_references;
+        }
+        Stack {
+            schema,
+            composer,
+            knows_hydra: !self.skips_bases
+                && schema.section().is_none_or(|it| it.field(HYDRA).is_none()),
+            is_strict: self.is_override,
+            changes: Vec::new(),
+            rank: 0,
+        }
+    }
+
+    fn read_source(&self, source: &Source, position: usize, stack: &mut Stack<'_>) -> Result<()> {
+        let (composer, name) = (&mut stack.composer, Name::Source(position));
         let adopt = |text, name| encoding::adopt(text, Medium::text(name), &self.limits);
-        let name = || Name::Source(position);
-        let document = match source.0 {
-            Kind::Failed(error) => return Err(error),
-            Kind::File(path, format) => composer.cached(name, |it| it.read(&path, format))?,
+        let file = match &source.0 {
+            Kind::Failed(error) => return Err(error.clone()),
+            Kind::File(path, format) => composer.cached(name, &|it| it.read(path, *format))?,
             Kind::Text(text, format) => {
-                composer.cached(name, |it| it.parse(adopt(text, "text")?, Some(format)))?
+                composer.cached(name, &|it| it.parse(adopt(text, "text")?, Some(*format)))?
             }
-            Kind::StandardInput(format) => composer.cached(name, |it| {
-                it.parse(
-                    encoding::read(std::io::stdin().lock(), Medium::text("stdin"), &self.limits)?,
-                    format,
-                )
+            Kind::StandardInput(format) => composer.cached(name, &|it| {
+                let text =
+                    encoding::read(&mut std::io::stdin(), Medium::text("stdin"), &self.limits);
+                it.parse(text?, *format)
             })?,
-            Kind::Overrides(text) if !arguments::is_joined(&text) => {
+            Kind::Overrides(text) if !arguments::is_joined(text) => {
                 read_map(adopt(text, "override")?, &mut composer.reader())?
             }
             Kind::Overrides(text) => {
-                let assignments =
-                    arguments::read_joined(&Origin::whole(Medium::text("override"), text))?;
-                stack.push_arguments(assignments, LayerKind::OverrideString, context);
+                let source = Origin::whole(Medium::text("override"), text.clone());
+                stack.push_arguments(arguments::read_joined(&source)?, LayerKind::OverrideString);
                 return Ok(());
             }
             Kind::Value(value) => {
-                stack.push(Vec::new(), value, LayerKind::Value, self.is_override);
+                stack.push(&[], value.clone(), LayerKind::Value);
                 return Ok(());
             }
         };
         if self.skips_bases {
-            let Fragment { value, kind, .. } = composer.fragment(document, Vec::new());
-            let kind = if self.is_verbatim {
-                LayerKind::Value
-            } else {
-                kind
-            };
-            stack.push(Vec::new(), value, kind, self.is_override);
+            let Fragment { value, kind, .. } = composer.fragment(file, Vec::new());
+            stack.push(
+                &[],
+                value,
+                if self.is_raw { LayerKind::Value } else { kind },
+            );
             return Ok(());
         }
-        for fragment in composer.compose(document)? {
-            stack.push_fragment(fragment, self.is_override, context);
+        for fragment in composer.compose(file)? {
+            stack.push_fragment(fragment);
         }
         Ok(())
     }
 }
 
-impl Stack {
+impl Stack<'_> {
     fn next_rank(&mut self) -> usize {
         self.rank += 1;
         self.rank
     }
 
-    /// Only a `strict` layer is held to the keys that exist.
-    fn push(&mut self, package: Vec<String>, mut value: Value, kind: LayerKind, strict: bool) {
+    fn push(&mut self, package: &[String], mut value: Value, kind: LayerKind) {
         if value.is_blank() && package.is_empty() {
             return;
         } else if value.is_blank() {
-            value = Value::map(Default::default(), value.origin);
+            value = Value::default().with_origin(&value.origin);
         }
-        let layer = Layer::new(self.next_rank(), kind);
+        let mut layer = Layer::new(self.next_rank(), kind);
+        layer.adds = !self.is_strict;
         let path = package
-            .into_iter()
-            .map(|key| Key::text(key, value.origin.clone()))
-            .collect();
-        self.changes.push(Change::new(
-            path,
-            Action::Set,
-            value,
-            if strict { layer.strict() } else { layer },
-        ));
+            .iter()
+            .map(|key| Key::text(key, value.origin.clone()));
+        self.changes
+            .push(Change::new(path.collect(), Action::Set, value, layer));
+    }
+
+    fn push_fragment(&mut self, mut fragment: Fragment) {
+        let (hydra, value) = (&mut self.composer.hydra, &mut fragment.value);
+        match &fragment.package[..] {
+            _ if !self.knows_hydra => {}
+            [first, rest @ ..] if first == HYDRA => return hydra.add_file(rest, value),
+            [] if fragment.kind == LayerKind::File
+                && is_directive(self.schema, HYDRA, &value[HYDRA]) =>
+            {
+                hydra.add_file(&[], &value.take_key(HYDRA).unwrap_or_default());
+            }
+            _ => {}
+        }
+        self.push(&fragment.package, fragment.value, fragment.kind);
+    }
+
+    fn push_arguments(&mut self, assignments: Vec<Assignment>, kind: LayerKind) {
+        let layer = Layer::new(self.next_rank(), kind);
+        for assignment in assignments {
+            if let Some(warning) = hydra::kept_backslash(&assignment) {
+                self.composer.context.warn(warning);
+            }
+            let own = match self.knows_hydra {
+                true => self.composer.hydra.add_argument(assignment, layer),
+                false => Some(assignment),
+            };
+            self.changes.extend(own.map(|it| it.into_change(layer)));
+        }
     }
 
     fn push_values(&mut self, values: Vec<(String, Value)>) {
         let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
         for (key, value) in values {
-            let path = key::scan(&key)
-                .into_iter()
-                .flat_map(|(path, _)| path)
-                .map(|it| Key::of_segment(it, Origin::CODE));
+            let path = arguments::path_of(key::scan(&key).unwrap_or_default().0, &Origin::CODE);
             self.changes
-                .push(Change::new(path.collect(), Action::Set, value, layer));
-        }
-    }
-
-    fn push_fragment(
-        &mut self,
-        Fragment {
-            package,
-            mut value,
-            kind,
-            ..
-        }: Fragment,
-        strict: bool,
-        context: &Context,
-    ) {
-        let path = match package.split_first() {
-            Some((first, rest)) if self.knows_hydra && first == HYDRA => {
-                return self.set_aside(rest, &value, context);
-            }
-            _ => package,
-        };
-        let has_node = self.knows_hydra
-            && kind == LayerKind::File
-            && path.is_empty()
-            && value
-                .child(HYDRA)
-                .is_some_and(|it| is_directive(self.schema, HYDRA, it));
-        if has_node && let Some(node) = value.as_map_mut().and_then(|it| it.remove(HYDRA)) {
-            self.set_aside(&[], &node, context);
-        }
-        self.push(path, value, kind, strict);
-    }
-
-    /// `node` is at `path` below `hydra`.
-    fn set_aside(&mut self, path: &[String], node: &Value, context: &Context) {
-        self.problems.extend(hydra::refusals(path, node, context));
-        if let Some(folder) = hydra::run_dir(path, node) {
-            let layer = Layer::new(self.rank, LayerKind::File);
-            self.run_dir = Some(Change::set(folder.clone(), layer));
-        }
-    }
-
-    fn push_arguments(
-        &mut self,
-        assignments: impl IntoIterator<Item = Assignment>,
-        kind: LayerKind,
-        context: &Context,
-    ) {
-        let layer = Layer::new(self.next_rank(), kind);
-        for mut assignment in assignments {
-            let key = assignment.key.text();
-            if !self.knows_hydra || hydra::part(key).is_none() {
-                self.changes.push(assignment.into_change(layer));
-            } else if assignment.path[1..] == ["run", "dir"].map(|key| Segment::Key(key.to_owned()))
-            {
-                assignment.path.clear();
-                self.run_dir = Some(assignment.into_change(layer));
-            } else if assignment.value.spelling() != Some(hydra::BASIC) || !key.contains('/') {
-                self.problems
-                    .push(hydra::refusal(key, &assignment.key, context));
-            }
+                .push(Change::new(path, Action::Set, value, layer));
         }
     }
 }

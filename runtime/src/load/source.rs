@@ -9,7 +9,7 @@ use hyperconf_core::origin::Origin;
 use hyperconf_core::value::Value;
 use serde::Serialize;
 
-use super::compose::{Parsed, files};
+use crate::files::{self, Parsed};
 
 /// What [`override_with`](crate::Config::override_with) takes. It is made from:
 ///
@@ -17,6 +17,19 @@ use super::compose::{Parsed, files};
 /// - a `Path` or `PathBuf`, which is a file;
 /// - a [`Value`];
 /// - anything `Serialize`, through [`Source::serialized`].
+///
+/// ```
+/// use std::collections::BTreeMap;
+///
+/// use hyperconf::{Config, Format, Source, Value};
+///
+/// let mut config = Value::from_text("{lr: 0.1, steps: 10, seed: 0}", Format::Yaml)?;
+/// config.override_with("lr=0.5")?;
+/// config.override_with("{steps: 20}")?;
+/// config.override_with(Source::serialized(&BTreeMap::from([("seed", 7)])))?;
+/// assert_eq!(config.to_string(), "{lr: 0.5, steps: 20, seed: 7}");
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Source(pub(super) Kind);
 
@@ -39,9 +52,8 @@ impl Source {
     ///
     /// If `data` fails to serialize, or has a map whose keys are not text or numbers.
     pub fn serialized<T: Serialize + ?Sized>(data: &T) -> Result<Self> {
-        interop::to_value(data).map(Self::from).map_err(|error| {
-            Problem::invalid(format!("the data cannot be serialized: {error}")).into()
-        })
+        let failed = |error| Problem::invalid(format!("the data cannot be serialized: {error}"));
+        Ok(interop::to_value(data).map_err(failed)?.into())
     }
 }
 
@@ -50,13 +62,13 @@ pub(super) fn read_map(source: Origin, reader: &mut Reader<'_>) -> Result<Parsed
     let text = source.text().trim();
     if text.is_empty() || text.contains(':') || text.starts_with(['{', '#']) {
         let document = files::parse(source.clone(), None, reader)?;
-        if document.value.as_map().is_some() || document.value.is_blank() {
+        if document.value.is_map() || document.value.is_blank() {
             return Ok(document);
         }
     }
     let help = Format::of(Path::new(text))
-        .ok()
-        .map(|_| "to read a file, pass a `Path`".to_owned());
+        .is_ok()
+        .then_some("to read a file, pass a `Path`");
     Err(Problem::syntax("expected `key=value`, or a YAML or JSON map", &source).maybe_help(help))
 }
 

@@ -193,8 +193,8 @@ impl<'a> Call<'a> {
             ("tag" | "int", _) => return Err(misnested()),
             (name, _) => {
                 let problem = Problem::unsupported(format!("a sweep has no function `{name}`"));
-                let problem = problem.note(format!("it has {}", suggest::choices(FUNCTIONS)));
-                let near = suggest::did_you_mean(name, FUNCTIONS);
+                let problem = problem.note(format!("it has {}", suggest::choices(&FUNCTIONS)));
+                let near = suggest::did_you_mean(name, &FUNCTIONS);
                 return Err(problem.with_help(QUOTE_IT).maybe_help(near));
             }
         };
@@ -215,7 +215,7 @@ fn glob(include: &str, exclude: &str, mut options: Vec<String>) -> Result<Values
         let mut patterns = split(list.unwrap_or(patterns)).into_iter();
         patterns.any(|pattern| matches(pattern.trim_matches(['\'', '"']), name))
     };
-    let known = suggest::choices(options.iter().map(String::as_str));
+    let known = suggest::choices(&suggest::borrowed(&options));
     options.retain(|name| any_matches(include, name) && !any_matches(exclude, name));
     match options.is_empty() {
         true => Err(invalid("`glob` matches nothing").with_help(format!(

@@ -9,8 +9,8 @@ use hyperconf_core::schema::Schema;
 
 use super::axis::{self, Given, Values};
 use super::settings::SweepSettings;
+use crate::arguments::{FROM_SWEEP_FILE, assignment};
 use crate::export::spell_argument;
-use crate::load::{FROM_SWEEP_FILE, assignment};
 
 #[derive(Default)]
 pub(super) struct Grid {
@@ -114,7 +114,7 @@ impl Grid {
         for (position, key) in zipped.iter().enumerate() {
             if !listed.iter().any(|it| is_same_key(it, key)) {
                 let message = format!("`{key}` is zipped, but has no list or range of values");
-                let help = suggest::did_you_mean(key, listed);
+                let help = suggest::did_you_mean(key, &listed);
                 return Err(Problem::invalid(message).maybe_help(help));
             } else if zipped[..position].iter().any(|it| is_same_key(it, key)) {
                 return Err(Problem::invalid(format!("`{key}` is zipped twice")));
@@ -216,7 +216,7 @@ fn read(
     }
     let choices = || match (options(key), target.map(Schema::core)) {
         (options, Some(Schema::Enum(it))) if options.is_empty() => {
-            it.keys().map(str::to_owned).collect()
+            it.keys().into_iter().map(str::to_owned).collect()
         }
         (options, _) => options,
     };

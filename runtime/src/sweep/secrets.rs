@@ -59,7 +59,7 @@ pub(super) fn of(config: &Value) -> Vec<(String, Value)> {
         while value.is_secret() {
             *value = value.revealed().clone();
         }
-        value.children_mut().for_each(reveal);
+        value.each_child(&mut reveal);
     }
     let mut found = Vec::new();
     config.walk(&Trail::ROOT, &mut |part, at| {

@@ -3,7 +3,7 @@
 use hyperconf_core::origin::printable;
 use unicode_width::UnicodeWidthStr;
 
-use crate::load::assignment;
+use crate::arguments::assignment;
 
 /// Rows of cells. The first row has the headings.
 pub(super) struct PointTable(Vec<Vec<String>>);

@@ -12,31 +12,37 @@ pub(super) fn document(out: &mut String, value: &Value) -> Result {
 }
 
 fn indented(out: &mut String, value: &Value, indent: usize) -> Result {
-    let (brackets, children): (_, Vec<_>) = match value.view() {
-        View::Map(entries) => (
-            ['{', '}'],
-            entries.iter().map(|(key, it)| (Some(key), it)).collect(),
-        ),
-        View::List(items) => match one_line(value, column(out) + 1, |line| flat(line, value)) {
+    let (open, close) = match value.view() {
+        View::Map(entries) if entries.is_empty() => return out.write_str("{}"),
+        View::Map(_) => ('{', '}'),
+        View::List(items) if !items.is_empty() => match one_line(value, column(out) + 1, &flat) {
             Some(line) => return out.write_str(&line),
-            None => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
+            None => ('[', ']'),
         },
         _ => return flat(out, value),
     };
-    out.push(brackets[0]);
-    for (position, (key, child)) in children.iter().enumerate() {
-        let comma = if position > 0 { "," } else { "" };
-        write!(out, "{comma}\n{:1$}", "", indent + 2)?;
-        if let Some(key) = key {
-            spell::quoted(out, key.as_str())?;
-            out.push_str(": ");
-        }
-        indented(out, child, indent + 2)?;
+    let (inner, mut before) = (indent + 2, open);
+    for item in value.items() {
+        write!(
+            out,
+            "{}\n{:inner$}",
+            std::mem::replace(&mut before, ','),
+            ""
+        )?;
+        indented(out, item, inner)?;
     }
-    if !children.is_empty() {
-        write!(out, "\n{:indent$}", "")?;
+    for (key, child) in value.pairs() {
+        write!(
+            out,
+            "{}\n{:inner$}",
+            std::mem::replace(&mut before, ','),
+            ""
+        )?;
+        spell::quoted(out, key.as_str())?;
+        out.push_str(": ");
+        indented(out, child, inner)?;
     }
-    out.write_char(brackets[1])
+    write!(out, "\n{:indent$}{close}", "")
 }
 
 /// Writes a scalar, or a list with no map in it.
@@ -47,7 +53,7 @@ fn flat(out: &mut dyn Write, value: &Value) -> Result {
         View::Integer(whole) => write!(out, "{whole}"),
         View::Float(number) => spell::float(out, number, ["NaN", "Infinity"]),
         View::Text(text) => spell::quoted(out, text),
-        View::List(items) => bracketed(out, ["[", "]"], items, flat),
+        View::List(items) => bracketed(out, ["[", "]"], items, &flat),
         View::Map(_) => Err(std::fmt::Error),
     }
 }

@@ -1,6 +1,6 @@
 //! Writes a [`Value`] as a person would: short lists on one line, and few quotes.
 //!
-//! The formats' own crates write neither that, nor floats that PyYAML reads as floats.
+//! The formats' own crates cannot do that, and write floats such as `1e-7` that PyYAML reads as text.
 
 mod json;
 mod toml;
@@ -21,9 +21,18 @@ const TOML_NESTING: usize = 78;
 impl Format {
     /// Writes `value` as plain data, for people and for other programs.
     ///
-    /// Unlike [`to_text`](crate::Config::to_text) it escapes nothing, so text such as
+    /// Unlike `Config::to_text` it escapes nothing, so text such as
     /// `${name}` is written as it is. JSON and TOML have no custom tags: each one is
     /// dropped, and comes back as a warning beside the text.
+    ///
+    /// ```
+    /// use hyperconf::{Format, Value};
+    ///
+    /// let (text, warnings) = Format::Json.render(&Value::from_iter([("out", "${HOME}")]))?;
+    /// assert_eq!(text, "{\n  \"out\": \"${HOME}\"\n}\n");
+    /// assert!(warnings.is_empty());
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -91,7 +100,7 @@ fn beyond_toml(value: &Value) -> Vec<Problem> {
 fn one_line(
     value: &Value,
     column: usize,
-    write: impl FnOnce(&mut dyn Write) -> fmt::Result,
+    write: &dyn Fn(&mut dyn Write, &Value) -> fmt::Result,
 ) -> Option<String> {
     /// Gives up at the margin, so that a long list is not written twice.
     struct Line {
@@ -109,15 +118,11 @@ fn one_line(
         }
     }
 
-    fn holds_no_map(value: &Value) -> bool {
-        value.as_map().is_none() && value.as_list().into_iter().flatten().all(holds_no_map)
-    }
-
     let mut line = Line {
         text: String::new(),
         room: WIDTH.saturating_sub(column),
     };
-    (write(&mut line).is_ok() && holds_no_map(value)).then_some(line.text)
+    (write(&mut line, value).is_ok() && !value.any(&Value::is_map)).then_some(line.text)
 }
 
 /// How many characters the last line has so far.

@@ -14,16 +14,15 @@ pub(super) fn document(out: &mut String, value: &Value) -> Result {
 fn table(out: &mut String, value: &Value, path: &str) -> Result {
     // A header ends its table's own keys, so only the last entries can have one.
     // To keep the order, earlier tables are written with dotted keys.
-    let entries = || value.as_map().into_iter().flatten();
-    let headed = entries()
-        .rev()
-        .take_while(|(_, value)| can_have_header(value))
-        .count();
-    let plain = entries().count() - headed;
-    for (key, value) in entries().take(plain) {
+    let last_plain = value
+        .pairs()
+        .iter()
+        .rposition(|(_, it)| !can_have_header(it));
+    let (plain, headed) = value.pairs().split_at(last_plain.map_or(0, |at| at + 1));
+    for (key, value) in plain {
         assignment(out, &joined("", key)?, value)?;
     }
-    for (key, value) in entries().skip(plain) {
+    for (key, value) in headed {
         let path = joined(path, key)?;
         let (tables, open, close) = match value.as_list() {
             Some(items) => (items, "[[", "]]"),
@@ -40,7 +39,7 @@ fn table(out: &mut String, value: &Value, path: &str) -> Result {
 
 fn can_have_header(value: &Value) -> bool {
     match value.view() {
-        View::List(items) => !items.is_empty() && items.iter().all(|it| it.as_map().is_some()),
+        View::List(items) => !items.is_empty() && items.iter().all(|it| it.is_map()),
         view => matches!(view, View::Map(_)),
     }
 }
@@ -52,7 +51,7 @@ fn assignment(out: &mut String, path: &str, value: &Value) -> Result {
             .try_for_each(|(key, value)| assignment(out, &joined(path, key)?, value));
     }
     write!(out, "{path} = ")?;
-    let fits = || one_line(value, column(out), |line| inline(line, value)).is_some();
+    let fits = || one_line(value, column(out), &inline).is_some();
     match value.as_list().filter(|items| !items.is_empty() && !fits()) {
         None => inline(out, value)?,
         Some(items) => {
@@ -75,12 +74,17 @@ fn inline(out: &mut dyn Write, value: &Value) -> Result {
         View::Integer(whole) => write!(out, "{whole}"),
         View::Float(number) => spell::float(out, number, ["nan", "inf"]),
         View::Text(text) => spell::quoted(out, text),
-        View::List(items) => bracketed(out, ["[", "]"], items, inline),
+        View::List(items) => bracketed(out, ["[", "]"], items, &inline),
         View::Map(entries) if entries.is_empty() => out.write_str("{}"),
-        View::Map(entries) => bracketed(out, ["{ ", " }"], entries, |out, (key, value)| {
-            write!(out, "{} = ", joined("", key)?)?;
-            inline(out, value)
-        }),
+        View::Map(entries) => bracketed(
+            out,
+            ["{ ", " }"],
+            entries.as_slice(),
+            &|out, (key, value)| {
+                write!(out, "{} = ", joined("", key)?)?;
+                inline(out, value)
+            },
+        ),
     }
 }
 

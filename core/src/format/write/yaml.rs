@@ -12,11 +12,15 @@ pub(super) fn document(out: &mut String, value: &Value) -> Result {
     match value.view() {
         // Unquoted, a document of one text is refused as prose.
         View::Text(text) => {
-            out.extend(value.tag().into_iter().flat_map(|tag| [tag, " "]));
+            if let Some(tag) = value.tag() {
+                write!(out, "{tag} ")?;
+            }
             spell::quoted(out, text)?;
         }
         _ if is_block(value) => {
-            out.extend(value.tag().into_iter().flat_map(|tag| [tag, "\n"]));
+            if let Some(tag) = value.tag() {
+                writeln!(out, "{tag}")?;
+            }
             return block(out, value, 0, false);
         }
         _ => spell::flow(out, value, false)?,
@@ -32,14 +36,20 @@ fn is_block(value: &Value) -> bool {
     }
 }
 
-/// Writes a list or a map that is not empty. With `hangs`, its first line is already indented.
-fn block(out: &mut String, value: &Value, indent: usize, hangs: bool) -> Result {
-    let margin = |position| if position == 0 && hangs { 0 } else { indent };
-    for (position, item) in value.as_list().into_iter().flatten().enumerate() {
+/// Writes a list or a map that is not empty. With `follows_dash`, its first line is already indented.
+fn block(out: &mut String, value: &Value, indent: usize, follows_dash: bool) -> Result {
+    let margin = |position| {
+        if position == 0 && follows_dash {
+            0
+        } else {
+            indent
+        }
+    };
+    for (position, item) in value.items().iter().enumerate() {
         write!(out, "{:1$}-", "", margin(position))?;
         after_indicator(out, item, indent, true)?;
     }
-    for (position, (key, value)) in value.as_map().into_iter().flatten().enumerate() {
+    for (position, (key, value)) in value.pairs().iter().enumerate() {
         write!(out, "{:1$}", "", margin(position))?;
         entry(out, key, value, indent)?;
     }
@@ -66,20 +76,16 @@ fn after_indicator(out: &mut String, value: &Value, indent: usize, is_item: bool
     {
         writeln!(out, " |{}", if text.ends_with('\n') { "" } else { "-" })?;
         for line in text.lines() {
-            writeln!(
-                out,
-                "{:1$}{line}",
-                "",
-                if line.is_empty() { 0 } else { indent + 2 }
-            )?;
+            let margin = if line.is_empty() { 0 } else { indent + 2 };
+            writeln!(out, "{:margin$}{line}", "")?;
         }
         return Ok(());
     }
     if !is_block(value) {
         return writeln!(out, " {value}");
     }
-    if let Some(line) = one_line(value, column(out) + 1, |line| {
-        spell::flow(line, value, false)
+    if let Some(line) = one_line(value, column(out) + 1, &|line, it| {
+        spell::flow(line, it, false)
     }) {
         return writeln!(out, " {line}");
     }

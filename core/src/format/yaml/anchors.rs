@@ -1,7 +1,5 @@
 //! Anchors and aliases, within the limits on growth.
 
-use std::collections::HashMap;
-
 use crate::error::Problem;
 use crate::key::Trail;
 use crate::limits::{self, Limits};
@@ -10,13 +8,13 @@ use crate::value::Value;
 
 /// How large a value is with all its aliases written out.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Weight {
+pub(super) struct Size {
     nodes: usize,
     bytes: usize,
     levels: usize,
 }
 
-impl Weight {
+impl Size {
     pub const EMPTY_COLLECTION: Self = Self {
         nodes: 1,
         bytes: 0,
@@ -31,13 +29,13 @@ impl Weight {
         }
     }
 
-    /// The weight of a value together with its key.
+    /// The size of a value together with its key.
     pub fn under(mut self, key: &str) -> Self {
         self.bytes += key.len();
         self
     }
 
-    pub fn hold(&mut self, child: Self) {
+    pub fn add_child(&mut self, child: Self) {
         self.nodes += child.nodes;
         self.bytes += child.bytes;
         self.levels = self.levels.max(child.levels + 1);
@@ -46,24 +44,28 @@ impl Weight {
 
 pub(super) struct Anchors {
     limits: Limits,
-    values: HashMap<usize, (Value, Weight)>,
-    growth: Weight,
+    /// By their ids, which the parser counts up.
+    values: Vec<Option<(Value, Size)>>,
+    growth: Size,
 }
 
 impl Anchors {
     pub fn new(limits: &Limits) -> Self {
         Self {
             limits: *limits,
-            values: HashMap::new(),
-            growth: Weight::default(),
+            values: Vec::new(),
+            growth: Size::default(),
         }
     }
 
     /// Remembers a finished value. The parser gives one without an anchor the id 0.
     #[inline]
-    pub fn define(&mut self, id: usize, value: &Value, weight: Weight) {
+    pub fn define(&mut self, id: usize, value: &Value, size: Size) {
         if id != 0 {
-            self.values.insert(id, (value.clone(), weight));
+            while self.values.len() <= id {
+                self.values.push(None);
+            }
+            self.values[id] = Some((value.clone(), size));
         }
     }
 
@@ -72,19 +74,19 @@ impl Anchors {
         id: usize,
         alias: &Origin,
         at: &Trail<'_>,
-    ) -> Result<(Value, Weight), Problem> {
-        let Some((value, weight)) = self.values.get(&id) else {
+    ) -> Result<(Value, Size), Problem> {
+        let Some(Some((value, size))) = self.values.get(id) else {
             let message = "an alias cannot stand inside its own anchor";
             return Err(Problem::syntax(message, alias));
         };
-        if at.depth() + weight.levels > self.limits.nesting {
+        if at.depth() + size.levels > self.limits.nesting {
             return Err(Problem::too_deep(self.limits.nesting, alias));
         }
-        self.growth.hold(*weight);
+        self.growth.add_child(*size);
         let Some(limit) =
             limits::exceeded_growth(&self.limits, self.growth.nodes, self.growth.bytes)
         else {
-            return Ok((value.clone(), *weight));
+            return Ok((value.clone(), *size));
         };
         let message = format!("aliases add more than the limit of {limit}");
         Err(Problem::limit(message).at(alias))

@@ -1,12 +1,12 @@
 //! Reads YAML. The parser's API moves fast, so only this module knows it.
 
 mod anchors;
-mod slips;
+mod mistakes;
 mod tags;
 
 use granit_parser::{ErrorKind, Event, Parser, ScanError, Span, StrInput, Tag};
 
-use self::anchors::{Anchors, Weight};
+use self::anchors::{Anchors, Size};
 use super::Reader;
 use crate::error::Problem;
 use crate::key::Trail;
@@ -50,7 +50,7 @@ impl<'a> Yaml<'a, '_> {
                 (Event::StreamEnd { .. }, _) => return Ok(root),
                 (event, range) if event.is_node() => {
                     let (value, _) = self.node(event, range, &Trail::ROOT)?;
-                    slips::check_root(&value)?;
+                    mistakes::check_root(&value)?;
                     if root.is_blank() {
                         root = value;
                     } else if !value.is_blank() {
@@ -85,8 +85,8 @@ impl<'a> Yaml<'a, '_> {
         if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
             return Problem::too_deep(self.reader.limits.nesting, &origin);
         }
-        if let Some(slip) = slips::near(self.source, offset) {
-            return slip;
+        if let Some(mistake) = mistakes::near(self.source, offset) {
+            return mistake;
         }
         let problem = Problem::syntax(format!("invalid YAML: {}", error.info()), &origin);
         match self
@@ -101,10 +101,15 @@ impl<'a> Yaml<'a, '_> {
         }
     }
 
-    fn node(&mut self, event: Event<'a>, range: Bytes, at: &Trail<'_>) -> Result<Weighed, Problem> {
+    fn node(
+        &mut self,
+        event: Event<'a>,
+        range: Bytes,
+        at: &Trail<'_>,
+    ) -> Result<WithSize, Problem> {
         let start = range.start;
         let origin = self.source.slice(range.clone());
-        let ((value, weight), anchor, tag) = match event {
+        let ((value, size), anchor, tag) = match event {
             Event::Alias { anchor_id, .. } => {
                 self.end = range.end;
                 return self.anchors.expand(anchor_id, &origin, at);
@@ -116,18 +121,18 @@ impl<'a> Yaml<'a, '_> {
                 tag,
                 ..
             } => {
-                let weight = Weight::of_scalar(&text);
+                let size = Size::of_scalar(&text);
                 let value = if style.is_omitted() {
                     Value::plain("", self.source.slice(start..start))
                 } else if style.is_plain() {
                     self.end = range.end;
-                    slips::check_plain(self.source, range, &text)?;
+                    mistakes::check_plain(self.source, range, &text)?;
                     Value::plain(compact(&text), origin)
                 } else {
                     self.end = range.end;
                     Value::text(text, origin)
                 };
-                ((value, weight), anchor_id, tag)
+                ((value, size), anchor_id, tag)
             }
             Event::SequenceStart { anchor_id, tag, .. } => {
                 self.open(&origin, start, at)?;
@@ -143,27 +148,27 @@ impl<'a> Yaml<'a, '_> {
             Some(tag) => tags::apply(&name(&tag), value)?,
             None => value,
         };
-        self.anchors.define(anchor, &value, weight);
-        Ok((value, weight))
+        self.anchors.define(anchor, &value, size);
+        Ok((value, size))
     }
 
-    fn list(&mut self, start: usize, at: &Trail<'_>) -> Result<Weighed, Problem> {
+    fn list(&mut self, start: usize, at: &Trail<'_>) -> Result<WithSize, Problem> {
         let mut items = Vec::new();
-        let mut weight = Weight::EMPTY_COLLECTION;
+        let mut size = Size::EMPTY_COLLECTION;
         loop {
             let (event, range) = self.next()?;
             if matches!(event, Event::SequenceEnd { .. }) {
-                return Ok((Value::list(items, self.close(start, range)), weight));
+                return Ok((Value::list(items, self.close(start, range)), size));
             }
-            let (item, item_weight) = self.node(event, range, &at.index(items.len()))?;
-            weight.hold(item_weight);
+            let (item, item_size) = self.node(event, range, &at.index(items.len()))?;
+            size.add_child(item_size);
             items.push(item);
         }
     }
 
-    fn map(&mut self, start: usize, at: &Trail<'_>) -> Result<Weighed, Problem> {
+    fn map(&mut self, start: usize, at: &Trail<'_>) -> Result<WithSize, Problem> {
         let (mut inherited, mut own) = (Map::default(), Map::for_section());
-        let mut weight = Weight::EMPTY_COLLECTION;
+        let mut size = Size::EMPTY_COLLECTION;
         let origin = loop {
             let (event, range) = self.next()?;
             if matches!(event, Event::MappingEnd { .. }) {
@@ -172,9 +177,9 @@ impl<'a> Yaml<'a, '_> {
             let key = self.key(event, range, &at.index(own.len()))?;
             let is_merge = key.plain && key.as_str() == "<<";
             let (event, range) = self.next()?;
-            let (mut value, value_weight) = self.node(event, range, &at.key(key.as_str()))?;
-            slips::check_entry(self.source, &key, &value)?;
-            weight.hold(value_weight.under(key.as_str()));
+            let (mut value, value_size) = self.node(event, range, &at.key(key.as_str()))?;
+            mistakes::check_entry(self.source, &key, &value)?;
+            size.add_child(value_size.under(key.as_str()));
             if is_merge {
                 inherit(&mut inherited, value)?;
                 continue;
@@ -188,7 +193,7 @@ impl<'a> Yaml<'a, '_> {
             inherited.extend(own);
             own = inherited;
         }
-        Ok((Value::map(own.trimmed(), origin), weight))
+        Ok((Value::map(own.trimmed(), origin), size))
     }
 
     #[inline]
@@ -225,7 +230,7 @@ impl<'a> Yaml<'a, '_> {
 }
 
 type Bytes = std::ops::Range<usize>;
-type Weighed = (Value, Weight);
+type WithSize = (Value, Size);
 
 fn bytes(span: &Span) -> Bytes {
     span.byte_range().unwrap_or_default()
@@ -249,8 +254,7 @@ fn into_key(value: Value) -> Result<Key, Problem> {
         .ok_or_else(|| {
             let problem = Problem::syntax("a key must be text or a number", &origin);
             let is_template = origin.text().starts_with('{');
-            problem
-                .maybe_help(is_template.then(|| "quote a `{{template}}` to keep it as text".into()))
+            problem.maybe_help(is_template.then_some("quote a `{{template}}` to keep it as text"))
         })
 }
 
@@ -261,7 +265,7 @@ fn inherit(inherited: &mut Map, value: Value) -> Result<(), Problem> {
         _ => vec![value],
     };
     for source in sources.into_iter().rev() {
-        if source.as_map().is_none() {
+        if !source.is_map() {
             let message = "`<<` takes a map or a list of maps";
             return Err(Problem::syntax(message, &source.origin));
         }

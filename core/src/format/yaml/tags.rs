@@ -23,7 +23,7 @@ pub(super) fn apply(tag: &str, mut value: Value) -> Result<Value, Problem> {
             let problem = Problem::unsupported(message).at(&value.origin);
             let runs_code = standard.starts_with("python/");
             let help = "a config never runs code; write the resulting value out";
-            return Err(problem.maybe_help(runs_code.then(|| help.to_owned())));
+            return Err(problem.maybe_help(runs_code.then_some(help)));
         }
     };
     match node {

@@ -3,8 +3,8 @@
 use super::syntax::{self, Piece};
 use super::{Failure, Site};
 use crate::error::Problem;
-use crate::format::inline;
-use crate::key::{self, KeyPath, Segment, Trail};
+use crate::format::{escape, inline};
+use crate::key::{self, KeyPath, Trail};
 use crate::limits;
 use crate::merge::Merger;
 use crate::origin::Origin;
@@ -13,17 +13,13 @@ use crate::value::{Node, Value, python};
 /// What a key leads to.
 pub(super) enum Found {
     Value(Value),
-    /// The problem that it would be, were there no fallback.
+    /// The problem to report, unless there is a fallback.
     Nothing(Problem),
 }
 
 impl Site<'_> {
     pub(super) fn refuse_secrets(&self, value: &Value) -> Result<(), Problem> {
-        let mut has_secret = false;
-        value.walk(&Trail::ROOT, &mut |part, _| {
-            has_secret |= matches!(part.node, Node::Secret(_))
-        });
-        if has_secret && !self.is_secret {
+        if value.any(&Value::is_secret) && !self.is_secret {
             let help = "make it a `Secret` too";
             return Err(self
                 .problem("refers to a secret, and would show it")
@@ -32,7 +28,7 @@ impl Site<'_> {
         Ok(())
     }
 
-    /// Gives a problem that was made with no place this one.
+    /// Points a problem at this reference, unless it has a place already.
     fn locate(&self, failure: Failure) -> Failure {
         failure.map(|problem| match problem.origin() {
             Some(_) => problem,
@@ -82,11 +78,11 @@ impl Merger<'_> {
     fn reference(&mut self, reference: &str, site: &Site<'_>) -> Result<Value, Failure> {
         self.check_growth()?;
         let value = if let Some((name, arguments)) = syntax::call(reference) {
-            let arguments = arguments
-                .into_iter()
-                .map(|argument| self.argument(argument, site));
-            let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
-            self.call(name, &arguments, site)?
+            let mut values = Vec::new();
+            for argument in arguments {
+                values.push(self.argument(argument, site)?);
+            }
+            self.call(name, &values, site)?
         } else {
             let key = self.evaluate(reference, site)?;
             site.refuse_secrets(&key)?;
@@ -110,7 +106,7 @@ impl Merger<'_> {
         } else if syntax::is_template(text) || text.is_empty() {
             self.evaluate(text, site)?
         } else {
-            Value::plain(syntax::unescape_argument(text), Origin::CODE)
+            Value::plain(escape::punctuation(text), Origin::CODE)
         };
         site.refuse_secrets(&value)?;
         Ok(value.revealed().clone())
@@ -122,9 +118,12 @@ impl Merger<'_> {
             return Ok(());
         }
         self.references().depth += 1;
-        let outcome = value
-            .children_mut()
-            .try_for_each(|child| self.evaluate_inside(child, site));
+        let mut outcome = Ok(());
+        value.each_child(&mut |child| {
+            if outcome.is_ok() {
+                outcome = self.evaluate_inside(child, site);
+            }
+        });
         self.references().depth -= 1;
         outcome
     }
@@ -139,21 +138,21 @@ impl Merger<'_> {
         let dots = key.len() - key.trim_start_matches('.').len();
         let nothing = |reason: &str| site.problem(format!("refers to `{key}`, which {reason}"));
         let Some(keys) = key::parse(&key[dots..]) else {
-            return Err(Some(
-                nothing("is not a key").with_help(r"write `\${` for the text `${`"),
-            ));
+            let problem = nothing("is not a key");
+            return Err(Some(problem.with_help(r"write `\${` for the text `${`")));
         };
         let Some(start) = site.path.0.len().checked_sub(dots) else {
             return Ok(Found::Nothing(nothing("is above the root")));
         };
-        let above = site.path.0[..if dots == 0 { 0 } else { start }].iter();
-        let keys = above.cloned().map(Segment::into_key).chain(keys);
+        let mut names = site.path.keys();
+        names.truncate(if dots == 0 { 0 } else { start });
+        names.extend(keys);
 
-        let (mut value, mut path, mut is_secret) =
-            (self.references().root.clone(), KeyPath::default(), false);
-        for name in keys {
+        let mut value = self.references().root.clone();
+        let (mut path, mut is_secret) = (KeyPath::default(), false);
+        for name in names {
             value = self.forced(value)?;
-            is_secret |= matches!(value.node, Node::Secret(_));
+            is_secret |= value.is_secret();
             let parent = self.forced(value.revealed().clone())?;
             let Some(child) = parent.child(&name) else {
                 let is_variable = key == key.to_uppercase() && path.0.is_empty();
@@ -169,7 +168,7 @@ impl Merger<'_> {
                 return Ok(Found::Nothing(nothing("does not exist").maybe_help(help)));
             };
             value = child.clone();
-            path = path.join_key_or_index(&name);
+            path = path.join(&[name]);
         }
         let value = self.complete(value)?;
         Ok(match value.node {
@@ -197,18 +196,14 @@ impl Merger<'_> {
         self.fill(value, false)
     }
 
-    /// Counts the text of a reference's value against the limits on growth. Its nodes
-    /// were counted as they were copied, so that a copy that failed counts too.
+    /// Counts a resolved value's text against the limit on growth. `fill` has counted its nodes.
     fn grow(&mut self, value: &Value) -> Result<(), Failure> {
         let references = self.references();
         value.revealed().walk(&Trail::ROOT, &mut |part, _| {
-            let keys = part
-                .entries()
-                .into_iter()
-                .flatten()
-                .map(|(key, _)| key.len());
-            references.grown_bytes +=
-                part.revealed().spelling().map_or(0, str::len) + keys.sum::<usize>();
+            references.grown_bytes += part.revealed().spelling().map_or(0, str::len);
+            for (key, _) in part.pairs() {
+                references.grown_bytes += key.as_str().len();
+            }
         });
         self.check_growth()
     }
@@ -221,22 +216,21 @@ impl Merger<'_> {
         else {
             return Ok(());
         };
-        let is_news = !std::mem::replace(&mut references.is_overgrown, true);
-        Err(is_news
+        let is_first = !std::mem::replace(&mut references.is_overgrown, true);
+        Err(is_first
             .then(|| Problem::limit(format!("references add more than the limit of {limit}"))))
     }
 }
 
 fn as_text(value: &Value, site: &Site<'_>) -> Result<String, Problem> {
-    let value = value.revealed();
-    let mut is_whole = true;
-    value.walk(&Trail::ROOT, &mut |part, _| {
-        is_whole &= !matches!(
+    let has_no_text = |part: &Value| {
+        matches!(
             part.node,
             Node::Unset | Node::Secret(_) | Node::RawPath(_) | Node::Unwritable(_)
-        );
-    });
-    is_whole
-        .then(|| python::str(value.view()))
-        .ok_or_else(|| site.problem("refers to a value that cannot be made text"))
+        )
+    };
+    match value.revealed().any(&has_no_text) {
+        true => Err(site.problem("refers to a value that cannot be made text")),
+        false => Ok(python::str(value.revealed().view())),
+    }
 }

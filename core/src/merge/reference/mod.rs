@@ -1,9 +1,8 @@
 //! `${...}` references.
 //!
-//! A reference can stand for a whole section that later layers then edit, so it
-//! cannot be resolved on the finished tree. Instead the merge stops where it meets
-//! one, and leaves that value's history waiting. Once all else is merged, each
-//! waiting history gets its references' values and is merged in turn.
+//! A reference can stand for a whole section that later layers then edit, so references cannot
+//! be resolved on the finished tree. Instead, the merge sets aside the history of each value that
+//! has one. When all else is merged, it resolves those references and merges those histories.
 
 mod evaluate;
 mod resolvers;
@@ -11,7 +10,7 @@ mod syntax;
 
 use std::time::Duration;
 
-pub use resolvers::Resolver;
+pub use resolvers::{Call, Resolver};
 pub use syntax::{escape, is_template};
 
 use super::{Action, Change, History, LayerKind, Merger, unset};
@@ -19,16 +18,15 @@ use crate::error::{Problem, ProblemKind};
 use crate::format::encoding::holds;
 use crate::key::{KeyPath, Segment, Trail};
 use crate::origin::{Document, Origin};
-use crate::schema::{Layout, Schema};
-use crate::value::{Key, Node, Value, python};
+use crate::schema::Schema;
+use crate::value::{Key, Map, Node, Value, python};
 
 /// The state of one load's references.
 #[derive(Default)]
 pub struct References {
     resolvers: Vec<(String, Resolver)>,
-    /// Hydra's `run.dir`, if a layer set it.
-    run_dir: Option<Change>,
-    /// The values that were left without one, because a reference failed.
+
+    /// The keys that have no value because a reference failed.
     pub unresolved: Vec<KeyPath>,
     root: Value,
     slots: Vec<Slot>,
@@ -40,14 +38,14 @@ pub struct References {
     is_overgrown: bool,
     /// Read once, so that all names made from it agree.
     now: Option<Duration>,
-    output_dir: Option<Value>,
+    /// The values outside the config that resolvers have asked for, by their keys.
+    outside: Map,
 }
 
 impl References {
-    pub fn new(resolvers: Vec<(String, Resolver)>, run_dir: Option<Change>) -> Self {
+    pub fn new(resolvers: Vec<(String, Resolver)>) -> Self {
         Self {
             resolvers,
-            run_dir,
             ..Self::default()
         }
     }
@@ -69,7 +67,7 @@ struct Waiting {
 }
 
 /// Why a reference has no value. `None` if that has been reported already.
-type Failure = Option<Problem>;
+pub type Failure = Option<Problem>;
 
 /// The reference being resolved.
 struct Site<'a> {
@@ -84,9 +82,9 @@ impl Site<'_> {
         Problem::about(ProblemKind::Reference, self.path.clone(), predicate).at(self.origin)
     }
 
-    /// A secret's `text` may be a password that happens to hold `${`, or may be built
-    /// from another secret. Only of one plain reference can a message safely tell.
-    fn discreetly(&self, text: &str, failure: Failure) -> Failure {
+    /// Hides the reason for a failure in a secret, unless `text` is one plain reference. It may be a
+    /// password that happens to hold `${`, or be built from another secret.
+    fn without_secrets(&self, text: &str, failure: Failure) -> Failure {
         let is_plain = syntax::is_whole(text) && text.matches("${").count() == 1;
         if !self.is_secret || is_plain {
             return failure;
@@ -102,29 +100,24 @@ impl Site<'_> {
 impl Change {
     /// Whether there may be a reference anywhere in it.
     pub fn mentions_reference(&self) -> bool {
-        fn mentions(value: &Value) -> bool {
-            match &value.node {
-                Node::List(items) => items.iter().any(mentions),
-                Node::Map(entries) => entries.values().any(mentions),
-                _ => value
-                    .spelling()
-                    .is_some_and(|text| text.contains("${") || text.contains(r"\???")),
-            }
-        }
-        // A document can spell neither without one of these marks, and is quicker to search than its tree.
-        let document = self
+        let has_reference = |value: &Value| {
+            let text = value.spelling().unwrap_or_default();
+            text.contains("${") || text.contains(r"\???")
+        };
+        // Searching a file's text is quicker than searching its tree. A backslash may escape a `$`.
+        let has_marks = |it: &Document| holds(&it.text, b'$') || holds(&it.text, b'\\');
+        let file = self
             .value
             .origin
-            .span()
+            .document()
             .filter(|_| self.layer.kind == LayerKind::File);
-        let has_marks = |(it, _): (&Document, _)| holds(&it.text, b'$') || holds(&it.text, b'\\');
-        self.layer.has_directives() && document.is_none_or(has_marks) && mentions(&self.value)
+        self.layer.has_directives() && file.is_none_or(has_marks) && self.value.any(&has_reference)
     }
 
     fn is_template(&self) -> bool {
-        // Only its type can tell what an argument such as `[${a},b]` is made of.
+        // An argument such as `[${a},b]` must be parsed first.
         let is_template =
-            |text: &str| syntax::is_template(text) && (!self.raw || syntax::is_whole(text));
+            |text: &str| syntax::is_template(text) && (!self.is_unparsed || syntax::is_whole(text));
         self.is_here()
             && self.layer.has_directives()
             && self.value.spelling().is_some_and(is_template)
@@ -152,7 +145,7 @@ impl Change {
 /// The key that chooses a variant, which must be known before the enum can be merged.
 fn tag_of(schema: &'static Schema) -> Option<&'static str> {
     match schema {
-        Schema::Enum(it) if it.layout != Layout::Untagged => Some(it.tag),
+        Schema::Enum(it) if it.names_its_variant() => Some(it.tag),
         _ => None,
     }
 }
@@ -168,35 +161,26 @@ impl Merger<'_> {
         let references = self.references.as_mut()?;
         let tag = tag_of(schema);
         if let Some(tag) = tag {
-            let split =
-                |mut change: Change| change.take_template_tag(tag).into_iter().chain([change]);
-            history.changes = std::mem::take(&mut history.changes)
-                .into_iter()
-                .flat_map(split)
-                .collect();
+            for mut change in std::mem::take(&mut history.changes) {
+                history.changes.extend(change.take_template_tag(tag));
+                history.changes.push(change);
+            }
         }
         let waits = |change: &Change| change.is_template() || change.is_template_tag(tag);
         if !history.changes.iter().any(waits) {
             return None;
         }
         drop_overruled(schema, &mut history.changes);
-        let origin = history
-            .changes
-            .iter()
-            .rfind(|it| waits(it))?
-            .value
-            .origin
-            .clone();
+        let last = history.changes.iter().rfind(|it| waits(it))?;
+        let origin = last.value.origin.clone();
         references.slots.push(Slot::Waiting(Box::new(Waiting {
             schema,
             history: std::mem::take(history),
             path: at.path(),
             in_secret: self.in_secret,
         })));
-        Some(Value::new(
-            Node::Waiting(references.slots.len() - 1),
-            origin,
-        ))
+        let placeholder = Node::Waiting(references.slots.len() - 1);
+        Some(Value::new(placeholder, origin))
     }
 
     /// Resolves every reference in the merged `tree`.
@@ -208,7 +192,7 @@ impl Merger<'_> {
         self.fill(tree, true).unwrap_or_default()
     }
 
-    /// The state, which only a merger that has it gets this far with.
+    /// The state of the references. It is always there by the time that one is resolved.
     fn references(&mut self) -> &mut References {
         self.references.get_or_insert_default()
     }
@@ -223,12 +207,15 @@ impl Merger<'_> {
         }
         self.references().grown_nodes += usize::from(!goes_on);
         self.references().depth += 1;
-        let filled = value.children_mut().try_for_each(|child| {
-            *child = self.fill(std::mem::replace(child, unset(Origin::DEFAULT)), goes_on)?;
-            Ok(())
+        let mut outcome = Ok(());
+        value.each_child(&mut |child| {
+            if outcome.is_ok() {
+                let waiting = std::mem::replace(child, unset(Origin::DEFAULT));
+                outcome = self.fill(waiting, goes_on).map(|filled| *child = filled);
+            }
         });
         self.references().depth -= 1;
-        filled.map(|()| value)
+        outcome.map(|()| value)
     }
 
     /// Merges the waiting value of this `index`, once.
@@ -283,12 +270,9 @@ impl Merger<'_> {
             return Ok(());
         }
         let mut path = path.clone();
-        path.0.extend(
-            change
-                .path
-                .last()
-                .map(|tag| Segment::Key(tag.as_str().to_owned())),
-        );
+        if let Some(tag) = change.path.last() {
+            path.0.push(Segment::Key(tag.as_str().to_owned()));
+        }
         let origin = change.value.origin.clone();
         let site = Site {
             path: &path,
@@ -298,12 +282,12 @@ impl Merger<'_> {
         let text = change.value.spelling().unwrap_or_default();
         let value = self
             .evaluate(text, &site)
-            .map_err(|failure| site.discreetly(text, failure))?;
-        // A section may be copied with its secrets, to one that keeps them as such.
+            .map_err(|failure| site.without_secrets(text, failure))?;
+        // A section with secrets may be copied to one that has secret fields too.
         if !schema.holds_secret() {
             site.refuse_secrets(&value)?;
         }
-        // A number from a default has no spelling, which a text field would need.
+        // A text field needs text, and a number from a default has none.
         let value = match value.node {
             Node::Bool(_) | Node::Integer(_) | Node::Float(_)
                 if matches!(schema.core(), Schema::Text(_)) =>
@@ -317,7 +301,7 @@ impl Merger<'_> {
             tag,
             ..value.with_origin(&origin)
         };
-        change.raw = false;
+        change.is_unparsed = false;
         change.layer = change.layer.resolved();
         Ok(())
     }
@@ -326,14 +310,14 @@ impl Merger<'_> {
 /// Drops the templates that a later value replaces, so that a variable which they
 /// name need not be set.
 fn drop_overruled(schema: &'static Schema, changes: &mut Vec<Change>) {
-    let keeps_fields = matches!(schema.core(), Schema::Enum(it) if matches!(it.layout, Layout::Tagged | Layout::OneOf));
+    let keeps_fields = schema.tag().is_some();
     let replaces = |change: &Change| match change.action {
         _ if !change.is_here() || change.is_blank() => false,
         Action::Remove => true,
         Action::Append => false,
         Action::Set | Action::Put if change.is_template() || change.value.is_null() => true,
         Action::Set | Action::Put => {
-            !keeps_fields && change.value.as_map().is_none() && !change.is_raw_map()
+            !keeps_fields && !change.value.is_map() && !change.is_unparsed_map()
         }
     };
     let mut earlier = changes.iter().rposition(replaces).unwrap_or(0);
@@ -345,14 +329,9 @@ fn drop_overruled(schema: &'static Schema, changes: &mut Vec<Change>) {
 }
 
 fn cycle(chain: &[(usize, KeyPath)], index: usize) -> Problem {
-    let links = chain.iter().skip_while(|(link, _)| *link != index);
-    let links: Vec<_> = links
-        .clone()
-        .chain(links.take(1))
-        .map(|(_, path)| path.to_string())
-        .collect();
-    Problem::new(
-        ProblemKind::Reference,
-        format!("references form a cycle: {}", links.join(" -> ")),
-    )
+    let start = chain.iter().position(|link| link.0 == index).unwrap_or(0);
+    let mut links = Vec::from_iter(chain[start..].iter().map(|link| link.1.to_string()));
+    links.extend(links.first().cloned());
+    let message = format!("references form a cycle: {}", links.join(" -> "));
+    Problem::new(ProblemKind::Reference, message)
 }

@@ -22,11 +22,12 @@ pub fn escape(text: &str) -> Option<String> {
     }
     let (before, last) = text.rsplit_once("${")?;
     // Backslashes count only right before `${`, where two stand for one.
-    let escaped = before.split("${").map(|part| {
+    let mut escaped = String::new();
+    for part in before.split("${") {
         let backslashes = &part[part.trim_end_matches('\\').len()..];
-        format!("{part}{backslashes}\\${{")
-    });
-    Some(escaped.collect::<String>() + last)
+        escaped += &format!("{part}{backslashes}\\${{");
+    }
+    Some(escaped + last)
 }
 
 /// Splits `text` at its references. `None` if one is not closed.
@@ -85,16 +86,4 @@ pub(super) fn call(reference: &str) -> Option<(&str, Vec<&str>)> {
         rest = after;
     }
     Some((name, arguments))
-}
-
-/// An unquoted argument without the backslashes in `a\,b` or `a\ b`.
-pub(super) fn unescape_argument(text: &str) -> String {
-    let mut chars = text.chars().peekable();
-    let unescaped = || match chars.next()? {
-        '\\' => chars
-            .next_if(|&c| r"\()[]{}:=, ".contains(c))
-            .or(Some('\\')),
-        other => Some(other),
-    };
-    std::iter::from_fn(unescaped).collect()
 }

@@ -1,13 +1,12 @@
-//! The meaning of text rules: Python's numbers, but no comparing of unlike things.
+//! Evaluating text rules. Numbers work as in Python, but values of unlike types cannot be compared.
 
 use std::cmp::Ordering;
 
 use super::{Expression, Operator};
 use crate::error::Problem;
 use crate::rules::Fault;
-use crate::rules::arithmetic::Arithmetic;
 use crate::value::number::Whole;
-use crate::value::{Value, View};
+use crate::value::{Value, View, floor};
 
 pub(super) enum Failure {
     Fault(Fault),
@@ -16,38 +15,31 @@ pub(super) enum Failure {
     Key(Problem),
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Operand<'a>(View<'a>);
-
 impl Expression {
-    pub(super) fn evaluate<'a>(&'a self, config: &'a Value) -> Result<Operand<'a>, Failure> {
-        let truth = |expression: &'a Self| expression.evaluate(config)?.truth();
-        Ok(Operand(match self {
+    pub(super) fn evaluate<'a>(&'a self, config: &'a Value) -> Result<View<'a>, Failure> {
+        let is_true = |expression: &'a Self| truth(expression.evaluate(config)?);
+        Ok(match self {
             Self::Constant(value) => value.view(),
             Self::Key(keys, origin) => match config.follow(keys) {
                 Ok(value) => value.revealed().view(),
                 Err(problem) => return Err(Failure::Key(problem.at(origin))),
             },
-            Self::Not(inner) => View::Bool(!truth(inner)?),
-            Self::Binary(a, Operator::And, b) => View::Bool(truth(a)? && truth(b)?),
-            Self::Binary(a, Operator::Or, b) => View::Bool(truth(a)? || truth(b)?),
+            Self::Not(inner) => View::Bool(!is_true(inner)?),
+            Self::Binary(a, Operator::And, b) => View::Bool(is_true(a)? && is_true(b)?),
+            Self::Binary(a, Operator::Or, b) => View::Bool(is_true(a)? || is_true(b)?),
             Self::Binary(a, operator, b) => {
-                apply(a.evaluate(config)?.0, *operator, b.evaluate(config)?.0)?
+                apply(a.evaluate(config)?, *operator, b.evaluate(config)?)?
             }
-        }))
+        })
     }
 }
 
-impl Operand<'_> {
-    pub fn truth(self) -> Result<bool, Failure> {
-        match self.0 {
-            View::Bool(flag) => Ok(flag),
-            other => Err(Failure::Types(format!(
-                "has {} where true or false belongs",
-                other.noun()
-            ))),
-        }
-    }
+pub(super) fn truth(value: View<'_>) -> Result<bool, Failure> {
+    let View::Bool(flag) = value else {
+        let reason = format!("has {} where true or false belongs", value.noun());
+        return Err(Failure::Types(reason));
+    };
+    Ok(flag)
 }
 
 fn apply<'a>(a: View<'a>, operator: Operator, b: View<'a>) -> Result<View<'a>, Failure> {
@@ -94,15 +86,14 @@ fn order(a: View<'_>, b: View<'_>) -> Result<Ordering, Failure> {
 fn calculate<'a>(a: View<'a>, operator: Operator, b: View<'a>) -> Result<View<'a>, Failure> {
     let outcome = match (a, b, a.to_f64().zip(b.to_f64())) {
         (View::Integer(a), View::Integer(b), _) if operator != Operator::Divide => {
-            let operands = a.to().zip(b.to()).ok_or(Fault::Overflow);
-            operands
-                .and_then(|(a, b)| integers(a, operator, b))
-                .map(|result| {
-                    View::Integer(Whole {
-                        negative: result < 0,
-                        magnitude: result.unsigned_abs(),
-                    })
+            let (a, b) = a.to().zip(b.to()).ok_or(Failure::Fault(Fault::Overflow))?;
+            integers(a, operator, b).map(|result| {
+                let (negative, magnitude) = (result < 0, result.unsigned_abs());
+                View::Integer(Whole {
+                    negative,
+                    magnitude,
                 })
+            })
         }
         (.., Some((a, b))) => floats(a, operator, b).map(View::Float),
         _ => {
@@ -114,41 +105,27 @@ fn calculate<'a>(a: View<'a>, operator: Operator, b: View<'a>) -> Result<View<'a
 }
 
 fn integers(a: i128, operator: Operator, b: i128) -> Result<i128, Fault> {
-    match operator {
-        Operator::FloorDivide => Arithmetic::<'/', _>::apply(
-            Arithmetic::<'-', _>::apply(a, floored_remainder(a, b)?)?,
-            b,
-        ),
-        Operator::Remainder => floored_remainder(a, b),
-        Operator::Add => Arithmetic::<'+', _>::apply(a, b),
-        Operator::Subtract => Arithmetic::<'-', _>::apply(a, b),
-        _ => Arithmetic::<'*', _>::apply(a, b),
-    }
+    let result = match operator {
+        Operator::FloorDivide | Operator::Remainder if b == 0 => return Err(Fault::DivisionByZero),
+        Operator::FloorDivide => floor::divide_integers(a, b).0,
+        Operator::Remainder => Some(floor::divide_integers(a, b).1),
+        Operator::Add => a.checked_add(b),
+        Operator::Subtract => a.checked_sub(b),
+        _ => a.checked_mul(b),
+    };
+    result.ok_or(Fault::Overflow)
 }
 
 fn floats(a: f64, operator: Operator, b: f64) -> Result<f64, Fault> {
-    match operator {
-        Operator::FloorDivide => {
-            Arithmetic::<'/', _>::apply(a - floored_remainder(a, b)?, b).map(f64::round)
-        }
-        Operator::Remainder => floored_remainder(a, b),
-        Operator::Add => Arithmetic::<'+', _>::apply(a, b),
-        Operator::Subtract => Arithmetic::<'-', _>::apply(a, b),
-        Operator::Divide => Arithmetic::<'/', _>::apply(a, b),
-        _ => Arithmetic::<'*', _>::apply(a, b),
-    }
-}
-
-/// Python's `%`, whose result has the sign of the divisor.
-fn floored_remainder<N>(a: N, b: N) -> Result<N, Fault>
-where
-    N: Arithmetic<'%', N, Output = N> + std::ops::Add<Output = N> + PartialOrd + Default + Copy,
-{
-    let (zero, remainder) = (N::default(), a.apply(b)?);
-    let has_wrong_sign = remainder != zero && (remainder < zero) != (b < zero);
-    Ok(if has_wrong_sign {
-        remainder + b
-    } else {
-        remainder
-    })
+    let result = match operator {
+        Operator::Add => a + b,
+        Operator::Subtract => a - b,
+        Operator::Multiply => a * b,
+        _ if b == 0.0 => return Err(Fault::DivisionByZero),
+        Operator::FloorDivide => floor::divide_floats(a, b).0,
+        Operator::Remainder => floor::divide_floats(a, b).1,
+        _ => a / b,
+    };
+    let overflows = a.is_finite() && b.is_finite() && !result.is_finite();
+    (!overflows).then_some(result).ok_or(Fault::Overflow)
 }

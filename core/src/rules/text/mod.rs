@@ -3,7 +3,7 @@
 mod evaluate;
 mod parse;
 
-use self::evaluate::{Failure, Operand};
+use self::evaluate::{Failure, truth};
 use super::{Inspection, broken};
 use crate::error::Problem;
 use crate::key::KeyPath;
@@ -49,10 +49,7 @@ impl TextRule {
 
     /// Checks it against an encoded config.
     pub fn check(&self, config: &Value, inspection: &Inspection<'_>) {
-        let path = |keys: &Vec<String>| {
-            let keys = keys.iter().map(String::as_str);
-            keys.fold(KeyPath::default(), KeyPath::join_key_or_index)
-        };
+        let path = |keys: &Vec<String>| KeyPath::default().join(keys);
         if self
             .operands
             .iter()
@@ -61,7 +58,7 @@ impl TextRule {
             return;
         }
         let text = self.source.text();
-        let problem = match self.expression.evaluate(config).and_then(Operand::truth) {
+        let problem = match self.expression.evaluate(config).and_then(truth) {
             Ok(true) => return,
             Ok(false) => broken(text, None, None),
             Err(Failure::Fault(fault)) => broken(text, None, Some(fault)),

@@ -3,7 +3,7 @@
 use super::{Expression, Operator, TextRule};
 use crate::error::Problem;
 use crate::format::inline;
-use crate::key::{self, Segment};
+use crate::key::{self, KeyPath};
 use crate::origin::Origin;
 use crate::value::{Node, Value, View};
 
@@ -105,8 +105,7 @@ impl<'a> Parser<'a> {
     fn expression(&mut self, floor: u8) -> Result<Expression, Problem> {
         let mut left = self.operand()?;
         let mut has_compared = false;
-        while let Some((token, operator, strength)) =
-            OPERATORS.into_iter().find(|it| self.sees(it.0))
+        while let Some(&(token, operator, strength)) = OPERATORS.iter().find(|it| self.sees(it.0))
             && strength > floor
         {
             if has_compared && strength == COMPARISON {
@@ -135,7 +134,7 @@ impl<'a> Parser<'a> {
                 .then_some(inner)
                 .ok_or_else(|| self.expected("`)`"));
         }
-        for (token, strength) in [("not", NEGATION), ("!", SIGN)] {
+        for &(token, strength) in &[("not", NEGATION), ("!", SIGN)] {
             if self.eat(token) {
                 return Ok(Expression::Not(self.expression(strength)?.into()));
             }
@@ -183,7 +182,7 @@ impl<'a> Parser<'a> {
     fn key(&mut self) -> Result<Expression, Problem> {
         let scanned = key::scan_with(self.rest(), is_word);
         let (keys, length) = scanned.ok_or_else(|| self.expected("a key or a value"))?;
-        let keys: Vec<_> = keys.into_iter().map(Segment::into_key).collect();
+        let keys = KeyPath(keys).keys();
         let origin = self.take(length);
         let node = match origin.text() {
             "None" | "null" => Node::Null,

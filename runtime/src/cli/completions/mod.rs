@@ -1,6 +1,6 @@
 //! `--completions`. Keys and names are only ever data in these scripts, never code.
 
-use hyperconf_core::schema::{Layout, Schema};
+use hyperconf_core::schema::Schema;
 
 use super::flags::Shell;
 use super::overview::Overview;
@@ -79,7 +79,7 @@ fn values(schema: &'static Schema) -> Vec<String> {
         Schema::Bool => values = vec!["true".to_owned(), "false".to_owned()],
         Schema::Enum(it) => {
             for variant in it.variants {
-                if it.layout != Layout::Untagged || variant.is_unit() {
+                if it.is_chosen_by_name(variant) {
                     values.push(variant.key.to_owned());
                 }
             }

@@ -94,7 +94,7 @@ fn compare(
         }
         return added_before(new.len(), found);
     }
-    let has_maps = |items: &[Value]| items.iter().any(|item| item.as_map().is_some());
+    let has_maps = |items: &[Value]| items.iter().any(|item| item.is_map());
     match alike.and_then(|(old, new)| old.as_list().zip(new.as_list())) {
         Some((old, new)) if old.len() == new.len() && has_maps(old) => {
             for (index, (old, new)) in old.iter().zip(new).enumerate() {

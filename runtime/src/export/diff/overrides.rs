@@ -4,8 +4,8 @@ use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
 use hyperconf_core::format::Format;
 use hyperconf_core::key::Trail;
 use hyperconf_core::merge::{self, DELETE};
-use hyperconf_core::schema::{Layout, Schema};
-use hyperconf_core::value::{Key, Map, Node, Value, View, spell};
+use hyperconf_core::schema::Schema;
+use hyperconf_core::value::{Key, Node, Value, View, spell};
 
 use crate::export::saved;
 use crate::export::shape::Shape;
@@ -15,18 +15,18 @@ pub(super) fn between(
     before: &Value,
     after: &Value,
 ) -> Result<Vec<String>> {
-    let mut script = Script::default();
-    script.change(Shape::of(schema), before, after, &Trail::ROOT);
-    Error::check(script.problems).map(|()| script.overrides)
+    let mut found = Overrides::default();
+    found.change(Shape::of(schema), before, after, &Trail::ROOT);
+    Error::check(found.problems).map(|()| found.overrides)
 }
 
 #[derive(Default)]
-struct Script {
+struct Overrides {
     overrides: Vec<String>,
     problems: Vec<Problem>,
 }
 
-impl Script {
+impl Overrides {
     fn change(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
         if shape.is_computed || before == after {
             return;
@@ -63,29 +63,20 @@ impl Script {
 
     /// Makes the map `after`, where there was `before` or nothing.
     fn map(&mut self, shape: Shape, before: Option<&Value>, after: &Value, at: &Trail<'_>) {
-        let old = before.filter(|it| it.as_map().is_some());
+        let old = before.filter(|it| it.is_map());
         let start = match shape.schema.core() {
-            Schema::Enum(it) if it.layout == Layout::Untagged => None,
-            Schema::Enum(it) if old.is_none_or(|old| old[it.tag] != after[it.tag]) => {
-                let name = &after[it.tag];
+            Schema::Enum(it) if !it.names_its_variant() => None,
+            Schema::Enum(it) if old.is_none_or(|old| it.name_in(old) != it.name_in(after)) => {
+                let name = it.name_in(after);
                 let at = if at.depth() == 0 { at.key(it.tag) } else { *at };
                 self.write(Shape::of(&Schema::Any), None, name, ["", "="], &at);
-                Some(merge::defaults_under(
-                    shape.schema,
-                    Value::from_iter([(it.tag, name)]),
-                ))
+                Some(merge::defaults_under(shape.schema, name.clone()))
             }
             section @ Schema::Record(_) if old.is_none() => {
                 let written = self.overrides.len();
                 self.entries(shape, &merge::defaults(section), after, at);
                 if self.overrides.len() == written {
-                    self.write(
-                        Shape::of(&Schema::Any),
-                        None,
-                        &Value::default(),
-                        ["", "="],
-                        at,
-                    );
+                    self.overrides.push(format!("{}={{}}", path(at)));
                 }
                 return;
             }
@@ -98,15 +89,15 @@ impl Script {
     }
 
     fn entries(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
-        let none = Map::default();
-        let [old, new] = [before, after].map(|it| it.as_map().unwrap_or(&none));
-        for key in old.keys().filter(|key| !new.contains(key.as_str())) {
-            self.overrides
-                .push(format!("~{}", path(&at.key(key.as_str()))));
+        for (key, _) in before.pairs() {
+            if after.child(key.as_str()).is_none() {
+                self.overrides
+                    .push(format!("~{}", path(&at.key(key.as_str()))));
+            }
         }
-        for (key, value) in new {
+        for (key, value) in after.pairs() {
             let (shape, at) = (shape.entry(after, key.as_str()), at.key(key.as_str()));
-            match old.get(key.as_str()) {
+            match before.child(key.as_str()) {
                 Some(old) => self.change(shape, old, value, &at),
                 None => self.set(shape, None, value, &at),
             }
@@ -115,12 +106,10 @@ impl Script {
 
     /// Sets the whole value.
     fn set(&mut self, shape: Shape, before: Option<&Value>, after: &Value, at: &Trail<'_>) {
-        let is_free_form = match shape.schema.core() {
-            Schema::Enum(it) => it.layout == Layout::Untagged,
-            schema => matches!(schema, Schema::Any),
-        };
-        let adds = before.is_none() || (is_free_form && after.as_map().is_some());
-        let under = before.filter(|it| it.as_map().is_some() && after.as_map().is_some());
+        let core = shape.schema.core();
+        let is_free_form = core.is_untyped() && !matches!(core, Schema::Opaque);
+        let adds = before.is_none() || (is_free_form && after.is_map());
+        let under = before.filter(|it| it.is_map() && after.is_map());
         self.write(shape, under, after, [if adds { "+" } else { "" }, "="], at);
     }
 
@@ -132,29 +121,23 @@ impl Script {
         [sign, operator]: [&str; 2],
         at: &Trail<'_>,
     ) {
-        let mut has_secret = false;
-        value.walk(at, &mut |part, _| has_secret |= part.is_secret());
         let saved = saved::part(shape.schema, value.clone(), under, Format::Yaml);
         let reason = match saved.map(|it| shape.without(&it, |shape, _| shape.is_computed)) {
-            _ if has_secret => "it holds a secret".to_owned(),
+            _ if value.any(&Value::is_secret) => "it holds a secret".to_owned(),
             _ if at.depth() == 0 => "only a map's keys can be set".to_owned(),
             _ if value.tag.is_some() || under.is_some_and(|it| it.tag.is_some()) => {
                 "an argument cannot change a tag".to_owned()
             }
             Ok(value) => {
-                return self.overrides.push(format!(
-                    "{sign}{}{operator}{}",
-                    path(at),
-                    spell_argument(&value)
-                ));
+                let (path, value) = (path(at), spell_argument(&value));
+                return self
+                    .overrides
+                    .push(format!("{sign}{path}{operator}{value}"));
             }
             Err(_) => format!("it has a key that would be read as a path or as `{DELETE}`"),
         };
-        let problem = Problem::about(
-            ProblemKind::Unwritable,
-            at.path(),
-            "cannot be written as an override",
-        );
+        let predicate = "cannot be written as an override";
+        let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
         self.problems.push(problem.note(reason));
     }
 }
@@ -180,22 +163,24 @@ fn spell(value: &Value, in_brackets: bool) -> String {
         text.chars()
             .all(|c| c.is_alphanumeric() || "_-./".contains(c))
     };
-    let list = |parts: Vec<String>| parts.join(", ");
+
     let unquoted = value
         .spelling()
         .filter(|text| matches!(value.node, Node::Plain(_)) && !text.is_empty() && is_simple(text));
     let spelled = match value.view() {
         // Only the field's type can tell what `1.10` or `no` is.
         _ if unquoted.is_some() => unquoted.unwrap_or_default().to_owned(),
-        View::List(items) => format!(
-            "[{}]",
-            list(items.iter().map(|it| spell(it, true)).collect())
-        ),
+        View::List(items) => {
+            let items = Vec::from_iter(items.iter().map(|it| spell(it, true)));
+            format!("[{}]", items.join(", "))
+        }
         View::Map(entries) => {
-            let entry = |(key, value): &(Key, _)| {
-                format!("{}: {}", spell(&key.to_value(), true), spell(value, true))
-            };
-            format!("{{{}}}", list(entries.iter().map(entry).collect()))
+            let entry =
+                |(key, value): &(Key, _)| spell(&key.to_value(), true) + ": " + &spell(value, true);
+            format!(
+                "{{{}}}",
+                Vec::from_iter(entries.iter().map(entry)).join(", ")
+            )
         }
         View::Text(text) if is_simple(text) && !value.to_string().contains('"') => text.to_owned(),
         // Only single quotes mean the same in an argument as in a string of overrides.

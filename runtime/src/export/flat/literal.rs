@@ -1,5 +1,6 @@
 //! Reads back what Python's `str()` wrote.
 
+use hyperconf_core::format::escape;
 use hyperconf_core::limits::Limits;
 use hyperconf_core::value::{Key, Map, Node, Value, View, python};
 
@@ -57,26 +58,14 @@ impl Cursor<'_> {
     fn text(&mut self, quote: &str) -> Option<String> {
         let mut text = String::new();
         while !self.eat(quote) {
-            let is_escaped = self.eat("\\");
-            let c = self.0.chars().next()?;
-            self.0 = &self.0[c.len_utf8()..];
-            text.push(match c {
-                _ if !is_escaped => c,
-                'n' => '\n',
-                'r' => '\r',
-                't' => '\t',
-                'x' => self.code_point(2)?,
-                'u' => self.code_point(4)?,
-                'U' => self.code_point(8)?,
-                _ => c,
-            });
+            let first = self.0.chars().next()?;
+            let (character, rest) = match &self.0[first.len_utf8()..] {
+                rest if first == '\\' => escape::PYTHON.read(rest)?,
+                rest => (first, rest),
+            };
+            text.push(character);
+            self.0 = rest;
         }
         Some(text)
-    }
-
-    fn code_point(&mut self, length: usize) -> Option<char> {
-        let digits;
-        (digits, self.0) = self.0.split_at_checked(length)?;
-        char::from_u32(u32::from_str_radix(digits, 16).ok()?)
     }
 }

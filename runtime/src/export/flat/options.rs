@@ -99,76 +99,64 @@ impl FlatOptions {
     fn flatten_value(&self, config: Value) -> Result<Flat> {
         let mut flattener = Flattener {
             options: self,
-            leaves: IndexMap::new(),
+            entries: IndexMap::new(),
+            paths: Vec::new(),
             problems: config.unwritable_parts(),
         };
         let config = config.masked();
         if self.opens(&config) {
             flattener.add(self.prefix.clone(), &config, &Trail::ROOT);
         } else if !config.is_null() {
-            let message = format!(
-                "the config is {}, and only a map can be flattened",
-                config.view().noun()
-            );
-            flattener
-                .problems
-                .push(Problem::invalid(message).at(&config.origin));
+            let noun = config.view().noun();
+            let message = format!("the config is {noun}, and only a map can be flattened");
+            return Err(Problem::invalid(message).at(&config.origin).into());
         }
         Error::check(flattener.problems)?;
         let mut warnings = Vec::new();
         config.walk(&Trail::ROOT, &mut |value, at| {
             if let Some(tag) = value.tag() {
                 let predicate = format!("has the tag `{tag}`, which flat parameters leave out");
-                warnings.push(
-                    Problem::about(ProblemKind::Ignored, at.path(), predicate)
-                        .at(&value.origin)
-                        .logged(),
-                );
+                let warning = Problem::about(ProblemKind::Ignored, at.path(), predicate);
+                warnings.push(warning.at(&value.origin).logged());
             }
         });
-        let entries = flattener
-            .leaves
-            .into_iter()
-            .map(|(key, (_, value))| (key, value));
-        Ok(Flat {
-            entries: entries.collect(),
-            warnings,
-        })
+        let entries = flattener.entries;
+        Ok(Flat { entries, warnings })
     }
 
     fn opens(&self, value: &Value) -> bool {
-        let is_of_maps =
-            |items: &[Value]| !items.is_empty() && items.iter().all(|it| it.as_map().is_some());
-        value.as_map().is_some() || (self.opens_lists && value.as_list().is_some_and(is_of_maps))
+        let is_of_maps = |items: &[Value]| !items.is_empty() && items.iter().all(|it| it.is_map());
+        value.is_map() || (self.opens_lists && value.as_list().is_some_and(is_of_maps))
     }
 }
 
 struct Flattener<'a> {
     options: &'a FlatOptions,
-    leaves: IndexMap<String, (KeyPath, Value)>,
+    entries: IndexMap<String, Value>,
+    /// Where in the config each entry is.
+    paths: Vec<KeyPath>,
     problems: Vec<Problem>,
 }
 
 impl Flattener<'_> {
     fn add(&mut self, name: String, value: &Value, at: &Trail<'_>) {
         if self.options.opens(value) {
-            for (key, inner) in value.as_map().into_iter().flatten() {
-                self.add(
-                    self.options.join(&name, python::str(key.view())),
-                    inner,
-                    &at.key(key.as_str()),
-                );
+            for (key, inner) in value.pairs() {
+                let name = self.options.join(&name, python::str(key.view()));
+                self.add(name, inner, &at.key(key.as_str()));
             }
-            for (index, item) in value.as_list().into_iter().flatten().enumerate() {
+            for (index, item) in value.items().iter().enumerate() {
                 self.add(self.options.join(&name, index), item, &at.index(index));
             }
-        } else if let Some((first, _)) = self.leaves.get(&name) {
+        } else if let Some(position) = self.entries.get_index_of(&name) {
+            let first = &self.paths[position];
             let predicate = format!("and `{first}` both flatten to `{name}`");
             let problem = Problem::about(ProblemKind::DuplicateKey, at.path(), predicate);
             self.problems
                 .push(problem.at(&value.origin).with_help("use another delimiter"));
         } else {
-            self.leaves.insert(name, (at.path(), value.clone()));
+            self.entries.insert(name, value.clone());
+            self.paths.push(at.path());
         }
     }
 }

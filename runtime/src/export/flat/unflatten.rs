@@ -2,8 +2,9 @@
 
 use hyperconf_core::error::{Problem, ProblemKind, Result};
 use hyperconf_core::key::Trail;
+use hyperconf_core::limits::Limits;
 use hyperconf_core::origin::Origin;
-use hyperconf_core::schema::{Layout, Schema};
+use hyperconf_core::schema::Schema;
 use hyperconf_core::setting::Setting;
 use hyperconf_core::value::{Key, Map, Value};
 use indexmap::IndexMap;
@@ -31,7 +32,7 @@ impl FlatOptions {
 
     /// As [`unflatten`](Self::unflatten), from the [texts](super::Flat::texts) that a logger gives back.
     ///
-    /// That form spells no value and the text `None` alike. For an optional field it is no value.
+    /// In that form, `None` is both no value and a text. For an optional field it is read as no value.
     ///
     /// # Errors
     ///
@@ -56,19 +57,21 @@ impl FlatOptions {
             "" => String::new(),
             prefix => format!("{prefix}{}", self.delimiter),
         };
-        let unprefixed = entries
-            .iter()
-            .map(|(key, value)| match key.strip_prefix(&start) {
-                Some(rest) => Ok((Some(rest), value)),
-                None => Err(Problem::unknown_key(Trail::ROOT.key(key).path())
-                    .with_help(format!("keys must start with `{start}`"))),
-            });
-        let entries = unprefixed.collect::<Result<_, _>>()?;
-        Ok(Nester {
+        let mut unprefixed = Vec::new();
+        for (key, value) in &entries {
+            let Some(rest) = key.strip_prefix(&start) else {
+                let problem = Problem::unknown_key(Trail::ROOT.key(key).path());
+                return Err(problem
+                    .with_help(format!("keys must start with `{start}`"))
+                    .into());
+            };
+            unprefixed.push((Some(rest), value));
+        }
+        let nester = Nester {
             options: self,
             are_texts,
-        }
-        .value(Shape::of(schema), entries, &Trail::ROOT)?)
+        };
+        Ok(nester.value(Shape::of(schema), unprefixed, &Trail::ROOT)?)
     }
 }
 
@@ -85,48 +88,41 @@ impl Nester<'_> {
         if let [(None, value)] = entries[..] {
             return Ok(self.leaf(shape.schema, value));
         }
-        let limit = crate::Limits::default().nesting;
+        let limit = Limits::default().nesting;
         if at.depth() > limit {
             return Err(Problem::too_deep(limit, &Origin::CODE));
         }
         let mut groups = IndexMap::<_, Entries<'_>>::new();
+        // The first value of each group. An enum's tag is among them, and decides what the other keys are.
+        let mut known = Map::default();
         for (key, value) in entries {
             let key = key.ok_or_else(|| {
                 Problem::about(ProblemKind::DuplicateKey, at.path(), "is set twice")
             })?;
             let (first, rest) = self.split(shape.schema, key);
             groups.entry(first).or_default().push((rest, value));
+            if !known.contains(first) {
+                known.push(Key::text(first, Origin::CODE), value.clone());
+            }
         }
-        let core = shape.schema.core();
-        let positions: Option<Vec<_>> = (0..groups.len())
-            .map(|index| groups.get_index_of(&*index.to_string()))
-            .collect();
+        let known = Value::map(known, Origin::CODE);
+        let are_sections = || {
+            groups
+                .values()
+                .all(|it| it.iter().all(|(rest, _)| rest.is_some()))
+        };
         let may_be_list = shape.schema.item(0).is_some()
-            || (matches!(core, Schema::Any | Schema::Opaque)
-                && groups.values().flatten().all(|(rest, _)| rest.is_some()));
-        if let Some(positions) =
-            positions.filter(|it| self.options.opens_lists && may_be_list && !it.is_empty())
-        {
-            let item = |(index, position): (usize, usize)| {
-                self.value(
-                    shape.item(index),
-                    groups[position].clone(),
-                    &at.index(index),
-                )
-            };
-            return positions
-                .into_iter()
-                .enumerate()
-                .map(item)
-                .collect::<Result<Vec<_>, _>>()
-                .map(Value::from);
+            || (matches!(shape.schema.core(), Schema::Any | Schema::Opaque) && are_sections());
+        let are_positions = (0..groups.len()).all(|index| groups.contains_key(&*index.to_string()));
+        if self.options.opens_lists && may_be_list && are_positions && !groups.is_empty() {
+            let mut items = Vec::new();
+            for index in 0..groups.len() {
+                let entries = groups[&*index.to_string()].clone();
+                items.push(self.value(shape.item(index), entries, &at.index(index))?);
+            }
+            return Ok(items.into());
         }
-        // The tag, which is among these, decides what the other keys are.
-        let known: Value = groups
-            .iter()
-            .map(|(key, entries)| (*key, entries[0].1))
-            .collect();
-        for (key, _) in shape.schema.children() {
+        for key in shape.schema.keys() {
             if vanishes_when_empty(shape.entry(&known, key).schema) {
                 groups.entry(key).or_default();
             }
@@ -146,10 +142,7 @@ impl Nester<'_> {
             "" => Some((flat, None)),
             rest => Some((&flat[..key.len()], Some(rest.strip_prefix(delimiter)?))),
         };
-        let declared = schema
-            .children()
-            .into_iter()
-            .filter_map(|(key, _)| after(key));
+
         let values = match schema.core() {
             Schema::Map { value, .. } => Some(value()),
             core => core.section().and_then(|it| it.extra_values()),
@@ -159,12 +152,16 @@ impl Nester<'_> {
             .split_once(delimiter)
             .filter(|_| !is_last)
             .map_or((flat, None), |(key, rest)| (key, Some(rest)));
-        declared.max_by_key(|(key, _)| key.len()).unwrap_or(free)
+        let mut longest = None;
+        for found in schema.keys().into_iter().filter_map(after) {
+            longest = longest.max(Some(found));
+        }
+        longest.unwrap_or(free)
     }
 
     fn has_keys(&self, schema: &'static Schema) -> bool {
         match schema.core() {
-            Schema::Enum(it) => it.layout != Layout::Names,
+            Schema::Enum(it) => !it.is_only_names(),
             Schema::List(_) | Schema::Tuple(_) => self.options.opens_lists,
             core => matches!(
                 core,
@@ -175,7 +172,7 @@ impl Nester<'_> {
 
     fn leaf(&self, schema: &'static Schema, value: &Value) -> Value {
         let takes_text = match schema.core() {
-            Schema::Enum(it) => it.layout == Layout::Names,
+            Schema::Enum(it) => it.is_only_names(),
             core => matches!(core, Schema::Text(_)),
         };
         let fits = |read: &Value| {
@@ -189,7 +186,7 @@ impl Nester<'_> {
     }
 }
 
-/// Whether it is a map, or a section that may hold nothing but maps.
+/// Whether it leaves no flat key when it is empty: a map, or a section that may hold only maps.
 fn vanishes_when_empty(schema: &'static Schema) -> bool {
     matches!(schema.core(), Schema::Map { .. }) || schema.section().is_some()
 }

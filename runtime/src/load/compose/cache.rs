@@ -1,41 +1,43 @@
-//! Documents that are read once for many loads, which also keeps an edit from reaching only some of them.
+//! The files of a sweep are read once for all its points. So an edit made meanwhile reaches none of them.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hyperconf_core::error::Problem;
 
-use super::{Composer, Parsed};
+use super::Composer;
+use crate::files::Parsed;
 
 #[derive(Clone, Default)]
-pub(crate) struct Cache(Arc<Mutex<HashMap<Name, Read>>>);
+pub(crate) struct Cache(Arc<Mutex<Vec<(Name, Read)>>>);
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq)]
 pub(crate) enum Name {
     /// The loader's source at this position.
     Source(usize),
     Included(PathBuf),
 }
 
-/// A document, and the problems that did not stop its reading.
+/// A file, and the problems that did not stop its reading.
 type Read = (Result<Parsed, Problem>, Vec<Problem>);
 
 impl Composer<'_> {
     pub fn cached(
         &mut self,
-        name: impl FnOnce() -> Name,
-        read: impl FnOnce(&mut Self) -> Result<Parsed, Problem>,
+        name: Name,
+        read: &dyn Fn(&mut Self) -> Result<Parsed, Problem>,
     ) -> Result<Parsed, Problem> {
         let Some(Cache(cache)) = self.cache.clone() else {
             return read(self);
         };
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let (document, problems) = cache.entry(name()).or_insert_with(|| {
-            let known = self.problems.len();
-            (read(self), self.problems.split_off(known))
-        });
-        self.problems.extend_from_slice(problems);
-        document.clone()
+        if let Some((_, (file, problems))) = cache.iter().find(|(known, _)| *known == name) {
+            self.problems.extend_from_slice(problems);
+            return file.clone();
+        }
+        let known = self.problems.len();
+        let file = read(self);
+        cache.push((name, (file.clone(), self.problems[known..].to_vec())));
+        file
     }
 }

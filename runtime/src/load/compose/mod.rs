@@ -1,28 +1,24 @@
 //! From one file to all the files that it is made of: its bases, and Hydra's defaults list.
 
 mod cache;
-mod choices;
-mod defaults;
-mod entry;
-pub(crate) mod files;
+mod paths;
 #[cfg(feature = "python")]
-pub(super) mod scripts;
+pub(super) mod python;
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::error::Problem;
 use hyperconf_core::format::{BASE_KEYS, Format, Reader};
-use hyperconf_core::merge::{Context, LayerKind, expand};
+use hyperconf_core::merge::{Context, LayerKind};
 use hyperconf_core::origin::Origin;
-use hyperconf_core::schema::{Schema, TextType};
+use hyperconf_core::schema::Schema;
 use hyperconf_core::value::Value;
 
 pub(super) use self::cache::{Cache, Name};
-pub(super) use self::choices::Choices;
-use super::hydra::HYDRA;
+use self::paths::{base_path, check_chain, folder_of, real};
+use crate::files::{self, Parsed};
+use crate::hydra::{self, DefaultsLists, Entry, Place};
 
-const DEFAULTS: &str = "defaults";
 /// How a JSON file tells an editor where its JSON Schema is.
 const EDITOR_SCHEMA: &str = "$schema";
 /// The most files in one load. Nested defaults lists could otherwise double at each level.
@@ -33,79 +29,58 @@ pub(crate) fn is_directive(schema: &'static Schema, key: &str, value: &Value) ->
     let section = schema.section();
     section.is_none_or(|it| it.field(key).is_none())
         && match key {
-            DEFAULTS => value.as_list().is_some(),
-            HYDRA => value.as_map().is_some(),
             EDITOR_SCHEMA => section.is_some_and(|it| it.extra().is_none()),
-            _ => BASE_KEYS.contains(&key),
+            _ => BASE_KEYS.contains(&key) || hydra::is_directive(key, value),
         }
 }
 
-/// A file or a text, parsed.
-#[derive(Clone)]
-pub(crate) struct Parsed {
-    pub value: Value,
-    pub source: Origin,
-    /// For a Python file, whose bases are already in its value: the variables that served to compute others.
-    pub helpers: Option<HashSet<String>>,
-}
-
-/// One document's own settings, and where in the config they go.
+/// One file's own settings, and where in the config they go.
 #[derive(Clone)]
 pub(super) struct Fragment {
     pub package: Vec<String>,
     pub value: Value,
     pub kind: LayerKind,
-    /// The same for each time that one base is included.
-    id: usize,
-}
-
-/// Where a document stands in a tree of configs.
-#[derive(Clone)]
-struct Place {
-    /// The folder of the tree's primary file.
-    root: PathBuf,
-    /// The folder below it that holds the document, as `server/db`.
-    group: String,
-    package: Vec<String>,
+    /// Counts the files that were read. A base that is included twice has the same number both times.
+    number: usize,
 }
 
 pub(super) struct Composer<'a> {
     schema: &'static Schema,
     pub context: &'a Context,
-    pub choices: Choices,
-    /// What was wrong with the documents, short of being unreadable.
+    pub lists: DefaultsLists,
+    pub hydra: hydra::Settings,
+    /// The problems that did not stop a file from being read.
     pub problems: Vec<Problem>,
     /// The files being read, each included by the one before.
     chain: Vec<PathBuf>,
-    bases: HashMap<(PathBuf, Vec<String>), Vec<Fragment>>,
-    /// For each group and package in the tree at hand: its option, and where it is listed.
-    groups: HashMap<(String, Vec<String>), (PathBuf, Origin)>,
-    documents: usize,
-    /// How many files deep the document at hand is included.
+    /// The bases that have been read, by their real path and their package.
+    bases: Vec<(PathBuf, Vec<String>, Vec<Fragment>)>,
+    files_read: usize,
+    /// How many files deep the current one is included.
     depth: usize,
-    /// The folders of the primary files that have a defaults list.
-    pub roots: Vec<PathBuf>,
     pub cache: Option<Cache>,
     #[cfg(feature = "python")]
-    pub access: scripts::Access,
+    pub access: python::Access,
 }
 
 impl<'a> Composer<'a> {
-    pub fn new(schema: &'static Schema, context: &'a Context, choices: Choices) -> Self {
+    pub fn new(schema: &'static Schema, context: &'a Context, lists: DefaultsLists) -> Self {
         Self {
             schema,
             context,
-            choices,
+            lists,
+            hydra: hydra::Settings {
+                is_sweep: context.is_sweep,
+                ..Default::default()
+            },
             problems: Vec::new(),
             chain: Vec::new(),
-            bases: HashMap::new(),
-            groups: HashMap::new(),
-            documents: 0,
+            bases: Vec::new(),
+            files_read: 0,
             depth: 0,
-            roots: Vec::new(),
             cache: None,
             #[cfg(feature = "python")]
-            access: scripts::Access::default(),
+            access: python::Access::default(),
         }
     }
 
@@ -125,99 +100,103 @@ impl<'a> Composer<'a> {
     pub fn parse(&mut self, source: Origin, format: Option<Format>) -> Result<Parsed, Problem> {
         #[cfg(feature = "python")]
         if format == Some(Format::Python) {
-            return scripts::read(
-                source,
-                &self.access.clone(),
-                self.context,
-                &mut self.reader(),
-            );
+            let (access, context) = (self.access.clone(), self.context);
+            return python::read(source, &access, context, &mut self.reader());
         }
         files::parse(source, format, &mut self.reader())
     }
 
-    /// A document's own settings, with nothing more to include.
-    pub fn fragment(&mut self, document: Parsed, package: Vec<String>) -> Fragment {
+    /// A file's own settings, with nothing more to include.
+    pub fn fragment(&mut self, file: Parsed, package: Vec<String>) -> Fragment {
         #[cfg(feature = "python")]
-        let document = {
-            let keys = Vec::from_iter(
-                package
-                    .iter()
-                    .cloned()
-                    .map(hyperconf_core::key::Segment::Key),
-            );
-            scripts::without_helpers(
-                document,
-                self.schema.at(&keys).unwrap_or(&Schema::Any),
-                self.context,
-            )
-        };
-        self.documents += 1;
-        let kind = if document.helpers.is_some() {
-            LayerKind::PythonFile
-        } else {
-            LayerKind::File
-        };
+        let file = python::without_helpers(file, self.schema, &package, self.context);
+        self.files_read += 1;
         Fragment {
             package,
-            value: document.value,
-            kind,
-            id: self.documents,
+            value: file.value,
+            kind: file
+                .helpers
+                .map_or(LayerKind::File, |_| LayerKind::PythonFile),
+            number: self.files_read,
         }
     }
 
-    /// The fragments of a document that the user named, lowest first.
-    pub fn compose(&mut self, document: Parsed) -> Result<Vec<Fragment>, Problem> {
-        if document.helpers.is_some() {
-            return Ok(vec![self.fragment(document, Vec::new())]);
+    /// The fragments of a file that the user named, lowest first.
+    pub fn compose(&mut self, file: Parsed) -> Result<Vec<Fragment>, Problem> {
+        if file.helpers.is_some() {
+            return Ok(vec![self.fragment(file, Vec::new())]);
         }
-        let package =
-            entry::header(&document.source)?.map(|it| entry::place_package(&[], &it, "", ""));
-        let place = Place {
-            root: folder_of(&document.source).to_owned(),
-            group: String::new(),
-            package: package.unwrap_or_default(),
-        };
-        self.groups.clear();
-        self.chain = Vec::from_iter(document.source.file().map(Path::to_owned));
-        self.expand(document, &place)
+        let place = Place::of_primary(&file.source, folder_of(&file.source))?;
+        self.lists.start_primary();
+        self.chain = Vec::from_iter(file.source.file().map(Path::to_owned));
+        self.expand(file, &place)
     }
 
-    fn expand(&mut self, mut document: Parsed, place: &Place) -> Result<Vec<Fragment>, Problem> {
-        if document.helpers.is_some() {
-            return Ok(vec![self.fragment(document, place.package.clone())]);
+    fn expand(&mut self, mut file: Parsed, place: &Place) -> Result<Vec<Fragment>, Problem> {
+        if file.helpers.is_some() {
+            return Ok(vec![self.fragment(file, place.package.clone())]);
         }
-        // Only the root's own fields can claim a directive's key.
+        // A field can have a directive's name only at the top of the config.
         let schema = if place.package.is_empty() {
             self.schema
         } else {
             &Schema::Any
         };
         let mut take = |key: &str| {
-            document
-                .value
+            file.value
                 .child(key)
-                .filter(|value| is_directive(schema, key, value))?;
-            document.value.as_map_mut()?.remove(key)
+                .filter(|it| is_directive(schema, key, it))?;
+            file.value.take_key(key)
         };
-        let (bases, defaults) = (BASE_KEYS.map(&mut take), take(DEFAULTS));
+        let mut bases = Vec::new();
+        for named in BASE_KEYS.iter().filter_map(|key| take(key)) {
+            match named.as_list() {
+                Some(paths) => bases.extend_from_slice(paths),
+                None if named.is_null() => {}
+                None => bases.push(named),
+            }
+        }
+        let list = take(hydra::DEFAULTS);
         take(EDITOR_SCHEMA);
-        let source = document.source.clone();
-        let own = self.fragment(document, place.package.clone());
-        if defaults.is_none() && bases.iter().all(Option::is_none) && !self.choices.may_append() {
+        let source = file.source.clone();
+        let own = self.fragment(file, place.package.clone());
+        if list.is_none() && bases.is_empty() && !self.lists.may_append() {
             return Ok(vec![own]);
         }
-        // Later files come first, as they may choose the groups of earlier ones.
-        let mut parts = vec![self.defaults(defaults.as_ref(), own, place)?];
-        let named = bases.iter().flatten().filter(|it| !it.is_null());
-        let paths: Vec<_> = named
-            .flat_map(|it| it.as_list().unwrap_or(std::slice::from_ref(it)))
-            .collect();
-        for path in paths.into_iter().rev() {
-            parts.push(self.base(path, &source, place)?);
+        // Later files are read first, since they may choose the groups of earlier ones.
+        let mut parts = self.defaults(list.as_ref(), &own, place)?;
+        while let Some(path) = bases.pop() {
+            parts.push(self.base(&path, &source, place)?);
         }
-        Ok(without_middle_repeats(
-            parts.into_iter().rev().flatten().collect(),
-        ))
+        parts.reverse();
+        Ok(without_middle_repeats(parts.concat()))
+    }
+
+    /// The fragments of each file in a defaults list, from the last file to the first.
+    fn defaults(
+        &mut self,
+        list: Option<&Value>,
+        own: &Fragment,
+        place: &Place,
+    ) -> Result<Vec<Vec<Fragment>>, Problem> {
+        let mut entries = self
+            .lists
+            .entries(list, place, self.depth == 0, &mut self.hydra)?;
+        let mut parts = Vec::new();
+        while let Some(entry) = entries.pop() {
+            let Entry::Include(entry) = entry else {
+                parts.push(vec![own.clone()]);
+                continue;
+            };
+            let mut chosen = self.lists.choose(&entry, place)?;
+            while let Some(path) = chosen.files.pop() {
+                let file = self.read_included(&path, &chosen.origin)?;
+                let inner = entry.place_of(&path, &file.source, place)?;
+                parts.push(self.expand_included(file, &path, &inner)?);
+                self.lists.record(&entry, &chosen, &path, inner)?;
+            }
+        }
+        Ok(parts)
     }
 
     fn base(
@@ -226,134 +205,72 @@ impl<'a> Composer<'a> {
         named_by: &Origin,
         place: &Place,
     ) -> Result<Vec<Fragment>, Problem> {
-        let invalid = |message: &str| Problem::invalid(message).at(&written.origin);
-        let text = written
-            .as_str()
-            .ok_or_else(|| invalid("a base must be a path, or a list of paths"))?;
-        if text.contains("${") {
-            let message = "references in the path of a base are not supported";
-            return Err(Problem::unsupported(message).at(&written.origin));
+        let path = match written.as_str() {
+            None => Err(Problem::invalid(
+                "a base must be a path, or a list of paths",
+            )),
+            Some(text) if text.contains("${") => Err(Problem::unsupported(
+                "references in the path of a base are not supported",
+            )),
+            Some(text) => base_path(text, named_by, self.context),
+        };
+        let path = path.map_err(|problem| problem.at(&written.origin))?;
+        let (real, mut place) = (real(&path), place.clone());
+        if let Some(known) = self
+            .bases
+            .iter()
+            .find(|it| it.0 == real && it.1 == place.package)
+        {
+            return Ok(known.2.clone());
         }
-        let path = base_path(text, named_by, self.context).map_err(|it| it.at(&written.origin))?;
-        let key = (real(&path), place.package.clone());
-        if let Some(fragments) = self.bases.get(&key) {
-            return Ok(fragments.clone());
+        let file = self.read_included(&path, &written.origin)?;
+        if place.group.is_empty() {
+            place.root = folder_of(&file.source).to_owned();
         }
-        let fragments = self.include(&path, &written.origin, |document| {
-            let is_in_group = !place.group.is_empty();
-            let root = if is_in_group {
-                &place.root
-            } else {
-                folder_of(&document.source)
-            };
-            Ok(Place {
-                root: root.to_owned(),
-                ..place.clone()
-            })
-        })?;
-        self.bases.insert(key, fragments.clone());
+        let fragments = self.expand_included(file, &path, &place)?;
+        self.bases.push((real, place.package, fragments.clone()));
         Ok(fragments)
     }
 
-    /// Reads and expands the file at `path`, which was asked for at `wanted`.
-    fn include(
-        &mut self,
-        path: &Path,
-        wanted: &Origin,
-        place: impl FnOnce(&Parsed) -> Result<Place, Problem>,
-    ) -> Result<Vec<Fragment>, Problem> {
+    /// Reads the file at `path`, which was asked for at `wanted`.
+    fn read_included(&mut self, path: &Path, wanted: &Origin) -> Result<Parsed, Problem> {
         check_chain(&self.chain, path, self.depth, self.context).map_err(|it| it.at(wanted))?;
-        if self.documents >= MOST_FILES {
+        if self.files_read >= MOST_FILES {
             let message =
                 format!("the config is made of more files than the limit of {MOST_FILES}");
             return Err(Problem::limit(message).at(wanted));
         }
-        let located = |problem: Problem| {
-            if problem.origin().is_some() {
-                problem
-            } else {
-                problem.at(wanted)
-            }
-        };
-        let document = self
-            .cached(|| Name::Included(path.to_owned()), |it| it.read(path, None))
-            .map_err(located)?;
-        let place = place(&document)?;
+        match self.cached(Name::Included(path.to_owned()), &|it| it.read(path, None)) {
+            Err(problem) if problem.origin().is_none() => Err(problem.at(wanted)),
+            outcome => outcome,
+        }
+    }
+
+    fn expand_included(
+        &mut self,
+        file: Parsed,
+        path: &Path,
+        place: &Place,
+    ) -> Result<Vec<Fragment>, Problem> {
         self.chain.push(path.to_owned());
         self.depth += 1;
-        let fragments = self.expand(document, &place);
+        let fragments = self.expand(file, place);
         self.depth -= 1;
         self.chain.pop();
         fragments
     }
 }
 
-fn base_path(written: &str, named_by: &Origin, context: &Context) -> Result<PathBuf, Problem> {
-    let expanded = expand(
-        TextType::Expanded,
-        Path::new(written),
-        None,
-        &context.environment,
-    );
-    Ok(folder_of(named_by).join(expanded.map_err(|reason| Problem::invalid(reason))?))
-}
-
-/// Checks that the last of `chain`, which is `depth` files deep, may include `next`.
-fn check_chain(
-    chain: &[PathBuf],
-    next: &Path,
-    depth: usize,
-    context: &Context,
-) -> Result<(), Problem> {
-    // Finding a real path is slow, and a cycle comes back to the same name.
-    let is_next = |path: &PathBuf| path.file_name() == next.file_name() && real(path) == real(next);
-    if let Some(start) = chain.iter().position(is_next) {
-        let links = Vec::from_iter(
-            chain[start..]
-                .iter()
-                .map(PathBuf::as_path)
-                .chain([next])
-                .map(|path| path.display().to_string()),
-        );
-        return Err(Problem::new(
-            ProblemKind::Reference,
-            format!(
-                "files include each other in a cycle: {}",
-                links.join(" -> ")
-            ),
-        ));
-    }
-    match context.limits.bases {
-        limit if depth >= limit => Err(Problem::limit(format!(
-            "the chain of bases is longer than the limit of {limit}"
-        ))),
-        _ => Ok(()),
-    }
-}
-
-fn folder_of(source: &Origin) -> &Path {
-    source
-        .file()
-        .and_then(Path::parent)
-        .unwrap_or(Path::new(""))
-}
-
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// Keeps a base's first inclusion, which later ones build on, and its last, which
-/// wins. Those between change nothing, and stacked diamonds would double them.
-fn without_middle_repeats(fragments: Vec<Fragment>) -> Vec<Fragment> {
-    let last: HashMap<_, _> = fragments
-        .iter()
-        .enumerate()
-        .map(|(at, fragment)| (fragment.id, at))
-        .collect();
-    let mut seen = HashSet::new();
-    let kept = fragments
-        .into_iter()
-        .enumerate()
-        .filter(|(at, fragment)| seen.insert(fragment.id) || last[&fragment.id] == *at);
-    kept.map(|(_, fragment)| fragment).collect()
+/// Keeps a base's first inclusion, which later files build on, and its last, which wins.
+/// Those between change nothing, and stacked diamonds would double them at each level.
+fn without_middle_repeats(mut fragments: Vec<Fragment>) -> Vec<Fragment> {
+    // For each file: how often it is included, and how many of those have been passed.
+    let mut counts = vec![(0, 0); fragments.iter().fold(0, |most, it| it.number.max(most)) + 1];
+    fragments.iter().for_each(|it| counts[it.number].0 += 1);
+    fragments.retain(|fragment| {
+        let (total, passed) = &mut counts[fragment.number];
+        *passed += 1;
+        *passed == 1 || passed == total
+    });
+    fragments
 }

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::ops::Range;
 
-use hyperconf_core::error::{Problem, ProblemKind};
-use hyperconf_core::format::inline;
+use hyperconf_core::error::Problem;
+use hyperconf_core::format::{Format, inline};
 use hyperconf_core::key::{self, Segment, Trail};
 use hyperconf_core::merge::{Action, Change, Layer};
 use hyperconf_core::origin::{Medium, Origin};
-use hyperconf_core::schema::{Field, Role, Schema};
+use hyperconf_core::schema::{Field, Record, Role, Schema};
 use hyperconf_core::value::{Key, Node, Value, View};
 
 /// The number of an argument that a sweep's file made, since it has none on the command line.
@@ -21,18 +21,19 @@ pub(crate) struct Assignment {
     pub action: Action,
     pub path: Vec<Segment>,
     pub key: Origin,
-    /// Its text, which only a type can make sense of.
+    /// Its text. The merge parses it, once the type is known.
     pub value: Value,
 }
 
 impl Assignment {
     pub fn into_change(self, mut layer: Layer) -> Change {
         layer.adds = self.adds;
-        let path = self
-            .path
-            .into_iter()
-            .map(|segment| Key::of_segment(segment, self.key.clone()));
-        Change::typed(path.collect(), self.action, self.value, layer)
+        Change::unparsed(
+            path_of(self.path, &self.key),
+            self.action,
+            self.value,
+            layer,
+        )
     }
 
     fn set(path: Vec<Segment>, key: Origin, value: Value) -> Self {
@@ -46,12 +47,21 @@ impl Assignment {
     }
 }
 
-fn raw(origin: Origin) -> Value {
+/// The keys of a path that was written at `origin`.
+pub(crate) fn path_of(segments: Vec<Segment>, origin: &Origin) -> Vec<Key> {
+    let mut keys = Vec::with_capacity(segments.len());
+    for segment in segments {
+        keys.push(Key::of_segment(segment, origin.clone()));
+    }
+    keys
+}
+
+fn unparsed(origin: Origin) -> Value {
     Value::new(Node::Plain(origin.text().into()), origin)
 }
 
 /// What stands before the value in `+model.depth=50`.
-pub(super) struct Head {
+pub(crate) struct Head {
     adds: bool,
     pub action: Action,
     path: Vec<Segment>,
@@ -65,9 +75,8 @@ impl Head {
     pub fn parse(text: &str, spaced: bool) -> Option<Self> {
         let skip = |text| if spaced { str::trim_start(text) } else { text };
         let marked = skip(text);
-        let prefix = ["--", "++", "+", "~", ""]
-            .into_iter()
-            .find(|it| marked.starts_with(it))?;
+        let prefixes = &["--", "++", "+", "~", ""];
+        let prefix = *prefixes.iter().find(|&it| marked.starts_with(it))?;
         let start = text.len() - marked.len() + prefix.len();
         let (path, key_length) = key::scan(&text[start..])?;
         let rest = skip(&text[start + key_length..]);
@@ -96,32 +105,24 @@ impl Head {
             action: self.action,
             path: self.path,
             key: whole.slice(self.key),
-            value: raw(whole.slice(self.length..whole.text().len())),
+            value: unparsed(whole.slice(self.length..whole.text().len())),
         }
     }
 }
 
 /// Reads numbered arguments. With `takes_positional`, values may come first, in field order.
-pub(super) fn read(
+pub(crate) fn read(
     arguments: &[(usize, OsString)],
     schema: &'static Schema,
     takes_positional: bool,
     problems: &mut Vec<Problem>,
 ) -> Vec<Assignment> {
-    let fields = schema
-        .section()
-        .filter(|_| takes_positional)
-        .map(|it| it.keyed_fields());
-    let settable: Vec<_> = fields
-        .iter()
-        .flatten()
-        .copied()
-        .filter(|it| it.role != Role::Computed)
-        .collect();
-    let mut positional = Vec::new();
-    let mut assignments = Vec::with_capacity(arguments.len());
-    let mut rest = arguments.iter().enumerate().peekable();
-    while let Some((index, (number, argument))) = rest.next() {
+    let section = schema.section().filter(|_| takes_positional);
+    let mut fields = section.map(Record::keyed_fields).unwrap_or_default();
+    fields.retain(|field| field.role != Role::Computed);
+    let (mut assignments, mut positional) = (Vec::new(), Vec::new());
+    let mut index = 0;
+    while let Some((number, argument)) = arguments.get(index) {
         let medium = match *number {
             FROM_SWEEP_FILE => Medium::text("sweep file"),
             number => Medium::Argument(number),
@@ -134,58 +135,47 @@ pub(super) fn read(
             ))
         } else if let Some(head) = Head::parse(origin.text(), false) {
             let assignment = head.assignment(&origin);
-            problems.extend(repeated(&assignment, &positional, &settable));
+            problems.extend(given_twice(&assignment, &positional, &fields));
             Ok(assignment)
         } else if origin.text().starts_with("--") {
-            let next = rest
-                .peek()
-                .filter(|(_, (next, _))| *next == number + 1)
-                .and_then(|(_, (_, next))| next.to_str());
-            flag(&origin, *number, next, schema).map(|(assignment, takes_next)| {
-                rest.next_if(|_| takes_next);
-                assignment
-            })
-        } else if fields.is_some() && positional.len() == index && !origin.text().contains('=') {
+            let next = arguments.get(index + 1).filter(|it| it.0 == number + 1);
+            let read = flag(&origin, *number, next.and_then(|it| it.1.to_str()), schema);
+            index += usize::from(matches!(read, Ok((_, true))));
+            read.map(|(assignment, _)| assignment)
+        } else if section.is_none() || positional.len() < index || origin.text().contains('=') {
+            Err(not_an_assignment(&origin, section.is_some()))
+        } else if let Some(field) = fields.get(index) {
             positional.push(origin.clone());
-            by_position(origin, settable.get(index), settable.len())
+            let path = vec![Segment::Key(field.key.to_owned())];
+            Ok(Assignment::set(path, origin.clone(), unparsed(origin)))
         } else {
-            Err(not_an_assignment(&origin, fields.is_some()))
+            positional.push(origin.clone());
+            let problem = Problem::syntax("too many positional values", &origin);
+            Err(problem.with_help(format!("the config takes {}", fields.len())))
         };
-        assignments.extend(outcome.map_err(|problem| problems.push(problem)));
+        match outcome {
+            Ok(assignment) => assignments.push(assignment),
+            Err(problem) => problems.push(problem),
+        }
+        index += 1;
     }
     assignments
 }
 
-fn by_position(
-    origin: Origin,
-    field: Option<&&Field>,
-    fields: usize,
-) -> Result<Assignment, Problem> {
-    let Some(field) = field else {
-        let problem = Problem::new(ProblemKind::Syntax, "too many positional values");
-        return Err(problem
-            .at(&origin)
-            .with_help(format!("the config takes {fields}")));
-    };
-    Ok(Assignment::set(
-        vec![Segment::Key(field.key.to_owned())],
-        origin.clone(),
-        raw(origin),
-    ))
-}
-
 /// The problem with naming a field that has had a positional value.
-fn repeated(assignment: &Assignment, positional: &[Origin], fields: &[&Field]) -> Option<Problem> {
+fn given_twice(
+    assignment: &Assignment,
+    positional: &[Origin],
+    fields: &[&Field],
+) -> Option<Problem> {
     let ([Segment::Key(key)], Action::Set) = (&assignment.path[..], assignment.action) else {
         return None;
     };
-    let (first, field) = positional
-        .iter()
-        .zip(fields)
-        .find(|(_, field)| field.spellings().any(|it| it == key))?;
+    let position = fields.iter().position(|field| field.is_called(key))?;
+    let path = Trail::ROOT.key(fields[position].key).path();
     Some(Problem::duplicate_key(
-        Trail::ROOT.key(field.key).path(),
-        first,
+        path,
+        positional.get(position)?,
         &assignment.key,
     ))
 }
@@ -198,17 +188,13 @@ fn flag(
     schema: &'static Schema,
 ) -> Result<(Assignment, bool), Problem> {
     let text = origin.text();
-    let scan = |start: usize| {
-        key::scan(&text[start..])
-            .filter(|(_, length)| start + length == text.len())
-            .map(|(path, _)| path)
+    let scan = |start: usize| match key::scan(&text[start..])? {
+        (path, length) if start + length == text.len() => Some(path),
+        _ => None,
     };
     let switch = |path, start, word| {
-        Assignment::set(
-            path,
-            origin.slice(start..text.len()),
-            Value::plain(word, origin.clone()),
-        )
+        let value = Value::plain(word, origin.clone());
+        Assignment::set(path, origin.slice(start..text.len()), value)
     };
     let path = scan(2).ok_or_else(|| not_an_assignment(origin, false))?;
     let target = schema.at(&path).map(Schema::core);
@@ -217,17 +203,13 @@ fn flag(
     };
 
     let is_declared = target.is_some_and(|it| !matches!(it, Schema::Any));
-    if let Some(negated) = text
-        .starts_with("--no-")
-        .then(|| scan(5))
-        .flatten()
-        .filter(|_| !is_declared)
+    if text.starts_with("--no-")
+        && !is_declared
+        && let Some(negated) = scan(5)
     {
         if !can_be_switch(schema.at(&negated).map(Schema::core)) {
-            return Err(Problem::syntax(
-                "only `true` or `false` can be switched off with `--no-`",
-                origin,
-            ));
+            let message = "only `true` or `false` can be switched off with `--no-`";
+            return Err(Problem::syntax(message, origin));
         }
         return Ok((switch(negated, 5, "false"), false));
     }
@@ -239,11 +221,9 @@ fn flag(
     match next {
         Some(value) => {
             let both = Origin::whole(Medium::Argument(number), format!("{text} {value}"));
-            let value = raw(both.slice(text.len() + 1..both.text().len()));
-            Ok((
-                Assignment::set(path, both.slice(2..text.len()), value),
-                true,
-            ))
+            let value = unparsed(both.slice(text.len() + 1..both.text().len()));
+            let key = both.slice(2..text.len());
+            Ok((Assignment::set(path, key, value), true))
         }
         None if can_be_switch(target) => Ok((switch(path, 2, "true"), false)),
         None => Err(Problem::syntax(format!("`{text}` needs a value"), origin)),
@@ -258,20 +238,19 @@ fn not_an_assignment(origin: &Origin, takes_positional: bool) -> Problem {
     } else if takes_positional {
         Some("positional values come before any `key=value`")
     } else {
-        crate::Format::of(origin.text().as_ref())
-            .ok()
-            .map(|_| "a file is given with `-c`, or to the loader")
+        let is_file = Format::of(origin.text().as_ref()).is_ok();
+        is_file.then_some("a file is given with `-c`, or to the loader")
     };
-    Problem::syntax("expected `key=value`", origin).maybe_help(help.map(str::to_owned))
+    Problem::syntax("expected `key=value`", origin).maybe_help(help)
 }
 
 /// Whether `text` is `a=1,b=2`, and not a YAML or JSON map.
-pub(super) fn is_joined(text: &str) -> bool {
+pub(crate) fn is_joined(text: &str) -> bool {
     Head::parse(text, true).is_some()
 }
 
 /// Reads `a=1,b.c=[1,2]`.
-pub(super) fn read_joined(source: &Origin) -> Result<Vec<Assignment>, Problem> {
+pub(crate) fn read_joined(source: &Origin) -> Result<Vec<Assignment>, Problem> {
     let text = source.text();
     let mut assignments = Vec::new();
     let mut start = 0;
@@ -310,4 +289,13 @@ fn refuse_unclosed(value: &Origin) -> Result<(), Problem> {
         return Err(problem.with_help("close it, or put the value in quotes"));
     }
     Ok(())
+}
+
+/// The key of an argument that sets a value, and where that value starts.
+#[cfg(feature = "sweep")]
+pub(crate) fn assignment(argument: &std::ffi::OsStr) -> Option<(&str, usize)> {
+    let text = argument.to_str()?;
+    Head::parse(text, false)
+        .filter(|head| head.action != Action::Remove)
+        .map(|head| (&text[head.key], head.length))
 }

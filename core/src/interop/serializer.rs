@@ -7,15 +7,15 @@ use crate::origin::Origin;
 use crate::value::{Key, Map, Node, Value};
 
 pub fn to_value<T: Serialize + ?Sized>(data: &T) -> Result<Value, Error> {
-    data.serialize(Capture)
+    data.serialize(ValueSerializer)
 }
 
-struct Capture;
+struct ValueSerializer;
 
 /// An enum's variant in serde's usual form: `{Variant: contents}`.
 fn under(variant: Option<&'static str>, contents: Value) -> Value {
     match variant {
-        Some(name) => Value::from_iter([(name, contents)]),
+        Some(name) => Value::map(Map::of(name, contents), Origin::CODE),
         None => contents,
     }
 }
@@ -28,7 +28,7 @@ macro_rules! scalars {
     )*};
 }
 
-impl ser::Serializer for Capture {
+impl ser::Serializer for ValueSerializer {
     type Ok = Value;
     type Error = Error;
     type SerializeSeq = Items;
@@ -201,7 +201,7 @@ impl ser::SerializeMap for Entries {
         // `serde_json` passes a number this way under its `arbitrary_precision` feature.
         match self
             .entries
-            .get(super::seed::JSON_NUMBER)
+            .get(super::visitor::JSON_NUMBER)
             .and_then(Value::spelling)
         {
             Some(digits) => Ok(Value::plain(digits, Origin::CODE)),

@@ -1,7 +1,6 @@
-//! The slips that people make in YAML, each named for what it is.
+//! Common mistakes in YAML, each with a message of its own.
 //!
-//! Some make the parser fail, with a message about something else. The others
-//! are worse: they parse, into something that nobody meant.
+//! Some make the parser fail with a confusing message. Others parse, but give the wrong value.
 
 use std::ops::Range;
 
@@ -10,7 +9,7 @@ use crate::format::pasted::{is_odd_space, odd_space, refuse_curly_number};
 use crate::origin::Origin;
 use crate::value::{Key, Node, Value, View};
 
-/// The slip behind a syntax error at `offset`, which the parser may put a line early or late.
+/// The mistake that caused a syntax error at `offset`. The parser may be off by a line.
 pub(super) fn near(source: &Origin, offset: usize) -> Option<Problem> {
     let text = source.text();
     let here = text.get(..offset)?.rfind('\n').map_or(0, |at| at + 1);
@@ -23,7 +22,8 @@ pub(super) fn near(source: &Origin, offset: usize) -> Option<Problem> {
             .find(is_content)
             .filter(|line| line.trim_start_matches(' ').starts_with('\t')),
     ];
-    suspects.into_iter().flatten().find_map(|line| {
+    suspects.iter().find_map(|&line| {
+        let line = line?;
         let start = line.as_ptr().addr() - text.as_ptr().addr();
         in_line(&source.slice(start..start + line.len()))
     })
@@ -48,21 +48,19 @@ fn stray_space(content: &Origin) -> Option<Problem> {
     let after_key = text.find(':').map(|colon| colon + 1);
     let after_key = after_key.filter(|&end| is_name(&text[..end - 1]));
     let after_dash = text.starts_with('-').then_some(1);
-    [Some(0), after_dash, after_key]
-        .into_iter()
-        .flatten()
-        .find_map(|at| {
-            let space = text[at..].chars().next().filter(|&c| is_odd_space(c))?;
-            Some(odd_space(&content.slice(at..at + space.len_utf8())))
-        })
+    [Some(0), after_dash, after_key].iter().find_map(|&at| {
+        let at = at?;
+        let space = text[at..].chars().next().filter(|&c| is_odd_space(c))?;
+        Some(odd_space(&content.slice(at..at + space.len_utf8())))
+    })
 }
 
 /// `key:value`, which YAML reads as one text.
 fn missing_space(content: &Origin) -> Option<Problem> {
     let (key, value) = content.text().split_once(':')?;
     let is_url_or_drive = value.starts_with("//") || value.starts_with(['\\', ':']);
-    let is_slip = is_name(key) && value.starts_with(|c: char| !c.is_whitespace());
-    (is_slip && !is_url_or_drive).then(|| {
+    let is_mistake = is_name(key) && value.starts_with(|c: char| !c.is_whitespace());
+    (is_mistake && !is_url_or_drive).then(|| {
         let colon = content.slice(key.len()..key.len() + 1);
         Problem::syntax(
             format!("the colon after `{key}` needs a space after it"),
@@ -85,8 +83,8 @@ fn starts_its_line(source: &Origin, start: usize) -> bool {
     )
 }
 
-fn refuse(slip: Option<Problem>) -> Result<(), Problem> {
-    slip.map_or(Ok(()), Err)
+fn refuse(mistake: Option<Problem>) -> Result<(), Problem> {
+    mistake.map_or(Ok(()), Err)
 }
 
 pub(super) fn check_plain(source: &Origin, range: Range<usize>, text: &str) -> Result<(), Problem> {

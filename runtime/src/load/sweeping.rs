@@ -1,17 +1,15 @@
 //! What a sweep needs of a loader.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use hyperconf_core::limits::Limits;
-use hyperconf_core::merge::Action;
 use hyperconf_core::setting::Setting;
 use hyperconf_core::value::Value;
 
-use super::Loader;
-use super::arguments::Head;
-use super::compose::{Cache, files};
+use super::compose::Cache;
+use super::loader::Loader;
 use super::source::{Kind, Source};
+use crate::hydra;
 
 impl<T: Setting> Loader<T> {
     /// Makes its clones share what they read, and log no warnings, which would all be the same.
@@ -24,16 +22,11 @@ impl<T: Setting> Loader<T> {
         self.plan.limits
     }
 
-    /// The options of a config group of its files.
-    pub(crate) fn options(&self, group: &str) -> Vec<String> {
-        let group = group
-            .split('@')
-            .next()
-            .unwrap_or(group)
-            .trim_start_matches('/');
+    /// The options of the config group that an argument's `key` names.
+    pub(crate) fn options(&self, key: &str) -> Vec<String> {
         let of_source = |source: &Source| match &source.0 {
             Kind::File(path, _) => {
-                Some(files::options(&path.parent()?.join(group))).filter(|it| !it.is_empty())
+                Some(hydra::options_for_key(path, key)).filter(|it| !it.is_empty())
             }
             _ => None,
         };
@@ -44,7 +37,7 @@ impl<T: Setting> Loader<T> {
             .unwrap_or_default()
     }
 
-    /// Sets `${hydra:run.dir}`.
+    /// Tells references the folder of the point.
     pub(crate) fn run_dir(mut self, folder: &Path) -> Self {
         self.plan.run_dir = Some(Value::from_path(folder));
         self
@@ -61,12 +54,4 @@ impl<T: Setting> Loader<T> {
         self.plan.sources.insert(0, Source::from(path));
         self
     }
-}
-
-/// The key of an argument that sets a value, and where that value starts.
-pub(crate) fn assignment(argument: &OsStr) -> Option<(&str, usize)> {
-    let text = argument.to_str()?;
-    Head::parse(text, false)
-        .filter(|head| head.action != Action::Remove)
-        .map(|head| (&text[head.key], head.length))
 }

@@ -3,30 +3,33 @@
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
-use hyperconf_core::format::Format;
+use hyperconf_core::format::{BASE_KEYS, Format};
 use hyperconf_core::key::Segment;
 use hyperconf_core::setting::Setting;
 use hyperconf_core::value::UNSET;
 
 use super::Loader;
-use super::compose::files;
-use super::hydra::HYDRA;
+use crate::{files, hydra};
 
 impl<T: Setting> Loader<T> {
     /// Loads each config file in and below `folder`, and gives how many it checked.
     ///
-    /// The error has the problems of them all, and a folder with no config is one. Names that start
-    /// with `.` or `_`, as `_base_` does, are passed over.
+    /// Files and folders whose names start with `.` or `_`, as `_base_` does, are passed over.
     ///
-    /// Below a file with Hydra's `defaults` list, a file is a group's option. It is loaded as
-    /// `+group=option`, and checked for keys and types alone, as it may need other choices too. If the
-    /// config has no section for its group, it is passed over. One with a `_base_` may load by itself instead.
+    /// A file in a subfolder beside a file with Hydra's `defaults` list is a group's option. It is
+    /// loaded as `+group=option`. Only its keys and types are checked, since it may need other choices
+    /// too, and it is passed over if the config has no section for its group. If it has a `_base_`,
+    /// it also passes if it loads by itself.
     ///
     /// ```no_run
     /// # use hyperconf::Config;
     /// # #[derive(Config)] struct Train {}
     /// Train::loader().check_folder("configs").unwrap();
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Lists the problems of all the files. A folder with no config is an error too.
     pub fn check_folder(&self, folder: impl AsRef<Path>) -> Result<usize> {
         let folder = folder.as_ref();
         let mut found = Vec::new();
@@ -39,32 +42,43 @@ impl<T: Setting> Loader<T> {
         let mut primaries: Vec<(&Path, Vec<Problem>)> = Vec::new();
         let (mut checked, mut problems) = (0, Vec::new());
         for path in &found {
-            let as_options = Vec::from_iter(primaries.iter().filter_map(|(primary, known)| {
-                let group = path.parent()?.strip_prefix(primary.parent()?).ok()?;
-                (!group.as_os_str().is_empty())
-                    .then(|| self.check_option(primary, known, group, path))
-            }));
-            let alone = (as_options.is_empty() || files::has_bases(path))
-                .then(|| problems_of(self.clone().file(path)));
-            if as_options.is_empty() && !files::groups(T::SCHEMA, path).is_empty() {
-                primaries.push((path, alone.clone().unwrap_or_default()));
+            // Each is the problems of one way to load the file.
+            let (mut trials, mut is_option) = (Vec::new(), false);
+            for (primary, known) in &primaries {
+                let group = path
+                    .parent()
+                    .zip(primary.parent())
+                    .and_then(|(it, root)| it.strip_prefix(root).ok());
+                if let Some(group) = group.filter(|it| !it.as_os_str().is_empty()) {
+                    is_option = true;
+                    trials.extend(self.check_option(primary, known, group, path));
+                }
             }
-            let outcome = alone
-                .into_iter()
-                .chain(as_options.into_iter().flatten())
-                .min_by_key(Vec::len);
-            checked += usize::from(outcome.is_some());
-            problems.extend(outcome.into_iter().flatten().map(|problem| {
-                match problem.origin().and_then(|it| it.file()) {
+            if !is_option
+                || BASE_KEYS
+                    .iter()
+                    .any(|key| files::peek(path).child(key).is_some())
+            {
+                trials.insert(0, problems_of(self.clone().file(path)));
+            }
+            if !is_option && !hydra::groups(T::SCHEMA, path).is_empty() {
+                primaries.push((path, trials[0].clone()));
+            }
+            let Some(fewest) = trials.into_iter().min_by_key(Vec::len) else {
+                continue;
+            };
+            checked += 1;
+            for problem in fewest {
+                problems.push(match problem.origin().and_then(|it| it.file()) {
                     Some(file) if file == path => problem,
                     _ => problem.note(format!("in loading {}", path.display())),
-                }
-            }));
+                });
+            }
         }
         Error::check(problems).map(|()| checked)
     }
 
-    /// The problems that `option` adds to the `known` ones of `primary`, unless it cannot be tried there.
+    /// The problems that `option` adds to the `known` ones of `primary`. `None` if it cannot be tried there.
     fn check_option(
         &self,
         primary: &Path,
@@ -72,19 +86,7 @@ impl<T: Setting> Loader<T> {
         group: &Path,
         option: &Path,
     ) -> Option<Vec<Problem>> {
-        let is_name = |part: &&str| {
-            part.chars()
-                .all(|c| c.is_alphanumeric() || "_-".contains(c))
-        };
-        let group = group
-            .iter()
-            .map(|it| it.to_str().filter(is_name))
-            .collect::<Option<Vec<_>>>()?;
-        let name = option.file_name()?.to_str()?.replace('\'', "''");
-        if group[0] == HYDRA || Format::of(option).is_ok_and(|it| it == Format::Python) {
-            return None;
-        }
-        let choice = format!("+{}='{name}'", group.join("/"));
+        let (group, choice) = hydra::choice_of(group, option)?;
         let mut problems = problems_of(self.clone().file(primary).args([choice]));
         let is_known =
             |problem: &Problem| known.iter().any(|it| it.to_string() == problem.to_string());
@@ -137,18 +139,21 @@ fn list(
         return Ok(());
     }
     visited.push(real);
-    let mut paths = Vec::new();
-    for entry in folder.read_dir().map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        if !entry.file_name().to_string_lossy().starts_with(['.', '_']) {
-            paths.push(entry.path());
-        }
+    let mut paths = files::list(folder).map_err(unreadable)?;
+    paths.retain(|it| {
+        !it.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .starts_with(['.', '_'])
+    });
+    for file in paths
+        .iter()
+        .filter(|it| !it.is_dir() && Format::of(it).is_ok())
+    {
+        configs.push(file.clone());
     }
-    paths.sort();
-    let (folders, mut own): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
-    own.retain(|path| Format::of(path).is_ok());
-    configs.extend(own);
-    folders
+    paths.retain(|it| it.is_dir());
+    paths
         .iter()
         .try_for_each(|inner| list(inner, visited, configs))
 }

@@ -1,63 +1,66 @@
 //! Maps: values whose keys the user chooses.
 
-use super::{Action, Change, History, LayerKind, Merger, unset};
+use super::{Action, Change, History, LayerKind, Merger, unknown_key, unset};
 use crate::error::{Problem, suggest};
 use crate::key::Trail;
 use crate::origin::Origin;
 use crate::schema::Schema;
 use crate::value::{Key, Map, Value, number};
 
-/// A map being edited: the history of each entry.
+/// A map's history, split into one for each entry.
 #[derive(Default)]
-pub(super) struct Entries(Map<History>);
+pub(super) struct EntryHistories(Map<History>);
 
-impl Entries {
+impl EntryHistories {
     pub fn of(base: Map) -> Self {
-        let history = |value| History {
-            base: Some(value),
-            changes: Vec::new(),
-        };
-        Self(
-            base.into_iter()
-                .map(|(key, value)| (key, history(value)))
-                .collect(),
-        )
+        let mut histories = Map::with_capacity(base.len());
+        for (key, value) in base {
+            histories.push(key, History::starting_as(Some(value)));
+        }
+        Self(histories)
     }
 
     pub fn contains(&self, key: &Key) -> bool {
         self.0.contains(key.as_str())
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(Key::as_str)
+    pub fn keys(&self) -> Vec<&str> {
+        self.0.keys()
     }
 
-    /// Finds the key that a variable's name stands for, though the name has lost
-    /// its letter case and `_` may be a dot.
+    /// Finds the key that a part of a variable's name stands for. The name has no letter case,
+    /// and a `_` in it may stand for a dot.
     pub fn respell_variable(&self, key: Key, mut change: Change) -> (Key, Change) {
         if change.layer.kind != LayerKind::Environment || self.contains(&key) {
             return (key, change);
         }
-        let name = key.as_str().to_lowercase();
-        let rest_after =
-            |known: &Key| name.strip_prefix(&known.as_str().to_lowercase().replace('-', "_"));
-        let respelled = |known: &Key| Key {
-            origin: key.origin.clone(),
-            ..known.clone()
-        };
-        if let Some(known) = self.0.keys().find(|known| rest_after(known) == Some("")) {
-            return (respelled(known), change);
-        }
-        let mut sections = self.0.iter().filter(|(_, history)| history.has_entries());
-        let inside =
-            sections.find_map(|(known, _)| Some((known, rest_after(known)?.strip_prefix('_')?)));
-        match inside {
-            Some((known, rest)) => {
-                change.path.push(Key::plain(rest, key.origin.clone()));
-                (respelled(known), change)
+        let (name, mut found) = (key.as_str().to_lowercase(), None);
+        for (known, history) in &self.0 {
+            match name.strip_prefix(&known.as_str().to_lowercase().replace('-', "_")) {
+                Some("") => {
+                    found = Some((known, None));
+                    break;
+                }
+                Some(rest) if rest.starts_with('_') && history.has_entries() => {
+                    found = found.or(Some((known, Some(&rest[1..]))));
+                }
+                _ => {}
             }
-            None => (key, change),
         }
+        let Some((known, rest)) = found else {
+            return (key, change);
+        };
+        change
+            .path
+            .extend(rest.map(|rest| Key::plain(rest, key.origin.clone())));
+        let origin = key.origin;
+        (
+            Key {
+                origin,
+                ..known.clone()
+            },
+            change,
+        )
     }
 }
 
@@ -73,16 +76,17 @@ impl Merger<'_> {
             return history.base.unwrap_or_else(|| unset(Origin::DEFAULT));
         }
         let origin = history.origin();
-        let mut entries = history.base.map(|base| Entries::of(base.into_entries()));
+        let mut entries = history
+            .base
+            .map(|base| EntryHistories::of(base.into_entries()));
         for change in history.changes {
             if change.has_entries() {
                 self.refuse_tag_here(&change, at);
+                let entries = entries.get_or_insert_default();
                 for (key, change) in change.into_entries() {
-                    let entries = entries.get_or_insert_default();
                     let (key, change) = entries.respell_variable(key, change);
                     self.edit_entry(entries, canonical(keys, key), change, true, at);
                 }
-                entries.get_or_insert_default();
             } else if !change.is_blank() {
                 self.refuse(&change, "a map", at);
             }
@@ -101,7 +105,7 @@ impl Merger<'_> {
 
     pub(super) fn edit_entry(
         &mut self,
-        entries: &mut Entries,
+        entries: &mut EntryHistories,
         key: Key,
         mut change: Change,
         may_add: bool,
@@ -117,36 +121,36 @@ impl Merger<'_> {
             change.layer.adds = true;
             entries.0.push(key, History::of(change));
         } else {
-            let problem = self.not_there(entries.keys(), &key, &change, at);
+            let problem = self.not_there(&|| entries.keys(), &key, &change, at);
             self.unknown(problem);
         }
     }
 
-    /// The problem with a key that is not among `keys`, and that `change` may not add.
+    /// The problem with a key that `change` may not add. `keys` gives those that are there.
     pub(super) fn not_there<'k>(
         &self,
-        keys: impl Iterator<Item = &'k str>,
+        keys: &dyn Fn() -> Vec<&'k str>,
         key: &Key,
         change: &Change,
         at: &Trail<'_>,
     ) -> Problem {
-        let near = self
-            .can_suggest()
-            .then(|| suggest::did_you_mean(key.as_str(), keys));
-        let adding = match change.action {
+        let how_to_add = match change.action {
             Action::Remove => None,
             _ if change.layer.kind == LayerKind::Environment => None,
             _ if change.layer.is_argument() => Some("to add a key, put `+` before it"),
             _ => Some("to add a key, use `override_lenient`"),
         };
-        let problem = Problem::unknown_key(at.key(key.as_str()).path()).at(&key.origin);
-        problem.maybe_help(near.flatten().or(adding.map(str::to_owned)))
+        let problem = unknown_key(key, at).maybe_help(how_to_add);
+        match self.can_suggest() {
+            true => problem.maybe_help(suggest::did_you_mean(key.as_str(), &keys())),
+            false => problem,
+        }
     }
 
     pub(super) fn finish_entries(
         &mut self,
         values: &'static Schema,
-        entries: Entries,
+        entries: EntryHistories,
         at: &Trail<'_>,
     ) -> Map {
         let mut map = Map::with_capacity(entries.0.len());

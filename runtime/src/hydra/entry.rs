@@ -4,18 +4,18 @@ use hyperconf_core::error::Problem;
 use hyperconf_core::origin::Origin;
 use hyperconf_core::value::{Node, UNSET, Value};
 
-pub(super) enum Entry {
+pub(crate) enum Entry {
     /// `_self_`
     Own,
-    Config(Reference),
+    Include(Include),
 }
 
 /// `optional db@backup: mysql`, or the bare `db/mysql`.
-pub(super) struct Reference {
+pub(crate) struct Include {
     /// As written: relative to the list's own group, unless it starts with `/`.
     pub group: String,
     pub package: Option<String>,
-    pub options: Options,
+    pub(super) options: Options,
     /// Whether an argument or an `override` can choose other options.
     pub is_group: bool,
     pub is_optional: bool,
@@ -32,6 +32,10 @@ pub(super) struct Options {
 }
 
 impl Options {
+    pub fn names(&self) -> &[String] {
+        self.names.as_deref().unwrap_or_default()
+    }
+
     /// Reads a name, a list of names, null or `???`.
     pub fn read(value: &Value) -> Result<Self, Problem> {
         let name = |value: &Value| match value.spelling() {
@@ -43,7 +47,13 @@ impl Options {
             _ => Err(malformed(&value.origin)),
         };
         let names = match &value.node {
-            Node::List(items) => Some(items.iter().map(name).collect::<Result<_, _>>()?),
+            Node::List(items) => {
+                let mut names = Vec::new();
+                for item in items.iter() {
+                    names.push(name(item)?);
+                }
+                Some(names)
+            }
             _ if value.is_null() => Some(Vec::new()),
             _ if value.spelling() == Some(UNSET) => None,
             _ => Some(vec![name(value)?]),
@@ -59,14 +69,11 @@ impl Options {
 }
 
 impl Entry {
-    pub fn read(item: &Value) -> Result<Self, Problem> {
-        let (head, origin, options) = match (item.as_map(), item.as_str()) {
+    pub(super) fn read(item: &Value) -> Result<Self, Problem> {
+        let (head, origin, options) = match (item.pairs(), item.as_str()) {
             (_, Some("_self_")) => return Ok(Self::Own),
             (_, Some(path)) => (path, &item.origin, None),
-            (Some(entries), _) => match entries.as_slice() {
-                [(key, value)] => (key.as_str(), &key.origin, Some(Options::read(value)?)),
-                _ => return Err(malformed(&item.origin)),
-            },
+            ([(key, value)], _) => (key.as_str(), &key.origin, Some(Options::read(value)?)),
             _ => return Err(malformed(&item.origin)),
         };
         let mut words: Vec<_> = head.split_whitespace().collect();
@@ -86,7 +93,7 @@ impl Entry {
                 (group, Options::read(&Value::text(name, origin.clone()))?)
             }
         };
-        Ok(Self::Config(Reference {
+        Ok(Self::Include(Include {
             group: group.to_owned(),
             package: package.map(str::to_owned),
             options,
@@ -115,14 +122,11 @@ pub(super) fn header(source: &Origin) -> Result<Option<String>, Problem> {
     for line in source.text().split_inclusive('\n') {
         let origin = source.slice(start..start + line.len());
         start += line.len();
-        let directive = line
-            .trim()
-            .strip_prefix('#')
-            .and_then(|it| it.trim_start().strip_prefix('@'));
-        match directive
-            .map(|it| it.split_whitespace().collect::<Vec<_>>())
-            .as_deref()
-        {
+        let comment = line.trim().strip_prefix('#').map(str::trim_start);
+        let words = comment
+            .and_then(|it| it.strip_prefix('@'))
+            .map(|it| Vec::from_iter(it.split_whitespace()));
+        match words.as_deref() {
             None if !line.trim().is_empty() => break,
             Some(["package", name]) => package = Some((*name).to_owned()),
             Some(["package", ..]) => {
@@ -147,7 +151,9 @@ pub(super) fn place_package(
         match key {
             "" | "_here_" => {}
             "_global_" => package.clear(),
-            "_group_" => package.extend(group.split_terminator('/').map(str::to_owned)),
+            "_group_" => group
+                .split_terminator('/')
+                .for_each(|it| package.push(it.to_owned())),
             "_name_" => package.push(option.to_owned()),
             _ => package.push(key.to_owned()),
         }

@@ -1,15 +1,14 @@
-//! A struct while the layers are shared out among its fields.
+//! A struct's history, split into one for each field.
 
 use super::History;
-use super::keyed::Entries;
+use super::map::EntryHistories;
 use crate::schema::{Field, Record};
 use crate::value::{Key, Map, Value};
 
-/// A struct being edited.
-pub(super) struct Draft {
+pub(super) struct FieldHistories {
     pub slots: Vec<Slot>,
     /// The keys that no field has, if an `extra` field keeps them.
-    pub extra: Option<Entries>,
+    pub extra: Option<EntryHistories>,
 }
 
 /// A field, and what has happened to it.
@@ -18,18 +17,11 @@ pub(super) struct Slot {
     pub history: History,
 }
 
-impl Draft {
+impl FieldHistories {
     pub fn of(record: &'static Record) -> Self {
-        let slot = |field| Slot {
-            field,
-            history: History::default(),
-        };
-        if record.fields.iter().all(Field::has_key) {
-            let slots = record.fields.iter().map(slot).collect();
-            return Self { slots, extra: None };
-        }
-        let slots = record.keyed_fields().into_iter().map(slot).collect();
-        let extra = record.extra().map(|_| Entries::default());
+        let mut slots = Vec::with_capacity(record.fields.len());
+        add_slots(record, &mut slots);
+        let extra = record.extra().map(|_| EntryHistories::default());
         Self { slots, extra }
     }
 
@@ -43,13 +35,12 @@ impl Draft {
             }
         }
         if !undeclared.is_empty() {
-            self.extra = self.extra.take().map(|_| Entries::of(undeclared));
+            self.extra = self.extra.take().map(|_| EntryHistories::of(undeclared));
         }
     }
 
     pub fn position(&self, key: &str) -> Option<usize> {
-        let has_key = |field: &Field| field.key == key || field.aliases.contains(&key);
-        self.slots.iter().position(|slot| has_key(slot.field))
+        self.slots.iter().position(|slot| slot.field.is_called(key))
     }
 
     /// Files tend to list keys as the struct does, so the field after the `last` one is tried first.
@@ -64,5 +55,16 @@ impl Draft {
 
     pub fn keys(&self) -> Vec<&'static str> {
         self.slots.iter().map(|slot| slot.field.key).collect()
+    }
+}
+
+fn add_slots(record: &'static Record, slots: &mut Vec<Slot>) {
+    for field in record.fields {
+        if let Some(section) = field.flattened() {
+            add_slots(section, slots);
+        } else if field.has_key() {
+            let history = History::default();
+            slots.push(Slot { field, history });
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Any serde format into a [`Value`].
 //!
-//! The schema says where text is wanted. Asked for anything, `serde_yaml` would
-//! give `1.10` as a float, and the spelling would be gone.
+//! Where the schema has text, the format is asked for a string. Otherwise `serde_yaml` would
+//! turn `1.10` into a float, and its spelling would be lost.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ use serde::de::{
 
 use crate::limits::Limits;
 use crate::origin::Origin;
-use crate::schema::{Enum, Layout, Record, Schema};
+use crate::schema::Schema;
 use crate::value::{Key, Map, Node, Value};
 
 pub(super) const JSON_NUMBER: &str = "$serde_json::private::Number";
@@ -44,44 +44,22 @@ impl Seed {
         })
     }
 
+    /// The schema under `key`. For an enum, the variants that are still possible must agree on it.
     fn entry(self, key: &str, earlier: &Map) -> Option<&'static Schema> {
+        let is_text = |schema: &&'static Schema| matches!(schema.bare(), Schema::Text(_));
         match self.schema.core() {
             Schema::Map { value, .. } => Some(value()),
-            Schema::Record(record) => in_section(record, key),
-            Schema::Enum(enumeration) => in_enum(enumeration, key, earlier),
+            Schema::Record(record) => record.schema_under(key),
+            Schema::Enum(enumeration) => match &enumeration.schemas_under(key, earlier)[..] {
+                [only] => Some(only),
+                several => several
+                    .first()
+                    .copied()
+                    .filter(|_| several.iter().all(is_text)),
+            },
             _ => None,
         }
     }
-}
-
-fn in_section(record: &'static Record, key: &str) -> Option<&'static Schema> {
-    record
-        .field(key)
-        .map(|field| field.schema)
-        .or_else(|| record.extra_values())
-}
-
-/// The schema under `key`, if the variants that the tag still allows agree on it.
-fn in_enum(enumeration: &'static Enum, key: &str, earlier: &Map) -> Option<&'static Schema> {
-    if enumeration.layout == Layout::OneOf {
-        return Some(&enumeration.variants[enumeration.find(key)?].contents);
-    }
-    let tag = earlier
-        .get(enumeration.tag)
-        .filter(|_| enumeration.layout == Layout::Tagged);
-    let chosen = tag.and_then(|tag| enumeration.find(tag.spelling()?));
-    let allowed = enumeration.variants.iter().enumerate();
-    let mut schemas = allowed
-        .filter(|(index, _)| chosen.is_none_or(|chosen| chosen == *index))
-        .filter_map(|(_, variant)| match variant.record().section() {
-            Some(section) => in_section(section, key),
-            None => (enumeration.contents_key(variant) == Some(key)).then_some(&variant.contents),
-        });
-    let is_text = |schema: &'static Schema| matches!(schema.bare(), Schema::Text(_));
-    let first = schemas.next()?;
-    schemas
-        .all(|other| is_text(first) && is_text(other))
-        .then_some(first)
 }
 
 impl<'de> DeserializeSeed<'de> for Seed {
@@ -89,7 +67,7 @@ impl<'de> DeserializeSeed<'de> for Seed {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
         match self.schema.bare() {
-            // Asking for a type has the format quote a value of another, which a secret forbids.
+            // If we ask for a type and the value has another, the format's error would quote the secret.
             Schema::Secret(inner) if !matches!(inner.bare(), Schema::Text(_)) => {
                 deserializer.deserialize_any(self)
             }
@@ -149,7 +127,7 @@ impl<'de> de::Visitor<'de> for Seed {
             return deserializer.deserialize_any(self);
         };
         let value = Self { schema, ..self }.deserialize(deserializer)?;
-        // Whether `None` had quotes is lost, so it means nothing only where it cannot be text.
+        // serde does not say whether `None` had quotes, so it means no value only where text is not allowed.
         let takes_no_text = matches!(
             schema.core(),
             Schema::Bool

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use hyperconf_core::error::{Problem, ProblemKind, suggest};
 use hyperconf_core::format::{Format, Reader};
-use hyperconf_core::key::Segment;
+use hyperconf_core::key::{KeyPath, Segment};
 use hyperconf_core::merge::Context;
 use hyperconf_core::origin::Origin;
 use hyperconf_core::schema::Schema;
 use hyperconf_python::{self as python, Host, Opened};
 
-use super::{Parsed, base_path, check_chain, files};
+use super::paths::{base_path, check_chain};
+use crate::files::{self, Parsed};
 
 /// What a Python file may reach.
 #[derive(Clone, Default)]
@@ -21,7 +22,7 @@ pub(crate) struct Access {
     pub skips_variables: bool,
 }
 
-struct Machine<'a> {
+struct LoaderHost<'a> {
     access: &'a Access,
     context: &'a Context,
 }
@@ -33,7 +34,7 @@ pub(super) fn read(
     reader: &mut Reader<'_>,
 ) -> Result<Parsed, Problem> {
     let python::Script { value, helpers } =
-        python::read(&source, &Machine { access, context }, reader)?;
+        python::read(&source, &LoaderHost { access, context }, reader)?;
     Ok(Parsed {
         value,
         source,
@@ -41,18 +42,12 @@ pub(super) fn read(
     })
 }
 
-impl Machine<'_> {
+impl LoaderHost<'_> {
     fn root(&self, package: &str) -> Result<PathBuf, Problem> {
-        let Some((_, folder)) = self
-            .access
-            .packages
-            .iter()
-            .rfind(|(name, _)| name == package)
-        else {
-            let problem = Problem::new(
-                ProblemKind::Reference,
-                format!("the folder of the package `{package}` is not known"),
-            );
+        let packages = &self.access.packages;
+        let Some((_, folder)) = packages.iter().rfind(|(name, _)| name == package) else {
+            let message = format!("the folder of the package `{package}` is not known");
+            let problem = Problem::new(ProblemKind::Reference, message);
             return Err(problem.with_help(format!(
                 "give it with `Loader::package`, or to `hyperconf` as `--package {package}=FOLDER`"
             )));
@@ -64,7 +59,7 @@ impl Machine<'_> {
     }
 }
 
-impl Host for Machine<'_> {
+impl Host for LoaderHost<'_> {
     fn follows_bases(&self) -> bool {
         !self.access.skips_bases
     }
@@ -104,47 +99,44 @@ impl Host for Machine<'_> {
 
 /// Takes out the helper variables that `schema` has no place for, so that they are not unknown keys.
 pub(super) fn without_helpers(
-    mut document: Parsed,
-    schema: &'static Schema,
+    mut file: Parsed,
+    root: &'static Schema,
+    package: &[String],
     context: &Context,
 ) -> Parsed {
-    let Some(helpers) = document.helpers.as_ref().filter(|it| !it.is_empty()) else {
-        return document;
+    let Some(helpers) = file.helpers.as_ref().filter(|it| !it.is_empty()) else {
+        return file;
     };
-    let keys = Vec::from_iter(schema.children().into_iter().map(|(key, _)| key));
-    let keeps_all = keys.is_empty()
+    let schema = root
+        .at(&KeyPath::default().join(package).0)
+        .unwrap_or(&Schema::Any);
+    let mut unset = schema.keys();
+    if unset.is_empty()
         || schema
             .core()
             .section()
-            .is_some_and(|it| it.extra().is_some());
-    if keeps_all {
-        return document;
+            .is_some_and(|it| it.extra().is_some())
+    {
+        return file;
     }
-    let is_spare = |name: &str| {
-        helpers.contains(name) && schema.at(&[Segment::Key(name.to_owned())]).is_none()
+    unset.retain(|key| file.value.child(key).is_none());
+    let Some(entries) = file.value.as_map_mut() else {
+        return file;
     };
-    let unset = Vec::from_iter(
-        keys.iter()
-            .copied()
-            .filter(|key| document.value.child(key).is_none()),
-    );
-    let Some(entries) = document.value.as_map_mut() else {
-        return document;
-    };
-    entries.retain(|key, _| {
+    entries.retain(&mut |key, _| {
         let name = key.as_str();
-        // `BATCH_SIZE` may well be a helper of `batch_size`, but only if that is set.
-        if let Some(help) = is_spare(name)
-            .then(|| suggest::did_you_mean(name, unset.iter().copied()))
-            .flatten()
-        {
-            let problem = Problem::new(
-                ProblemKind::Ignored,
-                format!("`{name}` is no setting, and only serves to compute others"),
+        let is_spare =
+            helpers.contains(name) && schema.at(&[Segment::Key(name.to_owned())]).is_none();
+        // `BATCH_SIZE` may be a helper of `batch_size`. But if that is not set, it is a likely typo.
+        if is_spare && let Some(help) = suggest::did_you_mean(name, &unset) {
+            let message = format!("`{name}` is no setting, and only serves to compute others");
+            context.warn(
+                Problem::new(ProblemKind::Ignored, message)
+                    .at(&key.origin)
+                    .with_help(help),
             );
-            context.warn(problem.at(&key.origin).with_help(help));
         }
-        !is_spare(name)
+        !is_spare
     });
-    document
+    file
 }

@@ -1,0 +1,161 @@
+//! How an enum is written, in each [`Layout`].
+//!
+//! No other module looks at an enum's layout. They ask the methods here, so a new layout
+//! needs a case in the macro and one in each `match` below.
+
+use super::{Enum, Layout, Record, Schema, TextType, Variant};
+use crate::origin::Origin;
+use crate::value::{Key, Map, Value};
+
+impl Enum {
+    /// The key under which a tagged variant keeps contents that have no keys of their own.
+    pub const VALUE: &str = "value";
+
+    /// Whether its values say which variant they are. If not, each variant is tried in turn.
+    pub fn names_its_variant(&self) -> bool {
+        match self.layout {
+            Layout::Names | Layout::Tagged | Layout::OneOf => true,
+            Layout::Untagged => false,
+        }
+    }
+
+    /// The key that names the variant, if it is written as a map with such a key.
+    pub fn written_tag(&self) -> Option<&'static str> {
+        match self.layout {
+            Layout::Tagged | Layout::OneOf => Some(self.tag),
+            Layout::Names | Layout::Untagged => None,
+        }
+    }
+
+    /// Whether settings of the variants that are not chosen may stand beside the chosen one's.
+    pub fn keeps_other_variants(&self) -> bool {
+        match self.layout {
+            Layout::OneOf => true,
+            Layout::Names | Layout::Tagged | Layout::Untagged => false,
+        }
+    }
+
+    /// The key that a variant's contents stand under. With none, they stand in the enum's own place.
+    pub fn contents_key(&self, variant: &'static Variant) -> Option<&'static str> {
+        match self.layout {
+            Layout::OneOf => Some(variant.key),
+            Layout::Tagged => variant.section().is_none().then_some(Self::VALUE),
+            Layout::Names | Layout::Untagged => None,
+        }
+    }
+
+    /// Whether each of its values is only a name.
+    pub fn is_only_names(&self) -> bool {
+        self.names_its_variant() && self.written_tag().is_none()
+    }
+
+    /// Whether `variant` is chosen by writing its name.
+    pub fn is_chosen_by_name(&self, variant: &Variant) -> bool {
+        self.names_its_variant() || variant.is_unit()
+    }
+
+    /// The part of `value` that names its variant: its tag, or else all of it.
+    pub fn name_in<'a>(&self, value: &'a Value) -> &'a Value {
+        value.child(self.tag).unwrap_or(value)
+    }
+
+    /// The variant that an encoded value has. Without a name, it is the first with exactly those keys.
+    pub fn variant_of(&self, value: &Value) -> Option<&'static Variant> {
+        if self.names_its_variant() {
+            return self
+                .variants
+                .get(self.find(self.name_in(value).spelling()?)?);
+        }
+        let has_these_keys = |section: &Record| {
+            let is_known = |(key, _): &(Key, _)| section.field(key.as_str()).is_some();
+            section
+                .keyed_fields()
+                .iter()
+                .all(|it| value.child(it.key).is_some())
+                && (section.extra().is_some() || value.pairs().iter().all(is_known))
+        };
+        let mut variants = self.variants.iter();
+        variants.find(|variant| variant.section().is_some_and(has_these_keys))
+    }
+
+    /// The contents of `variant` in `value`, without the tag.
+    pub fn contents(&self, variant: &'static Variant, value: &Value) -> Value {
+        let mut contents = self
+            .contents_key(variant)
+            .map_or(value, |key| &value[key])
+            .clone();
+        if let (Some(tag), None) = (self.written_tag(), self.contents_key(variant)) {
+            contents.take_key(tag);
+        }
+        contents
+    }
+
+    /// The value that has `variant` with these `contents`.
+    pub fn join(&self, variant: &'static Variant, contents: Value) -> Value {
+        let entries = match self.contents_key(variant) {
+            _ if variant.is_unit() => Map::default(),
+            Some(key) => Map::of(key, contents),
+            None if self.names_its_variant() => contents.into_entries(),
+            None => return contents,
+        };
+        self.with_name(variant.key.into(), entries, Origin::CODE)
+    }
+
+    /// The value that has a variant's `name`, and these `entries` beside it.
+    pub fn with_name(&self, name: Value, entries: Map, origin: Origin) -> Value {
+        let Some(tag) = self.written_tag() else {
+            return name;
+        };
+        let mut map = Map::of(tag, name);
+        for (key, value) in entries {
+            map.insert_once(key, value);
+        }
+        Value::map(map, origin)
+    }
+
+    /// The keys that its values can have, in any variant, with the schema under each.
+    pub(super) fn children(&self) -> Vec<(&'static str, &'static Schema)> {
+        let text = &Schema::Text(TextType::String);
+        let mut children = Vec::from_iter(self.written_tag().map(|tag| (tag, text)));
+        for variant in self.variants {
+            match (self.contents_key(variant), variant.section()) {
+                (Some(key), _) => children.push((key, &variant.contents)),
+                (None, Some(section)) => children.append(&mut section.children()),
+                (None, None) => {}
+            }
+        }
+        children
+    }
+
+    /// The schemas that the value under `key` can have, given the `earlier` entries of its map.
+    pub(crate) fn schemas_under(&self, key: &str, earlier: &Map) -> Vec<&'static Schema> {
+        if self.keeps_other_variants() {
+            return Vec::from_iter(self.find(key).map(|index| &self.variants[index].contents));
+        }
+        let name = self.written_tag().and_then(|tag| earlier.get(tag));
+        let variants = match name.and_then(|name| self.find(name.spelling()?)) {
+            Some(chosen) => &self.variants[chosen..=chosen],
+            None => self.variants,
+        };
+        let under = |variant: &'static Variant| match variant.section() {
+            Some(section) => section.schema_under(key),
+            None => (self.contents_key(variant) == Some(key)).then_some(&variant.contents),
+        };
+        variants.iter().filter_map(under).collect()
+    }
+}
+
+impl Schema {
+    /// The key that names its variant, if it is an enum that is written with one.
+    pub fn tag(&'static self) -> Option<&'static str> {
+        self.as_enum()?.written_tag()
+    }
+
+    /// Whether its values are merged as they are written, with no fields to guide the merge.
+    pub fn is_untyped(&self) -> bool {
+        match self {
+            Self::Enum(enumeration) => !enumeration.names_its_variant(),
+            _ => matches!(self, Self::Any | Self::Opaque),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What a derived `Setting` calls to decode and to encode. The derive only lists the fields.
+
+use super::record::{Constructor, Fields, decode_record};
+use super::{Input, Setting, enumeration};
+use crate::error::Result;
+use crate::origin::Origin;
+use crate::rules::Subject;
+use crate::schema::{Field, Form, Record, Schema};
+use crate::value::{Key, Map, Node, Value};
+
+struct Typed<T> {
+    construct: fn(usize, &mut Fields<'_>) -> Option<T>,
+    value: Option<T>,
+}
+
+impl<T: Setting> Constructor for Typed<T> {
+    fn construct(&mut self, variant: usize, fields: &mut Fields<'_>) -> Option<&mut dyn Subject> {
+        self.value = (self.construct)(variant, fields);
+        self.value.as_mut().map(|value| value as _)
+    }
+}
+
+/// Decodes a derived type. `construct` makes the variant of that index; a struct is 0.
+pub fn decode_derived<T: Setting>(
+    input: Input<'_>,
+    construct: fn(usize, &mut Fields<'_>) -> Option<T>,
+) -> Result<T> {
+    let mut typed = Typed {
+        construct,
+        value: None,
+    };
+    decode_erased(input, T::SCHEMA, &mut typed)?;
+    typed.value.ok_or_else(|| input.invalid("a config"))
+}
+
+fn decode_erased(
+    input: Input<'_>,
+    schema: &'static Schema,
+    constructor: &mut dyn Constructor,
+) -> Result<()> {
+    match schema {
+        Schema::Record(record) => decode_record(input, record, 0, constructor).map(drop),
+        Schema::Enum(it) => enumeration::decode(input, it, constructor),
+        _ => Err(input.invalid("a config")),
+    }
+}
+
+/// Encodes a derived type from its variant's index and its encoded fields.
+pub fn encode_derived(schema: &'static Schema, variant: usize, fields: &mut [Value]) -> Value {
+    match schema {
+        Schema::Record(record) => encode_record(record, fields),
+        Schema::Enum(enumeration) => {
+            let variant = &enumeration.variants[variant];
+            enumeration.join(variant, encode_record(variant.record(), fields))
+        }
+        _ => Value::default(),
+    }
+}
+
+fn encode_record(record: &'static Record, values: &mut [Value]) -> Value {
+    let take = |value: &mut Value| std::mem::replace(value, Value::from_code(Node::Null));
+    match (record.form, values) {
+        (Form::Newtype, [only]) => take(only),
+        (Form::Newtype | Form::Tuple, items) => Value::list(items.to_vec(), Origin::CODE),
+        (Form::Named, values) => {
+            let mut entries = Map::with_capacity(values.len());
+            for (field, value) in record.fields.iter().zip(values) {
+                insert(&mut entries, record, field, take(value));
+            }
+            Value::map(entries, Origin::CODE)
+        }
+    }
+}
+
+/// Adds a field under its key, or the entries of a `flatten` or `extra` field under theirs.
+fn insert(entries: &mut Map, record: &Record, field: &'static Field, value: Value) {
+    if field.has_key() || !value.is_map() {
+        return entries.insert_once(Key::of_field(field.key), value);
+    }
+    for (key, value) in value.into_entries() {
+        let is_own = field
+            .flattened()
+            .is_some_and(|it| it.field(key.as_str()).is_some());
+        let is_taken = !is_own && record.field(key.as_str()).is_some();
+        entries.insert_once(key, if is_taken { Value::clash() } else { value });
+    }
+}

@@ -1,0 +1,74 @@
+//! What to tell a user who writes something that only Hydra understands.
+
+use hyperconf_core::error::{Problem, ProblemKind, suggest};
+use hyperconf_core::format::inline;
+use hyperconf_core::key::KeyPath;
+use hyperconf_core::merge::{self, LayerKind, UnknownKey};
+
+use super::{DEFAULTS, PARTIAL};
+use crate::arguments::Assignment;
+
+/// Knows the keys of Hydra's that no struct declares.
+pub(crate) struct Conventions;
+
+impl merge::Conventions for Conventions {
+    fn ignores(&self, it: &UnknownKey<'_>) -> bool {
+        it.key.is(PARTIAL) && it.layer.has_directives() && it.value.as_bool().is_some()
+    }
+
+    fn help(&self, it: &UnknownKey<'_>, suggestion: Option<String>) -> Option<String> {
+        let is_in_file = it.layer.kind == LayerKind::File;
+        let is_at_top = is_in_file && it.depth == 0;
+        let help = match it.key.as_str() {
+            "_target_" => "declare it as a field, or as an enum's `tag`",
+            "_args_" | "_convert_" | "_recursive_" => "Hydra's `instantiate` is not supported",
+            DEFAULTS if is_at_top => "a defaults list has a `-` before each entry",
+            _ if suggestion.is_some() => return suggestion,
+            _ if is_in_file && is_package(it) => {
+                "a group's files go under its name; for the top, start this one with `# @package _global_`"
+            }
+            name if is_at_top => return suggest::did_you_mean(name, &[DEFAULTS]),
+            _ => return None,
+        };
+        Some(help.to_owned())
+    }
+}
+
+/// Whether the key comes from a group's name. Such a key is in no file, so its origin is its value's.
+fn is_package(UnknownKey { key, value, .. }: &UnknownKey<'_>) -> bool {
+    let is_written = key.is(key.origin.text().trim_matches(['"', '\'']));
+    !is_written && key.origin.is_same_place(&value.origin) && value.is_map()
+}
+
+/// The warning for an argument such as `note=a\,b`, whose backslash Hydra takes for an escape.
+pub(crate) fn kept_backslash(argument: &Assignment) -> Option<Problem> {
+    let text = argument
+        .value
+        .spelling()
+        .filter(|it| !inline::is_quoted(it))?;
+    let is_escape = |after: &str| after.starts_with(|c| "=, :()[]'\"".contains(c));
+    if !text.split('\\').skip(1).any(is_escape) {
+        return None;
+    }
+    let (path, predicate) = (
+        KeyPath(argument.path.clone()),
+        "keeps its backslash, which Hydra would drop",
+    );
+    let help = "no escape is needed here; put the value in quotes if the backslash is meant";
+    let problem = Problem::about(ProblemKind::Ignored, path, predicate);
+    Some(problem.at(&argument.value.origin).with_help(help))
+}
+
+/// What to use in place of one of Hydra's flags.
+#[cfg(feature = "cli")]
+pub(crate) fn instead_of_flag(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "--config-name" | "-cn" | "--config-path" | "-cp" | "--config-dir" | "-cd" => {
+            "give the file itself, with `-c`"
+        }
+        "--cfg" | "--resolve" => "use `--print-config`",
+        "--info" => "use `--explain`",
+        "--multirun" | "-m" => "build the program with hyperconf's `sweep` feature",
+        _ => return None,
+    })
+}

@@ -1,0 +1,160 @@
+//! Which option each group gets: from arguments, and from `override` entries.
+
+use std::path::{Path, PathBuf};
+
+use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::format::{Reader, inline};
+use hyperconf_core::key::Trail;
+use hyperconf_core::limits::Limits;
+use hyperconf_core::merge::Action;
+use hyperconf_core::origin::Origin;
+use hyperconf_core::value::Value;
+
+use super::entry::{Include, Options, split_package};
+use super::groups;
+use crate::arguments::Assignment;
+
+struct Choice {
+    /// `server/db`, or `server/db@backup`.
+    key: String,
+    options: Options,
+    origin: Origin,
+    /// Its place among the arguments. If no defaults list has the group, the argument sets a value.
+    argument: Option<usize>,
+    appends: bool,
+    is_used: bool,
+}
+
+/// The choices so far. Of those for one group, the first counts.
+#[derive(Default)]
+pub(crate) struct Choices(Vec<Choice>);
+
+impl Choices {
+    /// Takes each argument that has the form of a choice.
+    pub fn new(arguments: &[Assignment], limits: &Limits) -> Self {
+        let mut choices = Vec::new();
+        for index in (0..arguments.len()).rev() {
+            choices.extend(Choice::of_argument(&arguments[index], index, limits));
+        }
+        Self(choices)
+    }
+
+    pub(super) fn add_override(&mut self, key: String, entry: &Include) {
+        self.0.push(Choice {
+            key,
+            options: entry.options.clone(),
+            origin: entry.origin.clone(),
+            argument: None,
+            appends: false,
+            is_used: false,
+        });
+    }
+
+    /// The options chosen for the group with this `key`, if any were.
+    pub(super) fn take(&mut self, key: &str) -> Option<Options> {
+        let mut first = None;
+        for choice in self.0.iter_mut().filter(|choice| choice.key == key) {
+            choice.is_used = true;
+            first = first.or(Some(&choice.options));
+        }
+        first.cloned()
+    }
+
+    pub(super) fn may_append(&self) -> bool {
+        self.0.iter().any(|choice| choice.appends)
+    }
+
+    /// The entries that `+group=option` adds to a primary file in `root`.
+    pub(super) fn appended(&self, root: &Path, has_list: bool) -> Vec<Include> {
+        let mut entries = Vec::new();
+        for choice in self.0.iter().rev().filter(|it| it.appends && !it.is_used) {
+            // Beside a file with no defaults list, a folder is a group only if it has the option.
+            if choice.exists(root)
+                || (has_list && !groups::options(&choice.folder(root)).is_empty())
+            {
+                let (group, package) = split_package(&choice.key);
+                entries.push(Include {
+                    group: group.to_owned(),
+                    package: package.map(str::to_owned),
+                    options: choice.options.clone(),
+                    is_group: true,
+                    is_optional: false,
+                    is_override: false,
+                    origin: choice.origin.clone(),
+                });
+            }
+        }
+        entries
+    }
+
+    /// The places of the arguments that chose a group, and so set no value, from the last to the first.
+    pub fn taken(&self) -> Vec<usize> {
+        self.0
+            .iter()
+            .filter_map(|it| it.argument.filter(|_| it.is_used))
+            .collect()
+    }
+
+    /// Refuses each choice for a group that no defaults list has. `roots` are the
+    /// folders of the primary files that have a list.
+    pub(super) fn refuse_unused(&mut self, roots: &[PathBuf]) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for choice in self.0.iter_mut().filter(|choice| !choice.is_used) {
+            let key = &choice.key;
+            let help = match choice.argument {
+                None => "an `override` changes a group that is already there; leave the word out to add one".to_owned(),
+                Some(_) if roots.iter().any(|root| choice.exists(root)) => {
+                    format!("to add it, write `+{key}=...`")
+                }
+                Some(_) => continue,
+            };
+            let message = format!("the group `{key}` is not in the defaults list");
+            let problem = Problem::new(ProblemKind::UnknownKey, message);
+            problems.push(problem.at(&choice.origin).with_help(help));
+            choice.is_used = true;
+        }
+        problems
+    }
+}
+
+impl Choice {
+    fn of_argument(argument: &Assignment, index: usize, limits: &Limits) -> Option<Self> {
+        let (key, origin) = (argument.key.text(), &argument.value.origin);
+        let text = argument.value.spelling()?;
+        if argument.action == Action::Append || split_package(key).0.contains(['.', '[', '"', '\''])
+        {
+            return None;
+        }
+        let mut reader = Reader {
+            limits,
+            lenient: false,
+            problems: &mut Vec::new(),
+        };
+        let value = match argument.action {
+            Action::Remove => Value::plain("", origin.clone()),
+            _ if text.is_empty() => Value::text("", origin.clone()),
+            _ if text.starts_with(['[', '{', '"', '\'']) => {
+                inline::value(text, origin, &mut reader, &Trail::ROOT).ok()?
+            }
+            _ => argument.value.clone(),
+        };
+        Some(Self {
+            key: key.trim_start_matches('/').to_owned(),
+            options: Options::read(&value).ok()?,
+            origin: argument.key.clone(),
+            argument: Some(index),
+            appends: argument.adds,
+            is_used: false,
+        })
+    }
+
+    fn folder(&self, root: &Path) -> PathBuf {
+        root.join(split_package(&self.key).0)
+    }
+
+    /// Whether an option that it names is there.
+    fn exists(&self, root: &Path) -> bool {
+        let exists = |name: &String| groups::option(&self.folder(root), name).is_some();
+        self.options.names().iter().any(exists)
+    }
+}

@@ -1,0 +1,95 @@
+//! Config groups on disk: a group is a folder, and its options are the files in it.
+
+use std::path::{Path, PathBuf};
+
+use hyperconf_core::format::Format;
+use hyperconf_core::schema::Schema;
+use hyperconf_core::sort;
+
+use super::{DEFAULTS, HYDRA};
+use crate::files;
+
+/// How many folders deep groups are listed.
+const DEEPEST: usize = 3;
+
+/// The file in `folder` for the option `name`, which may have its extension or not.
+pub(super) fn option(folder: &Path, name: &str) -> Option<PathBuf> {
+    let as_named = folder.join(name);
+    if Format::of(&as_named).is_ok() && as_named.is_file() {
+        return Some(as_named);
+    }
+    Format::extensions().iter().find_map(|extension| {
+        Some(folder.join(format!("{name}.{extension}"))).filter(|path| path.is_file())
+    })
+}
+
+/// The names of the options in `folder`, sorted.
+pub(super) fn options(folder: &Path) -> Vec<String> {
+    let mut names = Vec::new();
+    for path in files::list(folder).unwrap_or_default() {
+        if is_option(&path)
+            && let Some(name) = path.file_stem().and_then(|it| it.to_str())
+        {
+            names.push(name.to_owned());
+        }
+    }
+    sort::by(&mut names, &Ord::cmp);
+    names.dedup();
+    names
+}
+
+/// Python files in a tree of groups are more often code than configs, so they are not offered.
+fn is_option(path: &Path) -> bool {
+    path.is_file() && Format::of(path).is_ok_and(|it| it != Format::Python)
+}
+
+/// The options of the group that an argument's `key` names, beside the `primary` file.
+#[cfg(feature = "sweep")]
+pub(crate) fn options_for_key(primary: &Path, key: &str) -> Vec<String> {
+    let group = super::entry::split_package(key).0.trim_start_matches('/');
+    options(&primary.with_file_name("").join(group))
+}
+
+/// The groups beside `file` with their options, sorted, if it has a defaults list.
+pub(crate) fn groups(schema: &'static Schema, file: &Path) -> Vec<(String, Vec<String>)> {
+    let mut groups: Vec<(String, _)> = Vec::new();
+    let is_field = schema
+        .section()
+        .is_some_and(|it| it.field(DEFAULTS).is_some());
+    if !is_field && super::is_directive(DEFAULTS, &files::peek(file)[DEFAULTS]) {
+        add_groups(&file.with_file_name(""), "", &mut groups);
+    }
+    sort::by(&mut groups, &Ord::cmp);
+    groups
+}
+
+fn add_groups(folder: &Path, above: &str, groups: &mut Vec<(String, Vec<String>)>) {
+    for path in files::list(folder).unwrap_or_default() {
+        let name = path.file_name().and_then(|it| it.to_str()).unwrap_or(".");
+        if name.starts_with('.') || name == HYDRA || !path.is_dir() {
+            continue;
+        }
+        let (group, options) = (format!("{above}{name}"), options(&path));
+        if group.split('/').count() < DEEPEST {
+            add_groups(&path, &format!("{group}/"), groups);
+        }
+        if !options.is_empty() {
+            groups.push((group, options));
+        }
+    }
+}
+
+/// The folders of `group`, and the argument that adds the file `option` to it, if an argument can.
+pub(crate) fn choice_of<'a>(group: &'a Path, option: &Path) -> Option<(Vec<&'a str>, String)> {
+    let is_name = |part: &&str| {
+        part.chars()
+            .all(|c| c.is_alphanumeric() || "_-".contains(c))
+    };
+    let mut folders = Vec::new();
+    for part in group {
+        folders.push(part.to_str().filter(is_name)?);
+    }
+    let name = option.file_name()?.to_str()?.replace('\'', "''");
+    let argument = format!("+{}='{name}'", folders.join("/"));
+    (*folders.first()? != HYDRA && is_option(option)).then_some((folders, argument))
+}

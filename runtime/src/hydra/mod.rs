@@ -1,0 +1,39 @@
+//! All that hyperconf knows of Hydra's conventions. `docs/hydra.md` describes them for users.
+//!
+//! This module reads no config itself. The loader asks it which files a defaults list names,
+//! and hands it the parts of a config that are Hydra's own.
+
+mod advice;
+mod choices;
+mod defaults;
+mod entry;
+mod groups;
+mod settings;
+
+#[cfg(feature = "cli")]
+pub(crate) use advice::instead_of_flag;
+pub(crate) use advice::{Conventions, kept_backslash};
+pub(crate) use choices::Choices;
+pub(crate) use defaults::{DefaultsLists, Place};
+pub(crate) use entry::Entry;
+#[cfg(feature = "sweep")]
+pub(crate) use groups::options_for_key;
+pub(crate) use groups::{choice_of, groups};
+use hyperconf_core::value::Value;
+pub(crate) use settings::Settings;
+
+/// The key of a file's defaults list.
+pub(crate) const DEFAULTS: &str = "defaults";
+/// The key of Hydra's own settings.
+pub(crate) const HYDRA: &str = "hydra";
+/// Tells Hydra how to call `_target_`. Here the program does the calling, so it is passed over.
+pub(crate) const PARTIAL: &str = "_partial_";
+
+/// Whether Hydra would take this entry, at the top of a file, as its own.
+pub(crate) fn is_directive(key: &str, value: &Value) -> bool {
+    match key {
+        DEFAULTS => value.as_list().is_some(),
+        HYDRA => value.is_map(),
+        _ => false,
+    }
+}
