@@ -1,7 +1,6 @@
 //! The bounds on an evaluation, and the problems that end one.
 
-use hyperconf_core::error::Problem;
-use hyperconf_core::limits::{self, Limits};
+use hyperconf_core::{Limits, Problem, limits};
 
 pub(super) type Outcome<T> = Result<T, Problem>;
 

@@ -1,7 +1,6 @@
 //! Between Python's objects and [`Value`]s.
 
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::{Key, Map, Node, Value, View};
+use hyperconf_core::{Key, Map, Node, Origin, Value, View};
 
 use super::budget::{Outcome, WRITE_IT_OUT, raise, too_large, unsupported};
 use super::heap::{Data, Heap, Object, Site, self_keyed};

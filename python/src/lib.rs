@@ -16,10 +16,7 @@ mod text;
 use std::collections::HashSet;
 use std::ffi::OsString;
 
-use hyperconf_core::error::Problem;
-use hyperconf_core::format::Reader;
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Origin, Problem, Reader, Value};
 
 pub use self::module::read;
 

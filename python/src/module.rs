@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use hyperconf_core::error::{Problem, ProblemKind};
-use hyperconf_core::format::{BASE_KEYS, Reader};
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::Value;
+use hyperconf_core::format::BASE_KEYS;
+use hyperconf_core::{Origin, Problem, ProblemKind, Reader, Value};
 
 use super::budget::{Budget, Outcome, raise};
 use super::convert::Documents;

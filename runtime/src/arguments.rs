@@ -3,13 +3,12 @@
 use std::ffi::OsString;
 use std::ops::Range;
 
-use hyperconf_core::error::Problem;
-use hyperconf_core::format::{Format, inline};
-use hyperconf_core::key::{self, Segment, Trail};
+use hyperconf_core::format::inline;
 use hyperconf_core::merge::{Action, Change, Layer};
-use hyperconf_core::origin::{Medium, Origin};
-use hyperconf_core::schema::{Field, Record, Role, Schema};
-use hyperconf_core::value::{Key, Node, Value, View};
+use hyperconf_core::{
+    Field, Format, Key, Medium, Node, Origin, Problem, Record, Role, Schema, Segment, Trail, Value,
+    View, key,
+};
 
 /// The number of an argument that a sweep's file made, since it has none on the command line.
 pub(crate) const FROM_SWEEP_FILE: usize = 0;

@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use hyperconf_core::error::{Problem, Result};
+use hyperconf_core::{Problem, Result};
 
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
     replace(path, text).map_err(|error| {

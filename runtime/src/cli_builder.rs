@@ -4,8 +4,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::Result;
-use hyperconf_core::setting::Setting;
+use hyperconf_core::{Result, Setting};
 
 use crate::load::Loader;
 

@@ -3,11 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use hyperconf_core::error::{Error, Problem, Result};
-use hyperconf_core::format::Format;
-use hyperconf_core::pipeline;
-use hyperconf_core::setting::Setting;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Error, Format, Problem, Result, Setting, Value, pipeline};
 
 use crate::atomic_write::write_atomically;
 #[cfg(feature = "cli")]

@@ -5,12 +5,8 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::{Problem, ProblemKind};
-use hyperconf_core::format::{Format, Reader, encoding};
-use hyperconf_core::limits::Limits;
-use hyperconf_core::origin::{Medium, Origin};
-use hyperconf_core::sort;
-use hyperconf_core::value::Value;
+use hyperconf_core::format::encoding;
+use hyperconf_core::{Format, Limits, Medium, Origin, Problem, ProblemKind, Reader, Value, sort};
 
 /// A file or a text, parsed.
 #[derive(Clone)]

@@ -8,7 +8,7 @@ use std::fmt;
 
 pub use problem::{Problem, ProblemKind, Severity};
 
-use crate::origin::{Medium, Origin};
+use crate::{Medium, Origin};
 
 /// The result of a call that makes, changes or writes a config.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -5,8 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::key::KeyPath;
-use crate::origin::Origin;
+use crate::{KeyPath, Origin};
 
 /// What sort of mistake a [`Problem`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -8,7 +8,7 @@ use std::fmt::{Debug, Display, Formatter, Result};
 use unicode_width::UnicodeWidthStr;
 
 use super::problem::{Details, Problem, Severity};
-use crate::origin::printable;
+use crate::printable;
 
 /// How many problems are printed before the rest are only counted.
 const SHOWN: usize = 20;

@@ -2,9 +2,7 @@
 
 use std::io::Read;
 
-use crate::error::{Problem, ProblemKind};
-use crate::limits::{self, Limits};
-use crate::origin::{Medium, Origin};
+use crate::{Limits, Medium, Origin, Problem, ProblemKind, limits};
 
 /// Reads `input` to its end, or to the size limit.
 pub fn read(input: &mut dyn Read, medium: Medium, limits: &Limits) -> Result<Origin, Problem> {

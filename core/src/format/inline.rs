@@ -4,10 +4,7 @@
 //! with no value, cannot hold `${a}` in a list, and folds line breaks in quotes.
 
 use super::{Reader, escape};
-use crate::error::Problem;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::value::{Key, Map, Value};
+use crate::{Key, Map, Origin, Problem, Trail, Value};
 
 /// Reads all of `text` as one value.
 pub fn value(

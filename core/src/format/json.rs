@@ -7,10 +7,8 @@ use smol_str::SmolStr;
 
 use super::pasted::pasted_character;
 use super::{Reader, escape};
-use crate::error::Problem;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::value::{Key, Map, Node, Value, compact};
+use crate::value::compact;
+use crate::{Key, Map, Node, Origin, Problem, Trail, Value};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     let mut json = Json {

@@ -19,9 +19,7 @@ use std::path::Path;
 
 pub use reader::Reader;
 
-use crate::error::{Problem, suggest};
-use crate::origin::Origin;
-use crate::value::Value;
+use crate::{Origin, Problem, Value, suggest};
 
 /// A file format. Reading one needs the Cargo feature of its name, which is on by default but for `python`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

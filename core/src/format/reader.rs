@@ -1,10 +1,6 @@
 //! What the readers of all formats share.
 
-use crate::error::Problem;
-use crate::key::Trail;
-use crate::limits::Limits;
-use crate::origin::Origin;
-use crate::value::{Key, Map, Value};
+use crate::{Key, Limits, Map, Origin, Problem, Trail, Value};
 
 pub struct Reader<'a> {
     pub limits: &'a Limits,

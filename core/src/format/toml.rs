@@ -6,10 +6,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::Reader;
 use super::pasted::pasted_character;
-use crate::error::Problem;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::value::{Key, Map, Node, Value, number};
+use crate::value::number;
+use crate::{Key, Map, Node, Origin, Problem, Trail, Value};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     let mut toml = Toml {

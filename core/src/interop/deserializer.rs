@@ -4,10 +4,7 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Visitor};
 
-use crate::error::{Error, Problem, suggest};
-use crate::origin::Origin;
-use crate::setting::{Input, Setting};
-use crate::value::{Key, Map, Node, Value, View};
+use crate::{Error, Input, Key, Map, Node, Origin, Problem, Setting, Value, View, suggest};
 
 /// serde makes errors without a location. Each gets that of the value being read when it is returned.
 #[derive(Debug)]

@@ -6,13 +6,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::deserializer::ValueDeserializer;
-use crate::error::{Error, Problem, Result};
-use crate::key::{KeyPath, Trail};
-use crate::origin::Origin;
 use crate::rules::Walk;
-use crate::schema::Schema;
-use crate::setting::{Fields, Input};
-use crate::value::{Map, Value};
+use crate::setting::Fields;
+use crate::{Error, Input, KeyPath, Map, Origin, Problem, Result, Schema, Trail, Value};
 
 /// Mirrors `Setting`, so that the derive writes the same calls for either kind of field.
 #[diagnostic::on_unimplemented(

@@ -5,7 +5,7 @@ use serde::ser::{Error, Serialize, Serializer};
 use crate::origin::MASK;
 use crate::setting::{ExpandedPath, ResolvedPath, Secret};
 use crate::value::number::Whole;
-use crate::value::{Key, Node, Value, View};
+use crate::{Key, Node, Value, View};
 
 /// Secrets are masked. Custom YAML tags have no place in serde's data model, and are left out.
 impl Serialize for Value {

@@ -3,8 +3,7 @@
 use serde::de::value::Error;
 use serde::ser::{self, Error as _, Serialize};
 
-use crate::origin::Origin;
-use crate::value::{Key, Map, Node, Value};
+use crate::{Key, Map, Node, Origin, Value};
 
 pub fn to_value<T: Serialize + ?Sized>(data: &T) -> Result<Value, Error> {
     data.serialize(ValueSerializer)

@@ -9,10 +9,7 @@ use serde::de::{
     self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess,
 };
 
-use crate::limits::Limits;
-use crate::origin::Origin;
-use crate::schema::Schema;
-use crate::value::{Key, Map, Node, Value};
+use crate::{Key, Limits, Map, Node, Origin, Schema, Value};
 
 pub(super) const JSON_NUMBER: &str = "$serde_json::private::Number";
 const TOML_DATE: &str = "$__toml_private_datetime";

@@ -1,12 +1,8 @@
 //! Parsing the text of an argument or a variable, once the type of its value is known.
 
 use super::{Action, Change, History, LayerKind, Merger};
-use crate::error::{Problem, ProblemKind};
-use crate::format::{Reader, inline};
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::Schema;
-use crate::value::{Node, Value, View};
+use crate::format::inline;
+use crate::{Node, Origin, Problem, ProblemKind, Reader, Schema, Trail, Value, View};
 
 type Parse = fn(&str, &Origin, &mut Reader<'_>, &Trail<'_>) -> Result<Value, Problem>;
 

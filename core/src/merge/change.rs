@@ -2,8 +2,7 @@
 
 use std::ffi::OsString;
 
-use crate::origin::{Medium, Origin};
-use crate::value::{Key, Node, Value};
+use crate::{Key, Medium, Node, Origin, Value};
 
 /// Where a change comes from, which decides how it is read.
 #[derive(Clone, Copy, PartialEq, Eq)]

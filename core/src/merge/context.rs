@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::change::Layer;
-use crate::error::{Problem, Severity};
-use crate::limits::Limits;
-use crate::value::{Key, Value};
+use crate::error::Severity;
+use crate::{Key, Limits, Problem, Value};
 
 #[derive(Default)]
 pub struct Context {

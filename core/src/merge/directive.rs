@@ -1,10 +1,9 @@
 //! The changes that discard earlier ones: `???`, `_delete_`, and values put in by code.
 
 use super::{Action, Change, History, LayerKind, Merger};
-use crate::key::Trail;
-use crate::origin::{MASK, Origin};
-use crate::schema::Schema;
-use crate::value::{UNSET, Value};
+use crate::origin::MASK;
+use crate::value::UNSET;
+use crate::{Origin, Schema, Trail, Value};
 
 pub const DELETE: &str = "_delete_";
 

@@ -1,11 +1,8 @@
 //! Enums that name their variant: finding which variant each layer chooses.
 
 use super::{Change, History, Merger, unset};
-use crate::error::suggest;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::{Enum, Schema, TextType, Variant};
-use crate::value::{Key, Map, Value};
+use crate::schema::TextType;
+use crate::{Enum, Key, Map, Origin, Schema, Trail, Value, Variant, suggest};
 
 /// A variant, and where it was chosen.
 #[derive(Clone)]

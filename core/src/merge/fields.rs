@@ -2,8 +2,7 @@
 
 use super::History;
 use super::map::EntryHistories;
-use crate::schema::{Field, Record};
-use crate::value::{Key, Map, Value};
+use crate::{Field, Key, Map, Record, Value};
 
 pub(super) struct FieldHistories {
     pub slots: Vec<Slot>,

@@ -2,10 +2,8 @@
 
 use super::{Action, Change, History, Merger, unset};
 use crate::format::inline;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::{Field, Schema};
-use crate::value::{Node, Value, count};
+use crate::value::count;
+use crate::{Field, Node, Origin, Schema, Trail, Value};
 
 /// The types of a list's items.
 #[derive(Clone, Copy)]

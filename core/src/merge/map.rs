@@ -1,11 +1,8 @@
 //! Maps: values whose keys the user chooses.
 
 use super::{Action, Change, History, LayerKind, Merger, unknown_key, unset};
-use crate::error::{Problem, suggest};
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::Schema;
-use crate::value::{Key, Map, Value, number};
+use crate::value::number;
+use crate::{Key, Map, Origin, Problem, Schema, Trail, Value, suggest};
 
 /// A map's history, split into one for each entry.
 #[derive(Default)]

@@ -34,12 +34,10 @@ pub use path::expand;
 pub use reference::{Call, Failure, References, Resolver, escape};
 pub use trace::{Event, Trace};
 
-use crate::error::{Problem, ProblemKind};
-use crate::key::{KeyPath, Trail};
-use crate::limits::Limits;
-use crate::origin::Origin;
-use crate::schema::{Record, Schema};
-use crate::value::{Key, Map, Node, UNSET, Value};
+use crate::value::UNSET;
+use crate::{
+    Key, KeyPath, Limits, Map, Node, Origin, Problem, ProblemKind, Record, Schema, Trail, Value,
+};
 
 /// Options, boxes and variants each add a call but no level to the key. Allowing this many
 /// calls for each level is enough for real types, and keeps the stack bounded.

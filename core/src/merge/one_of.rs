@@ -3,10 +3,7 @@
 use super::enumeration::{Choice, EnumHistory};
 use super::record::respell;
 use super::{Change, History, Merger, unknown_key};
-use crate::error::{Problem, ProblemKind, suggest};
-use crate::key::Trail;
-use crate::schema::{Enum, Variant};
-use crate::value::{Key, Map};
+use crate::{Enum, Key, Map, Problem, ProblemKind, Trail, Variant, suggest};
 
 impl Merger<'_> {
     pub(super) fn one_of(

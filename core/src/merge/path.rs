@@ -3,9 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Environment, Merger};
-use crate::key::Trail;
 use crate::schema::TextType;
-use crate::value::{Node, Value};
+use crate::{Node, Trail, Value};
 
 impl Merger<'_> {
     pub(super) fn path(&mut self, kind: TextType, value: Value, at: &Trail<'_>) -> Value {

@@ -4,11 +4,10 @@ use super::fields::{FieldHistories, Slot};
 use super::list::ItemSchemas;
 use super::map::EntryHistories;
 use super::{Action, Change, History, Layer, LayerKind, Merger, point_missing_at, unset};
-use crate::error::{Problem, ProblemKind, suggest};
-use crate::key::{self, Trail};
-use crate::origin::Origin;
-use crate::schema::{Fallback, Field, FieldChange, Form, Record, Role, Schema};
-use crate::value::{Key, Map, Value};
+use crate::schema::{Fallback, FieldChange, Form};
+use crate::{
+    Field, Key, Map, Origin, Problem, ProblemKind, Record, Role, Schema, Trail, Value, key, suggest,
+};
 
 impl Merger<'_> {
     pub(super) fn record(

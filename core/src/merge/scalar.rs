@@ -1,11 +1,9 @@
 //! Single values.
 
 use super::{Change, History, Merger, unset};
-use crate::error::Problem;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::{Schema, TextType};
-use crate::value::{Node, Value, number};
+use crate::schema::TextType;
+use crate::value::number;
+use crate::{Node, Origin, Problem, Schema, Trail, Value};
 
 impl Merger<'_> {
     pub(super) fn scalar(

@@ -9,10 +9,9 @@ use std::sync::Arc;
 use super::directive::DELETE;
 use super::reference::is_template;
 use super::{History, Merger};
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::{Field, Form, Role, Schema, TextType};
-use crate::value::{Node, UNSET, Value, View};
+use crate::schema::{Form, TextType};
+use crate::value::UNSET;
+use crate::{Field, Node, Origin, Role, Schema, Trail, Value, View};
 
 impl Merger<'_> {
     /// Takes the only change out of `history`, if its value is already the merged one.

@@ -2,10 +2,7 @@
 
 use super::enumeration::{Choice, EnumHistory};
 use super::{Change, History, Merger, point_missing_at, unknown_key};
-use crate::error::{Problem, ProblemKind, suggest};
-use crate::key::Trail;
-use crate::schema::{Enum, Variant};
-use crate::value::{Key, Map, Value};
+use crate::{Enum, Key, Map, Problem, ProblemKind, Trail, Value, Variant, suggest};
 
 /// The history of one variant's keys.
 #[derive(Default)]

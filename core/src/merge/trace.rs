@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Action, History, Merger};
-use crate::key::{KeyPath, Segment, Trail};
-use crate::origin::{MASK, Origin};
-use crate::schema::Schema;
-use crate::value::Value;
+use crate::origin::MASK;
+use crate::{KeyPath, Origin, Schema, Segment, Trail, Value};
 
 /// What one layer did to a key.
 pub struct Event {

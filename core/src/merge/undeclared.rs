@@ -2,10 +2,8 @@
 
 use super::fields::{FieldHistories, Slot};
 use super::{Change, LayerKind, Merger, UnknownKey, unknown_key};
-use crate::error::suggest;
 use crate::format::BASE_KEYS;
-use crate::key::Trail;
-use crate::value::Key;
+use crate::{Key, Trail, suggest};
 
 /// How many sections deep, and how many keys wide, to look for a key that belongs further down.
 const MOST_LEVELS: usize = 4;

@@ -3,10 +3,7 @@
 use super::list::ItemSchemas;
 use super::map::EntryHistories;
 use super::{Action, Change, History, LayerKind, Merger, unknown_key, unset};
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::{Enum, Schema, Variant};
-use crate::value::{Map, Node, Value};
+use crate::{Enum, Map, Node, Origin, Schema, Trail, Value, Variant};
 
 /// What an untyped value is, between one change and the next.
 #[derive(Clone, Copy, PartialEq)]

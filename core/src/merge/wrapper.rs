@@ -1,11 +1,7 @@
 //! Options, secrets and boxes: types that hold one other value.
 
 use super::{Action, Change, History, LayerKind, Merger, unset};
-use crate::error::Problem;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::schema::{Schema, Variant};
-use crate::value::{Node, Value};
+use crate::{Node, Origin, Problem, Schema, Trail, Value, Variant};
 
 impl Merger<'_> {
     pub(super) fn boxed(

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Pipeline, conclude};
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::interop;
-use crate::key::{KeyPath, Trail};
 use crate::merge::{Change, Context, History, Layer, LayerKind};
 use crate::rules::{Inspection, Subject};
-use crate::schema::{FieldChange, Role, Schema};
-use crate::setting::{ExpandedPath, Input, ResolvedPath, Secret, Setting};
-use crate::value::Value;
+use crate::schema::FieldChange;
+use crate::setting::{ExpandedPath, ResolvedPath, Secret};
+use crate::{
+    Error, Input, KeyPath, Problem, ProblemKind, Result, Role, Schema, Setting, Trail, Value,
+    interop,
+};
 
 fn make<T: Setting>(history: History, variables_rank: Option<usize>) -> Result<T> {
     let context = Context::default();

@@ -6,13 +6,11 @@ use std::cmp::Ordering;
 
 pub use from_code::{deserialize, from_assignments, replace, serialize, settled, validate};
 
-use crate::error::{self, Error, Problem, ProblemKind, Result};
-use crate::key::{KeyPath, Trail};
 use crate::merge::{Context, History, Merger, Trace, escape};
 use crate::rules::{Inspection, Subject, TextRule};
-use crate::schema::Schema;
-use crate::setting::{Input, Setting};
-use crate::value::Value;
+use crate::{
+    Error, Input, KeyPath, Problem, ProblemKind, Result, Schema, Setting, Trail, Value, error,
+};
 
 /// The layers of one load, read but not yet merged.
 pub struct Pipeline<'a> {

@@ -4,7 +4,7 @@ use super::defaults::{Blame, newly_broken};
 use super::scope::{Path, Scope, Source, starts_with};
 use super::{Message, each, report};
 use crate::schema::literal::Assignment;
-use crate::schema::{Record, Role, Schema};
+use crate::{Record, Role, Schema};
 
 const ARGUMENTS: Blame = Blame {
     values: "these arguments",

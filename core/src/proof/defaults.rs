@@ -3,8 +3,9 @@
 use super::evaluate::{breaks, is_outside};
 use super::scope::{Path, Scope};
 use super::{Message, each, report};
+use crate::schema::Rule;
 use crate::schema::literal::Literal;
-use crate::schema::{Field, Record, Role, Rule, Schema};
+use crate::{Field, Record, Role, Schema};
 
 /// What a message calls the values that were checked, and what it advises.
 #[derive(Clone, Copy)]

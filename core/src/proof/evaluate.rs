@@ -2,8 +2,9 @@
 
 use super::same_text;
 use super::scope::{Path, Scope};
+use crate::Schema;
 use crate::schema::literal::{Literal, Operator, Range, Term};
-use crate::schema::{IntegerType, Schema, TextType};
+use crate::schema::{IntegerType, TextType};
 
 /// The run-time code would overflow or divide by zero, which breaks the rule.
 struct Fault;

@@ -1,7 +1,8 @@
 //! Finds keys that clash across types. The macro cannot, since it sees one type at a time.
 
 use super::{Message, each, report, same_text};
-use crate::schema::{Field, Form, Record, Role, Schema};
+use crate::schema::Form;
+use crate::{Field, Record, Role, Schema};
 
 /// Checks that `flatten` field number `index` is a struct whose keys are still free.
 #[inline]

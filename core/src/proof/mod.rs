@@ -19,7 +19,7 @@ pub use defaults::{changed_defaults, range, rule};
 pub use keys::{extra, flatten, tag};
 pub use message::Message;
 
-use crate::schema::{Record, Schema};
+use crate::{Record, Schema};
 
 /// A struct's record, or that of an enum's variant.
 #[inline]

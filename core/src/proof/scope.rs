@@ -2,7 +2,7 @@
 
 use super::{each, same_text};
 use crate::schema::literal::Assignment;
-use crate::schema::{Field, Record, Role, Schema};
+use crate::{Field, Record, Role, Schema};
 
 const DEEPEST: usize = 16;
 

@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 
 use super::Fault;
 use super::arithmetic::{Arithmetic, Negate, Shift};
-use crate::value::Value;
+use crate::Value;
 
 #[derive(Default)]
 pub struct Guard(Cell<Option<Fault>>);

@@ -13,10 +13,7 @@ pub use range::Bounded;
 pub use text::TextRule;
 pub use walk::Walk;
 
-use crate::error::Problem;
-use crate::key::{KeyPath, Trail};
-use crate::origin::Origin;
-use crate::value::Value;
+use crate::{KeyPath, Origin, Problem, Trail, Value};
 
 /// A typed value, as far as the rules need to know it.
 pub trait Subject {

@@ -3,11 +3,9 @@
 use std::fmt::Display;
 
 use super::{Guard, Inspection, broken};
-use crate::error::{Problem, ProblemKind};
-use crate::key::{KeyPath, Trail};
 use crate::origin::MASK;
-use crate::schema::{Form, Record, Rule, Schema};
-use crate::value::Value;
+use crate::schema::{Form, Rule};
+use crate::{KeyPath, Problem, ProblemKind, Record, Schema, Trail, Value};
 
 /// Encodes the struct or enum being visited, for a message.
 type Encode<'a> = &'a dyn Fn() -> Value;

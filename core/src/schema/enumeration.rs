@@ -1,8 +1,7 @@
 //! Enums, and finding their variants by name. `layout` knows how they are written.
 
 use super::{Record, Rule, Schema};
-use crate::error::suggest;
-use crate::value::{Node, Value};
+use crate::{Node, Value, suggest};
 
 pub struct Enum {
     /// The Rust name.

@@ -4,8 +4,7 @@
 //! needs a case in the macro and one in each `match` below.
 
 use super::{Enum, Layout, Record, Schema, TextType, Variant};
-use crate::origin::Origin;
-use crate::value::{Key, Map, Value};
+use crate::{Key, Map, Origin, Value};
 
 impl Enum {
     /// The key under which a tagged variant keeps contents that have no keys of their own.

@@ -1,7 +1,7 @@
 //! Finding the schema of a part, by its key, its position or its Rust name.
 
 use super::{Field, Schema};
-use crate::key::Segment;
+use crate::Segment;
 
 impl Schema {
     /// The keys that it declares, in any variant, with what is under each.

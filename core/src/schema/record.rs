@@ -2,7 +2,7 @@
 
 use super::Schema;
 use super::literal::{Assignment, Range, Term};
-use crate::value::Value;
+use crate::Value;
 
 pub struct Record {
     /// The Rust name.

@@ -8,11 +8,8 @@ use indexmap::IndexSet;
 
 use super::input::gather;
 use super::{Input, Setting};
-use crate::error::{Error, Result};
-use crate::origin::Origin;
 use crate::rules::Walk;
-use crate::schema::Schema;
-use crate::value::{Value, View};
+use crate::{Error, Origin, Result, Schema, Value, View};
 
 fn decode_items<T: Setting>(input: Input<'_>, length: Option<usize>) -> Result<Vec<T>> {
     let items = input.items(length)?;

@@ -2,11 +2,9 @@
 
 use super::record::{Constructor, Fields, decode_record};
 use super::{Input, Setting, enumeration};
-use crate::error::Result;
-use crate::origin::Origin;
 use crate::rules::Subject;
-use crate::schema::{Field, Form, Record, Schema};
-use crate::value::{Key, Map, Node, Value};
+use crate::schema::Form;
+use crate::{Field, Key, Map, Node, Origin, Record, Result, Schema, Value};
 
 struct Typed<T> {
     construct: fn(usize, &mut Fields<'_>) -> Option<T>,

@@ -4,11 +4,9 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::{Coercion, Input, Setting};
-use crate::error::Result;
 use crate::proof::same_text;
-use crate::schema::Schema;
 use crate::value::number::{Decimal, multiply_add};
-use crate::value::{Node, Value};
+use crate::{Node, Result, Schema, Value};
 
 const SECOND: u128 = 1_000_000_000;
 

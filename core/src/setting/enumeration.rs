@@ -3,11 +3,9 @@
 use super::input::gather;
 use super::record::{Constructor, decode_record};
 use super::{Coercion, Input};
-use crate::error::{Error, Problem, ProblemKind, Result, suggest};
 use crate::merge::{History, Merger};
 use crate::rules::Inspection;
-use crate::schema::{Enum, Record, Variant};
-use crate::value::Value;
+use crate::{Enum, Error, Problem, ProblemKind, Record, Result, Value, Variant, suggest};
 
 pub(super) fn decode(
     input: Input<'_>,

@@ -3,12 +3,10 @@
 use std::fmt::Display;
 
 use super::Setting;
-use crate::error::{Error, Problem, ProblemKind, Result, suggest};
-use crate::key::Trail;
 use crate::merge::Context;
 use crate::origin::MASK;
-use crate::schema::Schema;
-use crate::value::{Node, Value, count};
+use crate::value::count;
+use crate::{Error, Node, Problem, ProblemKind, Result, Schema, Trail, Value, suggest};
 
 /// Which conversions a scalar may go through. An untagged enum tries each in turn, so that
 /// `5` picks an integer over a float, and a float over text.

@@ -8,12 +8,8 @@ use indexmap::IndexMap;
 use super::collection::natural_order;
 use super::input::gather;
 use super::{Coercion, Input, Setting};
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::origin::Origin;
 use crate::rules::Walk;
-use crate::schema::Schema;
-use crate::sort;
-use crate::value::{Key, Map, Value};
+use crate::{Error, Key, Map, Origin, Problem, ProblemKind, Result, Schema, Value, sort};
 
 /// Decodes each entry into `insert`, which says whether its key was new.
 fn decode_entries<K: Setting, V: Setting>(

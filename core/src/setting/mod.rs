@@ -19,10 +19,8 @@ pub use path::{ExpandedPath, ResolvedPath};
 pub use record::{Fields, select};
 pub use secret::Secret;
 
-use crate::error::Result;
 use crate::rules::{Subject, Walk};
-use crate::schema::Schema;
-use crate::value::Value;
+use crate::{Result, Schema, Value};
 
 /// A type that a config's field can have.
 ///

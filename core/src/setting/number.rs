@@ -4,11 +4,9 @@ use std::num::NonZero;
 use std::str::FromStr;
 
 use super::{Coercion, Input, Setting};
-use crate::error::{Problem, Result};
-use crate::origin::Medium;
-use crate::schema::{IntegerType, Schema};
+use crate::schema::IntegerType;
 use crate::value::number::{self, NumberError, Whole};
-use crate::value::{Node, Value, View};
+use crate::{Medium, Node, Problem, Result, Schema, Value, View};
 
 /// The first integer past which a float cannot tell its neighbours apart.
 const EXACT_FLOATS: f64 = (1_u64 << 53) as f64;

@@ -5,10 +5,9 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use super::{Input, Setting};
-use crate::error::Result;
 use crate::merge::{Environment, expand};
-use crate::schema::{Schema, TextType};
-use crate::value::{Node, Value};
+use crate::schema::TextType;
+use crate::{Node, Result, Schema, Value};
 
 #[diagnostic::do_not_recommend]
 impl Setting for PathBuf {

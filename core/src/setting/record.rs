@@ -2,11 +2,9 @@
 
 use super::Input;
 use super::input::gather;
-use crate::error::{Error, Problem, Result};
-use crate::origin::Origin;
 use crate::rules::Subject;
-use crate::schema::{Field, Form, Record, Role};
-use crate::value::{Node, Value};
+use crate::schema::Form;
+use crate::{Error, Field, Node, Origin, Problem, Record, Result, Role, Value};
 
 /// Hands a struct's fields to its derived constructor, one after another.
 pub struct Fields<'a> {

@@ -3,11 +3,9 @@
 use std::fmt;
 
 use super::{HasDefaults, Input, Setting};
-use crate::error::{Problem, Result};
 use crate::origin::MASK;
 use crate::rules::{Bounded, Walk};
-use crate::schema::Schema;
-use crate::value::Value;
+use crate::{Problem, Result, Schema, Value};
 
 /// A token, a password, or any other value that must stay out of logs and files.
 ///

@@ -4,9 +4,8 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV
 use std::sync::Arc;
 
 use super::{Coercion, Input, Setting};
-use crate::error::Result;
-use crate::schema::{Schema, TextType};
-use crate::value::{Node, Value, View};
+use crate::schema::TextType;
+use crate::{Node, Result, Schema, Value, View};
 
 impl<'a> Input<'a> {
     /// The text exactly as it was written. A number from code is refused, as it has no such text.

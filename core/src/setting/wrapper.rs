@@ -3,12 +3,9 @@
 use std::sync::Arc;
 
 use super::{HasDefaults, Input, Setting};
-use crate::error::{Error, Result};
-use crate::key::Trail;
 use crate::merge::{Context, History, Merger};
 use crate::rules::Walk;
-use crate::schema::{Role, Schema};
-use crate::value::{Node, Value};
+use crate::{Error, Node, Result, Role, Schema, Trail, Value};
 
 impl<T: Setting> Setting for Option<T> {
     const SCHEMA: &'static Schema = &Schema::Optional(T::SCHEMA);

@@ -3,9 +3,7 @@
 use std::ops::Index;
 
 use super::{Node, Value, View};
-use crate::error::{Problem, ProblemKind, Result, suggest};
-use crate::key::{self, KeyPath, Segment};
-use crate::origin::Origin;
+use crate::{KeyPath, Origin, Problem, ProblemKind, Result, Segment, key, suggest};
 
 static NULL: Value = Value::new(Node::Null, Origin::DEFAULT);
 

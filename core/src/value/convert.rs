@@ -1,7 +1,7 @@
 //! Values from, and against, plain Rust data.
 
 use super::{Key, Map, Node, Value};
-use crate::origin::Origin;
+use crate::Origin;
 
 macro_rules! from_integers {
     ($($integer:ty)*) => {$(

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use super::access::parse_path;
 use super::{Key, Node, Value};
-use crate::error::{Problem, Result};
-use crate::key::{KeyPath, Segment};
-use crate::origin::Origin;
+use crate::{KeyPath, Origin, Problem, Result, Segment};
 
 impl Value {
     /// The value at a dotted path, to be changed.

@@ -3,8 +3,7 @@
 use smol_str::SmolStr;
 
 use super::{Node, Value};
-use crate::key::Segment;
-use crate::origin::Origin;
+use crate::{Origin, Segment};
 
 /// A map's key. Keys are the same if their text is, so JSON's `"1"` is YAML's `1`.
 #[derive(Clone)]

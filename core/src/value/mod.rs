@@ -20,9 +20,8 @@ use smol_str::SmolStr;
 pub use view::View;
 
 pub use self::key::Key;
-use crate::error::{Problem, ProblemKind};
-use crate::key::Trail;
-use crate::origin::{MASK, Origin};
+use crate::origin::MASK;
+use crate::{Origin, Problem, ProblemKind, Trail};
 
 /// A config with no struct behind it: null, a boolean, a number, text, a list or a map.
 ///

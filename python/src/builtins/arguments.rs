@@ -1,6 +1,6 @@
 //! Matching a call's arguments to a function's parameters.
 
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 
 use crate::budget::{Outcome, raise};
 use crate::heap::{Data, Entry, Heap, Object};

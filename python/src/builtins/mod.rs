@@ -6,7 +6,7 @@ mod function;
 mod math;
 mod string;
 
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 
 pub(super) use self::arguments::Arguments;
 use super::budget::{Outcome, WRITE_IT_OUT, unsupported};

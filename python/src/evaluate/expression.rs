@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hyperconf_core::error::suggest;
+use hyperconf_core::suggest;
 
 use super::statement::Binding;
 use super::{BASE, Evaluator};

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 use hyperconf_core::value::floor;
 
 use super::Data;

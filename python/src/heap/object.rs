@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 
 use super::Heap;
 use crate::budget::{Outcome, raise, unsupported};

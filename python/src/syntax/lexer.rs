@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use hyperconf_core::error::Problem;
 use hyperconf_core::format::CURLY_QUOTES;
-use hyperconf_core::origin::Origin;
+use hyperconf_core::{Origin, Problem};
 
 use super::placeholder::{Placeholder, SourceFile};
 use super::token::{self, DEDENT, INDENT, Kind, NEWLINE, Token};

@@ -1,7 +1,6 @@
 //! The parser's state, and its steps through the tokens.
 
-use hyperconf_core::error::Problem;
-use hyperconf_core::origin::Origin;
+use hyperconf_core::{Origin, Problem};
 
 use super::token::{END, INDENT, Kind, Token};
 use super::tree::{Name, Span};

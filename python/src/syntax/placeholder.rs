@@ -3,8 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
-use hyperconf_core::error::{Problem, ProblemKind};
-use hyperconf_core::origin::Origin;
+use hyperconf_core::{Origin, Problem, ProblemKind};
 
 use crate::budget::{Outcome, raise};
 

@@ -4,7 +4,8 @@ mod percent;
 mod spec;
 mod template;
 
-use hyperconf_core::value::{View, python};
+use hyperconf_core::View;
+use hyperconf_core::value::python;
 
 use super::budget::{Outcome, unsupported};
 use super::heap::{Data, Heap, Range};

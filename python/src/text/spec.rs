@@ -1,6 +1,7 @@
 //! The format specs of f-strings, such as `>8.3f`.
 
-use hyperconf_core::value::{View, python};
+use hyperconf_core::View;
+use hyperconf_core::value::python;
 
 use crate::budget::{Outcome, WRITE_IT_OUT, raise, unsupported};
 use crate::heap::{Data, Heap};

@@ -3,9 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result, suggest};
-use hyperconf_core::origin::Origin;
-use hyperconf_core::schema::Schema;
+use hyperconf_core::{Error, Origin, Problem, ProblemKind, Result, Schema, suggest};
 
 use super::words::{self, Flag, Numbered, Rest, Word, flag};
 use crate::cli_builder::Program;

@@ -12,9 +12,7 @@ mod words;
 
 use std::ffi::OsStr;
 
-use hyperconf_core::error::{Problem, Result};
-use hyperconf_core::format::Format;
-use hyperconf_core::merge;
+use hyperconf_core::{Format, Problem, Result, merge};
 
 use self::flags::{Flags, Request};
 use self::overview::Overview;

@@ -1,7 +1,6 @@
 //! All that help and completions list.
 
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Schema, Value};
 
 use super::flags::{FLAGS, Flags, VERSION};
 use super::version;

@@ -3,8 +3,7 @@
 
 use std::ffi::OsString;
 
-use hyperconf_core::error::{Error, Problem, Result};
-use hyperconf_core::schema::Schema;
+use hyperconf_core::{Error, Problem, Result, Schema};
 
 use super::flags::{Flags, Request};
 use super::words::{self, Flag, Numbered, Rest, Word, flag};

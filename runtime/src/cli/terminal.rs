@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 
-use hyperconf_core::error::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemKind, Result};
 
 /// How many warnings are shown before the rest are only counted, as for errors.
 const MOST_WARNINGS: usize = 20;

@@ -1,7 +1,6 @@
 //! `--version`, which is a flag only if it cannot be an override of a key named `version`.
 
-use hyperconf_core::error::{Error, ProblemKind};
-use hyperconf_core::schema::Schema;
+use hyperconf_core::{Error, ProblemKind, Schema};
 
 use super::flags::Flags;
 use super::words;

@@ -3,9 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::iter::Peekable;
 
-use hyperconf_core::key::Segment;
-use hyperconf_core::origin::{Medium, Origin};
-use hyperconf_core::schema::Schema;
+use hyperconf_core::{Medium, Origin, Schema, Segment};
 
 /// Arguments, each with its number on the command line.
 pub(super) type Numbered = Vec<(usize, OsString)>;

@@ -3,10 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use hyperconf_core::error::{Error, Problem, Result};
-use hyperconf_core::schema::Schema;
-use hyperconf_core::setting::{Input, Setting};
-use hyperconf_core::value::Value;
+use hyperconf_core::{Error, Input, Problem, Result, Schema, Setting, Value};
 
 use super::ids::SampleIds;
 

@@ -9,12 +9,13 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
-use hyperconf_core::origin::Origin;
 use hyperconf_core::rules::Inspection;
-use hyperconf_core::schema::{Enum, Field, Form, Layout, Record, Role, Schema, Variant};
-use hyperconf_core::setting::{ExpandedPath, Input, Setting, select};
-use hyperconf_core::value::{Key, Map, Value};
+use hyperconf_core::schema::{Form, Layout};
+use hyperconf_core::setting::{ExpandedPath, select};
+use hyperconf_core::{
+    Enum, Error, Field, Input, Key, Map, Origin, Problem, ProblemKind, Record, Result, Role,
+    Schema, Setting, Value, Variant,
+};
 
 use super::dataset::Dataset;
 

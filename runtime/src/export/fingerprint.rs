@@ -4,9 +4,8 @@
 
 use std::fmt::{Result, Write};
 
-use hyperconf_core::schema::Schema;
-use hyperconf_core::sort;
-use hyperconf_core::value::{Value, View, python};
+use hyperconf_core::value::python;
+use hyperconf_core::{Schema, Value, View, sort};
 
 use super::shape::Shape;
 

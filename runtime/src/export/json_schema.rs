@@ -4,10 +4,9 @@
 
 use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{self, DELETE};
+use hyperconf_core::schema::IntegerType;
 use hyperconf_core::schema::literal::{Literal, Range};
-use hyperconf_core::schema::{Enum, Field, IntegerType, Record, Role, Schema};
-use hyperconf_core::setting::Setting;
-use hyperconf_core::value::{Node, Value};
+use hyperconf_core::{Enum, Field, Node, Record, Role, Schema, Setting, Value};
 
 use super::outline::{doc, starting_contents};
 use crate::hydra::{DEFAULTS, HYDRA, PARTIAL};

@@ -19,10 +19,7 @@ pub(crate) use fingerprint::fingerprint;
 #[cfg(feature = "run")]
 pub(crate) use fingerprint::sha256;
 pub use flat::{Flat, FlatOptions};
-use hyperconf_core::error::{Error, Result};
-use hyperconf_core::format::Format;
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Error, Format, Result, Schema, Value};
 #[cfg(feature = "cli")]
 pub use json_schema::json_schema;
 #[cfg(feature = "cli")]

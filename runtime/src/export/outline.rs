@@ -1,9 +1,7 @@
 //! A schema as sections of dotted keys, for help and completions.
 
-use hyperconf_core::key::{KeyPath, Segment};
-use hyperconf_core::merge;
-use hyperconf_core::schema::{Enum, Field, Record, Rule, Schema, TextType, Variant};
-use hyperconf_core::value::Value;
+use hyperconf_core::schema::{Rule, TextType};
+use hyperconf_core::{Enum, Field, KeyPath, Record, Schema, Segment, Value, Variant, merge};
 
 pub(crate) struct Section {
     /// `model`, `optimizer=sgd`, or nothing for the root.

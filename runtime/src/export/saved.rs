@@ -3,13 +3,11 @@
 //! A file is a layer over the defaults, and its text has directives. So a map may
 //! need `_delete_`, text may need escapes, and some data cannot be saved at all.
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
-use hyperconf_core::format::Format;
-use hyperconf_core::key::{self, Trail};
 use hyperconf_core::merge::{self, DELETE};
-use hyperconf_core::origin::Origin;
-use hyperconf_core::schema::{Enum, Record, Role, Schema};
-use hyperconf_core::value::{Map, Node, Value, View};
+use hyperconf_core::{
+    Enum, Error, Format, Map, Node, Origin, Problem, ProblemKind, Record, Result, Role, Schema,
+    Trail, Value, View, key,
+};
 
 use crate::load::is_directive;
 

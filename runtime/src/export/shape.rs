@@ -1,7 +1,6 @@
 //! Which part of a schema each part of an encoded config belongs to.
 
-use hyperconf_core::schema::{Field, Record, Role, Schema};
-use hyperconf_core::value::Value;
+use hyperconf_core::{Field, Record, Role, Schema, Value};
 
 /// What the schema says of one value.
 #[derive(Clone, Copy)]

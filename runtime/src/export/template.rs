@@ -1,12 +1,10 @@
 //! A commented YAML file that loads as the defaults.
 
-use hyperconf_core::format::Format;
 use hyperconf_core::format::write::yaml;
-use hyperconf_core::merge;
-use hyperconf_core::origin::{Origin, printable};
-use hyperconf_core::schema::{Enum, Field, Record, Role, Schema, Variant};
-use hyperconf_core::setting::Setting;
-use hyperconf_core::value::{Key, Node, Value};
+use hyperconf_core::{
+    Enum, Field, Format, Key, Node, Origin, Record, Role, Schema, Setting, Value, Variant, merge,
+    printable,
+};
 
 use super::outline::{describe, doc, starting_contents};
 use super::saved;

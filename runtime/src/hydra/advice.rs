@@ -1,9 +1,8 @@
 //! What to tell a user who writes something that only Hydra understands.
 
-use hyperconf_core::error::{Problem, ProblemKind, suggest};
 use hyperconf_core::format::inline;
-use hyperconf_core::key::KeyPath;
 use hyperconf_core::merge::{self, LayerKind, UnknownKey};
+use hyperconf_core::{KeyPath, Problem, ProblemKind, suggest};
 
 use super::{DEFAULTS, PARTIAL};
 use crate::arguments::Assignment;

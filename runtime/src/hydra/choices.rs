@@ -2,13 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::{Problem, ProblemKind};
-use hyperconf_core::format::{Reader, inline};
-use hyperconf_core::key::Trail;
-use hyperconf_core::limits::Limits;
+use hyperconf_core::format::inline;
 use hyperconf_core::merge::Action;
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Limits, Origin, Problem, ProblemKind, Reader, Trail, Value};
 
 use super::entry::{Include, Options, split_package};
 use super::groups;

@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::{Problem, ProblemKind, suggest};
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Origin, Problem, ProblemKind, Value, suggest};
 
 use super::choices::Choices;
 use super::entry::{self, Entry, Include, Options, place_package};

@@ -1,8 +1,7 @@
 //! The entries of a defaults list, and the packages that they name.
 
-use hyperconf_core::error::Problem;
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::{Node, UNSET, Value};
+use hyperconf_core::value::UNSET;
+use hyperconf_core::{Node, Origin, Problem, Value};
 
 pub(crate) enum Entry {
     /// `_self_`

@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::format::Format;
-use hyperconf_core::schema::Schema;
-use hyperconf_core::sort;
+use hyperconf_core::{Format, Schema, sort};
 
 use super::{DEFAULTS, HYDRA};
 use crate::files;

@@ -19,7 +19,7 @@ pub(crate) use entry::Entry;
 #[cfg(feature = "sweep")]
 pub(crate) use groups::options_for_key;
 pub(crate) use groups::{choice_of, groups};
-use hyperconf_core::value::Value;
+use hyperconf_core::Value;
 pub(crate) use settings::Settings;
 
 /// The key of a file's defaults list.

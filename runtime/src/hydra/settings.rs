@@ -4,11 +4,9 @@
 
 use std::sync::Arc;
 
-use hyperconf_core::error::{Problem, ProblemKind};
-use hyperconf_core::key::Segment;
 use hyperconf_core::merge::{Call, Change, Failure, Layer, LayerKind, Resolver};
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::{Value, python};
+use hyperconf_core::value::python;
+use hyperconf_core::{Origin, Problem, ProblemKind, Segment, Value};
 
 use super::HYDRA;
 use crate::arguments::Assignment;

@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
-use hyperconf_core::format::{BASE_KEYS, Format};
-use hyperconf_core::key::Segment;
-use hyperconf_core::setting::Setting;
+use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::value::UNSET;
+use hyperconf_core::{Error, Format, Problem, ProblemKind, Result, Segment, Setting};
 
 use super::Loader;
 use crate::{files, hydra};

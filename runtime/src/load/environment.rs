@@ -1,10 +1,7 @@
 //! Environment variables, whose names are found through the schema.
 
-use hyperconf_core::error::{Problem, ProblemKind, suggest};
-use hyperconf_core::limits::Limits;
 use hyperconf_core::merge::{Change, Context};
-use hyperconf_core::origin::{Medium, Origin};
-use hyperconf_core::schema::Schema;
+use hyperconf_core::{Limits, Medium, Origin, Problem, ProblemKind, Schema, suggest};
 
 /// How deep the names offered as suggestions go. A recursive type has no last name.
 const SUGGESTION_DEPTH: usize = 6;

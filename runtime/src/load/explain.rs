@@ -1,10 +1,8 @@
 //! Which layers set each value, and which of them won.
 
-use hyperconf_core::error::Result;
-use hyperconf_core::key::{self, Segment, Trail};
 use hyperconf_core::merge::{Event, Trace};
-use hyperconf_core::origin::printable;
-use hyperconf_core::value::{UNSET, Value};
+use hyperconf_core::value::UNSET;
+use hyperconf_core::{Result, Segment, Trail, Value, key, printable};
 use unicode_width::UnicodeWidthStr;
 
 /// The report for each value at or below `key` in an encoded `config`. `merged` has the origins.

@@ -3,10 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use hyperconf_core::error::Problem;
-use hyperconf_core::key;
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Origin, Problem, Value, key};
 
 /// A config that knows where each of its values came from. It derefs to the config.
 ///

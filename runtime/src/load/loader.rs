@@ -6,15 +6,9 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
-use hyperconf_core::error::Result;
-use hyperconf_core::format::Format;
-use hyperconf_core::key::Trail;
-use hyperconf_core::limits::Limits;
 use hyperconf_core::merge::{Environment, Resolver, Trace};
-use hyperconf_core::origin::Origin;
 use hyperconf_core::pipeline::conclude;
-use hyperconf_core::setting::Setting;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Format, Limits, Origin, Result, Setting, Trail, Value};
 
 use super::explain::explain;
 use super::plan::Plan;

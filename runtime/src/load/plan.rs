@@ -2,18 +2,13 @@
 
 use std::ffi::OsString;
 
-use hyperconf_core::error::{Error, Result};
 use hyperconf_core::format::encoding;
-use hyperconf_core::key;
-use hyperconf_core::limits::Limits;
 use hyperconf_core::merge::{
     Action, Change, Context, Environment, History, Layer, LayerKind, References, Resolver,
 };
-use hyperconf_core::origin::{Medium, Origin};
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::{Key, Value};
+use hyperconf_core::{Error, Key, Limits, Medium, Origin, Result, Schema, Value, key};
 
 use super::compose::{Cache, Composer, Fragment, Name, is_directive};
 use super::environment;

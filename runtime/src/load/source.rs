@@ -2,11 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::{Error, Problem, Result};
-use hyperconf_core::format::{Format, Reader};
-use hyperconf_core::interop;
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Error, Format, Origin, Problem, Reader, Result, Value, interop};
 use serde::Serialize;
 
 use crate::files::{self, Parsed};

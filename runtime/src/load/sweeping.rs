@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use hyperconf_core::limits::Limits;
-use hyperconf_core::setting::Setting;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Limits, Setting, Value};
 
 use super::compose::Cache;
 use super::loader::Loader;

@@ -1,9 +1,8 @@
 //! The program's arguments, with no secret left in them.
 
-use hyperconf_core::key::Trail;
 use hyperconf_core::origin::MASK;
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::{Value, python};
+use hyperconf_core::value::python;
+use hyperconf_core::{Schema, Trail, Value};
 
 /// Masks secrets in two ways. Masking what follows a secret's key catches a value that was
 /// overridden or quoted. Masking the text of each secret in `config` catches one that

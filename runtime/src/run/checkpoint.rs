@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemKind, Result};
 
 use super::folder;
 use super::layout::Layout;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 use tempfile::TempDir;
 
 /// A folder that is filled under a hidden name. It is removed unless it is published.

@@ -3,10 +3,7 @@
 use std::ops::Deref;
 use std::process::Command;
 
-use hyperconf_core::error::{Problem, Result};
-use hyperconf_core::schema::Schema;
-use hyperconf_core::setting::{Input, Setting};
-use hyperconf_core::value::Value;
+use hyperconf_core::{Input, Problem, Result, Schema, Setting, Value};
 
 const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
 /// Holds the id of the process that has restarted itself. `exec` does not change that id.

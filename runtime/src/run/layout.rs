@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use hyperconf_core::error::{Problem, Result};
+use hyperconf_core::{Problem, Result};
 
 use super::ranks::Rank;
 

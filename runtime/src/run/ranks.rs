@@ -8,7 +8,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use hyperconf_core::error::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemKind, Result};
 
 use crate::atomic_write::write_atomically;
 use crate::export::sha256;

@@ -3,9 +3,7 @@
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use hyperconf_core::clock;
-use hyperconf_core::error::{Problem, Result};
-use hyperconf_core::value::Value;
+use hyperconf_core::{Problem, Result, Value, clock};
 
 use crate::load::Loader;
 

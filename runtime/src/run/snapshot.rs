@@ -3,10 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use hyperconf_core::error::{Problem, Result};
-use hyperconf_core::format::Format;
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Format, Problem, Result, Schema, Value};
 
 use super::folder::{self, StagedFolder};
 use super::layout::Layout;

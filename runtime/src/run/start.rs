@@ -1,8 +1,6 @@
 //! Creating and resuming a run.
 
-use hyperconf_core::error::{Problem, ProblemKind, Result};
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Problem, ProblemKind, Result, Schema, Value};
 
 use super::checkpoint::Checkpoint;
 use super::folder::{self, StagedFolder};

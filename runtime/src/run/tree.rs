@@ -1,8 +1,7 @@
 //! A config as the indented tree that BasicSR logs.
 
-use hyperconf_core::error::Result;
-use hyperconf_core::origin::printable;
-use hyperconf_core::value::{Value, python};
+use hyperconf_core::value::python;
+use hyperconf_core::{Result, Value, printable};
 
 use crate::config::Config;
 

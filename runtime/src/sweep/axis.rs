@@ -1,8 +1,8 @@
 //! The values of one axis, in Hydra's spellings.
 
-use hyperconf_core::error::{Problem, ProblemKind, suggest};
 use hyperconf_core::format::inline;
 use hyperconf_core::value::number;
+use hyperconf_core::{Problem, ProblemKind, suggest};
 
 use super::range::{Interval, Range};
 use crate::export::spell_argument;

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
 use std::path::Path;
 
-use hyperconf_core::error::Result;
+use hyperconf_core::Result;
 
 use super::grid::Grid;
 use super::points::Points;

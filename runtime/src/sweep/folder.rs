@@ -5,10 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::{fmt, fs};
 
-use hyperconf_core::error::{Problem, ProblemKind, Result};
-use hyperconf_core::format::Format;
-use hyperconf_core::origin::Origin;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Format, Origin, Problem, ProblemKind, Result, Value};
 use indexmap::IndexMap;
 
 use super::points::Points;

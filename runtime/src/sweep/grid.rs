@@ -2,10 +2,7 @@
 
 use std::ffi::OsString;
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result, suggest};
-use hyperconf_core::key;
-use hyperconf_core::origin::{Medium, Origin};
-use hyperconf_core::schema::Schema;
+use hyperconf_core::{Error, Medium, Origin, Problem, ProblemKind, Result, Schema, key, suggest};
 
 use super::axis::{self, Given, Values};
 use super::settings::SweepSettings;

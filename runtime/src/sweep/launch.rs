@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use hyperconf_core::error::Result;
-use hyperconf_core::origin::printable;
+use hyperconf_core::{Result, printable};
 
 use super::folder::{Status, SweepFolder};
 use super::secrets::Secrets;

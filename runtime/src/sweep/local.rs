@@ -3,7 +3,7 @@
 use std::process::Child;
 use std::time::{Duration, Instant};
 
-use hyperconf_core::error::{Problem, Result};
+use hyperconf_core::{Problem, Result};
 
 use super::folder::{Status, SweepFolder};
 use super::secrets::Secrets;

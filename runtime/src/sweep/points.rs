@@ -4,8 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::path::PathBuf;
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
-use hyperconf_core::value::Value;
+use hyperconf_core::{Error, Problem, ProblemKind, Result, Value};
 
 use super::grid::Grid;
 use super::problems::ProblemTally;

@@ -1,6 +1,6 @@
 //! The problems of many points, each reported once.
 
-use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::{Problem, ProblemKind};
 
 /// More different problems than this would tell nothing new, and take memory.
 const MOST: usize = 100;

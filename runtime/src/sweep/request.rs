@@ -3,9 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hyperconf_core::error::{Error, Problem, Result};
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Error, Problem, Result, Schema, Value};
 
 use super::definition::Sweep;
 use super::folder::{Status, SweepFolder};

@@ -1,9 +1,6 @@
 //! A sweep's secrets, which reach its points through the environment and are never written.
 
-use hyperconf_core::error::{Error, Result};
-use hyperconf_core::format::Format;
-use hyperconf_core::key::Trail;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Error, Format, Result, Trail, Value};
 
 use crate::load::Loader;
 

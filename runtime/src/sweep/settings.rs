@@ -3,7 +3,7 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use hyperconf_core::value::Value;
+use hyperconf_core::Value;
 use indexmap::IndexMap;
 
 use super::slurm_settings::SlurmSettings;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 
 /// How often children and signals are checked.
 pub(super) const POLL: Duration = Duration::from_millis(10);

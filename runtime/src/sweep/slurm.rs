@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use hyperconf_core::error::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemKind, Result};
 
 use super::folder::SweepFolder;
 use super::secrets::{self, Secrets};

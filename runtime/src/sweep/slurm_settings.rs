@@ -3,9 +3,7 @@
 use std::num::NonZero;
 use std::time::Duration;
 
-use hyperconf_core::error::Result;
-use hyperconf_core::setting::{Input, Setting};
-use hyperconf_core::value::Value;
+use hyperconf_core::{Input, Result, Setting, Value};
 
 use crate::Config;
 

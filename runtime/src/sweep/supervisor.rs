@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use hyperconf_core::error::{Problem, Result};
+use hyperconf_core::{Problem, Result};
 
 use super::folder::{Status, SweepFolder};
 use super::secrets::{self, Secrets};

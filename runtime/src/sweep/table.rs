@@ -1,6 +1,6 @@
 //! The table of a sweep's points.
 
-use hyperconf_core::origin::printable;
+use hyperconf_core::printable;
 use unicode_width::UnicodeWidthStr;
 
 use crate::arguments::assignment;

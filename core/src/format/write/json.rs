@@ -3,8 +3,9 @@
 use std::fmt::{Result, Write};
 
 use super::{column, one_line};
+use crate::value::spell;
 use crate::value::spell::bracketed;
-use crate::value::{Value, View, spell};
+use crate::{Value, View};
 
 pub(super) fn document(out: &mut String, value: &Value) -> Result {
     indented(out, value, 0)?;

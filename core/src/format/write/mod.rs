@@ -9,9 +9,7 @@ pub mod yaml;
 use std::fmt::{self, Write};
 
 use super::Format;
-use crate::error::{Error, Problem, ProblemKind, Result};
-use crate::key::Trail;
-use crate::value::{Value, View};
+use crate::{Error, Problem, ProblemKind, Result, Trail, Value, View};
 
 /// The width within which a list stays on its key's line.
 const WIDTH: usize = 80;

@@ -3,7 +3,8 @@
 use std::fmt::{Result, Write};
 
 use super::{column, one_line};
-use crate::value::{Key, Value, View, spell};
+use crate::value::spell;
+use crate::{Key, Value, View};
 
 /// A longer key must be marked with `?`, since readers look only so far for its colon.
 const LONGEST_SIMPLE_KEY: usize = 1000;

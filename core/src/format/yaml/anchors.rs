@@ -1,10 +1,6 @@
 //! Anchors and aliases, within the limits on growth.
 
-use crate::error::Problem;
-use crate::key::Trail;
-use crate::limits::{self, Limits};
-use crate::origin::Origin;
-use crate::value::Value;
+use crate::{Limits, Origin, Problem, Trail, Value, limits};
 
 /// How large a value is with all its aliases written out.
 #[derive(Clone, Copy, Default)]

@@ -4,10 +4,8 @@
 
 use std::ops::Range;
 
-use crate::error::Problem;
 use crate::format::pasted::{is_odd_space, odd_space, refuse_curly_number};
-use crate::origin::Origin;
-use crate::value::{Key, Node, Value, View};
+use crate::{Key, Node, Origin, Problem, Value, View};
 
 /// The mistake that caused a syntax error at `offset`. The parser may be off by a line.
 pub(super) fn near(source: &Origin, offset: usize) -> Option<Problem> {

@@ -8,10 +8,8 @@ use granit_parser::{ErrorKind, Event, Parser, ScanError, Span, StrInput, Tag};
 
 use self::anchors::{Anchors, Size};
 use super::Reader;
-use crate::error::Problem;
-use crate::key::Trail;
-use crate::origin::Origin;
-use crate::value::{Key, Map, Node, Value, compact};
+use crate::value::compact;
+use crate::{Key, Map, Node, Origin, Problem, Trail, Value};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     let options = granit_parser::options! {

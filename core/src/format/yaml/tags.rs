@@ -1,7 +1,7 @@
 //! What YAML's tags do to a value.
 
-use crate::error::Problem;
-use crate::value::{Node, Value, View, number};
+use crate::value::number;
+use crate::{Node, Problem, Value, View};
 
 /// Applies a standard tag, keeps a custom one, and refuses the rest.
 pub(super) fn apply(tag: &str, mut value: Value) -> Result<Value, Problem> {

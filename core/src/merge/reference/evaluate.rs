@@ -2,13 +2,10 @@
 
 use super::syntax::{self, Piece};
 use super::{Failure, Site};
-use crate::error::Problem;
 use crate::format::{escape, inline};
-use crate::key::{self, KeyPath, Trail};
-use crate::limits;
 use crate::merge::Merger;
-use crate::origin::Origin;
-use crate::value::{Node, Value, python};
+use crate::value::python;
+use crate::{KeyPath, Node, Origin, Problem, Trail, Value, key, limits};
 
 /// What a key leads to.
 pub(super) enum Found {

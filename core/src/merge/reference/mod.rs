@@ -14,12 +14,10 @@ pub use resolvers::{Call, Resolver};
 pub use syntax::{escape, is_template};
 
 use super::{Action, Change, History, LayerKind, Merger, unset};
-use crate::error::{Problem, ProblemKind};
 use crate::format::encoding::holds;
-use crate::key::{KeyPath, Segment, Trail};
-use crate::origin::{Document, Origin};
-use crate::schema::Schema;
-use crate::value::{Key, Map, Node, Value, python};
+use crate::origin::Document;
+use crate::value::python;
+use crate::{Key, KeyPath, Map, Node, Origin, Problem, ProblemKind, Schema, Segment, Trail, Value};
 
 /// The state of one load's references.
 #[derive(Default)]

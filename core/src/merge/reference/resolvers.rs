@@ -4,13 +4,10 @@ use std::sync::Arc;
 
 use super::evaluate::Found;
 use super::{Failure, Site};
-use crate::clock;
-use crate::error::{Problem, suggest};
-use crate::key::{self, KeyPath, Trail};
 use crate::merge::{Change, History, Merger};
-use crate::origin::Origin;
-use crate::schema::{Schema, TextType};
-use crate::value::{Key, Node, Value, python};
+use crate::schema::TextType;
+use crate::value::python;
+use crate::{Key, KeyPath, Node, Origin, Problem, Schema, Trail, Value, clock, key, suggest};
 
 pub type Resolver = Arc<dyn Fn(&mut Call<'_, '_>) -> Result<Value, Failure> + Send + Sync>;
 

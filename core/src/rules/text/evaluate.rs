@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use super::{Expression, Operator};
-use crate::error::Problem;
 use crate::rules::Fault;
+use crate::value::floor;
 use crate::value::number::Whole;
-use crate::value::{Value, View, floor};
+use crate::{Problem, Value, View};
 
 pub(super) enum Failure {
     Fault(Fault),

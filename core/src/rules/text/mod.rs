@@ -5,10 +5,7 @@ mod parse;
 
 use self::evaluate::{Failure, truth};
 use super::{Inspection, broken};
-use crate::error::Problem;
-use crate::key::KeyPath;
-use crate::origin::{Medium, Origin};
-use crate::value::Value;
+use crate::{KeyPath, Medium, Origin, Problem, Value};
 
 pub struct TextRule {
     source: Origin,

@@ -1,11 +1,8 @@
 //! The grammar of text rules. It takes both Rust's and Python's words.
 
 use super::{Expression, Operator, TextRule};
-use crate::error::Problem;
 use crate::format::inline;
-use crate::key::{self, KeyPath};
-use crate::origin::Origin;
-use crate::value::{Node, Value, View};
+use crate::{KeyPath, Node, Origin, Problem, Value, View, key};
 
 /// The most operands and brackets in a rule, which bounds its depth too.
 const MOST_PARTS: usize = 128;

@@ -1,6 +1,6 @@
 //! `--completions`. Keys and names are only ever data in these scripts, never code.
 
-use hyperconf_core::schema::Schema;
+use hyperconf_core::Schema;
 
 use super::flags::Shell;
 use super::overview::Overview;

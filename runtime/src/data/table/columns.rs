@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use hyperconf_core::error::{Problem, ProblemKind, suggest};
-use hyperconf_core::origin::Origin;
+use hyperconf_core::{Origin, Problem, ProblemKind, suggest};
 
 use super::settings::TableSettings;
 

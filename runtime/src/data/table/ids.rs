@@ -1,6 +1,6 @@
 //! A table's column of ids.
 
-use hyperconf_core::error::{Problem, ProblemKind};
+use hyperconf_core::{Problem, ProblemKind};
 
 use super::csv_file::CsvFile;
 use super::number::is_among;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 

@@ -14,7 +14,7 @@ mod text_file;
 use std::fmt;
 use std::path::Path;
 
-use hyperconf_core::error::Result;
+use hyperconf_core::Result;
 
 use self::csv_file::CsvFile;
 use self::read::Contents;

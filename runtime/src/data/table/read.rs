@@ -1,7 +1,7 @@
 //! Reading the rows of a table.
 
 use csv::ByteRecord;
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 
 use super::columns::Role;
 use super::csv_file::CsvFile;

@@ -4,11 +4,7 @@ pub(super) mod overrides;
 
 use std::fmt;
 
-use hyperconf_core::error::Result;
-use hyperconf_core::key::Trail;
-use hyperconf_core::origin::printable;
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::{Key, Value};
+use hyperconf_core::{Key, Result, Schema, Trail, Value, printable};
 
 /// What changes from one config to another. Made by [`Config::diff`](crate::Config::diff).
 ///

@@ -1,11 +1,10 @@
 //! The overrides that turn one encoded config into another.
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
-use hyperconf_core::format::Format;
-use hyperconf_core::key::Trail;
 use hyperconf_core::merge::{self, DELETE};
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::{Key, Node, Value, View, spell};
+use hyperconf_core::value::spell;
+use hyperconf_core::{
+    Error, Format, Key, Node, Problem, ProblemKind, Result, Schema, Trail, Value, View,
+};
 
 use crate::export::saved;
 use crate::export::shape::Shape;

@@ -1,8 +1,8 @@
 //! Reads back what Python's `str()` wrote.
 
 use hyperconf_core::format::escape;
-use hyperconf_core::limits::Limits;
-use hyperconf_core::value::{Key, Map, Node, Value, View, python};
+use hyperconf_core::value::python;
+use hyperconf_core::{Key, Limits, Map, Node, Value, View};
 
 /// The value whose `str()` is exactly `text`, if there is one other than the text itself.
 pub(super) fn read(text: &str) -> Option<Value> {

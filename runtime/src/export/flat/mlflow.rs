@@ -1,7 +1,6 @@
 //! The limits of MLflow's `log-batch`, from its `mlflow.utils.validation`.
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
-use hyperconf_core::key::Trail;
+use hyperconf_core::{Error, Problem, ProblemKind, Result, Trail};
 
 use super::Flat;
 

@@ -7,9 +7,8 @@ mod unflatten;
 
 use std::fmt;
 
-use hyperconf_core::error::{Problem, ProblemKind, Result};
-use hyperconf_core::origin::{Origin, printable};
-use hyperconf_core::value::{Value, View, python};
+use hyperconf_core::value::python;
+use hyperconf_core::{Origin, Problem, ProblemKind, Result, Value, View, printable};
 use indexmap::IndexMap;
 
 pub use self::options::FlatOptions;

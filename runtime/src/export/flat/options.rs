@@ -2,10 +2,8 @@
 
 use std::fmt::Display;
 
-use hyperconf_core::error::{Error, Problem, ProblemKind, Result};
-use hyperconf_core::key::{KeyPath, Trail};
-use hyperconf_core::setting::Setting;
-use hyperconf_core::value::{Value, python};
+use hyperconf_core::value::python;
+use hyperconf_core::{Error, KeyPath, Problem, ProblemKind, Result, Setting, Trail, Value};
 use indexmap::IndexMap;
 
 use super::Flat;

@@ -1,12 +1,8 @@
 //! From flat parameters back to a config.
 
-use hyperconf_core::error::{Problem, ProblemKind, Result};
-use hyperconf_core::key::Trail;
-use hyperconf_core::limits::Limits;
-use hyperconf_core::origin::Origin;
-use hyperconf_core::schema::Schema;
-use hyperconf_core::setting::Setting;
-use hyperconf_core::value::{Key, Map, Value};
+use hyperconf_core::{
+    Key, Limits, Map, Origin, Problem, ProblemKind, Result, Schema, Setting, Trail, Value,
+};
 use indexmap::IndexMap;
 
 use super::{FlatOptions, literal};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hyperconf_core::error::Problem;
+use hyperconf_core::Problem;
 
 use super::Composer;
 use crate::files::Parsed;

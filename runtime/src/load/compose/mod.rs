@@ -7,12 +7,9 @@ pub(super) mod python;
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::Problem;
-use hyperconf_core::format::{BASE_KEYS, Format, Reader};
+use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{Context, LayerKind};
-use hyperconf_core::origin::Origin;
-use hyperconf_core::schema::Schema;
-use hyperconf_core::value::Value;
+use hyperconf_core::{Format, Origin, Problem, Reader, Schema, Value};
 
 pub(super) use self::cache::{Cache, Name};
 use self::paths::{base_path, check_chain, folder_of, real};

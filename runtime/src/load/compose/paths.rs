@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::error::{Problem, ProblemKind};
 use hyperconf_core::merge::{Context, expand};
-use hyperconf_core::origin::Origin;
 use hyperconf_core::schema::TextType;
+use hyperconf_core::{Origin, Problem, ProblemKind};
 
 pub(super) fn base_path(
     written: &str,

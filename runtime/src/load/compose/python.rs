@@ -3,12 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hyperconf_core::error::{Problem, ProblemKind, suggest};
-use hyperconf_core::format::{Format, Reader};
-use hyperconf_core::key::{KeyPath, Segment};
 use hyperconf_core::merge::Context;
-use hyperconf_core::origin::Origin;
-use hyperconf_core::schema::Schema;
+use hyperconf_core::{
+    Format, KeyPath, Origin, Problem, ProblemKind, Reader, Schema, Segment, suggest,
+};
 use hyperconf_python::{self as python, Host, Opened};
 
 use super::paths::{base_path, check_chain};
