@@ -9,7 +9,7 @@ use hyperconf_core::{Problem, Result};
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
     replace(path, text).map_err(|error| {
         let lacks_folder = error.kind() == ErrorKind::NotFound;
-        let help = lacks_folder.then(|| "create its folder first".to_owned());
+        let help = lacks_folder.then_some("create its folder first");
         Problem::io("write", path, error).maybe_help(help).into()
     })
 }
@@ -22,7 +22,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         existing => Some(existing?),
     };
     // A link stays a link, even if the file behind it does not exist yet.
-    // Links that form a loop have made `metadata` fail.
+    // This loop ends, since `metadata` has already failed on links that form a cycle.
     let mut target = path.to_owned();
     while let Ok(link) = fs::read_link(&target) {
         target.pop();
@@ -38,15 +38,18 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
             file => break (temporary, file?),
         }
     };
-    let outcome = fill(file, text, existing).and_then(|()| fs::rename(&temporary, &target));
-    if outcome.is_err() {
-        // The first error is the one to report.
-        let _ = fs::remove_file(&temporary);
-    }
-    outcome
+    write_and_sync(file, text, existing)
+        .and_then(|()| fs::rename(&temporary, &target))
+        // A failure to clean up must not hide the first error.
+        .inspect_err(|_| drop(fs::remove_file(&temporary)))
 }
 
-fn fill(mut file: File, text: &str, existing: Option<Metadata>) -> io::Result<()> {
+/// The file also gets the permissions of the `existing` one.
+pub(crate) fn write_and_sync(
+    mut file: File,
+    text: &str,
+    existing: Option<Metadata>,
+) -> io::Result<()> {
     if let Some(existing) = existing {
         file.set_permissions(existing.permissions())?;
     }

@@ -546,3 +546,18 @@ fn saving_through_a_dangling_link_creates_its_target() {
         assert!(root.path(link).is_symlink(), "{link}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_failure_to_create_a_run_does_not_name_its_hidden_folder() {
+    // Linux allows paths of 4,095 bytes, which leaves room for `x` and not for a hidden name.
+    let root = Folder::with(&[]);
+    let mut parent = root.path("p");
+    while parent.as_os_str().len() < 4085 {
+        parent.push("ppp");
+    }
+    let layout = Layout::new(&parent, "x").unwrap();
+    let message = layout.create(&Value::from(1)).unwrap_err().to_string();
+    assert!(message.contains("cannot create"), "{message}");
+    assert!(!message.contains(".hyperconf-"), "{message}");
+}

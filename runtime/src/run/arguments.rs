@@ -4,9 +4,9 @@ use hyperconf_core::origin::MASK;
 use hyperconf_core::value::python;
 use hyperconf_core::{Schema, Trail, Value};
 
-/// Masks secrets in two ways. Masking what follows a secret's key catches a value that was
-/// overridden or quoted. Masking the text of each secret in `config` catches one that
-/// another flag gave.
+/// Masks whatever follows the key of a secret, which catches a value that was quoted or
+/// later overridden. It also masks the text of each secret in `config` wherever it appears,
+/// which catches a secret that was given by a flag with another name.
 pub(crate) fn masked(arguments: &[String], schema: &'static Schema, config: &Value) -> Vec<String> {
     let keys = Vec::from_iter(schema.secret_keys().iter().map(|it| it.replace('-', "_")));
     let mut texts = Vec::new();
@@ -40,6 +40,7 @@ fn end_of_word(text: &str, word: &str) -> Option<usize> {
     Some(start + word.len())
 }
 
+/// Collects the texts and numbers that are inside secrets.
 fn gather_texts(value: &Value, is_secret: bool, texts: &mut Vec<String>) {
     value.walk(&Trail::ROOT, &mut |part, _| {
         let is_text = part.as_str().is_some_and(|it| !it.is_empty());

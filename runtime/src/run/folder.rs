@@ -1,65 +1,58 @@
-//! Numbered folders, which never take another's place, and folders that appear whole.
+//! Creating a folder atomically, under a name that is not taken.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::Problem;
-use tempfile::TempDir;
 
-/// A folder that is filled under a hidden name. It is removed unless it is published.
-pub(super) struct StagedFolder {
-    hidden: TempDir,
-    /// Its name in messages.
-    wanted: PathBuf,
-}
+use crate::atomic_write::write_and_sync;
 
-impl StagedFolder {
-    /// Starts a folder that will be `wanted`, or one of its siblings.
-    pub fn beside(wanted: &Path) -> Result<Self, Problem> {
-        let failed = |error| Problem::io("create", wanted, error);
-        let parent = wanted.parent().unwrap_or(wanted);
-        fs::create_dir_all(parent).map_err(failed)?;
-        // It gets the permissions of any new folder, so that a team can read the run.
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".hyperconf-").suffix(".tmp");
-        Ok(Self {
-            hidden: builder.tempdir_in(parent).map_err(failed)?,
-            wanted: wanted.to_owned(),
-        })
-    }
-
-    pub fn add_folder(&self, name: &Path) -> Result<(), Problem> {
-        fs::create_dir_all(self.hidden.path().join(name))
-            .map_err(|error| Problem::io("create", &self.wanted.join(name), error))
-    }
-
-    pub fn add_file(&self, name: &Path, text: &str) -> Result<(), Problem> {
-        let failed = |error| Problem::io("write", &self.wanted.join(name), error);
-        let mut file = File::create_new(self.hidden.path().join(name)).map_err(failed)?;
-        file.write_all(text.as_bytes()).map_err(failed)?;
-        file.sync_all().map_err(failed)
-    }
-
-    /// Renames it to the first free one of `name(1)`, `name(2)` and so on.
-    ///
-    /// It must not be empty. A rename cannot replace a folder that has something in it,
-    /// so of several processes that try one name, exactly one gets it.
-    pub fn publish(self, name: &dyn Fn(u64) -> PathBuf) -> Result<PathBuf, Problem> {
+/// Creates the first free one of `name(1)`, `name(2)` and so on, with these `folders` and
+/// `files` in it, of which there must be at least one.
+///
+/// It is filled under a hidden name, and then renamed. A rename cannot replace a folder that
+/// has something in it, so of several processes that try one name, exactly one gets it.
+pub(super) fn create(
+    name: &dyn Fn(u64) -> PathBuf,
+    folders: &[PathBuf],
+    files: &[(PathBuf, &str)],
+) -> Result<PathBuf, Problem> {
+    let wanted = name(1);
+    let failed = |error| Problem::io("create", &wanted, error);
+    let parent = wanted.parent().unwrap_or(&wanted);
+    fs::create_dir_all(parent).map_err(failed)?;
+    // `tempdir_in` would put the hidden name into its errors.
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".hyperconf-").suffix(".tmp");
+    let hidden = builder.make_in(parent, |path| fs::create_dir(path));
+    let hidden = hidden.map_err(failed)?.into_temp_path();
+    let fill = || {
+        for folder in folders {
+            fs::create_dir_all(hidden.join(folder))
+                .map_err(|error| Problem::io("create", &wanted.join(folder), error))?;
+        }
+        for (file, text) in files {
+            File::create_new(hidden.join(file))
+                .and_then(|file| write_and_sync(file, text, None))
+                .map_err(|error| Problem::io("write", &wanted.join(file), error))?;
+        }
         let is_taken = |path: &Path| path.symlink_metadata().is_ok();
         claim(name, &|path| {
             if is_taken(path) {
                 return Ok(false);
             }
-            match fs::rename(&self.hidden, path) {
+            match fs::rename(&hidden, path) {
                 Err(_) if is_taken(path) => Ok(false),
                 moved => moved.map(|()| true),
             }
         })
-    }
+    };
+    // A failure to clean up must not hide the first error.
+    fill().inspect_err(|_| drop(fs::remove_dir_all(&hidden)))
 }
 
-/// Tries `name(1)`, `name(2)` and so on, until `take` says that it has got one.
+/// Returns the first of `name(1)`, `name(2)` and so on for which `take` returns `true`.
 pub(crate) fn claim(
     name: &dyn Fn(u64) -> PathBuf,
     take: &dyn Fn(&Path) -> io::Result<bool>,

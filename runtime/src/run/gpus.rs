@@ -76,7 +76,7 @@ impl GpuIds {
     }
 }
 
-/// Returns only if it fails.
+/// Replaces this process by a new start of the program. It returns only if that fails.
 #[cfg(unix)]
 fn restart(variables: [(&str, &str); 2]) -> std::io::Error {
     use std::os::unix::process::CommandExt;

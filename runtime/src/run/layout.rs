@@ -95,7 +95,7 @@ impl Layout {
         self.subfolder(models)?.subfolder(states)
     }
 
-    /// The debug switch. When on, it puts `debug_` before a name that has no `debug` in it.
+    /// If `is_on`, puts `debug_` before the run's name, unless that has `debug` in it.
     pub fn debug(mut self, is_on: bool) -> Self {
         if is_on && !self.is_debug {
             let name = self.dir.file_name().unwrap_or_default().to_string_lossy();

@@ -1,7 +1,8 @@
-//! How the ranks of one distributed job come to share a folder.
+//! How the ranks of one distributed job agree on a run's folder.
 //!
-//! They meet in a hidden folder beside the runs. Each rank creates a file there, which shows
-//! if a run id is used twice, and rank 0 writes the name of the run's folder.
+//! They use a hidden folder beside the runs, named after the run and its id. Each rank creates
+//! a file there, which fails if the id was used before. Rank 0 then writes the name of the
+//! run's folder there, and the other ranks wait for it.
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -35,7 +36,7 @@ fn run_id() -> Option<String> {
     let slurms = variable("SLURM_JOB_ID").map(|job| format!("{job}.{step}"));
     // `torchrun` says "none" where it was given no id.
     let torchs = variable("TORCHELASTIC_RUN_ID").filter(|id| id != "none");
-    // `srun torchrun` on several nodes is one step, so Slurm's id is always shared.
+    // Slurm's id comes before torch's: under `srun torchrun`, all nodes share it.
     let mut id = variable(RUN_ID).or(slurms).or(torchs)?;
     for name in ["SLURM_RESTART_COUNT", "TORCHELASTIC_RESTART_COUNT"] {
         id.extend(variable(name).map(|count| format!("+{count}")));
@@ -45,7 +46,8 @@ fn run_id() -> Option<String> {
 
 impl Rank {
     pub fn from_environment() -> Result<Self, Problem> {
-        // A batch script has a rank too, but only `srun` starts several, as a step.
+        // Slurm gives a batch script rank 0, though it runs alone. Only `srun` starts
+        // several ranks, and it also sets a step id.
         let is_script = variable("SLURM_STEP_ID").or(variable(RUN_ID)).is_none();
         let (name, text, size) = match (variable("RANK"), variable("SLURM_PROCID")) {
             (Some(rank), _) => ("RANK", rank, variable("WORLD_SIZE")),
@@ -66,11 +68,28 @@ impl Rank {
         })
     }
 
-    /// Registers this rank for the run that is wanted at `dir`, unless it is alone.
-    pub fn join(&self, dir: &Path) -> Result<Option<Rendezvous>, Problem> {
+    /// Returns the run's folder, which is `wanted` or one of its siblings. Rank 0 calls
+    /// `create`, and the other ranks wait for it.
+    pub fn share(
+        &self,
+        wanted: &Path,
+        patience: Duration,
+        create: impl FnOnce() -> Result<PathBuf>,
+    ) -> Result<PathBuf> {
         if self.is_alone {
-            return Ok(None);
+            return create();
         }
+        let announcement = self.register(wanted)?.join("folder");
+        if self.number > 0 {
+            return Ok(wait(&announcement, wanted, patience)?);
+        }
+        let created = create()?;
+        let name = created.file_name().unwrap_or_default().to_string_lossy();
+        write_atomically(&announcement, &name).map(|()| created)
+    }
+
+    /// Creates this rank's file in the job's hidden folder, and returns that folder.
+    fn register(&self, dir: &Path) -> Result<PathBuf, Problem> {
         let rank = self.number;
         let help = format!("set `{RUN_ID}` to the same new value for all ranks");
         let Some(id) = &self.run_id else {
@@ -83,7 +102,7 @@ impl Rank {
         let own_file = place.join(rank.to_string());
         fs::create_dir_all(&place).map_err(|error| Problem::io("create", dir, error))?;
         match File::create_new(&own_file) {
-            Ok(_) => Ok(Some(Rendezvous(place.join("folder")))),
+            Ok(_) => Ok(place),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                 let message =
                     format!("rank {rank} has started `{name}` with the run id `{id}` before");
@@ -95,31 +114,21 @@ impl Rank {
     }
 }
 
-/// The file in which rank 0 tells the other ranks the name of the run's folder.
-pub(super) struct Rendezvous(PathBuf);
-
-impl Rendezvous {
-    pub fn announce(&self, created: &Path) -> Result<()> {
-        let name = created.file_name().unwrap_or_default();
-        write_atomically(&self.0, &name.to_string_lossy())
-    }
-
-    /// Waits for rank 0 to announce the folder, which is `wanted` or one of its siblings.
-    pub fn wait(&self, wanted: &Path, patience: Duration) -> Result<PathBuf, Problem> {
-        let start = Instant::now();
-        loop {
-            match fs::read_to_string(&self.0) {
-                Ok(name) => return Ok(wanted.with_file_name(name)),
-                Err(error) if error.kind() != ErrorKind::NotFound => {
-                    return Err(Problem::io("read", &self.0, error));
-                }
-                Err(_) if start.elapsed() < patience => std::thread::sleep(POLL),
-                Err(_) => break,
+/// Waits until rank 0 has written the name of the run's folder to `announcement`.
+fn wait(announcement: &Path, wanted: &Path, patience: Duration) -> Result<PathBuf, Problem> {
+    let start = Instant::now();
+    loop {
+        match fs::read_to_string(announcement) {
+            Ok(name) => return Ok(wanted.with_file_name(name)),
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                return Err(Problem::io("read", announcement, error));
             }
+            Err(_) if start.elapsed() < patience => std::thread::sleep(POLL),
+            Err(_) => break,
         }
-        let wanted = wanted.display();
-        let message = format!("rank 0 has not created `{wanted}` in {patience:?}");
-        let help = "it must be running, with the same name and run id, on a shared file system";
-        Err(Problem::new(ProblemKind::Io, message).with_help(help))
     }
+    let wanted = wanted.display();
+    let message = format!("rank 0 has not created `{wanted}` in {patience:?}");
+    let help = "it must be running, with the same name and run id, on a shared file system";
+    Err(Problem::new(ProblemKind::Io, message).with_help(help))
 }

@@ -5,9 +5,8 @@ use std::process::Command;
 
 use hyperconf_core::{Format, Problem, Result, Schema, Value};
 
-use super::folder::{self, StagedFolder};
 use super::layout::Layout;
-use super::{arguments, records};
+use super::{arguments, folder, records};
 use crate::export::{self, Diff};
 use crate::load::Loader;
 
@@ -16,7 +15,7 @@ const SNAPSHOTS: &str = "snapshots";
 const CONFIG: &str = "config.yaml";
 const RECORD: &str = "record.json";
 
-/// The config and the circumstances of one start of a run.
+/// The record of one start of a run: its config, arguments, time and git commit.
 ///
 /// ```
 /// # use hyperconf::{Config, Format, Value, run::Layout};
@@ -38,7 +37,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// The resolved config, which loads back equal but for its secrets.
+    /// The resolved config. It loads back as an equal config, except for its secrets.
     pub fn config_file(&self) -> PathBuf {
         self.dir.join(CONFIG)
     }
@@ -118,27 +117,29 @@ impl SnapshotFiles {
         })
     }
 
-    /// Writes it as the first snapshot of a run that is not yet published.
-    pub fn write_first(&self, run: &StagedFolder) -> Result<(), Problem> {
-        let dir = Path::new(SNAPSHOTS).join("1");
-        run.add_folder(&dir)?;
-        self.write(run, &dir)
+    /// Creates the run's folder, with this as its first snapshot.
+    pub fn create_run(&self, layout: &Layout) -> Result<PathBuf, Problem> {
+        let first = Path::new(SNAPSHOTS).join("1");
+        let files = self.inside(&first);
+        let folders = [&[first], &layout.subfolders[..]].concat();
+        let name = |number| folder::numbered(&layout.dir, number);
+        folder::create(&name, &folders, &files)
     }
 
     /// Writes it after the snapshots that the run in `dir` has.
-    pub fn write_next(&self, dir: &Path) -> Result<(), Problem> {
+    pub fn append_to(&self, dir: &Path) -> Result<PathBuf, Problem> {
         let snapshots = dir.join(SNAPSHOTS);
         let last = folder::by_number(&snapshots, "")?.pop();
         let last = last.map_or(0, |(number, _)| number);
         let name = |number| snapshots.join(last.saturating_add(number).to_string());
-        let staged = StagedFolder::beside(&name(1))?;
-        self.write(&staged, Path::new(""))?;
-        staged.publish(&name).map(drop)
+        folder::create(&name, &[], &self.inside(Path::new("")))
     }
 
-    fn write(&self, staged: &StagedFolder, dir: &Path) -> Result<(), Problem> {
-        staged.add_file(&dir.join(CONFIG), &self.config)?;
-        staged.add_file(&dir.join(RECORD), &self.record)
+    fn inside(&self, dir: &Path) -> [(PathBuf, &str); 2] {
+        [
+            (dir.join(CONFIG), &self.config),
+            (dir.join(RECORD), &self.record),
+        ]
     }
 
     /// Compares the two saved texts without a type, because the config's type may have changed.

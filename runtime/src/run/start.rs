@@ -3,7 +3,7 @@
 use hyperconf_core::{Problem, ProblemKind, Result, Schema, Value};
 
 use super::checkpoint::Checkpoint;
-use super::folder::{self, StagedFolder};
+use super::folder;
 use super::layout::Layout;
 use super::ranks::Rank;
 use super::snapshot::SnapshotFiles;
@@ -21,16 +21,6 @@ pub struct Run {
 }
 
 impl Run {
-    fn new(layout: Layout, rank: u32) -> Self {
-        Self {
-            layout,
-            rank,
-            checkpoint: None,
-            changes: None,
-            warnings: Vec::new(),
-        }
-    }
-
     /// The run's folders. If the name that was asked for was taken, this one ends in a number.
     pub fn layout(&self) -> &Layout {
         &self.layout
@@ -51,7 +41,7 @@ impl Run {
         self.changes.as_ref()
     }
 
-    /// What a user should know of a resumed run, its changes included. These also went to `log`.
+    /// Warnings about a resumed run, such as changes to its config. These also went to `log`.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }
@@ -91,28 +81,24 @@ impl Layout {
         self.resume_erased(T::SCHEMA, config.to_value()?)
     }
 
-    fn own_rank(&self) -> Result<Rank, Problem> {
-        self.rank.clone().map_or_else(Rank::from_environment, Ok)
+    /// A run with nothing found or written yet, and this process's rank in it.
+    fn begin(&self) -> Result<(Run, Rank)> {
+        let rank = self.rank.clone().map_or_else(Rank::from_environment, Ok)?;
+        let run = Run {
+            layout: self.clone(),
+            rank: rank.number,
+            checkpoint: None,
+            changes: None,
+            warnings: Vec::new(),
+        };
+        Ok((run, rank))
     }
 
+    // This and `resume_erased` are not generic, so that they are compiled only once.
     fn create_erased(&self, schema: &'static Schema, config: Value) -> Result<Run> {
-        let rank = self.own_rank()?;
-        let mut run = Run::new(self.clone(), rank.number);
-        let rendezvous = rank.join(&self.dir)?;
-        if let Some(rendezvous) = rendezvous.as_ref().filter(|_| run.rank > 0) {
-            run.layout.dir = rendezvous.wait(&self.dir, self.patience)?;
-            return Ok(run);
-        }
-        let snapshot = SnapshotFiles::new(schema, config)?;
-        let staged = StagedFolder::beside(&self.dir)?;
-        snapshot.write_first(&staged)?;
-        for name in &self.subfolders {
-            staged.add_folder(name)?;
-        }
-        run.layout.dir = staged.publish(&|number| folder::numbered(&self.dir, number))?;
-        if let Some(rendezvous) = rendezvous {
-            rendezvous.announce(&run.layout.dir)?;
-        }
+        let (mut run, rank) = self.begin()?;
+        let create = || Ok(SnapshotFiles::new(schema, config)?.create_run(self)?);
+        run.layout.dir = rank.share(&self.dir, self.patience, create)?;
         Ok(run)
     }
 
@@ -121,7 +107,7 @@ impl Layout {
             let message = format!("there is no run to resume in `{}`", self.dir.display());
             return Err(Problem::new(ProblemKind::Io, message).into());
         }
-        let mut run = Run::new(self.clone(), self.own_rank()?.number);
+        let (mut run, _) = self.begin()?;
         run.checkpoint = self.newest_checkpoint()?;
         if run.rank > 0 {
             return Ok(run);
@@ -130,7 +116,7 @@ impl Layout {
         if let Some(last) = self.snapshots()?.last() {
             run.changes = Some(snapshot.changes_since(last, schema)?);
         }
-        snapshot.write_next(&self.dir)?;
+        snapshot.append_to(&self.dir)?;
         run.warnings = resume_warnings(&run);
         Ok(run)
     }

@@ -5,7 +5,7 @@ use hyperconf_core::{Result, Value, printable};
 
 use crate::config::Config;
 
-/// Spells a config for a log, as BasicSR's `dict2str` does. Secrets are masked, and
+/// Formats a config for a log, as BasicSR's `dict2str` does. Secrets are masked, and
 /// control characters are escaped.
 ///
 /// ```
