@@ -1,5 +1,5 @@
-//! The builder of a command line. [`Config::cli`](crate::Config::cli) returns it, so it lies
-//! below `config`; the methods that parse are in `cli`.
+//! The builder of a command line. [`Config::cli`](crate::Config::cli) returns it, so it must
+//! not import `config`. Its methods that parse need `config`, and are in `cli`.
 
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -158,7 +158,7 @@ pub trait Config: Setting {
 
     /// Reads the program's whole command line: files, overrides, `--help` and the rest.
     ///
-    /// For `--help` and its like it prints and exits with 0. For bad input it prints
+    /// For `--help` and similar flags it prints and exits with 0. For bad input it prints
     /// every problem and exits with 2, before the program does any work.
     ///
     /// ```no_run
@@ -325,7 +325,7 @@ pub trait Config: Setting {
         Error::check(value.unwritable_parts()).map(|()| value)
     }
 
-    /// Text that loads back as an equal config, but for secrets, which are masked.
+    /// Text that loads back as an equal config, except for secrets, which are masked.
     ///
     /// ```
     /// # use hyperconf::{Config, Format};

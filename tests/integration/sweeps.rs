@@ -207,10 +207,28 @@ fn an_escaped_comma_is_part_of_one_value() {
 }
 
 #[test]
+fn apostrophes_and_brackets_in_ordinary_values_are_not_refused() {
+    for (axis, points) in [
+        ("it's,its", 2),
+        ("(1,2),(3,4)", 2),
+        ("smile:)", 1),
+        ("smile:),b", 2),
+        ("'90s", 1),
+        ("'a' + f(1,2)", 1),
+        ("'yes, no' she said", 1),
+    ] {
+        let sweep = Sweep::from_args([format!("name={axis}")]);
+        let found = sweep.points(Train::loader()).map(|it| it.len());
+        assert_eq!(found.map_err(|it| it.to_string()), Ok(points), "{axis}");
+    }
+}
+
+#[test]
 fn an_open_quote_or_bracket_does_not_swallow_values_in_silence() {
     for axis in [
         "'90s,modern",
         "'90s,'80s",
+        "'90s,it's",
         "\"a,b",
         "a[,b",
         "a,b{,c",

@@ -1,14 +1,14 @@
 //! The flags that every program has. All other arguments are overrides.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use hyperconf_core::{Error, Origin, Problem, ProblemKind, Result, Schema, suggest};
 
-use super::words::{self, Flag, Numbered, Rest, Word, flag};
+use super::version;
+use super::words::{self, Flag, Numbered, Rest, Word};
 use crate::cli_builder::Program;
 
-pub(super) enum Action {
+pub(super) enum Effect {
     Config,
     Preset,
     Lenient,
@@ -18,28 +18,22 @@ pub(super) enum Action {
     Ask(Request),
 }
 
-type Row = (Action, Flag);
+type FlagRow = (Effect, Flag);
 
 #[rustfmt::skip]
-pub(super) static FLAGS: [Row; 10] = [
-    (Action::Config, flag("--config", "FILE",
-        "Read this file, or standard input for -. Repeat it to stack files.").or("-c")),
-    (Action::Preset, flag("--preset", "NAME", "Start from a named experiment.")),
-    (Action::Lenient, flag("--lenient", "", "Only warn of unknown and duplicate keys.")),
-    (Action::Ask(Request::PrintConfig), flag("--print-config", "", "Print the config, and exit.")),
-    (Action::Ask(Request::Check), flag("--check", "", "Check the config, and exit.")),
-    (Action::Explain, flag("--explain", "[KEY]",
-        "Show each layer that set a value, and which won.")),
-    (Action::Ask(Request::Template), flag("--template", "",
-        "Print a commented file of the defaults.")),
-    (Action::Ask(Request::Schema), flag("--schema", "", "Print a JSON Schema for editors.")),
-    (Action::Completions, flag("--completions", "SHELL",
-        "Print completions for bash, zsh or fish.")),
-    (Action::Ask(Request::Help), flag("--help", "", "Print this help.").or("-h")),
+pub(super) static FLAGS: [FlagRow; 10] = [
+    (Effect::Config, Flag("-c, --config FILE",
+        "Read this file, or standard input for -. Repeat it to stack files.")),
+    (Effect::Preset, Flag("--preset NAME", "Start from a named experiment.")),
+    (Effect::Lenient, Flag("--lenient", "Only warn of unknown and duplicate keys.")),
+    (Effect::Ask(Request::PrintConfig), Flag("--print-config", "Print the config, and exit.")),
+    (Effect::Ask(Request::Check), Flag("--check", "Check the config, and exit.")),
+    (Effect::Explain, Flag("--explain [KEY]", "Show each layer that set a value, and which won.")),
+    (Effect::Ask(Request::Template), Flag("--template", "Print a commented file of the defaults.")),
+    (Effect::Ask(Request::Schema), Flag("--schema", "Print a JSON Schema for editors.")),
+    (Effect::Completions, Flag("--completions SHELL", "Print completions for bash, zsh or fish.")),
+    (Effect::Ask(Request::Help), Flag("-h, --help", "Print this help.")),
 ];
-
-/// It is not among [`FLAGS`], because it gives way to a key of the same name.
-pub(super) static VERSION: Flag = flag("--version", "", "Print the version, and exit.");
 
 /// What to do instead of running.
 #[derive(Clone)]
@@ -62,92 +56,93 @@ pub(super) enum Shell {
 
 #[derive(Default)]
 pub(super) struct Flags {
-    files: Vec<PathBuf>,
+    /// The files that were given, or else the program's default file.
+    pub files: Vec<PathBuf>,
     preset: Option<(String, Origin)>,
     pub lenient: bool,
     pub request: Option<Request>,
     pub overrides: Numbered,
-    /// Whether one of the overrides is `--version` with no value, and help is not asked for.
-    pub asks_version: bool,
+    /// What `--version` prints, if it was given. It is among the overrides too, since it
+    /// may turn out to be a key.
+    pub version: Option<String>,
+    #[cfg(feature = "sweep")]
+    pub sweep: Option<crate::sweep::request::SweepRequest>,
 }
 
 impl Flags {
-    pub fn read(arguments: Numbered, schema: &'static Schema) -> Result<Self> {
-        let mut rest = arguments.into_iter().peekable();
+    pub fn read(arguments: Numbered, program: &Program, schema: &'static Schema) -> Result<Self> {
         let mut flags = Self::default();
+        #[cfg(feature = "sweep")]
+        let arguments = super::sweep_flags::take(arguments, schema, &mut flags.sweep)?;
+        let mut rest = arguments.into_iter().peekable();
         let mut problems = Vec::new();
+        let mut asks_version = false;
         while let Some(word) = rest.next().map(Word::new) {
-            if let Some(row) = FLAGS.iter().find(|(_, flag)| flag.is(&word.name)) {
-                if let Err(problem) = flags.set(row, word, &mut rest) {
-                    problems.push(problem);
-                }
+            if let Some(row) = FLAGS.iter().find(|it| it.1.is(&word.name)) {
+                problems.extend(flags.set(row, word, &mut rest).err());
             } else if let Some(problem) = mistaken(&word.name, schema) {
-                let origin = word.origin(&word.whole.to_string_lossy());
+                let origin = word.origin(word.whole.to_string_lossy());
                 problems.push(problem.at(&origin.slice(0..word.name.len())));
             } else {
-                let has_value = matches!(rest.peek(), Some((_, next)) if words::is_plain(next));
-                flags.asks_version |= word.whole == VERSION.long && !has_value;
+                let has_value = rest.peek().is_some_and(|it| words::is_plain(&it.1));
+                asks_version |= word.whole == version::FLAG.0 && !has_value;
                 flags.overrides.push((word.number, word.whole));
             }
         }
-        // Whoever asks for help gets it, whatever else they typed.
-        match flags.request {
-            Some(Request::Help) => flags.asks_version = false,
-            _ => Error::check(problems)?,
+        if flags.files.is_empty() {
+            flags.files.extend(program.file.clone());
+        }
+        // `--help` works whatever else was typed.
+        if !matches!(flags.request, Some(Request::Help)) {
+            Error::check(problems)?;
+            if asks_version {
+                flags.version = version::text(program, &flags.files, schema);
+            }
         }
         Ok(flags)
     }
 
-    fn set(&mut self, row: &Row, mut word: Word, rest: &mut Rest) -> Result<(), Problem> {
-        let (action, Flag { long, value, .. }) = row;
-        let mut origin = word.origin(&word.whole.to_string_lossy());
+    fn set(&mut self, row: &FlagRow, mut word: Word, rest: &mut Rest) -> Result<(), Problem> {
+        let (effect, flag) = row;
+        let (long, value) = flag.parts();
+        let mut origin = word.origin(word.whole.to_string_lossy());
         let is_attached = word.attached.is_some();
-        let given = if value.is_empty() && is_attached {
-            let help = format!("to set a key of that name, write `{}=...`", &long[2..]);
-            let problem = Problem::syntax(format!("`{long}` takes no value"), &origin);
-            return Err(problem.with_help(help));
-        } else if value.is_empty() {
-            OsString::new()
-        } else if matches!(action, Action::Explain) {
-            word.value(rest, words::is_plain).unwrap_or_default()
-        } else {
-            let lacking = || Problem::syntax(format!("`{long}` needs a {value}"), &origin);
-            let given = word.value(rest, words::is_no_long_flag);
-            given.ok_or_else(lacking)?
+        let given = match effect {
+            _ if value.is_empty() && is_attached => {
+                let help = format!("to set a key of that name, write `{}=...`", &long[2..]);
+                let problem = Problem::syntax(format!("`{long}` takes no value"), &origin);
+                return Err(problem.with_help(help));
+            }
+            _ if value.is_empty() => "".into(),
+            Effect::Explain => word.value(rest, words::is_plain).unwrap_or_default(),
+            _ => word
+                .value(rest, words::is_no_long_flag)
+                .ok_or_else(|| Problem::syntax(format!("`{long}` needs a {value}"), &origin))?,
         };
-        let text = given.to_string_lossy().into_owned();
+        let text = given.display().to_string();
         if !is_attached && !text.is_empty() {
-            origin = word.origin(&format!("{} {text}", word.name));
+            origin = word.origin(format!("{} {text}", word.name));
         }
-        match action {
-            Action::Config => self.files.push(given.into()),
-            Action::Preset if self.preset.is_some() => {
+        let mut ask = |request| {
+            if self.request.is_some() && !matches!(request, Request::Help) {
+                let message = format!("`{long}` cannot go with another flag that exits");
+                return Err(Problem::syntax(message, &origin));
+            }
+            self.request = Some(request);
+            Ok(())
+        };
+        match effect {
+            Effect::Config => self.files.push(given.into()),
+            Effect::Preset if self.preset.is_some() => {
                 return Err(Problem::syntax("only one preset can be picked", &origin));
             }
-            Action::Preset => self.preset = Some((text, origin)),
-            Action::Lenient => self.lenient = true,
-            Action::Explain => self.ask(Request::Explain(text), long, &origin)?,
-            Action::Completions => self.ask(completions(&text, &origin)?, long, &origin)?,
-            Action::Ask(request) => self.ask(request.clone(), long, &origin)?,
+            Effect::Preset => self.preset = Some((text, origin)),
+            Effect::Lenient => self.lenient = true,
+            Effect::Explain => ask(Request::Explain(text))?,
+            Effect::Completions => ask(Request::Completions(shell(&text, &origin)?))?,
+            Effect::Ask(request) => ask(request.clone())?,
         }
         Ok(())
-    }
-
-    fn ask(&mut self, request: Request, flag: &str, origin: &Origin) -> Result<(), Problem> {
-        if self.request.is_some() && !matches!(request, Request::Help) {
-            let message = format!("`{flag}` cannot go with another flag that exits");
-            return Err(Problem::syntax(message, origin));
-        }
-        self.request = Some(request);
-        Ok(())
-    }
-
-    /// The files that were given, or else the program's own.
-    pub fn files<'a>(&'a self, program: &'a Program) -> &'a [PathBuf] {
-        match self.files.as_slice() {
-            [] => program.file.as_slice(),
-            files => files,
-        }
     }
 
     /// The position of the chosen preset among the program's. Of two with one name, the last wins.
@@ -169,11 +164,11 @@ impl Flags {
     }
 }
 
-fn completions(shell: &str, origin: &Origin) -> Result<Request, Problem> {
-    match shell {
-        "bash" => Ok(Request::Completions(Shell::Bash)),
-        "zsh" => Ok(Request::Completions(Shell::Zsh)),
-        "fish" => Ok(Request::Completions(Shell::Fish)),
+fn shell(name: &str, origin: &Origin) -> Result<Shell, Problem> {
+    match name {
+        "bash" => Ok(Shell::Bash),
+        "zsh" => Ok(Shell::Zsh),
+        "fish" => Ok(Shell::Fish),
         _ => Err(Problem::invalid("the shell must be `bash`, `zsh` or `fish`").at(origin)),
     }
 }
@@ -195,9 +190,7 @@ fn mistaken(name: &str, schema: &'static Schema) -> Option<Problem> {
         return None;
     }
     let mut known = schema.keys();
-    for (_, flag) in &FLAGS {
-        known.push(flag.long);
-    }
+    known.extend(FLAGS.iter().map(|(_, flag)| flag.parts().0));
     // If a key is nearer than any flag, the loader suggests that key.
     let near = suggest::nearest(name, &known)?;
     let help = format!("did you mean `{near}`?");

@@ -6,6 +6,7 @@ use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::UnicodeWidthStr;
 
 use super::overview::Overview;
+use super::words::Flag;
 use crate::export::{Entry, Section, describe};
 
 const HOW_TO_SET: &str = "Set a key with KEY=VALUE or --KEY VALUE, \
@@ -18,13 +19,10 @@ pub(super) fn help(overview: &Overview<'_>, width: usize) -> String {
     let program = overview.program;
     let text = String::new();
     let mut page = Page { text, width };
-    let usage = format!("Usage: {} [OPTIONS] [KEY=VALUE]...", program.name);
     for paragraph in overview.doc.split_terminator("\n\n") {
-        page.wrap("", 0, &words(paragraph));
-        page.text.push('\n');
+        page.paragraph(paragraph);
     }
-    page.wrap("", 0, &words(&usage));
-    page.text.push('\n');
+    page.paragraph(&format!("Usage: {} [OPTIONS] [KEY=VALUE]...", program.name));
 
     let mut how = HOW_TO_SET.to_owned();
     if let Some(prefix) = &program.prefix {
@@ -52,15 +50,12 @@ pub(super) fn help(overview: &Overview<'_>, width: usize) -> String {
     }
     for (heading, flags) in &overview.flags {
         rows.clear();
-        for flag in flags {
-            if flag.is("--preset") && program.presets.is_empty() {
-                continue;
+        for &flag @ Flag(usage, doc) in flags {
+            // The long names line up, whether or not a short one stands before them.
+            let indent = if usage.starts_with("--") { "    " } else { "" };
+            if !flag.is("--preset") || !program.presets.is_empty() {
+                rows.push((format!("{indent}{usage}"), words(doc)));
             }
-            let name = match flag.short {
-                Some(short) => format!("{short}, {} {}", flag.long, flag.value),
-                None => format!("    {} {}", flag.long, flag.value),
-            };
-            rows.push((name.trim_end().to_owned(), words(flag.doc)));
         }
         page.table(heading, &rows);
     }
@@ -73,19 +68,16 @@ fn summary(doc: &str) -> &str {
 }
 
 fn words(text: &str) -> Words {
-    let mut words = Vec::new();
-    for word in text.split_whitespace() {
-        words.push(printable(word) + " ");
-    }
-    words
+    let words = text.split_whitespace();
+    words.map(|word| printable(word) + " ").collect()
 }
 
-/// An entry's doc comment, those of its variants, and facts in brackets.
+/// Describes an entry: its doc comment, those of its variants, and facts such as `[default: 1]`.
 fn about(entry: &Entry) -> Words {
     let mut text = summary(entry.doc).to_owned();
     if let Schema::Enum(enumeration) = entry.schema.core() {
         for variant in enumeration.variants {
-            // Any other variant has a section of its own.
+            // A named variant with fields is described in a section of its own.
             let is_told_here = variant.is_unit() || !enumeration.names_its_variant();
             let doc = variant.record().doc;
             if is_told_here && !doc.is_empty() {
@@ -105,16 +97,14 @@ fn about(entry: &Entry) -> Words {
     if let Some(range) = range.or(entry.schema.wrapped_range()) {
         add("range: ", range.text);
     }
-    if let Some(field) = field {
-        if !field.aliases.is_empty() {
-            add("also: ", &field.aliases.join(", "));
-        }
-        if let Some(name) = field.env {
-            add("env: ", name);
-        }
-        if let Some(advice) = field.deprecated {
-            add("deprecated: ", advice);
-        }
+    if let Some(field) = field.filter(|it| !it.aliases.is_empty()) {
+        add("also: ", &field.aliases.join(", "));
+    }
+    if let Some(name) = field.and_then(|it| it.env) {
+        add("env: ", name);
+    }
+    if let Some(advice) = field.and_then(|it| it.deprecated) {
+        add("deprecated: ", advice);
     }
     about
 }
@@ -125,12 +115,17 @@ struct Page {
 }
 
 impl Page {
+    fn paragraph(&mut self, text: &str) {
+        self.wrap("", 0, &words(text));
+        self.text.push('\n');
+    }
+
     /// Adds lines. The first starts with `start`, and the others with `indent` spaces.
     fn wrap(&mut self, start: &str, indent: usize, words: &[String]) {
         let room = self.width - indent;
         let mut pieces = Vec::new();
         for word in words {
-            // Only what is too long for any line is broken, after a space or a bar.
+            // A word that fits on no line is broken after a space or a `|`.
             let is_long = word.trim_end().width() > room;
             for piece in word.split_inclusive(|c| is_long && matches!(c, ' ' | '|')) {
                 pieces.push(Word::from(piece));

@@ -12,7 +12,7 @@ mod words;
 
 use std::ffi::OsStr;
 
-use hyperconf_core::{Format, Problem, Result, merge};
+use hyperconf_core::{Format, Problem, Result};
 
 use self::flags::{Flags, Request};
 use self::overview::Overview;
@@ -22,7 +22,7 @@ use crate::config::Config;
 use crate::export;
 use crate::load::{Loaded, Loader};
 #[cfg(feature = "sweep")]
-use crate::sweep::request::{Step, SweepRequest};
+use crate::sweep::request::Prepared;
 
 /// What a command line asks of the program. Made by [`Cli::try_parse`].
 #[derive(Debug)]
@@ -38,8 +38,9 @@ pub enum Outcome<T> {
 impl<T: Config> Cli<T> {
     /// Reads the program's arguments, and prints the first twenty warnings.
     ///
-    /// For `--help` and its like it prints and exits with 0. For bad input it prints the problems
-    /// and exits with 2. For a sweep it starts this program again for each point, and then exits.
+    /// For `--help` and similar flags it prints and exits with 0. For bad input it prints
+    /// the problems and exits with 2. For a sweep it starts this program again for each point,
+    /// and then exits.
     ///
     /// ```no_run
     /// # use hyperconf::Config;
@@ -84,7 +85,7 @@ impl<T: Config> Cli<T> {
         let mut warnings = Vec::new();
         let mut outcome = self.respond((1..).zip(arguments).collect(), false, &mut warnings)?;
         if let Outcome::Print(text) = &mut outcome {
-            // As comments, they leave a printed config fit to be loaded.
+            // They are comments, so that a printed config can still be loaded.
             let mut comments = String::new();
             terminal::list_warnings(&warnings, &mut |warning| {
                 comments += &format!("# {}\n", warning.to_string().replace('\n', "\n# "));
@@ -94,46 +95,63 @@ impl<T: Config> Cli<T> {
         Ok(outcome)
     }
 
-    /// With `may_exit`, a sweep is launched, and the process then exits.
-    #[cfg_attr(not(feature = "sweep"), expect(unused_variables))]
+    /// Reads the arguments and answers them, unless `--version` takes over.
     fn respond(
         &self,
         given: Numbered,
         may_exit: bool,
         warnings: &mut Vec<Problem>,
     ) -> Result<Outcome<T>> {
-        #[cfg(feature = "sweep")]
-        let (sweep, given) = sweep_flags::take(given, T::SCHEMA)?;
-        let flags = Flags::read(given, T::SCHEMA)?;
-        let mut version = None;
-        if flags.asks_version {
-            version = version::text(&self.program, &flags, T::SCHEMA);
-        }
-        if let Some(text) = version.take_if(|_| version::is_closed(T::SCHEMA)) {
-            return Ok(Outcome::Print(text));
-        }
-        #[cfg(feature = "sweep")]
-        let outcome = match sweep {
-            Some(sweep) => self.sweep(sweep, &flags, may_exit, warnings),
-            None => self.single(&flags, warnings),
+        let flags = Flags::read(given, &self.program, T::SCHEMA)?;
+        let mut answer = || self.answer(&flags, may_exit, warnings);
+        let Some(version) = flags.version.clone() else {
+            return answer();
         };
-        #[cfg(not(feature = "sweep"))]
-        let outcome = self.single(&flags, warnings);
-        match (outcome, version) {
-            (Err(error), Some(text)) if version::is_no_key(&error) => Ok(Outcome::Print(text)),
-            (outcome, _) => outcome,
+        match version::may_be_key(T::SCHEMA).then(answer) {
+            Some(outcome) if !outcome.as_ref().is_err_and(version::is_no_key) => outcome,
+            _ => Ok(Outcome::Print(version)),
         }
     }
 
-    /// Answers a command line that is about one config.
-    fn single(&self, flags: &Flags, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
-        let loader =
-            || -> Result<_> { Ok(self.layers(flags)?.numbered_args(flags.overrides.clone())) };
+    /// With `may_exit`, a sweep is launched, and the process then exits.
+    #[cfg_attr(not(feature = "sweep"), expect(unused_variables))]
+    fn answer(
+        &self,
+        flags: &Flags,
+        may_exit: bool,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Outcome<T>> {
+        #[cfg(feature = "sweep")]
+        if let Some(sweep) = &flags.sweep {
+            let layers = self.layers(flags)?;
+            let only_checks = match flags.request {
+                None => false,
+                Some(Request::Check) if sweep.is_new() => true,
+                Some(_) => {
+                    let problem = Problem::invalid("this flag is for a single config");
+                    Err(problem.with_help("to see a sweep's points, use `--dry-run`"))?
+                }
+            };
+            return match sweep.prepare(layers, &flags.overrides, only_checks, warnings)? {
+                Prepared::Point(config) => Ok(Outcome::Run(config)),
+                Prepared::Text(text) => Ok(Outcome::Print(text)),
+                Prepared::Launch(launch) if may_exit => {
+                    terminal::warn(warnings);
+                    terminal::exit(launch(&terminal::Terminal))
+                }
+                Prepared::Launch(_) => Err(Problem::unsupported("this program cannot run a sweep")
+                    .with_help("it must call `parse`, not `try_parse`")
+                    .into()),
+            };
+        }
+        let overrides = || flags.overrides.clone();
+        let loader = || self.layers(flags).map(|it| it.numbered_args(overrides()));
         let mut load = || -> Result<_> {
             let loaded = loader()?.load()?;
             *warnings = loaded.warnings().to_vec();
             Ok(loaded)
         };
+        let overview = || Overview::new(self, &flags.files);
         Ok(Outcome::Print(match &flags.request {
             None => return load().map(Outcome::Run),
             Some(Request::Check) => load().map(|_| "The config is valid.\n".to_owned())?,
@@ -141,32 +159,9 @@ impl<T: Config> Cli<T> {
             Some(Request::Explain(key)) => loader()?.explain(key)?,
             Some(Request::Template) => export::template::<T>(),
             Some(Request::Schema) => Format::Json.write(&export::json_schema::<T>())?,
-            Some(Request::Help) => help::help(&self.overview(flags), terminal::width()),
-            Some(Request::Completions(shell)) => completions::script(*shell, &self.overview(flags)),
+            Some(Request::Help) => help::help(&overview(), terminal::width()),
+            Some(Request::Completions(shell)) => completions::script(*shell, &overview()),
         }))
-    }
-
-    #[cfg(feature = "sweep")]
-    fn sweep(
-        &self,
-        sweep: SweepRequest,
-        flags: &Flags,
-        may_exit: bool,
-        warnings: &mut Vec<Problem>,
-    ) -> Result<Outcome<T>> {
-        let layers = self.layers(flags)?;
-        let only_checks = sweep_flags::only_checks(&sweep, flags)?;
-        match sweep.prepare(layers, &flags.overrides, only_checks, warnings)? {
-            Step::BePoint(config) => Ok(Outcome::Run(config)),
-            Step::Print(text) => Ok(Outcome::Print(text)),
-            Step::Launch(launch) if may_exit => {
-                terminal::warn(warnings);
-                terminal::exit(launch(&terminal::Terminal))
-            }
-            Step::Launch(_) => Err(Problem::unsupported("this program cannot run a sweep")
-                .with_help("it must call `parse`, not `try_parse`")
-                .into()),
-        }
     }
 
     /// A loader with every layer but the overrides.
@@ -175,7 +170,7 @@ impl<T: Config> Cli<T> {
         if let Some(index) = flags.preset(&self.program)? {
             loader = loader.preset(&self.program.presets[index], &self.presets[index]()?);
         }
-        for file in flags.files(&self.program) {
+        for file in &flags.files {
             loader = match file.to_str() {
                 Some("-") => loader.stdin(None),
                 _ => loader.file(file),
@@ -188,18 +183,5 @@ impl<T: Config> Cli<T> {
             loader = loader.lenient();
         }
         Ok(loader)
-    }
-
-    /// The values of the files are shown as the defaults, since that is what a user gets.
-    /// Standard input and pipes are not read, so that help never waits.
-    fn overview(&self, flags: &Flags) -> Overview<'_> {
-        let files = flags.files(&self.program);
-        let loader = files.iter().fold(self.loader.clone(), Loader::file);
-        let is_readable = !files.is_empty() && files.iter().all(|file| file.is_file());
-        let defaults = match is_readable.then(|| loader.load()) {
-            Some(Ok(loaded)) => loaded.encode(),
-            _ => merge::defaults(T::SCHEMA),
-        };
-        Overview::new(&self.program, flags, T::SCHEMA, &defaults)
     }
 }

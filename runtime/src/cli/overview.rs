@@ -1,12 +1,15 @@
-//! All that help and completions list.
+//! The settings, config groups and flags that help and completions list.
 
-use hyperconf_core::{Schema, Value};
+use std::path::PathBuf;
 
-use super::flags::{FLAGS, Flags, VERSION};
+use hyperconf_core::{Setting, merge};
+
+use super::flags::FLAGS;
 use super::version;
 use super::words::Flag;
-use crate::cli_builder::Program;
+use crate::cli_builder::{Cli, Program};
 use crate::export::{self, Section};
+use crate::load::Loader;
 
 pub(super) struct Overview<'a> {
     pub program: &'a Program,
@@ -15,29 +18,32 @@ pub(super) struct Overview<'a> {
     /// Each config group, with its options.
     pub groups: Vec<(String, Vec<String>)>,
     /// The flags, under their headings.
-    pub flags: Vec<(&'static str, Vec<&'static Flag>)>,
+    pub flags: Vec<(&'static str, Vec<Flag>)>,
 }
 
 impl<'a> Overview<'a> {
-    pub fn new(
-        program: &'a Program,
-        given: &Flags,
-        schema: &'static Schema,
-        defaults: &Value,
-    ) -> Self {
+    /// The values in `files` are shown as the defaults, since those are what a user gets.
+    pub fn new<T: Setting>(cli: &'a Cli<T>, files: &[PathBuf]) -> Self {
+        let loader = files.iter().fold(cli.loader.clone(), Loader::file);
+        // Standard input and pipes are not read, so that help never waits.
+        let is_readable = !files.is_empty() && files.iter().all(|file| file.is_file());
+        let defaults = match is_readable.then(|| loader.load()) {
+            Some(Ok(loaded)) => loaded.encode(),
+            _ => merge::defaults(T::SCHEMA),
+        };
         let mut groups = Vec::new();
-        for file in given.files(program) {
-            groups.append(&mut crate::hydra::groups(schema, file));
+        for file in files {
+            groups.append(&mut crate::hydra::groups(T::SCHEMA, file));
         }
-        let mut options = Vec::from_iter(FLAGS.iter().map(|(_, flag)| flag));
+        let mut options = Vec::from_iter(FLAGS.iter().map(|it| it.1));
         let is_key = defaults.child(version::KEY).is_some();
-        if !is_key && version::text(program, given, schema).is_some() {
-            options.push(&VERSION);
+        if !is_key && version::text(&cli.program, files, T::SCHEMA).is_some() {
+            options.push(version::FLAG);
         }
         Self {
-            program,
-            doc: schema.doc(),
-            sections: export::outline(schema, defaults),
+            program: &cli.program,
+            doc: T::SCHEMA.doc(),
+            sections: export::outline(T::SCHEMA, &defaults),
             groups,
             flags: vec![
                 ("Options:", options),

@@ -22,7 +22,7 @@ fn report(message: &dyn Display) {
         true => format!("{message:#}\n"),
         false => format!("{message}\n"),
     };
-    // With standard error closed, there is nobody left to tell.
+    // If standard error is closed, the failure cannot be reported anywhere.
     let _ = stderr().write_all(text.as_bytes());
 }
 
@@ -33,10 +33,8 @@ pub(super) fn list_warnings(warnings: &[Problem], show: &mut dyn FnMut(&dyn Disp
         show(warning);
     }
     if all > MOST_WARNINGS {
-        show(&format!(
-            "... and {} more, {all} in all",
-            all - MOST_WARNINGS
-        ));
+        let more = all - MOST_WARNINGS;
+        show(&format!("... and {more} more, {all} in all"));
     }
 }
 

@@ -1,35 +1,40 @@
-//! `--version`, which is a flag only if it cannot be an override of a key named `version`.
+//! `--version`. It is a flag only if the config has no key named `version` for it to set.
 
-use hyperconf_core::{Error, ProblemKind, Schema};
+use std::path::PathBuf;
 
-use super::flags::Flags;
-use super::words;
+use hyperconf_core::{Error, Origin, ProblemKind, Schema};
+
+use super::words::{self, Flag};
 use crate::cli_builder::Program;
+use crate::hydra;
 
 pub(super) const KEY: &str = "version";
+pub(super) const FLAG: Flag = Flag("--version", "Print the version, and exit.");
 
 /// The text to print, if there is a version, and no field or config group has the flag's name.
-pub(super) fn text(program: &Program, flags: &Flags, schema: &'static Schema) -> Option<String> {
+pub(super) fn text(
+    program: &Program,
+    files: &[PathBuf],
+    schema: &'static Schema,
+) -> Option<String> {
     let version = program.version.as_ref()?;
-    let mut is_taken = words::is_declared(KEY, schema);
-    for file in flags.files(program) {
-        is_taken |= crate::hydra::groups(schema, file)
-            .iter()
-            .any(|it| it.0 == KEY);
-    }
+    let has_group = |file: &PathBuf| hydra::groups(schema, file).iter().any(|it| it.0 == KEY);
+    let is_taken = words::is_declared(KEY, schema) || files.iter().any(has_group);
     (!is_taken).then(|| format!("{} {version}\n", program.name))
 }
 
-/// Whether the config has only the keys that its type declares. If not, only a load can tell.
-pub(super) fn is_closed(schema: &'static Schema) -> bool {
-    matches!(schema.core().section(), Some(record) if record.extra_values().is_none())
+/// Whether the config can have keys that its type does not declare. Then only a load can
+/// tell if `version` is one of them.
+pub(super) fn may_be_key(schema: &'static Schema) -> bool {
+    let record = schema.core().section();
+    record.is_none_or(|it| it.extra_values().is_some())
 }
 
-/// Whether a load failed because it has no such key, or because its files cannot be read.
+/// Whether a load failed because there is no key `version`, or because its files cannot be read.
 pub(super) fn is_no_key(error: &Error) -> bool {
     error.problems().iter().any(|it| match it.kind() {
         ProblemKind::UnknownKey => it.key() == Some(KEY),
-        ProblemKind::Syntax => it.origin().and_then(|it| it.argument()).is_none(),
+        ProblemKind::Syntax => it.origin().and_then(Origin::argument).is_none(),
         kind => kind == ProblemKind::Io,
     })
 }

@@ -1,4 +1,4 @@
-//! What the ordinary flags and the flags of a sweep share: their form, and taking arguments apart.
+//! Taking arguments apart, for both the ordinary flags and those of a sweep.
 
 use std::ffi::{OsStr, OsString};
 use std::iter::Peekable;
@@ -11,32 +11,19 @@ pub(super) type Numbered = Vec<(usize, OsString)>;
 /// The arguments that are still to be read.
 pub(super) type Rest = Peekable<std::vec::IntoIter<(usize, OsString)>>;
 
-/// How a flag is written, and what help says of it.
-pub(super) struct Flag {
-    pub short: Option<&'static str>,
-    pub long: &'static str,
-    /// What help calls its value. Empty if it takes none.
-    pub value: &'static str,
-    pub doc: &'static str,
-}
-
-pub(super) const fn flag(long: &'static str, value: &'static str, doc: &'static str) -> Flag {
-    Flag {
-        short: None,
-        long,
-        value,
-        doc,
-    }
-}
+/// How a flag is written, such as `-c, --config FILE`, and what help says of it.
+#[derive(Clone, Copy)]
+pub(super) struct Flag(pub &'static str, pub &'static str);
 
 impl Flag {
-    pub const fn or(mut self, short: &'static str) -> Self {
-        self.short = Some(short);
-        self
+    /// Its long name, and the name of its value, which is empty if it takes none.
+    pub fn parts(self) -> (&'static str, &'static str) {
+        let long = self.0.split_once(", ").map_or(self.0, |(_, long)| long);
+        long.split_once(' ').unwrap_or((long, ""))
     }
 
-    pub fn is(&self, name: &str) -> bool {
-        self.long == name || self.short == Some(name)
+    pub fn is(self, name: &str) -> bool {
+        self.parts().0 == name || self.0.split_once(", ").is_some_and(|it| it.0 == name)
     }
 }
 
@@ -50,30 +37,24 @@ pub(super) struct Word {
 
 impl Word {
     pub fn new((number, whole): (usize, OsString)) -> Self {
-        let (name, attached) = match split(&whole) {
-            Some((name, value)) => (name, Some(value.to_owned())),
-            None => (&*whole, None),
-        };
-        let name = name.to_string_lossy().into_owned();
+        let parts = split(&whole);
         Self {
             number,
+            name: parts.map_or(&*whole, |it| it.0).display().to_string(),
+            attached: parts.map(|it| it.1.to_owned()),
             whole,
-            name,
-            attached,
         }
     }
 
     /// The value after the `=`, or else the next argument if it `fits`.
     pub fn value(&mut self, rest: &mut Rest, fits: fn(&OsStr) -> bool) -> Option<OsString> {
-        match self.attached.take() {
-            None => Some(rest.next_if(|(_, next)| fits(next))?.1),
-            attached => attached,
-        }
+        let next = || Some(rest.next_if(|(_, next)| fits(next))?.1);
+        self.attached.take().or_else(next)
     }
 
-    /// This argument's place, shown as `text`.
-    pub fn origin(&self, text: &str) -> Origin {
-        Origin::whole(Medium::Argument(self.number), text.to_owned())
+    /// An origin that has this argument's number, and quotes `text` in messages.
+    pub fn origin(&self, text: impl Into<String>) -> Origin {
+        Origin::whole(Medium::Argument(self.number), text.into())
     }
 }
 
@@ -104,7 +85,7 @@ pub(super) fn is_plain(argument: &OsStr) -> bool {
     !matches!(bytes.first(), Some(b'-' | b'+' | b'~')) && !bytes.contains(&b'=')
 }
 
-/// Whether the config's type gives `key` a type, as for a field or an alias.
+/// Whether `key` is a field of the config, an alias, or another key with a known type.
 pub(super) fn is_declared(key: &str, schema: &'static Schema) -> bool {
     let found = schema.at(&[Segment::Key(key.to_owned())]);
     !matches!(found, None | Some(Schema::Any))

@@ -1,35 +1,35 @@
-//! The values of one axis, in Hydra's spellings.
+//! Reading the values of one axis, in Hydra's syntax.
 
 use hyperconf_core::format::inline;
 use hyperconf_core::value::number;
 use hyperconf_core::{Problem, ProblemKind, suggest};
 
-use super::range::{Interval, Range};
+use super::range::{DecimalRange, Interval};
 use crate::export::spell_argument;
 
 #[rustfmt::skip]
 const FUNCTIONS: [&str; 7] = ["choice", "range", "glob", "interval", "log_uniform", "tag", "int"];
 const QUOTE_IT: &str = "put the value in quotes if it is text";
 
-pub(super) enum Values {
+pub(super) enum AxisValues {
     /// Each as the text of an argument.
     Listed(Vec<String>),
-    Range(Range),
+    Range(DecimalRange),
     Random(Interval),
 }
 
-/// What the value of an argument turns out to be.
+/// The value of an argument: a single one, or an axis.
 pub(super) enum Given {
     Fixed(String),
-    Swept(Values),
+    Swept(AxisValues),
 }
 
 /// Gives the names that `glob` picks among.
-type Choices<'a> = &'a dyn Fn() -> Vec<String>;
+type GlobNames<'a> = &'a dyn Fn() -> Vec<String>;
 
-pub(super) fn parse(text: &str, choices: Choices<'_>) -> Result<Given, Problem> {
+pub(super) fn parse(text: &str, names: GlobNames<'_>) -> Result<Given, Problem> {
     match (&split(text)[..], call(text)) {
-        (_, Some(call)) => call.values(choices, 0).map(Given::Swept),
+        (_, Some(call)) => call.values(names, 0).map(Given::Swept),
         ([_], None) => value(text).map(Given::Fixed),
         (items, None) => listed(items).map(Given::Swept),
     }
@@ -39,7 +39,7 @@ fn invalid(message: impl Into<String>) -> Problem {
     Problem::new(ProblemKind::Syntax, message)
 }
 
-/// `text` with `_` in place of each character of `\,` and `\\`.
+/// Replaces each `\,` and `\\` by `__`, which keeps all positions in `text`.
 fn hide_escapes(text: &str) -> String {
     text.replace(r"\\", "__").replace(r"\,", "__")
 }
@@ -63,15 +63,22 @@ fn split(text: &str) -> Vec<&str> {
 fn value(item: &str) -> Result<String, Problem> {
     // The comma that is added here ends the item, unless a quote or a bracket is still open.
     let is_open = inline::item_length(&format!("{item},")) > item.len();
-    let quote = item.chars().next().filter(|c| matches!(c, '\'' | '"'));
-    let is_half_quoted = quote.is_some_and(|quote| !item.trim_end().ends_with(quote));
+    // In `'90s,'80s` the quotes pair up, but they are apostrophes and hide the comma.
+    let is_half_quoted = ['\'', '"'].into_iter().any(|quote| {
+        let parts = item.strip_prefix(quote).and_then(|it| it.split_once(quote));
+        parts.is_some_and(|(inside, after)| {
+            inside.contains(',')
+                && after.starts_with(char::is_alphanumeric)
+                && !item.trim_end().ends_with(quote)
+        })
+    });
     let is_call = matches!(item.split_once('('), Some((name, _)) if FUNCTIONS.contains(&name));
     let has_comma = hide_escapes(item).contains(',');
     if (is_open && is_call) || ((is_open || is_half_quoted) && has_comma) {
         let problem = invalid("a quote or a bracket is not closed");
         return Err(problem.with_help("close it, or put each value in quotes"));
     }
-    // An escape inside quotes or brackets is not the sweep's to read.
+    // Inside quotes or brackets, a comma needs no escape, so `\,` is left as it is.
     let is_escaped = item.contains(r"\,") && (is_open || inline::item_length(item) < item.len());
     if !is_escaped {
         return Ok(item.to_owned());
@@ -86,7 +93,7 @@ fn value(item: &str) -> Result<String, Problem> {
     Ok(spell_argument(&text.into()))
 }
 
-fn listed(items: &[&str]) -> Result<Values, Problem> {
+fn listed(items: &[&str]) -> Result<AxisValues, Problem> {
     if items.contains(&"") {
         let problem = invalid("a value of the axis is missing");
         return Err(problem.with_help("for empty text, write `''`"));
@@ -94,7 +101,7 @@ fn listed(items: &[&str]) -> Result<Values, Problem> {
         return Err(invalid("a function must be the whole axis").with_help(QUOTE_IT));
     }
     let values: Result<_, _> = items.iter().map(|item| value(item)).collect();
-    values.map(Values::Listed)
+    values.map(AxisValues::Listed)
 }
 
 struct Call<'a> {
@@ -114,7 +121,7 @@ fn call(text: &str) -> Option<Call<'_>> {
 }
 
 impl<'a> Call<'a> {
-    /// The arguments for these parameters, given in order or by name.
+    /// Matches the arguments to these parameters, by position or by name.
     fn bind<const N: usize>(&self, parameters: [&str; N]) -> Option<[Option<&'a str>; N]> {
         let mut bound = [None; N];
         for (position, argument) in self.arguments.iter().enumerate() {
@@ -135,11 +142,11 @@ impl<'a> Call<'a> {
         problem.with_help(format!("write {usage}"))
     }
 
-    fn range(&self) -> Option<Range> {
-        match self.bind(["start", "stop", "step"])? {
-            [Some(start), Some(stop), step] => Range::new([start, stop, step.unwrap_or("1")]),
-            [start, stop, step] => Range::new(["0", start.or(stop)?, step.unwrap_or("1")]),
-        }
+    fn range(&self) -> Option<DecimalRange> {
+        let [start, stop, step] = self.bind(["start", "stop", "step"])?;
+        // A single bound is where the range stops.
+        let first = stop.and(start).unwrap_or("0");
+        DecimalRange::new([first, stop.or(start)?, step.unwrap_or("1")])
     }
 
     fn interval(&self) -> Option<Interval> {
@@ -155,13 +162,13 @@ impl<'a> Call<'a> {
     }
 
     /// `depth` is how many calls this one is inside.
-    fn values(&self, choices: Choices<'_>, depth: usize) -> Result<Values, Problem> {
+    fn values(&self, names: GlobNames<'_>, depth: usize) -> Result<AxisValues, Problem> {
         let misnested =
             || self.misused("`tag(log, interval(1e-5, 1e-2))` or `int(interval(1, 9))`");
         let inner = |text| {
             let call = call(text).filter(|_| depth < 2).ok_or_else(misnested)?;
-            match call.values(choices, depth + 1)? {
-                Values::Random(interval) => Ok(interval),
+            match call.values(names, depth + 1)? {
+                AxisValues::Random(interval) => Ok(interval),
                 _ => Err(misnested()),
             }
         };
@@ -170,13 +177,13 @@ impl<'a> Call<'a> {
             ("range", _) => {
                 let usage = "`range(start, stop, step)`, with a step that is not zero";
                 let range = self.range().ok_or_else(|| self.misused(usage))?;
-                return Ok(Values::Range(range));
+                return Ok(AxisValues::Range(range));
             }
             ("glob", _) => {
                 let Some([Some(include), exclude]) = self.bind(["include", "exclude"]) else {
                     return Err(self.misused("`glob(*, exclude=debug*)`"));
                 };
-                return glob(include, exclude.unwrap_or_default(), choices());
+                return glob(include, exclude.unwrap_or_default(), names());
             }
             ("interval" | "log_uniform", _) => {
                 let usage = "two numbers, the lower first";
@@ -203,11 +210,11 @@ impl<'a> Call<'a> {
         } else if interval.is_whole && interval.low.fract() != 0.0 {
             return Err(invalid("an interval of integers must start at an integer"));
         }
-        Ok(Values::Random(interval))
+        Ok(AxisValues::Random(interval))
     }
 }
 
-fn glob(include: &str, exclude: &str, mut options: Vec<String>) -> Result<Values, Problem> {
+fn glob(include: &str, exclude: &str, mut options: Vec<String>) -> Result<AxisValues, Problem> {
     let any_matches = |patterns: &str, name: &str| {
         let list = patterns
             .strip_prefix('[')
@@ -217,12 +224,11 @@ fn glob(include: &str, exclude: &str, mut options: Vec<String>) -> Result<Values
     };
     let known = suggest::choices(&suggest::borrowed(&options));
     options.retain(|name| any_matches(include, name) && !any_matches(exclude, name));
-    match options.is_empty() {
-        true => Err(invalid("`glob` matches nothing").with_help(format!(
-            "it picks among a group's options or an enum's variants: here, {known}"
-        ))),
-        false => Ok(Values::Listed(options)),
+    if options.is_empty() {
+        let help = format!("it picks among a group's options or an enum's variants: here, {known}");
+        return Err(invalid("`glob` matches nothing").with_help(help));
     }
+    Ok(AxisValues::Listed(options))
 }
 
 /// `*` is any text, and `?` any one character.

@@ -32,7 +32,7 @@ use crate::load::Loader;
 #[must_use]
 pub struct Sweep {
     pub(super) settings: SweepSettings,
-    /// Each with its number on the command line.
+    /// The overrides, each with its number on the command line.
     pub(super) arguments: Vec<(usize, OsString)>,
 }
 

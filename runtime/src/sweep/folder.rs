@@ -33,6 +33,8 @@ pub(super) struct SweepFolder {
     /// Where the sweep was started. Relative paths in its configs start there.
     pub working_dir: PathBuf,
     pub launch: Value,
+    /// These are kept in memory only.
+    pub secrets: Secrets,
 }
 
 /// How a point's last run ended.
@@ -49,7 +51,7 @@ impl SweepFolder {
         wanted: &Path,
         points: Points<T>,
         launch: &LaunchSettings,
-    ) -> Result<(Self, Secrets)> {
+    ) -> Result<Self> {
         let working_dir =
             std::env::current_dir().map_err(|error| Problem::io("read", ".".as_ref(), error))?;
         let wanted: PathBuf = working_dir.join(wanted).components().collect();
@@ -59,23 +61,23 @@ impl SweepFolder {
             keys: points.keys(),
             working_dir,
             launch: launch.to_value()?,
+            secrets: Secrets::default(),
         };
-        let secrets = folder.fill(points).inspect_err(|_| {
-            // The first error is the one to report.
+        folder.fill(points).inspect_err(|_| {
+            // A failure to clean up must not hide the first error.
             let _ = (0..=folder.count).try_for_each(|it| fs::remove_dir_all(folder.point(it)));
         })?;
-        Ok((folder, secrets))
+        Ok(folder)
     }
 
-    fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<Secrets> {
-        let mut secrets = Secrets::default();
+    fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<()> {
         points.folder = Some(self.dir.clone());
         for point in points {
             let point = point?;
             let config = point.to_value()?;
             let record = Value::from_iter([
                 ("overrides", point.overrides().to_vec().into()),
-                ("secrets", Value::from_iter(secrets.learn(&config))),
+                ("secrets", Value::from_iter(self.secrets.learn(&config))),
             ]);
             let config = export::to_text(T::SCHEMA, config, Format::Yaml)?;
             let dir = self.point(self.count);
@@ -93,7 +95,7 @@ impl SweepFolder {
             ("launch", self.launch.clone()),
         ]);
         // The record is written last, so a folder that has one is complete.
-        write_atomically(&self.dir.join(RECORD), &Format::Json.write(&record)?).map(|()| secrets)
+        write_atomically(&self.dir.join(RECORD), &Format::Json.write(&record)?)
     }
 
     pub fn open(dir: &Path) -> Result<Self> {
@@ -110,6 +112,7 @@ impl SweepFolder {
             keys: record.get("axes")?.extract()?,
             working_dir: record.get("working_dir")?.extract()?,
             launch: record.get("launch")?.clone(),
+            secrets: Secrets::inherited()?,
         })
     }
 
@@ -125,13 +128,8 @@ impl SweepFolder {
 
     /// Loads a point from its saved config and its secrets, and from nothing else.
     ///
-    /// If `secrets` lacks one of the point's, they are read from `layers` and added to it.
-    pub fn load<T: Config>(
-        &self,
-        index: usize,
-        secrets: &mut Secrets,
-        layers: &Loader<T>,
-    ) -> Result<Loaded<T>> {
+    /// If one of its secrets was not inherited, they are read from `layers`, and kept.
+    pub fn load<T: Config>(&mut self, index: usize, layers: &Loader<T>) -> Result<Loaded<T>> {
         let count = self.count;
         if index >= count {
             let message =
@@ -141,18 +139,18 @@ impl SweepFolder {
         let file = self.point(index).join(CONFIG);
         let record = records::read(&self.point(index).join(POINT))?;
         let positions: IndexMap<String, u16> = record.get("secrets")?.extract()?;
-        let is_lacking = |position: &u16| secrets.get((*position).into()).is_none();
-        if positions.values().any(is_lacking) {
+        let secrets = &mut self.secrets;
+        if positions.values().any(|&it| secrets.get(it).is_none()) {
             let given = layers.clone().file_first(&file).load()?.encode();
             for (key, secret) in secrets::of(&given) {
                 if let Some(&position) = positions.get(&key) {
-                    secrets.set(position.into(), secret);
+                    secrets.set(position, secret);
                 }
             }
         }
         let mut known = Vec::new();
         for (key, position) in positions {
-            if let Some(secret) = secrets.get(position.into()) {
+            if let Some(secret) = secrets.get(position) {
                 known.push((key, secret.clone().with_origin(&Origin::CODE)));
             }
         }

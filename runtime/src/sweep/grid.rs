@@ -4,14 +4,15 @@ use std::ffi::OsString;
 
 use hyperconf_core::{Error, Medium, Origin, Problem, ProblemKind, Result, Schema, key, suggest};
 
-use super::axis::{self, Given, Values};
+use super::axis::{self, AxisValues, Given};
 use super::settings::SweepSettings;
 use crate::arguments::{FROM_SWEEP_FILE, assignment};
 use crate::export::spell_argument;
 
 #[derive(Default)]
 pub(super) struct Grid {
-    /// The loader's arguments, with their numbers. That of an axis lacks its value.
+    /// The arguments for the loader, with their numbers on the command line. An axis's
+    /// argument ends before its value, which each point appends.
     arguments: Vec<(usize, OsString)>,
     pub axes: Vec<Axis>,
     /// The size of each dimension. The last changes fastest, as in Hydra.
@@ -22,45 +23,60 @@ pub(super) struct Grid {
 
 pub(super) struct Axis {
     pub key: String,
-    values: Values,
+    values: AxisValues,
     origin: Origin,
     /// Its position among the grid's arguments.
     argument: usize,
     dimension: usize,
 }
 
-/// Gives the options of a config group.
-type GroupOptions<'a> = &'a dyn Fn(&str) -> Vec<String>;
-
 impl Grid {
+    /// `options` gives the options of a config group, and `limit` is the most points allowed.
     pub fn new(
         settings: &SweepSettings,
         arguments: &[(usize, OsString)],
         schema: &'static Schema,
-        options: GroupOptions<'_>,
+        options: &dyn Fn(&str) -> Vec<String>,
         limit: usize,
     ) -> Result<Self> {
+        let read = |key: &str, text: &str, origin: &Origin| {
+            if let Some((document, _)) = origin.span() {
+                document.conceal_after(&schema.secret_keys());
+            }
+            let target = key::scan(key).and_then(|(path, _)| schema.at(&path));
+            if target.is_some_and(Schema::is_secret) {
+                // A secret is never split at its commas.
+                return Ok(Given::Fixed(text.to_owned()));
+            }
+            let names = || match (options(key), target.map(Schema::core)) {
+                (options, Some(Schema::Enum(it))) if options.is_empty() => {
+                    it.keys().into_iter().map(str::to_owned).collect()
+                }
+                (options, _) => options,
+            };
+            axis::parse(text, &names).map_err(|problem| problem.at(origin))
+        };
         let mut grid = Self::default();
         let mut problems = Vec::new();
         let assignments = assignments(arguments);
         for (written, values) in &settings.axes {
             // An argument replaces the file's axis for the same key.
-            let mut given = assignments.iter().flatten();
-            if given.any(|(key, _)| is_same_key(key, written)) {
+            let mut assigned = assignments.iter().flatten();
+            if assigned.any(|(key, _)| is_same_key(key, written)) {
                 continue;
             }
             let key = written.trim_start_matches('+');
-            let read = if let Some(items) = values.as_list() {
+            let given = if let Some(items) = values.as_list() {
                 let items = items.iter().map(spell_argument).collect();
-                Ok(Given::Swept(Values::Listed(items)))
+                Ok(Given::Swept(AxisValues::Listed(items)))
             } else if let Some(text) = values.as_str() {
-                read(key, text, &values.origin, schema, options)
+                read(key, text, &values.origin)
             } else {
                 Ok(Given::Fixed(spell_argument(values)))
             };
             let start = format!("{written}=");
-            match read {
-                Ok(read) => grid.add(FROM_SWEEP_FILE, key, &start, read, &values.origin),
+            match given {
+                Ok(given) => grid.add(FROM_SWEEP_FILE, key, &start, given, &values.origin),
                 Err(problem) => problems.push(problem),
             }
         }
@@ -76,8 +92,8 @@ impl Grid {
                 let problem = Problem::new(ProblemKind::DuplicateKey, message).at(&origin);
                 problems.push(problem.note_at("it is swept", &axis.origin));
             }
-            match read(key, &text[start..], &origin, schema, options) {
-                Ok(read) => grid.add(*number, key, &text[..start], read, &origin),
+            match read(key, &text[start..], &origin) {
+                Ok(given) => grid.add(*number, key, &text[..start], given, &origin),
                 Err(problem) => problems.push(problem),
             }
         }
@@ -87,10 +103,10 @@ impl Grid {
         Ok(grid)
     }
 
-    /// Adds an argument. `start` is what stands before its value.
-    fn add(&mut self, number: usize, key: &str, start: &str, read: Given, origin: &Origin) {
+    /// Adds an argument. `start` is the text before its value, such as `lr=`.
+    fn add(&mut self, number: usize, key: &str, start: &str, given: Given, origin: &Origin) {
         let mut text = OsString::from(start);
-        match read {
+        match given {
             Given::Fixed(value) => text.push(value),
             Given::Swept(values) => self.axes.push(Axis {
                 key: key.to_owned(),
@@ -105,7 +121,7 @@ impl Grid {
 
     /// Checks that `zip` and `samples` have axes to work on.
     fn check_settings(&self, settings: &SweepSettings) -> Result<(), Problem> {
-        let is_listed = |axis: &&Axis| !matches!(axis.values, Values::Random(_));
+        let is_listed = |axis: &&Axis| !matches!(axis.values, AxisValues::Random(_));
         let listed = Vec::from_iter(self.axes.iter().filter(is_listed).map(|it| &*it.key));
         let zipped = settings.zip.concat();
         for (position, key) in zipped.iter().enumerate() {
@@ -136,10 +152,10 @@ impl Grid {
             let has_key = |keys: &Vec<String>| keys.iter().any(|it| is_same_key(it, key));
             let zip = zips.iter().position(has_key);
             let (group, size) = match (&axis.values, settings.samples) {
-                (Values::Listed(values), _) => (zip, values.len() as u128),
-                (Values::Range(range), _) => (zip, range.count),
-                (Values::Random(_), Some(samples)) => (Some(zips.len()), samples.get().into()),
-                (Values::Random(_), None) => {
+                (AxisValues::Listed(values), _) => (zip, values.len() as u128),
+                (AxisValues::Range(range), _) => (zip, range.count),
+                (AxisValues::Random(_), Some(samples)) => (Some(zips.len()), samples.get().into()),
+                (AxisValues::Random(_), None) => {
                     let problem = invalid("an interval needs a number of samples");
                     return Err(problem.with_help("add `--samples N`"));
                 }
@@ -177,9 +193,9 @@ impl Grid {
             let stride: u64 = self.sizes[axis.dimension + 1..].iter().product();
             let index = point / stride % self.sizes[axis.dimension];
             match &axis.values {
-                Values::Listed(values) => values[index as usize].clone(),
-                Values::Range(range) => range.at(index),
-                Values::Random(interval) => interval.draw(self.seed, &axis.key, index),
+                AxisValues::Listed(values) => values[index as usize].clone(),
+                AxisValues::Range(range) => range.at(index),
+                AxisValues::Random(interval) => interval.draw(self.seed, &axis.key, index),
             }
         };
         self.axes.iter().map(value).collect()
@@ -193,31 +209,6 @@ impl Grid {
         }
         arguments
     }
-}
-
-/// Reads the `text` that is given for `key`.
-fn read(
-    key: &str,
-    text: &str,
-    origin: &Origin,
-    schema: &'static Schema,
-    options: GroupOptions<'_>,
-) -> Result<Given, Problem> {
-    if let Some((document, _)) = origin.span() {
-        document.conceal_after(&schema.secret_keys());
-    }
-    let target = key::scan(key).and_then(|(path, _)| schema.at(&path));
-    if target.is_some_and(Schema::is_secret) {
-        // A comma in a password makes no sweep.
-        return Ok(Given::Fixed(text.to_owned()));
-    }
-    let choices = || match (options(key), target.map(Schema::core)) {
-        (options, Some(Schema::Enum(it))) if options.is_empty() => {
-            it.keys().into_iter().map(str::to_owned).collect()
-        }
-        (options, _) => options,
-    };
-    axis::parse(text, &choices).map_err(|problem| problem.at(origin))
 }
 
 /// For each argument that holds a value: its key, and where the value starts.

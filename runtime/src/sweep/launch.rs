@@ -1,27 +1,26 @@
-//! Handing the points of a saved sweep to their launcher, and telling how they went.
+//! Handing the points of a saved sweep to their launcher, and reporting the results.
 
 use std::path::Path;
 
 use hyperconf_core::{Result, printable};
 
 use super::folder::{Status, SweepFolder};
-use super::secrets::Secrets;
 use super::settings::{Launcher, SweepSettings};
 use super::supervisor::OUTPUT;
-use super::table::{PointTable, counted};
+use super::table::{self, counted};
 use super::{local, slurm};
 
 /// The exit code that a shell gives after Ctrl-C.
 const INTERRUPTED: i32 = 130;
 
-/// Where a running sweep tells its user what happens.
+/// The output of a running sweep. The command line implements it.
 pub(crate) trait Console {
-    /// Shows a remark, apart from the results.
+    /// Writes a line to standard error.
     fn report(&self, line: &str);
-    /// Shows a result.
+    /// Writes to standard output.
     fn print(&self, text: &str) -> Result<()>;
-    /// Shows progress until the function is dropped. It is called as each point ends,
-    /// with whether that succeeded.
+    /// Shows a progress bar until the returned function is dropped. Call that function
+    /// as each point ends, with `true` if the point succeeded.
     fn progress(&self, points: usize) -> Box<dyn FnMut(bool)>;
 }
 
@@ -30,13 +29,12 @@ pub(super) fn run(
     folder: &SweepFolder,
     points: &[usize],
     settings: &SweepSettings,
-    secrets: &Secrets,
     console: &dyn Console,
 ) -> Result<i32> {
     let launch = &settings.launch;
     if launch.launcher == Launcher::Local || points.is_empty() {
         let progress = console.progress(points.len());
-        let was_interrupted = local::run(folder, points, launch, secrets, progress)?;
+        let was_interrupted = local::run(folder, points, launch, progress)?;
         let (text, all_succeeded) = results(folder)?;
         console.print(&text)?;
         let code = i32::from(!all_succeeded);
@@ -50,9 +48,9 @@ pub(super) fn run(
             console.print(&script.text)?;
             continue;
         }
-        // With a throttle, each array waits for the one before, so that it holds for all of them.
+        // A throttle limits only one array, so with one the arrays run one after another.
         let after = previous.filter(|_| launch.slurm.throttle.is_some());
-        let (id, remarks) = script.submit(folder, secrets, after)?;
+        let (id, remarks) = script.submit(folder, after)?;
         remarks.lines().for_each(|line| console.report(line));
         let count = counted(script.points);
         console.print(&format!("Submitted {count} as job {id}\n"))?;
@@ -67,15 +65,17 @@ pub(super) fn run(
 
 /// The table of a saved sweep, and whether all its points have succeeded.
 pub(super) fn results(folder: &SweepFolder) -> Result<(String, bool)> {
-    let mut table = PointTable::new(&folder.keys, Some("status"));
+    let mut rows = Vec::new();
     let mut succeeded = 0;
     for index in 0..folder.count {
         let status = folder.status(index)?;
         succeeded += usize::from(status == Status::SUCCESS);
-        table.add(index, &folder.overrides(index)?, Some(status.to_string()));
+        rows.push(table::row(index, &folder.overrides(index)?));
+        rows[index].push(status.to_string());
     }
     let dir = shown(&folder.dir);
-    let mut text = table.text();
+    let headings = [&folder.keys[..], &["status".to_owned()]].concat();
+    let mut text = table::text(&headings, rows);
     text += &format!("{succeeded} of {} succeeded. ", counted(folder.count));
     text += &format!("Their output is in {dir}/<point>/{OUTPUT}\n");
     if succeeded < folder.count {

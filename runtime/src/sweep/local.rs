@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use hyperconf_core::{Problem, Result};
 
 use super::folder::{Status, SweepFolder};
-use super::secrets::Secrets;
 use super::settings::LaunchSettings;
 use super::signals::{self, Listener, POLL, Signal};
 use super::supervisor::{self, RUN_POINT};
@@ -19,12 +18,11 @@ pub(super) fn run(
     folder: &SweepFolder,
     points: &[usize],
     launch: &LaunchSettings,
-    secrets: &Secrets,
     mut on_end: Box<dyn FnMut(bool)>,
 ) -> Result<bool> {
     let listener = Listener::new()?;
     let start = |index: usize, slot: usize| -> Result<Child> {
-        let mut command = supervisor::command(RUN_POINT, folder, index, secrets)?;
+        let mut command = supervisor::command(RUN_POINT, folder, index)?;
         if let Some(gpu) = launch.gpus.get(slot) {
             command.env("CUDA_VISIBLE_DEVICES", gpu);
         }
@@ -41,6 +39,7 @@ pub(super) fn run(
     let mut interrupted: Option<Instant> = None;
     let mut failure = None;
     loop {
+        // The first signal asks the points to stop. A second one, or the time limit, kills them.
         let signal = match (listener.take(), interrupted) {
             (Some(_), None) => Some(Signal::Interrupt),
             (Some(_), Some(_)) => Some(Signal::Kill),

@@ -20,7 +20,7 @@ pub struct Points<T> {
     grid: Grid,
     loader: Loader<T>,
     skips_broken: bool,
-    /// The next point of the grid, where skipped points count too.
+    /// The grid's number for the next point. It counts skipped points too.
     next: u64,
     /// How many points the iterator has given.
     given: usize,

@@ -2,7 +2,7 @@
 
 use hyperconf_core::{Problem, ProblemKind};
 
-/// More different problems than this would tell nothing new, and take memory.
+/// How many different problems are kept, so that memory does not grow with the points.
 const MOST: usize = 100;
 
 #[derive(Default)]
@@ -16,8 +16,8 @@ struct Counted {
     last_point: u64,
 }
 
-/// What makes problems the same. Two bad values are two mistakes, but all the points that
-/// break one rule, or have one bad key, are one.
+/// Problems with the same identity are reported once. That is their message, and for an
+/// invalid value also its text, since each bad value is a mistake of its own.
 fn identity(problem: &Problem) -> (&str, &str) {
     match (problem.kind(), problem.origin()) {
         (ProblemKind::InvalidValue, Some(origin)) => (problem.message(), origin.text()),
@@ -43,11 +43,12 @@ impl ProblemTally {
 
     /// Each problem, with a note on how many of the `total` points have it.
     pub fn into_problems(self, total: u64) -> Vec<Problem> {
-        let noted = |it: Counted| match (it.points, it.first, it.example) {
-            (points, first, _) if points == total => first,
-            (1, first, example) => first.note(format!("in 1 of {total} points: {example}")),
-            (points, first, example) => {
-                first.note(format!("in {points} of {total} points, such as {example}"))
+        let noted = |it: Counted| {
+            let (first, example) = (it.first, it.example);
+            match it.points {
+                points if points == total => first,
+                1 => first.note(format!("in 1 of {total} points: {example}")),
+                points => first.note(format!("in {points} of {total} points, such as {example}")),
             }
         };
         self.0.into_iter().map(noted).collect()

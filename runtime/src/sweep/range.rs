@@ -2,8 +2,8 @@
 
 use hyperconf_core::value::number::{self, Decimal};
 
-/// `range(start, stop, step)`, counted in decimal so that `0.1` three times is `0.3`.
-pub(super) struct Range {
+/// `range(start, stop, step)`, computed in decimal so that three steps of `0.1` give `0.3`.
+pub(super) struct DecimalRange {
     start: i128,
     step: i128,
     pub count: u128,
@@ -11,7 +11,7 @@ pub(super) struct Range {
     places: Option<i64>,
 }
 
-impl Range {
+impl DecimalRange {
     pub fn new(bounds: [&str; 3]) -> Option<Self> {
         let [start, stop, step] = bounds.map(|bound| {
             let (is_negative, digits) = number::split_sign(bound);
@@ -24,15 +24,13 @@ impl Range {
         let [start, stop, step] =
             numbers.map(|(sign, it)| Some(sign * i128::try_from(it.scaled(places)?.0).ok()?));
         let (start, stop, step) = (start?, stop?, step.filter(|&it| it != 0)?);
-        let count = stop.abs_diff(start).div_ceil(step.unsigned_abs());
+        // A step that leads away from `stop` gives no values.
+        let is_towards = (stop > start) == (step > 0);
+        let distance = if is_towards { stop.abs_diff(start) } else { 0 };
         Some(Self {
             start,
             step,
-            count: if (stop > start) == (step > 0) {
-                count
-            } else {
-                0
-            },
+            count: distance.div_ceil(step.unsigned_abs()),
             places: is_float.then_some(places),
         })
     }

@@ -3,24 +3,23 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hyperconf_core::{Error, Problem, Result, Schema, Value};
+use hyperconf_core::{Error, Origin, Problem, Result, Schema, Value};
 
 use super::definition::Sweep;
 use super::folder::{Status, SweepFolder};
 use super::launch::{self, Console};
 use super::points::Points;
-use super::secrets::Secrets;
 use super::settings::{Launcher, SweepSettings};
 use super::supervisor;
-use super::table::{PointTable, counted};
+use super::table::{self, counted};
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
 use crate::run::{arguments, records};
 
-/// The settings that decide which points a sweep has, and where.
+/// The settings that decide which points a sweep has, and where it is saved.
 const FIXED_ONCE_SAVED: [&str; 5] = ["zip", "samples", "seed", "skip_broken", "dir"];
 
-pub(crate) enum Mode {
+pub(crate) enum SweepMode {
     /// Start a new sweep, from this file too if there is one.
     New(Option<PathBuf>),
     /// Run the points of a saved sweep that have not succeeded.
@@ -32,16 +31,17 @@ pub(crate) enum Mode {
 }
 
 pub(crate) struct SweepRequest {
-    pub mode: Mode,
+    pub mode: SweepMode,
     /// Overrides of the sweep's settings, each with its number on the command line.
     pub settings: Vec<(usize, OsString)>,
 }
 
 /// What is left to do once a request has been checked.
-pub(crate) enum Step<'a, T> {
+pub(crate) enum Prepared<'a, T> {
     /// Do the program's work with this config.
-    BePoint(Loaded<T>),
-    Print(String),
+    Point(Loaded<T>),
+    /// Print this, and stop.
+    Text(String),
     Launch(Launch<'a>),
 }
 
@@ -49,16 +49,20 @@ pub(crate) enum Step<'a, T> {
 type Launch<'a> = Box<dyn FnOnce(&dyn Console) -> Result<i32> + 'a>;
 
 impl SweepRequest {
-    /// Checks the request, and writes nothing. `layers` has all of the config but the `overrides`.
+    pub fn is_new(&self) -> bool {
+        matches!(self.mode, SweepMode::New(_))
+    }
+
+    /// Checks the request, and writes nothing. `layers` has every layer but the `overrides`.
     pub fn prepare<'a, T: Config + 'a>(
-        self,
+        &self,
         layers: Loader<T>,
         overrides: &[(usize, OsString)],
         only_checks: bool,
         warnings: &mut Vec<Problem>,
-    ) -> Result<Step<'a, T>> {
-        let (dir, point) = match &self.mode {
-            Mode::New(file) => {
+    ) -> Result<Prepared<'a, T>> {
+        let dir = match &self.mode {
+            SweepMode::New(file) => {
                 let loader = file.iter().fold(SweepSettings::loader(), Loader::file);
                 let sweep = Sweep {
                     settings: self.load_settings(loader)?.into_inner(),
@@ -68,57 +72,52 @@ impl SweepRequest {
                 warnings.extend_from_slice(points.warnings());
                 return start(points, sweep.settings, only_checks);
             }
-            Mode::AsPoint(dir, index) => {
-                let folder = SweepFolder::open(dir)?;
-                let config = folder.load(*index, &mut Secrets::inherited()?, &layers)?;
-                return Ok(Step::BePoint(config));
+            SweepMode::AsPoint(dir, index) => {
+                let config = SweepFolder::open(dir)?.load(*index, &layers)?;
+                return Ok(Prepared::Point(config));
             }
-            Mode::Resume(dir) => (dir, None),
-            Mode::RunPoint(dir, index) => (dir, Some(*index)),
+            SweepMode::Resume(dir) | SweepMode::RunPoint(dir, _) => dir,
         };
         allow_only_secrets(overrides, T::SCHEMA)?;
-        let folder = SweepFolder::open(dir)?;
+        let mut folder = SweepFolder::open(dir)?;
         let layers = layers.numbered_args(overrides.to_vec());
-        let mut secrets = Secrets::inherited()?;
-        let Some(index) = point else {
-            return self.resume(folder, &layers, secrets);
+        let SweepMode::RunPoint(_, index) = self.mode else {
+            return self.resume(folder, &layers);
         };
-        let idle = |(_, flag): &(_, OsString)| {
+        let unused = |(_, flag): &(_, OsString)| {
             Problem::invalid(format!("`{}` has no effect on one point", flag.display()))
         };
-        Error::check(self.settings.iter().map(idle).collect())?;
-        folder.load(index, &mut secrets, &layers)?;
-        Ok(Step::Launch(Box::new(move |_| {
-            supervisor::run(&folder, index, &secrets).map(Status::code)
+        Error::check(self.settings.iter().map(unused).collect())?;
+        folder.load(index, &layers)?;
+        Ok(Prepared::Launch(Box::new(move |_| {
+            supervisor::run(&folder, index).map(Status::code)
         })))
     }
 
     fn resume<'a, T: Config>(
         &self,
-        folder: SweepFolder,
+        mut folder: SweepFolder,
         layers: &Loader<T>,
-        mut secrets: Secrets,
-    ) -> Result<Step<'a, T>> {
+    ) -> Result<Prepared<'a, T>> {
         let saved = SweepSettings::loader().preset("sweep.json", &folder.launch.extract()?);
         let settings = self.load_settings(saved)?;
         for key in FIXED_ONCE_SAVED {
-            if settings.origin(key).and_then(|it| it.argument()).is_some() {
-                let message = format!("`{key}` cannot change a saved sweep");
-                return Err(Problem::invalid(message).into());
+            if settings.origin(key).and_then(Origin::argument).is_some() {
+                return Err(cannot_change(key).into());
             }
         }
         if settings.dry_run {
-            return Ok(Step::Print(launch::results(&folder)?.0));
+            return Ok(Prepared::Text(launch::results(&folder)?.0));
         }
         let mut left = Vec::new();
         for index in 0..folder.count {
             if folder.status(index)? != Status::SUCCESS {
-                folder.load(index, &mut secrets, layers)?;
+                folder.load(index, layers)?;
                 left.push(index);
             }
         }
-        Ok(Step::Launch(Box::new(move |console| {
-            launch::run(&folder, &left, &settings, &secrets, console)
+        Ok(Prepared::Launch(Box::new(move |console| {
+            launch::run(&folder, &left, &settings, console)
         })))
     }
 
@@ -127,12 +126,12 @@ impl SweepRequest {
         let loader = loader.no_references().numbered_args(self.settings.clone());
         let settings = loader.load()?;
         let on_slurm = "on Slurm, use `--slurm.throttle` and `--slurm.gpus`";
-        let (idle, help) = match settings.launch.launcher {
+        let (ignored, help) = match settings.launch.launcher {
             Launcher::Local => (["slurm", "print_script"], "add `--launcher slurm`"),
             Launcher::Slurm => (["jobs", "gpus"], on_slurm),
         };
         let mut problems = Vec::new();
-        for key in idle {
+        for key in ignored {
             if let Some(origin) = settings.origin(key).filter(|it| it.argument().is_some()) {
                 let problem = Problem::invalid("this flag is for another launcher");
                 problems.push(problem.at(origin).with_help(help));
@@ -146,42 +145,47 @@ fn start<'a, T: Config + 'a>(
     points: Points<T>,
     settings: SweepSettings,
     only_checks: bool,
-) -> Result<Step<'a, T>> {
+) -> Result<Prepared<'a, T>> {
     let mut count = counted(points.len());
     if points.skipped() > 0 {
         count += &format!(", and {} skipped for breaking a rule", points.skipped());
     }
     if only_checks {
-        return Ok(Step::Print(format!("The sweep is valid: {count}.\n")));
+        return Ok(Prepared::Text(format!("The sweep is valid: {count}.\n")));
     } else if settings.dry_run {
-        let mut table = PointTable::new(&points.keys(), None);
+        let keys = points.keys();
+        let mut rows = Vec::new();
         for point in points {
             let point = point?;
-            table.add(point.index(), point.overrides(), None);
+            rows.push(table::row(point.index(), point.overrides()));
         }
-        return Ok(Step::Print(format!("{}{count}\n", table.text())));
+        return Ok(Prepared::Text(table::text(&keys, rows) + &count + "\n"));
     }
-    Ok(Step::Launch(Box::new(move |console| {
+    Ok(Prepared::Launch(Box::new(move |console| {
         // The default is the name that Hydra gives, but in UTC.
         let dated = || records::now("multirun/%Y-%m-%d/%H-%M-%S").into();
         let dir = settings.dir.clone().unwrap_or_else(dated);
-        let (folder, secrets) = SweepFolder::create(&dir, points, &settings.launch)?;
+        let folder = SweepFolder::create(&dir, points, &settings.launch)?;
         console.report(&format!("{count}, in {}", launch::shown(&folder.dir)));
         let all = Vec::from_iter(0..folder.count);
-        launch::run(&folder, &all, &settings, &secrets, console)
+        launch::run(&folder, &all, &settings, console)
     })))
 }
 
+fn cannot_change(argument: &str) -> Problem {
+    Problem::invalid(format!("`{argument}` cannot change a saved sweep"))
+}
+
 /// Refuses an override that sets anything but a secret, since the points are already saved.
-fn allow_only_secrets(overrides: &[(usize, OsString)], schema: &'static Schema) -> Result<()> {
+fn allow_only_secrets(
+    overrides: &[(usize, OsString)],
+    schema: &'static Schema,
+) -> Result<(), Problem> {
     let texts = Vec::from_iter(overrides.iter().map(|(_, it)| it.display().to_string()));
     let masked = arguments::masked(&texts, schema, &Value::default());
     for (text, masked) in texts.iter().zip(&masked) {
         if text == masked && text.contains(['=', '~']) {
-            let problem = Problem::invalid(format!("`{text}` cannot change a saved sweep"));
-            return Err(problem
-                .with_help("only its secrets can be given again")
-                .into());
+            return Err(cannot_change(text).with_help("only its secrets can be given again"));
         }
     }
     Ok(())

@@ -1,17 +1,19 @@
 //! A sweep's secrets, which reach its points through the environment and are never written.
 
+use std::process::Command;
+
 use hyperconf_core::{Error, Format, Result, Trail, Value};
 
 use crate::load::Loader;
 
-pub(super) const VARIABLE: &str = "HYPERCONF_SECRETS";
+const VARIABLE: &str = "HYPERCONF_SECRETS";
 
 /// The distinct secrets of all the points. A point's record holds positions in this list.
 #[derive(Default)]
 pub(super) struct Secrets(Vec<Value>);
 
 impl Secrets {
-    /// Those that the launcher gave this process.
+    /// The secrets that the launcher passed to this process.
     pub fn inherited() -> Result<Self> {
         let Ok(text) = std::env::var(VARIABLE) else {
             return Ok(Self::default());
@@ -22,8 +24,10 @@ impl Secrets {
         Ok(Self(list.map_err(damaged)?.into_inner().into_items()))
     }
 
-    pub fn to_text(&self) -> Result<String> {
-        Format::Json.write(&self.0.clone().into())
+    /// Makes a child process inherit them.
+    pub fn pass_to(&self, command: &mut Command) -> Result<()> {
+        command.env(VARIABLE, Format::Json.write(&self.0.clone().into())?);
+        Ok(())
     }
 
     /// Adds the secrets of an encoded config, and gives the key and the position of each.
@@ -39,14 +43,15 @@ impl Secrets {
         positions
     }
 
-    pub fn get(&self, number: usize) -> Option<&Value> {
-        self.0.get(number).filter(|it| !it.is_null())
+    pub fn get(&self, position: u16) -> Option<&Value> {
+        self.0.get(usize::from(position)).filter(|it| !it.is_null())
     }
 
-    pub fn set(&mut self, number: usize, secret: Value) {
-        let length = self.0.len().max(number + 1);
+    pub fn set(&mut self, position: u16, secret: Value) {
+        let position = usize::from(position);
+        let length = self.0.len().max(position + 1);
         self.0.resize(length, None::<bool>.into());
-        self.0[number] = secret;
+        self.0[position] = secret;
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a sweep's file and flags can say.
+//! The settings that a sweep's file and flags can give.
 
 use std::num::NonZero;
 use std::path::PathBuf;

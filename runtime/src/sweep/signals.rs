@@ -1,4 +1,4 @@
-//! Catching and sending signals. Other systems than Unix need neither, since their console
+//! Catching and sending signals. Only Unix needs this: elsewhere, the console
 //! interrupts every process itself.
 
 use std::process::Child;
@@ -11,11 +11,12 @@ use hyperconf_core::Problem;
 /// How often children and signals are checked.
 pub(super) const POLL: Duration = Duration::from_millis(10);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// POSIX gives these signals the same numbers on every system.
+#[derive(Clone, Copy)]
 pub(super) enum Signal {
-    Interrupt = 1,
-    Terminate,
-    Kill,
+    Interrupt = 2,
+    Kill = 9,
+    Terminate = 15,
 }
 
 const CAUGHT: [Signal; 2] = [Signal::Interrupt, Signal::Terminate];
@@ -28,14 +29,10 @@ impl Listener {
         let last = Arc::new(AtomicUsize::new(0));
         #[cfg(unix)]
         for signal in CAUGHT {
-            let number = native(signal).as_raw();
-            let hook = signal_hook::flag::register_usize(number, last.clone(), signal as usize);
+            let hook = signal_hook::flag::register_usize(signal as i32, last.clone(), signal as _);
             if let Err(error) = hook {
                 let message = format!("cannot listen for signals: {error}");
-                return Err(Problem::new(
-                    hyperconf_core::error::ProblemKind::Io,
-                    message,
-                ));
+                return Err(Problem::new(hyperconf_core::ProblemKind::Io, message));
             }
         }
         Ok(Self(last))
@@ -49,22 +46,16 @@ impl Listener {
 }
 
 #[cfg(unix)]
-fn native(signal: Signal) -> rustix::process::Signal {
-    match signal {
-        Signal::Interrupt => rustix::process::Signal::INT,
-        Signal::Terminate => rustix::process::Signal::TERM,
-        Signal::Kill => rustix::process::Signal::KILL,
-    }
-}
-
-#[cfg(unix)]
 pub(super) fn send(child: &mut Child, signal: Signal, to_group: bool) {
-    let id = rustix::process::Pid::from_child(child);
-    // It fails only if the processes have all ended.
-    let _ = match to_group {
-        true => rustix::process::kill_process_group(id, native(signal)),
-        false => rustix::process::kill_process(id, native(signal)),
-    };
+    use rustix::process::{self, Pid};
+
+    if let Some(signal) = process::Signal::from_named_raw(signal as i32) {
+        // It fails only if the processes have all ended.
+        let _ = match to_group {
+            true => process::kill_process_group(Pid::from_child(child), signal),
+            false => process::kill_process(Pid::from_child(child), signal),
+        };
+    }
 }
 
 #[cfg(not(unix))]

@@ -6,7 +6,6 @@ use std::process::Command;
 use hyperconf_core::{Problem, ProblemKind, Result};
 
 use super::folder::SweepFolder;
-use super::secrets::{self, Secrets};
 use super::slurm_settings::SlurmSettings;
 use super::supervisor::{self, RUN_POINT};
 use crate::atomic_write::write_atomically;
@@ -46,10 +45,8 @@ pub(super) fn write_scripts(
                 length => format!("{first}-{}", first + length - 1),
             });
         }
-        let mut text = format!(
-            "#!/bin/sh\n#SBATCH --array={}{throttle}\n",
-            ranges.join(",")
-        );
+        let ranges = ranges.join(",");
+        let mut text = format!("#!/bin/sh\n#SBATCH --array={ranges}{throttle}\n");
         text += "#SBATCH --export=ALL\n#SBATCH --output=slurm-%A_%a.out\n";
         for option in slurm.options() {
             text += &format!("#SBATCH {option}\n");
@@ -65,18 +62,14 @@ pub(super) fn write_scripts(
 }
 
 impl BatchScript {
-    /// Submits it, to start `after` another job. Gives its job's id, and the remarks of `sbatch`.
-    pub fn submit(
-        &self,
-        folder: &SweepFolder,
-        secrets: &Secrets,
-        after: Option<String>,
-    ) -> Result<(String, String)> {
+    /// Submits the script, to start once the job `after` has ended. Returns the new job's id,
+    /// and what `sbatch` wrote to standard error.
+    pub fn submit(&self, folder: &SweepFolder, after: Option<String>) -> Result<(String, String)> {
         let mut sbatch = Command::new("sbatch");
         sbatch.arg("--parsable");
         sbatch.args(after.map(|id| format!("--dependency=afterany:{id}")));
         sbatch.arg(&self.name).current_dir(&folder.dir);
-        sbatch.env(secrets::VARIABLE, secrets.to_text()?);
+        folder.secrets.pass_to(&mut sbatch)?;
         let output = sbatch.output().map_err(|error| {
             Problem::io("run", "sbatch".as_ref(), error).with_help("is Slurm installed here?")
         })?;
@@ -90,8 +83,8 @@ impl BatchScript {
             return Err(lines.fold(problem, Problem::note).into());
         }
         // The id may be followed by `;` and the cluster's name.
-        let line = answer.lines().next_back().unwrap_or_default();
-        let id = line.split_once(';').map_or(line, |(id, _)| id);
+        let line = answer.lines().last().unwrap_or_default();
+        let id = line.split(';').next().unwrap_or(line);
         Ok((id.to_owned(), remarks.into_owned()))
     }
 }
@@ -106,14 +99,15 @@ fn max_array_size() -> Result<usize, Problem> {
         let is_limit = name == "MaxArraySize" || name.ends_with("max_array_tasks");
         value.parse().ok().filter(|_| is_limit)
     });
-    let none = || Problem::unsupported("this cluster has job arrays switched off");
     match limits.min().unwrap_or(DEFAULT_MAX_ARRAY_SIZE) {
-        0 => Err(none()),
+        0 => Err(Problem::unsupported(
+            "this cluster has job arrays switched off",
+        )),
         size => Ok(size),
     }
 }
 
-/// A path as one word of the shell.
+/// Quotes a path for the shell.
 fn quoted(path: &Path) -> Result<String, Problem> {
     let Some(text) = path.to_str() else {
         let message = format!("`{}` is not valid Unicode", path.display());

@@ -1,4 +1,5 @@
-//! What a point asks of Slurm. Each type admits only text that is safe in a `#SBATCH` line.
+//! The resources that a point requests from Slurm. Each type accepts
+//! only text that is safe in a `#SBATCH` line.
 
 use std::num::NonZero;
 use std::time::Duration;
@@ -37,7 +38,7 @@ impl SlurmSettings {
         options.extend(minutes.map(|it| format!("--time={it}")));
         options.extend(self.memory.iter().map(|it| format!("--mem={}", it.0)));
         options.extend(self.cpus.map(|it| format!("--cpus-per-task={it}")));
-        // Unlike `--gpus`, every cluster with GPUs takes this.
+        // Every cluster with GPUs accepts `--gres`, and only some accept `--gpus`.
         options.extend(self.gpus.map(|it| format!("--gres=gpu:{it}")));
         options.extend(self.options.iter().map(|it| it.0.clone()));
         options
@@ -91,11 +92,10 @@ impl Setting for TimeLimit {
         let text = input.value().as_str().unwrap_or_default();
         let (days, clock) = text.split_once('-').unwrap_or(("0", text));
         let parts = [days].into_iter().chain(clock.split(':'));
-        let parts: Option<Vec<_>> = parts.map(|it| it.parse::<u32>().ok()).collect();
-        let seconds = match parts.as_deref() {
-            Some(&[days, hours, minutes, seconds]) => {
-                let hours = u64::from(days) * 24 + u64::from(hours);
-                (hours * 60 + u64::from(minutes)) * 60 + u64::from(seconds)
+        let number = |part: &str| part.parse::<u32>().ok().map(u64::from);
+        let seconds = match parts.map(number).collect::<Option<Vec<_>>>().as_deref() {
+            Some([days, hours, minutes, seconds]) => {
+                ((days * 24 + hours) * 60 + minutes) * 60 + seconds
             }
             _ if text.ends_with(char::is_alphabetic) => input.read::<Duration>()?.as_secs(),
             _ => 0,

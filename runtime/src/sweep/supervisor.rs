@@ -1,4 +1,4 @@
-//! Running one point, and recording its output and its end. Every launcher comes through here.
+//! Running one point, and recording its output and exit status. Every launcher uses this.
 
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
@@ -7,7 +7,6 @@ use std::process::{Command, Stdio};
 use hyperconf_core::{Problem, Result};
 
 use super::folder::{Status, SweepFolder};
-use super::secrets::{self, Secrets};
 use super::signals::{self, Listener, POLL, Signal};
 
 /// The flag that makes the program supervise a point.
@@ -21,22 +20,17 @@ pub(super) fn program() -> Result<PathBuf, Problem> {
     std::env::current_exe().map_err(|error| Problem::io("find", "this program".as_ref(), error))
 }
 
-/// This program, with `flag` for a point.
-pub(super) fn command(
-    flag: &str,
-    folder: &SweepFolder,
-    index: usize,
-    secrets: &Secrets,
-) -> Result<Command> {
+/// A command that starts this program again, with `flag` and the point's folder and number.
+pub(super) fn command(flag: &str, folder: &SweepFolder, index: usize) -> Result<Command> {
     let mut command = Command::new(program()?);
     command.arg(flag).arg(&folder.dir).arg(index.to_string());
-    command.env(secrets::VARIABLE, secrets.to_text()?);
+    folder.secrets.pass_to(&mut command)?;
     command.stdin(Stdio::null());
     Ok(command)
 }
 
 /// Runs the point unless it has succeeded. If another process is running it, this waits for that.
-pub(super) fn run(folder: &SweepFolder, index: usize, secrets: &Secrets) -> Result<Status> {
+pub(super) fn run(folder: &SweepFolder, index: usize) -> Result<Status> {
     let listener = Listener::new()?;
     let path = folder.point(index).join(OUTPUT);
     let open = || {
@@ -58,7 +52,7 @@ pub(super) fn run(folder: &SweepFolder, index: usize, secrets: &Secrets) -> Resu
     }
     folder.set_status(index, Status::Unfinished)?;
 
-    let mut command = command(AS_POINT, folder, index, secrets)?;
+    let mut command = command(AS_POINT, folder, index)?;
     command.current_dir(&folder.working_dir);
     command.env(POINT_DIR, folder.point(index));
     command.stdout(open()?).stderr(open()?);

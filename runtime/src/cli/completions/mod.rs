@@ -1,4 +1,4 @@
-//! `--completions`. Keys and names are only ever data in these scripts, never code.
+//! `--completions`. Keys and names are quoted in these scripts, so that a shell never runs them.
 
 use hyperconf_core::Schema;
 
@@ -33,7 +33,7 @@ pub(super) fn script(shell: Shell, overview: &Overview<'_>) -> String {
     let mut flags = Vec::new();
     for (_, listed) in &overview.flags {
         for flag in listed {
-            flags.push(flag.long.trim_end_matches("KEY").to_owned());
+            flags.push(flag.parts().0.trim_end_matches("KEY").to_owned());
         }
     }
     let name = &overview.program.name;
@@ -74,17 +74,12 @@ fn quoted(shell: Shell, words: &[String]) -> String {
 
 /// The values of a type that has few enough to list.
 fn values(schema: &'static Schema) -> Vec<String> {
-    let mut values = Vec::new();
     match schema.core() {
-        Schema::Bool => values = vec!["true".to_owned(), "false".to_owned()],
+        Schema::Bool => vec!["true".to_owned(), "false".to_owned()],
         Schema::Enum(it) => {
-            for variant in it.variants {
-                if it.is_chosen_by_name(variant) {
-                    values.push(variant.key.to_owned());
-                }
-            }
+            let named = it.variants.iter().filter(|v| it.is_chosen_by_name(v));
+            named.map(|variant| variant.key.to_owned()).collect()
         }
-        _ => {}
+        _ => Vec::new(),
     }
-    values
 }
