@@ -144,6 +144,107 @@ fn columns_take_their_roles() {
 }
 
 #[test]
+fn labels_are_one_class_only_if_they_are_the_same_whole_number() {
+    for (labels, settings, classes) in [
+        ("420 0420 900 0420", "", "0420/420/900"),
+        (
+            "9007199254740993 9007199254740992",
+            "",
+            "9007199254740992/9007199254740993",
+        ),
+        (
+            "-9007199254740992 -9007199254740993.0",
+            "",
+            "-9007199254740993.0/-9007199254740992",
+        ),
+        ("1 01 +1 1.0 TRUE -0.0 0 false", "", "-0.0/01/1"),
+        ("1.10 1.1 1 1.0", "exact_labels=true", "1/1.0/1.1/1.10"),
+        ("EU NA SA", "exact_labels=true", "EU/NA/SA"),
+        ("0 1 None", "exact_labels=true", "0/1/None"),
+        ("Mild None 3", "", "3/Mild/None"),
+    ] {
+        let table = load(format!("y\n{}", labels.replace(' ', "\n")), settings).unwrap();
+        assert_eq!(table.classes().unwrap().join("/"), classes, "{labels}");
+    }
+    assert_eq!(
+        read("y,a\n420,1\n0420,2\n420.0,3\n", ""),
+        "- 0420/420 1[1.0] 0[2.0] 1[3.0]"
+    );
+    for (labels, complaint) in [
+        ("1.1 1.10", "row 3, column `y` is nearly the same"),
+        ("1000 1e3", "row 3, column `y` is nearly the same"),
+        (
+            "0.1 0.10000000000000000001",
+            "row 3, column `y` is nearly the same",
+        ),
+        ("0 1 None", "row 4, column `y` has no label"),
+        ("0 - 1 unknown", "row 3, column `y` has no label"),
+        ("0 #VALUE!", "row 3, column `y` has no label"),
+    ] {
+        let text = format!("y\n{}", labels.replace(' ', "\n"));
+        assert_says(load(text, "").unwrap_err(), complaint);
+    }
+}
+
+#[test]
+fn a_word_for_missing_does_not_turn_integer_ids_into_text() {
+    let text = "id,a\n10,1\nNA,2\n9,3\n";
+    assert_says(load(text, "").unwrap_err(), "row 3, column `id` has no id");
+    assert_eq!(
+        read(text, "text_ids=true"),
+        r#"["10","NA","9"] - [1.0] [2.0] [3.0]"#
+    );
+    assert_eq!(
+        read("id,a\nNA,1\nEU,2\n", ""),
+        r#"["NA","EU"] - [1.0] [2.0]"#
+    );
+}
+
+#[test]
+fn ids_that_were_saved_as_floats_are_integers() {
+    for (text, settings, meaning) in [
+        ("id,a\n10.0,1\n9,2\n", "", "[10,9] - [1.0] [2.0]"),
+        ("id;a\n10,0;1\n", "", "[10] - [1.0]"),
+        ("# id,a\n1.200000000000000000e+01,1\n", "", "[12] - [1.0]"),
+        ("id,a\n1.0,1\n1.1,2\n", "", r#"["1.0","1.1"] - [1.0] [2.0]"#),
+        ("id;a\n7.000;1\n", "", r#"["7.000"] - [1.0]"#),
+        ("id,a\n1.0,1\n", "text_ids=true", r#"["1.0"] - [1.0]"#),
+    ] {
+        assert_eq!(read(text, settings), meaning, "{text:?}");
+    }
+}
+
+#[test]
+fn what_numpy_and_pandas_add_to_a_header_changes_no_feature() {
+    for (text, settings, features) in [
+        ("# label,mass\n0,1.5\n", "", "mass"),
+        ("# Two runs\n#id,mass\n0,1.5\n", "", "mass"),
+        ("# mass,speed,y\n0,1.5,1\n", "", "mass/speed"),
+        ("# mass,speed,y\n0,1.5,1\n", "drop=[mass]", "speed"),
+        ("# kind,mass\n0,1.5\n", "label='# kind'", "mass"),
+        ("# of rooms,y\n3,1\n", "", "# of rooms"),
+        ("#label,label\n3,1\n", "", "#label"),
+        ("Unnamed: 0.1,Unnamed: 0,id,x\n0,0,11,0.5\n", "", "x"),
+        ("id,x,__index_level_0__\n11,0.5,0\n", "", "x"),
+        ("Unnamed: 0,x\n7,0.5\n", "id='Unnamed: 0'", "x"),
+    ] {
+        let table = load(text, settings).unwrap();
+        assert_eq!(table.feature_names().join("/"), features, "{text}");
+    }
+    assert_eq!(read("# y,0,1\n5,2,4\n", ""), "- 5 0[2.0, 4.0]");
+    let error = load("Unnamed: 0,x\n7,0.5\n", "").unwrap_err();
+    assert_says(error, "`Unnamed: 0` is a saved index");
+}
+
+#[test]
+fn a_table_may_have_100_000_columns() {
+    let row = |prefix: &str| String::from_iter((0..100_000).map(|it| format!(",{prefix}{it}")));
+    let table = load(format!("id{}\n7{}\n", row("x"), row("-")), "").unwrap();
+    assert_eq!(table.feature_names()[99_999], "x99999");
+    assert_eq!(table.get(0).unwrap().features[99_999], -99_999.0);
+}
+
+#[test]
 fn what_is_bad_or_in_doubt_is_named_at_its_cell() {
     let mut transcript = String::new();
     for (bytes, settings) in [

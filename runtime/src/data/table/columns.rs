@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use hyperconf_core::{Origin, Problem, ProblemKind, suggest};
 
+use super::number::is_digits;
 use super::settings::TableSettings;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,12 +33,45 @@ pub(super) fn is_same_name(a: &str, b: &str) -> bool {
     a.eq(b)
 }
 
+/// Whether `name` is `wanted` behind the `#` that `numpy.savetxt` puts before a header.
+pub(super) fn is_commented(name: &str, wanted: &str) -> bool {
+    let name = name.strip_prefix('#').filter(|it| !it.is_empty());
+    name.is_some_and(|it| is_same_name(it, wanted))
+}
+
 /// The columns that `wanted` names.
 fn matching(names: &[String], wanted: &str) -> Vec<usize> {
-    let columns = 0..names.len();
+    let mut columns: Vec<_> = (0..names.len()).collect();
+    columns.retain(|&it| is_same_name(&names[it], wanted));
+    if columns.is_empty() && names.first().is_some_and(|it| is_commented(it, wanted)) {
+        columns.push(0);
+    }
     columns
-        .filter(|&it| is_same_name(&names[it], wanted))
-        .collect()
+}
+
+/// The names of the features, without the `# ` of `numpy.savetxt`.
+pub(super) fn feature_names(names: &[String], roles: &[Role]) -> Vec<String> {
+    let mut features = Vec::new();
+    for (column, name) in names.iter().enumerate() {
+        match name.strip_prefix("# ") {
+            _ if roles[column] != Role::Feature => {}
+            // In `# of rooms`, the sign is part of the name.
+            Some(word)
+                if column == 0 && !word.contains(' ') && !names.iter().any(|it| it == word) =>
+            {
+                features.push(word.to_owned())
+            }
+            _ => features.push(name.clone()),
+        }
+    }
+    features
+}
+
+/// Whether it is the name that pandas, Arrow or readr gives a column of row labels that had none.
+fn is_saved_index(name: &str) -> bool {
+    let copy = name.strip_prefix("Unnamed: 0.");
+    matches!(name, "Unnamed: 0" | "__index_level_0__" | "...1")
+        || copy.is_some_and(|it| it.split('.').all(is_digits))
 }
 
 /// The role of each column. `origin` locates a column's name, for messages.
@@ -106,6 +140,24 @@ pub(super) fn roles(
             }
             _ => {}
         }
+    }
+    let has_ids = roles.contains(&Role::Id);
+    for (column, name) in names.iter().enumerate() {
+        if roles[column] != Role::Feature || !is_saved_index(name) {
+            continue;
+        } else if !has_ids {
+            let problem = Problem::invalid(format!(
+                "the column `{name}` is a saved index, not a feature"
+            ));
+            return Err(problem
+                .at(&origin(column))
+                .with_help("name it in `id` or `drop`, or rename it"));
+        }
+        roles[column] = Role::Dropped;
+        let message = format!("the column `{name}` is a saved index, and is left out");
+        Problem::new(ProblemKind::Ignored, message)
+            .at(&origin(column))
+            .logged();
     }
     Ok(roles)
 }

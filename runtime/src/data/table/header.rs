@@ -12,6 +12,8 @@ use super::text_file::{CellPosition, TextFile};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SAMPLE_LINES: usize = 200;
+/// A wrong separator makes a whole line one cell. Cells longer than this are not examined.
+const LONGEST_CELL: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Header {
@@ -139,8 +141,11 @@ impl RecordSummary {
                 width = column + 1;
                 filled += usize::from(column > 0);
             }
-            if counts_up || is_given {
-                names_id_or_label |= wanted.iter().any(|it| columns::is_same_name(cell, it));
+            if (counts_up || is_given) && cell.len() <= LONGEST_CELL {
+                for name in &wanted {
+                    names_id_or_label |= columns::is_same_name(cell, name)
+                        || (column == 0 && columns::is_commented(cell, name));
+                }
                 if let Cell::Number(number, _) = number::read(cell, None) {
                     counts_up = numbers == 0 || number == last + 1.0;
                     (numbers, last) = (numbers + 1, number);

@@ -3,7 +3,7 @@
 use hyperconf_core::{Problem, ProblemKind};
 
 use super::csv_file::CsvFile;
-use super::number::is_among;
+use super::number::{could_mean_missing, is_among, is_digits};
 use super::text_file::CellPosition;
 use crate::data::ids::{IdColumn, SampleId, SampleIds};
 
@@ -12,6 +12,8 @@ pub(super) struct IdReader {
     ids: IdColumn,
     /// The first integer that does not fit `i64`. It is an error unless other ids are text.
     too_large: Option<CellPosition>,
+    /// The first id such as `NA`. It is an error if the others are integers.
+    missing: Option<CellPosition>,
     has_text: bool,
 }
 
@@ -31,6 +33,8 @@ impl IdReader {
         let unsigned = text.strip_prefix('-').unwrap_or(text);
         if is_digits(unsigned) && !unsigned.starts_with('0') {
             self.too_large.get_or_insert(at);
+        } else if could_mean_missing(text) {
+            self.missing.get_or_insert(at);
         } else if is_rounded(text) {
             let problem = file.refuse(at, "is an id that a spreadsheet has rounded");
             let help = "export the column as text; if the id is right, set `text_ids`";
@@ -38,16 +42,29 @@ impl IdReader {
         } else if is_among(text, &["total", "totals", "grand total"]) {
             let problem = file.refuse(at, "looks like a row of totals");
             return Err(problem.with_help("remove it; if it is a sample, set `text_ids`"));
-        } else {
+        } else if whole_float(text).is_none() {
             self.has_text = true;
         }
         self.ids.push(SampleId::Text(text))
     }
 
-    pub fn finish(self, file: &CsvFile<'_>, column: usize) -> Result<SampleIds, Problem> {
+    pub fn finish(mut self, file: &CsvFile<'_>, column: usize) -> Result<SampleIds, Problem> {
         if let (Some(at), false) = (self.too_large, self.has_text) {
             let problem = file.refuse(at, "is too large for an integer id");
             return Err(problem.with_help("set `text_ids`, and have every party sort them as text"));
+        }
+        if let (Some(at), false) = (self.missing, self.has_text) {
+            let problem = file.refuse(at, "has no id");
+            return Err(problem.with_help("if this is the id, set `text_ids`"));
+        }
+        if !self.has_text && !file.settings.text_ids && matches!(self.ids, IdColumn::Texts(..)) {
+            // Ids such as `7.0` kept their spelling in case others turned out to be text.
+            let texts = std::mem::take(&mut self.ids);
+            for row in 0..texts.len() {
+                let text = texts.at(row).to_string();
+                let id = whole_float(&text).map_or(SampleId::parse(&text), SampleId::Integer);
+                self.ids.push(id)?;
+            }
         }
         let (id, rows) = match SampleIds::new(self.ids) {
             Ok(ids) => return Ok(ids),
@@ -72,8 +89,15 @@ impl IdReader {
     }
 }
 
-fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+/// The integer that pandas writes as `7.0`, or NumPy as `7.000000000000000000e+00`.
+fn whole_float(text: &str) -> Option<i64> {
+    let (whole, _) = text.split_once(['.', ','])?;
+    let number: f64 = text.replace(',', ".").parse().ok()?;
+    let is_exact = number.fract() == 0.0 && number.abs() < 2_f64.powi(53);
+    let is_usual = matches!(SampleId::parse(whole), SampleId::Integer(_));
+    // `7,000` could be seven thousand.
+    let could_group = text.len() - whole.len() == ",000".len();
+    (is_exact && is_usual && !could_group).then_some(number as i64)
 }
 
 /// Whether it is spelled like `1.23457E+11`.

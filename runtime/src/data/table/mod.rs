@@ -28,7 +28,7 @@ use crate::config::Config;
 /// The `table` dataset: an id, a label and `f32` features in each row of a CSV file.
 /// It needs the feature `table`.
 ///
-/// Ids are integers if all are written as such, and otherwise text, so `007` keeps its spelling.
+/// Ids are integers if all are written like `7` or `7.0`, and otherwise text, so `007` keeps its spelling.
 /// The classes are the sorted labels. A table may lack ids, labels or features.
 ///
 /// # Errors

@@ -24,6 +24,9 @@ pub(super) enum MarkEvidence {
 const MISSING: [&str; 10] = [
     "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-",
 ];
+/// Other words that programs and people write for a missing id or label.
+const PERHAPS_MISSING: &str = "-- . \\N #NA -nan NaT n.a. nil missing unknown undefined \
+    #DIV/0! #NAME? #NULL! #NUM! #REF! #VALUE!";
 /// Spaces and Swiss apostrophes group thousands, whichever the decimal mark is.
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
@@ -40,6 +43,20 @@ impl DecimalMark {
 /// Whether `text` is one of `words`, in any letter case.
 pub(super) fn is_among(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+/// `none` and `-` do not, since they are often the names of real classes.
+pub(super) fn surely_means_missing(text: &str) -> bool {
+    is_among(text, &MISSING) && !is_among(text, &["none", "-"])
+}
+
+pub(super) fn could_mean_missing(text: &str) -> bool {
+    let is_text = |word| text.eq_ignore_ascii_case(word);
+    is_among(text, &MISSING) || PERHAPS_MISSING.split(' ').any(is_text)
+}
+
+pub(super) fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Reads a trimmed cell with this decimal mark, or else with the one that it seems to have.

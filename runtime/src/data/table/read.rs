@@ -3,7 +3,7 @@
 use csv::ByteRecord;
 use hyperconf_core::Problem;
 
-use super::columns::Role;
+use super::columns::{self, Role};
 use super::csv_file::CsvFile;
 use super::decimal::NumberReader;
 use super::ids::IdReader;
@@ -60,13 +60,9 @@ pub(super) fn read(file: &CsvFile<'_>, mark: Option<DecimalMark>) -> Result<Cont
         return read(file, Some(mark));
     }
     if label_column.is_some() && !file.settings.regression {
-        table.classes = Some(labels.finish());
+        table.classes = Some(labels.finish(file)?);
     }
-    for (name, role) in file.names.iter().zip(&file.roles) {
-        if *role == Role::Feature {
-            table.feature_names.push(name.clone());
-        }
-    }
+    table.feature_names = columns::feature_names(&file.names, &file.roles);
     if let Some(fill) = file.settings.fill {
         table.fill(fill)?;
     }

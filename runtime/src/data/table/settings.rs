@@ -21,7 +21,7 @@ pub struct TableSettings {
     /// Whether labels are numbers to predict, rather than classes.
     #[config(default)]
     pub regression: bool,
-    /// Whether labels such as `dog`, `DOG` and `dog.` are different classes, and not a slip.
+    /// Whether each spelling of a label is a class: `dog` and `DOG`, `1` and `1.0`, and even `NA`.
     #[config(default)]
     pub exact_labels: bool,
     /// Whether ids sort as text even if all are integers.
