@@ -3,6 +3,7 @@
 use hyperconf::Value;
 
 use super::shape::{Definition, Shape, Types, as_float, entries};
+use super::tuple;
 
 pub const WIDTH: usize = 100;
 pub const INDENT: &str = "    ";
@@ -74,7 +75,7 @@ impl Types {
         match shape {
             Shape::Text => Some(Literal::Word(format!("{:?}", value.as_str()?))),
             Shape::List(item) if item.is_scalar() => {
-                let items = value.as_list()?;
+                let items = tuple::items(value)?;
                 Literal::group("[", items.iter().map(|it| self.default(item, it)), "]")
             }
             Shape::Optional(_) if value.is_null() => None,
@@ -102,7 +103,7 @@ impl Types {
                 return Literal::group("Some(", [self.literal(inner, value)], ")");
             }
             Shape::List(item) => {
-                let items = value.as_list()?;
+                let items = tuple::items(value)?;
                 return Literal::group("vec![", items.iter().map(|it| self.literal(item, it)), "]");
             }
             Shape::Map(shapes) => return self.map("IndexMap::from([", shapes, value),

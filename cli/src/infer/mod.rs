@@ -6,6 +6,7 @@ mod literal;
 mod names;
 mod shape;
 mod source;
+mod tuple;
 
 use hyperconf::{Error, Result, Value};
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use hyperconf::{IndexMap, Value};
 
 use super::names::{Scope, singular};
+use super::tuple;
 
 /// Keys that become an enum's tag if their values differ.
 const TAGS: [&str; 2] = ["_target_", "type"];
@@ -99,7 +100,7 @@ fn keeps_base_value(tag: &str, maps: &[&Value]) -> bool {
             if place.0 == file {
                 tags_at.entry(place).or_insert(name);
             // A Python file is merged with its bases before any type sees it.
-            } else if file.is_some_and(|it| it.extension().is_none_or(|it| it != "py")) {
+            } else if file.is_some() && !tuple::is_python(name) {
                 inherited.push((place, name));
             }
         }
@@ -171,11 +172,15 @@ impl Types {
             () if all(|it| it.as_u64().is_some()) => Shape::Unsigned,
             () if all(|it| it.as_i64().is_some()) => Shape::Signed,
             () if all(fits_float) => Shape::Float,
-            () if all(|it| it.as_str().is_some()) => Shape::Text,
-            () if all(|it| it.as_list().is_some()) => {
-                let items = Vec::from_iter(values.iter().filter_map(|it| it.as_list()).flatten());
-                Shape::List(self.shape(&items, false, &at.of_item()).into())
+            () if all(|it| tuple::items(it).is_some()) => {
+                let items =
+                    Vec::from_iter(values.iter().filter_map(|it| tuple::items(it)).flatten());
+                Shape::List(
+                    self.shape(&Vec::from_iter(&items), false, &at.of_item())
+                        .into(),
+                )
             }
+            () if all(|it| it.as_str().is_some()) => Shape::Text,
             () if all(|it| it.entries().is_some()) => self.shape_of_maps(values, at),
             () => Shape::Any,
         }

@@ -9,13 +9,14 @@ use crate::hyperconf;
 const CHECKS: &str = r#"
 use hyperconf::{Config, Value};
 
-/// A key that a file lacks is `None`, and `1` is `1.0` where others have fractions.
+/// A key that a file lacks is `None`, `1` is `1.0` where others have fractions, and `(1, 2)` is a list.
 fn is_same(typed: &Value, plain: &Value) -> bool {
     match (typed.entries(), plain.entries(), typed.as_list(), plain.as_list()) {
         (Some(ours), Some(theirs), ..) => {
             typed.tag() == plain.tag() && ours.chain(theirs).all(|(key, _)| is_same(&typed[key], &plain[key]))
         }
         (.., Some(ours), Some(theirs)) => ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| is_same(a, b)),
+        (.., Some(_), None) => plain.extract::<Vec<Value>>().is_ok_and(|it| is_same(typed, &it.into())),
         _ => typed == plain || plain.extract::<i32>().is_ok_and(|it| *typed == Value::from(f64::from(it)) && plain.as_str().is_none()),
     }
 }
@@ -166,7 +167,17 @@ fn awkward_files_load_back_alone_and_together() {
         ),
         ("kept.yaml", "{_base_: base.yaml, optimizer: {type: sgd}}"),
     ];
+    let tuples = [
+        (
+            "tuples.yaml",
+            "a: (600, 800)\nb: ((1, 2), (3,))\nc: ('x y', z)\nd: ()\ne: [ '(0.5, 1)' ]\nf: (1, 2)\ng: (1, 2)\nh: (1, x, (2, 3))",
+        ),
+        ("lists.yaml", "a: [1]\nb: ((4, 5),)\nf: auto\ng: 3"),
+    ];
+    let tuples = written(folder.path(), &tuples);
     sets.extend([
+        tuples[..1].to_vec(),
+        tuples,
         written(folder.path(), &family),
         files.clone(),
         files[1..3].to_vec(),
@@ -183,6 +194,26 @@ fn what_is_yet_to_come_has_no_type_and_no_default() {
             .ends_with("pub struct Settings {\n    pub a: Value,\n    pub b: Value,\n}\n"),
         "{run:?}"
     );
+}
+
+#[test]
+fn a_tuple_is_a_list_but_other_text_in_brackets_is_not() {
+    for (text, expected) in [
+        (
+            "(600, 800)",
+            "#[config(default = [600, 800])]\n    pub a: Vec<u64>,",
+        ),
+        ("(0.9,)", "a: Vec<f64>,"),
+        ("((1, -2), (3, 4))", "a: Vec<Vec<i64>>,"),
+        ("('train set', val)", "a: Vec<String>,"),
+        ("(none)", "a: String,"),
+        ("(see above, or ask)", "a: String,"),
+        (r"(\d+),(\d+)", "a: String,"),
+        ("(1, 2) or (3, 4)", "a: String,"),
+    ] {
+        let run = hyperconf(&["infer", "-"], &format!("a: {text}"));
+        assert!(run.out.contains(expected), "{text}: {run:?}");
+    }
 }
 
 #[test]
