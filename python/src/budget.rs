@@ -6,12 +6,15 @@ pub(super) type Outcome<T> = Result<T, Problem>;
 
 /// How many bytes of text can be searched or copied for one step.
 const BYTES_PER_STEP: usize = 32;
+/// How much the memory limit grows for each byte of a file.
+const MEMORY_PER_BYTE: usize = 128;
 
-/// The steps and memory that are left. Freed values are not refunded, so it bounds all allocation.
+/// The steps and memory that are left. Python's values are never freed, so they are not refunded.
 pub(super) struct Budget {
     pub limits: Limits,
     steps: usize,
-    bytes: usize,
+    used_bytes: usize,
+    memory_limit: usize,
 }
 
 impl Budget {
@@ -19,13 +22,19 @@ impl Budget {
         Self {
             limits,
             steps: limits.steps,
-            bytes: Self::memory(&limits),
+            used_bytes: 0,
+            // Each value is made as a Python object, and again as a config value.
+            memory_limit: limits.growth_bytes.saturating_mul(2),
         }
     }
 
-    /// Twice the growth limit, since each value is made as a Python object and again as a config value.
-    fn memory(limits: &Limits) -> usize {
-        limits.growth_bytes.saturating_mul(2)
+    /// Raises the memory limit for a file, since values that are written out are not growth.
+    ///
+    /// It rises by whole MiB, so that small files have a round limit, and at most triples.
+    pub fn allow_for(&mut self, text: &str) {
+        let more = text.len().saturating_mul(MEMORY_PER_BYTE) >> 20 << 20;
+        let most = self.limits.growth_bytes.saturating_mul(6);
+        self.memory_limit = self.memory_limit.saturating_add(more).min(most);
     }
 
     #[inline]
@@ -44,17 +53,18 @@ impl Budget {
     /// Pays for `count` values of `T`. Call it before allocating them.
     #[inline]
     pub fn reserve<T>(&mut self, count: usize) -> Outcome<()> {
-        let too_much = || {
-            past(format!(
-                "memory than the limit of {}",
-                limits::size(Self::memory(&self.limits))
-            ))
-        };
-        self.bytes = self
-            .bytes
-            .checked_sub(count.saturating_mul(size_of::<T>()))
-            .ok_or_else(too_much)?;
+        let bytes = count.saturating_mul(size_of::<T>());
+        if bytes > self.memory_limit - self.used_bytes {
+            let limit = limits::size(self.memory_limit);
+            return Err(past(format!("memory than the limit of {limit}")));
+        }
+        self.used_bytes += bytes;
         Ok(())
+    }
+
+    /// Refunds `count` values of `T` that were reserved and have been freed.
+    pub fn release<T>(&mut self, count: usize) {
+        self.used_bytes -= count * size_of::<T>();
     }
 
     /// Goes one level into a value: checks the nesting limit, pays a step, and returns the new depth.

@@ -59,6 +59,7 @@ impl Heap {
                 for item in &items {
                     values.push(self.export(item, documents, depth)?);
                 }
+                self.budget.release::<Object>(items.len());
                 Node::List(values.into())
             }
         };

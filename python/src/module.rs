@@ -63,6 +63,7 @@ impl Modules<'_, '_> {
     /// Runs `source`, unless it is of another format and has been read as `data`.
     fn module(&mut self, source: &Origin, data: Option<&Value>) -> Outcome<Module> {
         self.heap.budget.step(STEPS_PER_FILE)?;
+        self.heap.budget.allow_for(source.text());
         self.heap.budget.reserve::<u8>(source.text().len())?;
         let document = self.documents.0.len() as u32;
         self.documents.0.push(source.clone());

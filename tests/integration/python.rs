@@ -323,6 +323,20 @@ fn steps_depth_and_memory_are_bounded() {
 }
 
 #[test]
+fn a_long_list_that_is_written_out_is_not_growth() {
+    let text = format!("a = [{}]", "12345, ".repeat(330_000));
+    let config = python::<Value>(&text).unwrap();
+    assert_eq!(config["a"].as_list().unwrap().len(), 330_000);
+
+    let small = Limits::default().growth_bytes(1 << 20);
+    let loaded = Value::loader()
+        .limits(small)
+        .text(&text, Format::Python)
+        .load();
+    refused(loaded.map(drop), ProblemKind::Limit, "");
+}
+
+#[test]
 fn the_deepest_file_fits_a_threads_stack() {
     let forms = [
         ("[", "]"),

@@ -62,8 +62,12 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     fn push(&mut self, kind: Kind, start: usize) -> Outcome<()> {
         // This also pays for the part of the syntax tree that the token becomes.
+        let in_tree = match kind {
+            Kind::Symbol("," | ")" | "]" | "}") => 0,
+            _ => 2,
+        };
         self.budget
-            .reserve::<Token>(3)
+            .reserve::<Token>(1 + in_tree)
             .map_err(|it| it.at(&self.origin(start..self.at)))?;
         self.tokens.push(Token {
             kind,

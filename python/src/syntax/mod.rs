@@ -17,5 +17,8 @@ use super::budget::{Budget, Outcome};
 
 pub(super) fn parse(file: &SourceFile<'_>, budget: &mut Budget) -> Outcome<Vec<Statement>> {
     let tokens = lexer::tokens(file, budget)?;
-    parser::Parser::new(tokens, file.source, budget.limits.nesting).file()
+    let count = tokens.len();
+    let statements = parser::Parser::new(tokens, file.source, budget.limits.nesting).file();
+    budget.release::<token::Token>(count);
+    statements
 }
