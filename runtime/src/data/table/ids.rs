@@ -91,12 +91,12 @@ impl IdReader {
 
 /// The integer that pandas writes as `7.0`, or NumPy as `7.000000000000000000e+00`.
 fn whole_float(text: &str) -> Option<i64> {
-    let (whole, _) = text.split_once(['.', ','])?;
+    let (whole, fraction) = text.split_once(['.', ','])?;
     let number: f64 = text.replace(',', ".").parse().ok()?;
     let is_exact = number.fract() == 0.0 && number.abs() < 2_f64.powi(53);
-    let is_usual = matches!(SampleId::parse(whole), SampleId::Integer(_));
+    let is_usual = !fraction.is_empty() && matches!(SampleId::parse(whole), SampleId::Integer(_));
     // `7,000` could be seven thousand.
-    let could_group = text.len() - whole.len() == ",000".len();
+    let could_group = fraction.len() == 3;
     (is_exact && is_usual && !could_group).then_some(number as i64)
 }
 
