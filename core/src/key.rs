@@ -23,7 +23,7 @@ impl Segment {
 pub struct KeyPath(pub Vec<Segment>);
 
 impl KeyPath {
-    /// Adds keys, of which a number stands for a position.
+    /// Appends `keys`. A key that is a number becomes a list index.
     pub fn join(mut self, keys: &[impl AsRef<str>]) -> Self {
         for key in keys {
             self.0.push(match key.as_ref().parse() {
@@ -34,12 +34,16 @@ impl KeyPath {
         self
     }
 
-    /// Its steps, with positions as their digits.
+    /// Its steps as text, with each index in digits.
     pub fn keys(&self) -> Vec<String> {
-        self.0.iter().cloned().map(Segment::into_key).collect()
+        let mut keys = Vec::new();
+        for segment in &self.0 {
+            keys.push(segment.clone().into_key());
+        }
+        keys
     }
 
-    /// Whether one of the two paths leads to, or into, the other.
+    /// Whether one of the two paths starts with the other.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(a, b)| a == b)
     }
@@ -47,10 +51,9 @@ impl KeyPath {
     /// The subject of a sentence about the value.
     pub fn subject(&self) -> String {
         if self.0.is_empty() {
-            "the config".to_owned()
-        } else {
-            format!("`{self}`")
+            return "the config".to_owned();
         }
+        format!("`{self}`")
     }
 }
 
@@ -89,35 +92,27 @@ pub fn scan(text: &str) -> Option<(Vec<Segment>, usize)> {
 
 /// As [`scan`], where `bare` says what can stand in a key without quotes.
 pub(crate) fn scan_with(text: &str, bare: fn(char) -> bool) -> Option<(Vec<Segment>, usize)> {
-    let mut segments = Vec::new();
-    let mut rest = text;
+    let (mut segments, mut rest) = (Vec::new(), text);
     loop {
-        let dotted = if segments.is_empty() {
-            Some(rest)
-        } else {
-            rest.strip_prefix('.')
-        };
-        let (segment, after) = if let Some(inside) = rest.strip_prefix('[') {
+        if let Some(inside) = rest.strip_prefix('[') {
             let (key, after) = scan_key(inside, bare).filter(|_| !inside.starts_with('-'))?;
-            let position = key
-                .parse()
-                .ok()
-                .filter(|_| !inside.starts_with(['"', '\'']));
-            (
-                position.map_or(Segment::Key(key), Segment::Index),
-                after.strip_prefix(']')?,
-            )
-        } else if let Some(dotted) = dotted {
-            scan_key(dotted, bare).map(|(key, after)| (Segment::Key(key), after))?
+            segments.push(match key.parse() {
+                Ok(index) if !inside.starts_with(['"', '\'']) => Segment::Index(index),
+                _ => Segment::Key(key),
+            });
+            rest = after.strip_prefix(']')?;
+        } else if segments.is_empty() || rest.starts_with('.') {
+            let dot = usize::from(!segments.is_empty());
+            let (key, after) = scan_key(&rest[dot..], bare)?;
+            segments.push(Segment::Key(key));
+            rest = after;
         } else {
             return Some((segments, text.len() - rest.len()));
-        };
-        segments.push(segment);
-        rest = after;
+        }
     }
 }
 
-/// The keys of `text`, with positions as their digits, if all of it is a key path.
+/// The keys of `text`, with each index in digits. `None` unless all of it is a key path.
 pub fn parse(text: &str) -> Option<Vec<String>> {
     let (segments, length) = scan(text)?;
     (length == text.len()).then(|| KeyPath(segments).keys())
@@ -176,15 +171,14 @@ impl<'a> Trail<'a> {
 
     /// Steps to a key that is turned into text only if a problem needs it.
     #[inline]
-    pub fn deferred(&'a self, key: &'a dyn Fn() -> String) -> Self {
+    pub(crate) fn deferred(&'a self, key: &'a dyn Fn() -> String) -> Self {
         self.step(Step::Deferred(key))
     }
 
-    pub fn along(&'a self, path: &'a KeyPath) -> Self {
-        Trail {
-            parent: Some((self, Step::Along(path))),
-            depth: self.depth + path.0.len(),
-        }
+    pub(crate) fn along(&'a self, path: &'a KeyPath) -> Self {
+        let mut trail = self.step(Step::Along(path));
+        trail.depth = self.depth + path.0.len();
+        trail
     }
 
     #[inline]

@@ -106,7 +106,7 @@ pub fn size(bytes: usize) -> String {
     }
 }
 
-/// The limit that this much growth is past, if any, spelled for a message.
+/// The growth limit that `nodes` or `bytes` exceeds, if any, as text for a message.
 pub(crate) fn exceeded_growth(limits: &Limits, nodes: usize, bytes: usize) -> Option<String> {
     if nodes > limits.growth_nodes {
         return Some(format!("{} values", limits.growth_nodes));

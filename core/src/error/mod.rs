@@ -1,4 +1,4 @@
-//! What went wrong, where, and how to mend it.
+//! What went wrong, where, and how to fix it.
 
 mod problem;
 mod render;
@@ -47,28 +47,30 @@ impl Error {
     pub fn custom(message: impl fmt::Display) -> Self {
         Problem::new(ProblemKind::Custom, message.to_string()).into()
     }
+}
 
-    #[doc(hidden)]
+#[doc(hidden)]
+impl Error {
     pub fn new(problems: Vec<Problem>) -> Self {
         Self { problems }
     }
 
     /// Succeeds if there are no `problems`.
-    #[doc(hidden)]
     pub fn check(problems: Vec<Problem>) -> Result<()> {
         if problems.is_empty() {
-            Ok(())
-        } else {
-            Err(Self::new(problems))
+            return Ok(());
         }
+        Err(Self::new(problems))
     }
 
-    #[doc(hidden)]
     pub fn map(self, change: &dyn Fn(Problem) -> Problem) -> Self {
-        Self::new(self.problems.into_iter().map(change).collect())
+        let mut changed = Vec::new();
+        for problem in self.problems {
+            changed.push(change(problem));
+        }
+        Self::new(changed)
     }
 
-    #[doc(hidden)]
     pub fn into_problems(self) -> Vec<Problem> {
         self.problems
     }
@@ -80,11 +82,11 @@ pub(crate) fn sort(problems: &mut [Problem]) {
     let mut files = Vec::new();
     for problem in problems.iter() {
         let file = problem.origin().and_then(Origin::document);
-        let file = file.filter(|it| it.has_lines());
-        files.extend(
-            file.map(std::ptr::from_ref)
-                .filter(|it| !files.contains(it)),
-        );
+        if let Some(file) = file.filter(|it| it.has_lines()).map(std::ptr::from_ref)
+            && !files.contains(&file)
+        {
+            files.push(file);
+        }
     }
     let rank = |problem: &Problem| match problem.origin().and_then(Origin::span) {
         None => (3, 0, 0),

@@ -53,7 +53,7 @@ pub enum Severity {
 
 /// One error or warning, with the key and the place that it is about.
 ///
-/// It prints as its part of an [`Error`](super::Error) does.
+/// It prints the same way as it does inside an [`Error`](super::Error).
 ///
 /// ```
 /// use hyperconf::{Config, ProblemKind, Severity};
@@ -86,7 +86,7 @@ pub(super) struct Details {
     pub message: String,
     pub help: Option<String>,
     pub notes: Vec<(String, Option<Origin>)>,
-    /// It is only ever read, so the problem can stay unwind safe, as the rest of it is.
+    /// `AssertUnwindSafe` keeps `Problem` unwind safe. That holds because the error is only read.
     pub cause: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
@@ -126,8 +126,10 @@ impl Problem {
         let notes = self.0.notes.iter();
         notes.map(|(note, origin)| (note.as_str(), origin.as_ref()))
     }
+}
 
-    #[doc(hidden)]
+#[doc(hidden)]
+impl Problem {
     pub fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             kind,
@@ -143,71 +145,59 @@ impl Problem {
     }
 
     /// A problem whose message is a sentence about `path`: "`lr` must be a number".
-    #[doc(hidden)]
     pub fn about(kind: ProblemKind, path: KeyPath, predicate: impl fmt::Display) -> Self {
         Self::new(kind, format!("{} {predicate}", path.subject())).for_key(path)
     }
 
     /// The problem that `action`, such as "create", failed on `path`.
-    #[doc(hidden)]
     pub fn io(action: &str, path: &Path, error: io::Error) -> Self {
         let message = format!("cannot {action} `{}`: {error}", path.display());
         Self::new(ProblemKind::Io, message).caused_by(error)
     }
 
     /// Keeps `error` as the [source](std::error::Error::source) of the error.
-    #[doc(hidden)]
     pub fn caused_by(mut self, error: io::Error) -> Self {
         self.0.cause = Some(Arc::new(AssertUnwindSafe(error)));
         self
     }
 
-    #[doc(hidden)]
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ProblemKind::InvalidValue, message)
     }
 
-    #[doc(hidden)]
     pub fn unsupported(message: impl Into<String>) -> Self {
         Self::new(ProblemKind::Unsupported, message)
     }
 
-    #[doc(hidden)]
     pub fn limit(message: impl Into<String>) -> Self {
         Self::new(ProblemKind::Limit, message)
     }
 
-    #[doc(hidden)]
     pub fn syntax(message: impl Into<String>, origin: &Origin) -> Self {
         Self::new(ProblemKind::Syntax, message).at(origin)
     }
 
-    #[doc(hidden)]
     pub fn unknown_key(path: KeyPath) -> Self {
         Self::new(ProblemKind::UnknownKey, format!("unknown key `{path}`")).for_key(path)
     }
 
-    #[doc(hidden)]
     pub fn duplicate_key(path: KeyPath, first: &Origin, second: &Origin) -> Self {
         Self::about(ProblemKind::DuplicateKey, path, "is set twice")
             .at(second)
             .note_at("it is first set", first)
     }
 
-    #[doc(hidden)]
     pub fn too_deep(limit: usize, origin: &Origin) -> Self {
         let message = format!("nesting is deeper than the limit of {limit} levels");
-        Self::new(ProblemKind::Limit, message).at(origin)
+        Self::limit(message).at(origin)
     }
 
-    #[doc(hidden)]
     pub fn for_key(mut self, path: KeyPath) -> Self {
         self.0.key = path.to_string();
         self.0.path = path;
         self
     }
 
-    #[doc(hidden)]
     pub fn at(mut self, origin: &Origin) -> Self {
         self.0.origin = Some(origin.clone());
         self
@@ -218,45 +208,38 @@ impl Problem {
         self
     }
 
-    #[doc(hidden)]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         self.maybe_help(Some(help.into()))
     }
 
-    #[doc(hidden)]
     pub fn maybe_help(mut self, help: Option<impl Into<String>>) -> Self {
         self.0.help = help.map(Into::into).or(self.0.help);
         self
     }
 
-    #[doc(hidden)]
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push((note.into(), None));
         self
     }
 
-    #[doc(hidden)]
     pub fn note_at(mut self, note: impl Into<String>, origin: &Origin) -> Self {
         self.0.notes.push((note.into(), Some(origin.clone())));
         self
     }
 
     /// Sends it to the `log` facade, as a warning.
-    #[doc(hidden)]
     pub fn logged(self) -> Self {
         let warning = self.into_warning();
         log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
         warning
     }
 
-    #[doc(hidden)]
     pub fn into_warning(mut self) -> Self {
         self.0.severity = Severity::Warning;
         self
     }
 
     /// Hides what follows any of `keys` in each text that it quotes.
-    #[doc(hidden)]
     pub fn conceal_after(&self, keys: &[&'static str]) {
         self.0.origin.iter().for_each(|it| it.conceal_after(keys));
         for (_, origin) in &self.0.notes {
@@ -264,7 +247,7 @@ impl Problem {
         }
     }
 
-    /// Drops the parts that may quote a value.
+    /// Drops the help and notes that could quote a value.
     pub(crate) fn without_values(mut self) -> Self {
         if self.0.kind != ProblemKind::UnknownKey {
             self.0.help = None;
@@ -280,7 +263,6 @@ impl Problem {
             && places.is_some_and(|(a, b)| a.is_written() && a.is_same_place(b))
     }
 
-    #[doc(hidden)]
     pub fn path(&self) -> &KeyPath {
         &self.0.path
     }

@@ -15,28 +15,6 @@ const SHOWN: usize = 20;
 /// How many characters of a message are printed; keys can be as long as a file.
 const LONGEST: usize = 600;
 
-struct Palette {
-    severity: &'static str,
-    margin: &'static str,
-    bold: &'static str,
-    reset: &'static str,
-}
-
-impl Palette {
-    fn new(coloured: bool, severity: Severity) -> Self {
-        let code = |code| if coloured { code } else { "" };
-        Self {
-            severity: code(match severity {
-                Severity::Warning => "\x1b[1;33m",
-                Severity::Error => "\x1b[1;31m",
-            }),
-            margin: code("\x1b[1;34m"),
-            bold: code("\x1b[1m"),
-            reset: code("\x1b[0m"),
-        }
-    }
-}
-
 impl Display for Problem {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         problems(f, std::slice::from_ref(self), f.alternate())
@@ -54,7 +32,7 @@ pub(super) fn problems(f: &mut Formatter<'_>, problems: &[Problem], coloured: bo
         if position > 0 {
             f.write_str("\n\n")?;
         }
-        problem(f, details, &Palette::new(coloured, details.severity))?;
+        problem(f, details, coloured)?;
     }
     match problems.len().saturating_sub(SHOWN) {
         0 => Ok(()),
@@ -62,17 +40,14 @@ pub(super) fn problems(f: &mut Formatter<'_>, problems: &[Problem], coloured: bo
     }
 }
 
-fn problem(f: &mut Formatter<'_>, problem: &Details, palette: &Palette) -> Result {
-    let Palette {
-        severity,
-        margin,
-        bold,
-        reset,
-    } = palette;
-    let title = match problem.severity {
-        Severity::Warning => "warning",
-        Severity::Error => "error",
+fn problem(f: &mut Formatter<'_>, problem: &Details, coloured: bool) -> Result {
+    let (title, colour) = match problem.severity {
+        Severity::Warning => ("warning", "\x1b[1;33m"),
+        Severity::Error => ("error", "\x1b[1;31m"),
     };
+    let code = |code| if coloured { code } else { "" };
+    let (severity, margin) = (code(colour), code("\x1b[1;34m"));
+    let (bold, reset) = (code("\x1b[1m"), code("\x1b[0m"));
     let message = shown(&problem.message);
     write!(f, "{severity}{title}{reset}{bold}: {message}{reset}")?;
 
@@ -86,7 +61,7 @@ fn problem(f: &mut Formatter<'_>, problem: &Details, palette: &Palette) -> Resul
 
     let mut help = problem.help.as_deref().map(shown);
     if let Some(excerpt) = excerpt {
-        let line = [&*excerpt.before, &excerpt.marked, &excerpt.after].concat();
+        let line = format!("{}{}{}", excerpt.before, excerpt.marked, excerpt.after);
         let gap = " ".repeat(excerpt.before.width());
         let carets = "^".repeat(excerpt.marked.width().max(1));
         let label = help.take().map(|it| format!(" {it}")).unwrap_or_default();

@@ -5,13 +5,11 @@ const LONGEST_NAME: usize = 100;
 /// How many choices a message lists.
 const MOST_LISTED: usize = 12;
 
-/// A name without what people vary: letter case, `-` and `_`.
+/// The name in lower case and without `-` or `_`, for loose comparison.
 pub fn fold(name: &str) -> String {
     let mut folded = String::with_capacity(name.len());
-    for c in name.chars() {
-        if c != '-' && c != '_' {
-            folded.extend(c.to_lowercase());
-        }
+    for c in name.chars().filter(|&c| c != '-' && c != '_') {
+        folded.extend(c.to_lowercase());
     }
     folded
 }

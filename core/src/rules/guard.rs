@@ -1,7 +1,7 @@
-//! The operators of a rule, in forms that note a fault instead of panicking.
+//! The operators of a rule, which record a fault instead of panicking.
 //!
-//! The derive turns `a % b == 0` into calls of these. They return a stand-in and
-//! carry on, because `?` would not work inside a rule's closures.
+//! The derive turns `a % b == 0` into calls of these. After a fault they return a
+//! placeholder, because `?` would not work inside a rule's closures.
 
 use std::cell::Cell;
 use std::cmp::Ordering;
@@ -75,7 +75,7 @@ impl Guard {
         !self.equal(a, b)
     }
 
-    /// Whether `a` stands to `b` as `test` asks.
+    /// Whether the ordering of `a` and `b` passes `test`.
     #[inline]
     pub fn order<A: Orders<B> + ?Sized, B: ?Sized>(
         &self,

@@ -13,14 +13,17 @@ pub use range::Bounded;
 pub use text::TextRule;
 pub use walk::Walk;
 
-use crate::{KeyPath, Origin, Problem, Trail, Value};
+use crate::{KeyPath, Origin, Problem, ProblemKind, Trail, Value};
 
-/// A typed value, as far as the rules need to know it.
+/// A config with its type erased, so that the code here is compiled only once.
 pub trait Subject {
     fn settle(&mut self, walk: Walk<'_>);
     fn check(&self, walk: Walk<'_>);
     fn encode(&self) -> Value;
 }
+
+/// Gives the value of the operand at an index as text for a message, if there is one to show.
+type Cite<'a> = &'a dyn Fn(usize) -> Option<String>;
 
 /// One run of the rules over one config.
 #[derive(Default)]
@@ -48,10 +51,10 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// Runs `computed` and `finalize` until each has seen what the others did.
+    /// Runs `computed` and `finalize` often enough that each sees the results of the others.
     ///
-    /// A pass goes from the leaves up. A `finalize` may also hand values down, so
-    /// there is one pass for each level of them, and a last for `computed` alone.
+    /// A pass goes from the leaves up. A `finalize` may also change the sections below it, so
+    /// there is one pass for each level of nested `finalize` functions, and a last one for `computed`.
     pub fn settle(&self, subject: &mut dyn Subject, at: &Trail<'_>) {
         let invalid = self.invalid.borrow().len();
         subject.settle(Walk::new(self, at));
@@ -90,30 +93,31 @@ impl<'a> Inspection<'a> {
         Some(&self.sources?.nearest(below).0.origin)
     }
 
-    /// Adds a note with the value and origin of each operand. The problem points at the first that the user set.
-    fn explain(&self, mut problem: Problem, operands: Vec<(KeyPath, Option<String>)>) -> Problem {
-        for (path, value) in operands {
-            let origin = self.origin(&path);
-            if let Some(origin) = origin
-                && problem
+    /// Reports `problem` with a note on the value and origin of each operand. It points at the
+    /// first operand that the user set.
+    fn report_about(&self, mut problem: Problem, operands: &[KeyPath], cite: Cite<'_>) {
+        for (index, path) in operands.iter().enumerate() {
+            let origin = self.origin(path);
+            let is_better = |new: &&Origin| {
+                problem
                     .origin()
-                    .is_none_or(|it| !it.is_written() && origin.is_written())
-            {
+                    .is_none_or(|old| !old.is_written() && new.is_written())
+            };
+            if let Some(origin) = origin.filter(is_better) {
                 problem = problem.at(origin);
             }
-            problem = match (
-                value.map(|it| format!("{} is {it}", path.subject())),
-                origin,
-            ) {
-                (Some(note), Some(origin)) => problem.note_at(note, origin),
-                (Some(note), None) => problem.note(note),
-                (None, _) => problem,
-            };
+            if let Some(value) = cite(index) {
+                let note = format!("{} is {value}", path.subject());
+                problem = match origin {
+                    Some(origin) => problem.note_at(note, origin),
+                    None => problem.note(note),
+                };
+            }
             if problem.key().is_none() {
-                problem = problem.for_key(path);
+                problem = problem.for_key(path.clone());
             }
         }
-        problem
+        self.report(problem);
     }
 
     fn report(&self, problem: Problem) {
@@ -143,11 +147,11 @@ impl Fault {
 
 /// The headline for a rule that is false, or that has no value.
 fn broken(text: &str, why: Option<&str>, fault: Option<Fault>) -> Problem {
-    let message = match why {
-        Some(why) => format!("broken rule `{text}`: {why}"),
-        None => format!("broken rule `{text}`"),
-    };
-    let problem = Problem::new(crate::error::ProblemKind::BrokenRule, message);
+    let why = why.map_or(String::new(), |why| format!(": {why}"));
+    let problem = Problem::new(
+        ProblemKind::BrokenRule,
+        format!("broken rule `{text}`{why}"),
+    );
     match fault {
         Some(fault) => problem.note(format!("the rule {}", fault.predicate())),
         None => problem,

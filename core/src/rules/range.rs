@@ -2,7 +2,8 @@
 
 use std::fmt::Debug;
 use std::num::NonZero;
-use std::ops::{Bound, RangeBounds};
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+use std::ops::RangeBounds;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,7 +24,8 @@ pub trait Bounded {
 type Each<T, N> = fn(&T, Walk<'_>, &dyn Fn(&N, Walk<'_>));
 
 impl Walk<'_> {
-    /// Takes [`Bounded::each`] and not its trait, so that an unfit type is reported once.
+    /// Checks a `range`. It takes [`Bounded::each`] as an argument, and has no trait bound, so that
+    /// the compiler reports an unsuitable type only once.
     #[inline]
     pub fn range<T, N: PartialOrd + Debug>(
         self,
@@ -33,15 +35,9 @@ impl Walk<'_> {
         end: Option<N>,
         inclusive: bool,
     ) {
-        let to = if inclusive {
-            Bound::Included
-        } else {
-            Bound::Excluded
-        };
-        let range = (
-            start.map_or(Bound::Unbounded, Bound::Included),
-            end.map_or(Bound::Unbounded, to),
-        );
+        let start = start.map_or(Unbounded, Included);
+        let end = end.map_or(Unbounded, if inclusive { Included } else { Excluded });
+        let range = (start, end);
         each(value, self, &|number, walk| {
             if !range.contains(number) && walk.is_final() {
                 let (start, end) = (erased(&range.0), erased(&range.1));
@@ -56,7 +52,6 @@ fn erased<T: Debug>(bound: &Bound<T>) -> Bound<&dyn Debug> {
 }
 
 fn requirement(start: Bound<&dyn Debug>, end: Bound<&dyn Debug>) -> String {
-    use Bound::{Excluded, Included, Unbounded};
     match (start, end) {
         (Included(start), Included(end)) => format!("must be in the range {start:?}..={end:?}"),
         (Included(start), Excluded(end)) => format!("must be in the range {start:?}..{end:?}"),

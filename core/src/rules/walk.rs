@@ -22,7 +22,7 @@ pub struct Walk<'a> {
     depth: usize,
     finalizers: usize,
     is_secret: bool,
-    /// Whether a `finalize` above could not run, so that nothing here is final.
+    /// Whether the `finalize` of a parent could not run. If so, the values here are not final.
     is_unsettled: bool,
 }
 
@@ -117,9 +117,11 @@ impl<'a> Walk<'a> {
         for names in rule.operands {
             let mut keys = Vec::new();
             self.record.locate(names, &mut keys);
-            paths.push(self.trail.path().join(&keys));
+            let path = self.trail.path().join(&keys);
+            if paths.last() != Some(&path) {
+                paths.push(path);
+            }
         }
-        paths.dedup();
         paths
     }
 
@@ -131,31 +133,25 @@ impl<'a> Walk<'a> {
 
     fn report_with_operands(&self, problem: Problem, rule: &Rule, encode: Encode<'_>) {
         let encoded = encode();
-        let with_value = |path: KeyPath| {
-            let (value, found) = encoded.nearest(path.0.get(self.depth..).unwrap_or_default());
-            let shown = found.then(|| self.shown(value.cited()));
-            (path, shown)
+        let operands = self.operands(rule);
+        let cite = |index: usize| {
+            let below = operands[index].0.get(self.depth..).unwrap_or_default();
+            let (value, found) = encoded.nearest(below);
+            found.then(|| self.shown(value.cited()))
         };
-        let operands = self.operands(rule).into_iter().map(with_value).collect();
-        self.inspection
-            .report(self.inspection.explain(problem, operands));
+        self.inspection.report_about(problem, &operands, &cite);
     }
 
-    /// Reports that the value here, which reads as `value`, breaks a rule.
+    /// Reports that the value here breaks a rule. `value` is its text, for a note.
     pub(super) fn report_value(&self, predicate: String, value: Option<String>) {
         let path = self.trail.path();
         let problem = Problem::about(ProblemKind::BrokenRule, path.clone(), predicate);
-        let operand = (path, value.map(|value| self.shown(value)));
-        self.inspection
-            .report(self.inspection.explain(problem, vec![operand]));
+        let cite = |_| Some(self.shown(value.clone()?));
+        self.inspection.report_about(problem, &[path], &cite);
     }
 
     fn shown(&self, value: String) -> String {
-        if self.is_secret {
-            MASK.to_owned()
-        } else {
-            value
-        }
+        if self.is_secret { MASK.into() } else { value }
     }
 
     /// Checks a `restrict` rule.
@@ -170,7 +166,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Works out a computed field.
+    /// Evaluates a computed field.
     pub fn compute<T>(
         &self,
         index: usize,
@@ -184,11 +180,8 @@ impl<'a> Walk<'a> {
         }
         let path = self.field(index).trail.path();
         if let Some(Err(fault)) = outcome {
-            let predicate = format!(
-                "cannot be computed: `{}` {}",
-                formula.text,
-                fault.predicate()
-            );
+            let (text, fault) = (formula.text, fault.predicate());
+            let predicate = format!("cannot be computed: `{text}` {fault}");
             let problem = Problem::about(ProblemKind::BrokenRule, path.clone(), predicate);
             self.report_with_operands(problem, formula, encode);
         }
@@ -208,10 +201,8 @@ impl<'a> Walk<'a> {
         if self.is_final()
             && let Err(reason) = validate(value)
         {
-            self.report_value(
-                format!("is not valid: {}", self.shown(reason.to_string())),
-                None,
-            );
+            let reason = self.shown(reason.to_string());
+            self.report_value(format!("is not valid: {reason}"), None);
         }
     }
 

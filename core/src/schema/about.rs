@@ -6,7 +6,7 @@ use super::literal::Range;
 use super::{Field, Record, Rule, Schema};
 
 impl Schema {
-    /// The Rust name of the struct or enum at its core.
+    /// The Rust name of the struct or enum that [`Self::core`] finds.
     pub fn name(&'static self) -> &'static str {
         match self.core() {
             Self::Record(record) => record.name,
@@ -15,7 +15,7 @@ impl Schema {
         }
     }
 
-    /// The first doc comment on the way to its core.
+    /// Its own doc comment, or else that of the type that it wraps.
     pub fn doc(&'static self) -> &'static str {
         match (self, self.core()) {
             (Self::Record(record), _) if !record.doc.is_empty() => record.doc,

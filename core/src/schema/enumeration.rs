@@ -37,7 +37,7 @@ impl Variant {
         [&[self.key], self.aliases].concat()
     }
 
-    /// Its named fields, if it has them or wraps a struct that does.
+    /// The record of its named fields, which may be those of a struct that it wraps.
     pub fn section(&'static self) -> Option<&'static Record> {
         self.record().section()
     }
@@ -72,16 +72,14 @@ impl Enum {
         self.variants.iter().position(is_named)
     }
 
-    /// The variant with this name, or the only one that has it if letter case, `-` and `_` are ignored.
+    /// The variant with this name. Failing that, the only one that matches without regard to
+    /// letter case, `-` and `_`.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.find_exactly(name).or_else(|| {
             let (name, mut found) = (suggest::fold(name), None);
             for (index, variant) in self.variants.iter().enumerate() {
-                let is_alike = variant
-                    .spellings()
-                    .iter()
-                    .any(|it| suggest::fold(it) == name);
-                if is_alike && found.replace(index).is_some() {
+                let is_alike = |it: &&str| suggest::fold(it) == name;
+                if variant.spellings().iter().any(is_alike) && found.replace(index).is_some() {
                     return None;
                 }
             }
@@ -89,7 +87,7 @@ impl Enum {
         })
     }
 
-    /// The variant that a value names. A name that Python imported may do so by its last part.
+    /// The variant that a value names. Of a name that Python imported, the last part is enough.
     pub(crate) fn named_by(&self, name: &Value) -> Option<usize> {
         self.find(name.spelling()?).or_else(|| match &name.node {
             Node::Name(path) => self.find(path.rsplit('.').next()?),
@@ -103,8 +101,13 @@ impl Enum {
 
     /// The keys of the variants that pass `test`.
     pub fn keys_where(&self, test: &dyn Fn(&'static Variant) -> bool) -> Vec<&'static str> {
-        let passed = self.variants.iter().filter(|variant| test(variant));
-        passed.map(|variant| variant.key).collect()
+        let mut keys = Vec::new();
+        for variant in self.variants {
+            if test(variant) {
+                keys.push(variant.key);
+            }
+        }
+        keys
     }
 
     pub fn holds_secret(&self) -> bool {

@@ -3,11 +3,11 @@
 //! No other module looks at an enum's layout. They ask the methods here, so a new layout
 //! needs a case in the macro and one in each `match` below.
 
-use super::{Enum, Layout, Record, Schema, TextType, Variant};
+use super::{Enum, Field, Layout, Record, Schema, TextType, Variant};
 use crate::{Key, Map, Origin, Value};
 
 impl Enum {
-    /// The key under which a tagged variant keeps contents that have no keys of their own.
+    /// The key for the contents of a tagged variant that has no named fields.
     pub const VALUE: &str = "value";
 
     /// Whether its values say which variant they are. If not, each variant is tried in turn.
@@ -26,7 +26,7 @@ impl Enum {
         }
     }
 
-    /// Whether settings of the variants that are not chosen may stand beside the chosen one's.
+    /// Whether a value may also hold settings for the variants that are not chosen.
     pub fn keeps_other_variants(&self) -> bool {
         match self.layout {
             Layout::OneOf => true,
@@ -34,7 +34,7 @@ impl Enum {
         }
     }
 
-    /// The key that a variant's contents stand under. With none, they stand in the enum's own place.
+    /// The key that a variant's contents are nested under. `None` if they are not nested.
     pub fn contents_key(&self, variant: &'static Variant) -> Option<&'static str> {
         match self.layout {
             Layout::OneOf => Some(variant.key),
@@ -58,19 +58,16 @@ impl Enum {
         value.child(self.tag).unwrap_or(value)
     }
 
-    /// The variant that an encoded value has. Without a name, it is the first with exactly those keys.
+    /// The variant that an encoded value has. If untagged, the first one with exactly its keys.
     pub fn variant_of(&self, value: &Value) -> Option<&'static Variant> {
         if self.names_its_variant() {
-            return self
-                .variants
-                .get(self.find(self.name_in(value).spelling()?)?);
+            let name = self.name_in(value).spelling()?;
+            return self.variants.get(self.find(name)?);
         }
         let has_these_keys = |section: &Record| {
             let is_known = |(key, _): &(Key, _)| section.field(key.as_str()).is_some();
-            section
-                .keyed_fields()
-                .iter()
-                .all(|it| value.child(it.key).is_some())
+            let is_there = |field: &&Field| value.child(field.key).is_some();
+            section.keyed_fields().iter().all(is_there)
                 && (section.extra().is_some() || value.pairs().iter().all(is_known))
         };
         let mut variants = self.variants.iter();
@@ -79,11 +76,11 @@ impl Enum {
 
     /// The contents of `variant` in `value`, without the tag.
     pub fn contents(&self, variant: &'static Variant, value: &Value) -> Value {
-        let mut contents = self
-            .contents_key(variant)
-            .map_or(value, |key| &value[key])
-            .clone();
-        if let (Some(tag), None) = (self.written_tag(), self.contents_key(variant)) {
+        if let Some(key) = self.contents_key(variant) {
+            return value[key].clone();
+        }
+        let mut contents = value.clone();
+        if let Some(tag) = self.written_tag() {
             contents.take_key(tag);
         }
         contents

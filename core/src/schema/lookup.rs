@@ -15,7 +15,11 @@ impl Schema {
 
     /// The keys that it declares, in any variant.
     pub fn keys(&'static self) -> Vec<&'static str> {
-        self.children().iter().map(|&(key, _)| key).collect()
+        let mut keys = Vec::new();
+        for &(key, _) in &self.children() {
+            keys.push(key);
+        }
+        keys
     }
 
     /// The schema of the item at `index`, if this is a list or a tuple.

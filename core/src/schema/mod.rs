@@ -79,10 +79,10 @@ impl Schema {
         }
     }
 
-    /// The schema behind options and secrets too.
+    /// As [`Self::bare`], but it also looks through options and secrets.
     pub fn core(&'static self) -> &'static Self {
         let mut schema = self.bare();
-        // Bounded, because `struct List(Option<Box<List>>)` has no core.
+        // Bounded, because `struct List(Option<Box<List>>)` wraps itself for ever.
         for _ in 0..8 {
             match schema {
                 Self::Optional(inner) | Self::Secret(inner) => schema = inner.bare(),
@@ -92,7 +92,7 @@ impl Schema {
         schema
     }
 
-    /// The enum at its core, if there is one.
+    /// The enum that [`Self::core`] finds, if it finds one.
     pub fn as_enum(&'static self) -> Option<&'static Enum> {
         match self.core() {
             Self::Enum(enumeration) => Some(enumeration),
@@ -126,10 +126,11 @@ impl Schema {
                     waiting.push(inner());
                 }
                 Self::Tuple(items) => waiting.extend_from_slice(items),
-                _ => schema
-                    .own_fields()
-                    .iter()
-                    .for_each(|it| waiting.push(it.schema)),
+                _ => {
+                    for field in schema.own_fields() {
+                        waiting.push(field.schema);
+                    }
+                }
             }
         }
         false
@@ -140,10 +141,11 @@ impl Schema {
         let mut fields = Vec::new();
         match self {
             Self::Record(record) => fields.extend(record.fields),
-            Self::Enum(it) => it
-                .variants
-                .iter()
-                .for_each(|it| fields.extend(it.record().fields)),
+            Self::Enum(it) => {
+                for variant in it.variants {
+                    fields.extend(variant.record().fields);
+                }
+            }
             _ => {}
         }
         fields

@@ -47,7 +47,7 @@ pub struct Field {
 pub enum Role {
     Ordinary,
     Computed,
-    /// Its fields stand among its parent's.
+    /// Its fields are written as if they were its parent's.
     Flatten,
     /// It takes the keys that no field has.
     Extra,
@@ -56,7 +56,7 @@ pub enum Role {
 /// What a field holds when no layer sets it.
 #[derive(Clone, Copy)]
 pub enum Fallback {
-    /// Whatever its type brings: `None`, a nested config's defaults, or nothing.
+    /// The default of its type: `None`, a nested config's defaults, or nothing.
     Inherited,
     /// The type's `Default`.
     Standard(fn() -> Value),
@@ -174,31 +174,28 @@ impl Record {
 
     /// The field that has `key` as its key or an alias.
     pub fn field(&self, key: &str) -> Option<&'static Field> {
-        self.fields
-            .iter()
-            .find_map(|field| match field.flattened() {
-                Some(section) => section.field(key),
-                None => (field.has_key() && field.is_called(key)).then_some(field),
-            })
+        let mut fields = self.fields.iter();
+        fields.find_map(|field| match field.flattened() {
+            Some(section) => section.field(key),
+            None => (field.has_key() && field.is_called(key)).then_some(field),
+        })
     }
 
     /// Each key and alias, with the schema under it.
     pub(super) fn children(&self) -> Vec<(&'static str, &'static Schema)> {
         let mut children = Vec::new();
         for field in self.keyed_fields() {
-            field
-                .spellings()
-                .iter()
-                .for_each(|key| children.push((*key, field.schema)));
+            for key in field.spellings() {
+                children.push((key, field.schema));
+            }
         }
         children
     }
 
     /// The schema of the value under `key`, which is a field's or an extra one.
     pub fn schema_under(&self, key: &str) -> Option<&'static Schema> {
-        self.field(key)
-            .map(|it| it.schema)
-            .or_else(|| self.extra_values())
+        let declared = self.field(key).map(|field| field.schema);
+        declared.or_else(|| self.extra_values())
     }
 
     /// The field that keeps unknown keys, its own or a flattened section's.

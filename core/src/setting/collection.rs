@@ -22,21 +22,16 @@ fn decode_items<T: Setting>(input: Input<'_>, length: Option<usize>) -> Result<V
 
 /// The order in which hash maps and sets are written: integers by value, the rest by spelling.
 pub(super) fn natural_order(a: &Value, b: &Value) -> Ordering {
+    let rank = |view| match view {
+        View::Text(_) => 2,
+        View::Integer(_) => 1,
+        _ => 0,
+    };
     match (a.view(), b.view()) {
         (View::Text(a), View::Text(b)) => a.cmp(b),
-        (x @ View::Integer(_), y @ View::Integer(_)) => {
-            x.compare_numbers(y).unwrap_or(Ordering::Equal)
-        }
-        (x, y) => {
-            let rank = |view| match view {
-                View::Text(_) => 2,
-                View::Integer(_) => 1,
-                _ => 0,
-            };
-            rank(x)
-                .cmp(&rank(y))
-                .then_with(|| a.to_string().cmp(&b.to_string()))
-        }
+        (x, y) if rank(x) != rank(y) => rank(x).cmp(&rank(y)),
+        (x @ View::Integer(_), y) => x.compare_numbers(y).unwrap_or(Ordering::Equal),
+        _ => a.to_string().cmp(&b.to_string()),
     }
 }
 
@@ -87,11 +82,8 @@ fn decode_array<T: Setting, const N: usize>(input: Input<'_>) -> Result<[T; N]> 
 }
 
 fn array_of<T, const N: usize>(next: impl FnMut() -> Option<T>) -> Option<[T; N]> {
-    std::iter::from_fn(next)
-        .take(N)
-        .collect::<Vec<_>>()
-        .try_into()
-        .ok()
+    let items: Vec<T> = std::iter::from_fn(next).take(N).collect();
+    items.try_into().ok()
 }
 
 macro_rules! set {

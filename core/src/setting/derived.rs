@@ -6,8 +6,11 @@ use crate::rules::Subject;
 use crate::schema::Form;
 use crate::{Field, Key, Map, Node, Origin, Record, Result, Schema, Value};
 
+/// Makes the variant at an index from its fields. A struct has the index 0.
+type Construct<T> = fn(usize, &mut Fields<'_>) -> Option<T>;
+
 struct Typed<T> {
-    construct: fn(usize, &mut Fields<'_>) -> Option<T>,
+    construct: Construct<T>,
     value: Option<T>,
 }
 
@@ -18,11 +21,8 @@ impl<T: Setting> Constructor for Typed<T> {
     }
 }
 
-/// Decodes a derived type. `construct` makes the variant of that index; a struct is 0.
-pub fn decode_derived<T: Setting>(
-    input: Input<'_>,
-    construct: fn(usize, &mut Fields<'_>) -> Option<T>,
-) -> Result<T> {
+/// Decodes a derived type.
+pub fn decode_derived<T: Setting>(input: Input<'_>, construct: Construct<T>) -> Result<T> {
     let mut typed = Typed {
         construct,
         value: None,
@@ -76,10 +76,8 @@ fn insert(entries: &mut Map, record: &Record, field: &'static Field, value: Valu
         return entries.insert_once(Key::of_field(field.key), value);
     }
     for (key, value) in value.into_entries() {
-        let is_own = field
-            .flattened()
-            .is_some_and(|it| it.field(key.as_str()).is_some());
-        let is_taken = !is_own && record.field(key.as_str()).is_some();
+        let is_in = |record: &Record| record.field(key.as_str()).is_some();
+        let is_taken = !field.flattened().is_some_and(is_in) && is_in(record);
         entries.insert_once(key, if is_taken { Value::clash() } else { value });
     }
 }

@@ -40,10 +40,8 @@ pub(super) fn decode(
         }
         None => input,
     };
-    gather(
-        decode_record(contents, variant.record(), chosen, constructor).map(drop),
-        &mut problems,
-    );
+    let decoded = decode_record(contents, variant.record(), chosen, constructor);
+    gather(decoded, &mut problems);
     Error::check(problems)
 }
 
@@ -75,11 +73,10 @@ fn check_unchosen(
 }
 
 fn decode_untagged(
-    input: Input<'_>,
+    mut input: Input<'_>,
     enumeration: &'static Enum,
     constructor: &mut dyn Constructor,
 ) -> Result<()> {
-    let mut input = input;
     if input.value.is_secret() && enumeration.holds_secret() {
         input.value = input.value.revealed();
     }
@@ -122,25 +119,17 @@ fn try_variant(
     }
     let context = input.context.trial();
     let mut merger = Merger::new(&context);
-    let merged = merger.merge(
-        &variant.contents,
-        History::whole(input.value.clone()),
-        &input.trail,
-    );
-    let contents = Input {
-        context: &context,
-        ..input.with(&merged)
-    };
+    let history = History::whole(input.value.clone());
+    let merged = merger.merge(&variant.contents, history, &input.trail);
+    let mut contents = input.with(&merged);
+    contents.context = &context;
     let decoded = Error::check(merger.problems)
         .and_then(|()| decode_record(contents, variant.record(), index, constructor));
     if let Err(error) = decoded {
         let first = error.problems().first();
         return Err(first.map(Problem::summary).unwrap_or_default());
     }
-    input
-        .context
-        .warnings
-        .borrow_mut()
-        .append(&mut context.warnings.take());
+    let mut warnings = input.context.warnings.borrow_mut();
+    warnings.append(&mut context.warnings.take());
     Ok(())
 }

@@ -79,22 +79,16 @@ impl<'a> Input<'a> {
                 Some("a saved secret is only a mask; give it again".to_owned())
             }
             Schema::Enum(it) if it.names_its_variant() => {
-                let tag = it
-                    .written_tag()
-                    .map(|tag| self.trail.key(tag).path().subject());
-                Some(format!(
-                    "set {} to {}",
-                    tag.as_deref().unwrap_or("it"),
-                    suggest::choices(&it.keys())
-                ))
+                let name = match it.written_tag() {
+                    Some(tag) => self.trail.key(tag).path().subject(),
+                    None => "it".to_owned(),
+                };
+                Some(format!("set {name} to {}", suggest::choices(&it.keys())))
             }
             _ => None,
         };
-        let problem = Problem::about(
-            ProblemKind::Missing,
-            self.trail.path(),
-            "is required, but missing",
-        );
+        let path = self.trail.path();
+        let problem = Problem::about(ProblemKind::Missing, path, "is required, but missing");
         problem.at(origin).maybe_help(help)
     }
 
@@ -105,36 +99,29 @@ impl<'a> Input<'a> {
 
     #[doc(hidden)]
     pub fn entry<'b>(&'b self, key: &'b str, value: &'b Value) -> Input<'b> {
-        let trail = self.trail.key(key);
-        Input {
-            value,
-            trail,
-            ..*self
-        }
+        self.at(self.trail.key(key), value)
     }
 
     pub(crate) fn item<'b>(&'b self, index: usize, value: &'b Value) -> Input<'b> {
-        let trail = self.trail.index(index);
-        Input {
-            value,
-            trail,
-            ..*self
-        }
+        self.at(self.trail.index(index), value)
     }
 
-    /// Fails if no layer gave a value. Checking it here spares every decoder the check.
-    pub(crate) fn require(&self, schema: &'static Schema) -> Result<()> {
-        match self.value.node {
-            Node::Unset => Err(self.missing(schema).into()),
-            _ => Ok(()),
+    #[inline]
+    pub(super) fn at<'b>(&'b self, trail: Trail<'b>, value: &'b Value) -> Input<'b> {
+        Input {
+            trail,
+            ..self.with(value)
         }
     }
 
     /// Decodes a value that has been merged for `T`.
     #[doc(hidden)]
     pub fn decode<T: Setting>(self) -> Result<T> {
-        self.require(T::SCHEMA)?;
-        T::decode(self)
+        match self.value.node {
+            // Checking here spares every decoder the check.
+            Node::Unset => Err(self.missing(T::SCHEMA).into()),
+            _ => T::decode(self),
+        }
     }
 
     /// The items of a list, which must have `length` of them if that is given.
@@ -152,7 +139,6 @@ impl<'a> Input<'a> {
 
 /// Keeps the problems of one part, so that decoding can go on to the next.
 pub(crate) fn gather<T>(result: Result<T>, problems: &mut Vec<Problem>) -> Option<T> {
-    result
-        .map_err(|error| problems.append(&mut error.into_problems()))
-        .ok()
+    let keep = |error: Error| problems.append(&mut error.into_problems());
+    result.map_err(keep).ok()
 }

@@ -22,16 +22,12 @@ fn decode_entries<K: Setting, V: Setting>(
         let entry = input.entry(key.as_str(), value);
         let spelled = key.to_value();
         // JSON and TOML have only text for keys, whatever they stand for.
-        let as_key = Input {
-            coercion: Coercion::Any,
-            ..entry.with(&spelled)
-        };
+        let mut as_key = entry.with(&spelled);
+        as_key.coercion = Coercion::Any;
         let decoded_key = gather(as_key.decode().map_err(about_key), &mut problems);
         let decoded_value = gather(entry.decode(), &mut problems);
-        if decoded_key
-            .zip(decoded_value)
-            .is_some_and(|(key, value)| !insert(key, value))
-        {
+        let decoded = decoded_key.zip(decoded_value);
+        if decoded.is_some_and(|(key, value)| !insert(key, value)) {
             let predicate = "is another spelling of an earlier key";
             let problem = Problem::about(ProblemKind::DuplicateKey, entry.trail.path(), predicate);
             problems.push(problem.at(&key.origin));
@@ -48,10 +44,8 @@ fn encode_entries<'a, K: Setting + 'a, V: Setting + 'a>(
     entries: impl IntoIterator<Item = (&'a K, &'a V)>,
     sorts: bool,
 ) -> Value {
-    let entries = entries
-        .into_iter()
-        .map(|(key, value)| (key.encode(), value.encode()));
-    assemble(entries.collect(), sorts)
+    let encode = |(key, value): (&K, &V)| (key.encode(), value.encode());
+    assemble(entries.into_iter().map(encode).collect(), sorts)
 }
 
 fn assemble(mut entries: Vec<(Value, Value)>, sorts: bool) -> Value {
@@ -60,12 +54,9 @@ fn assemble(mut entries: Vec<(Value, Value)>, sorts: bool) -> Value {
     }
     let mut map = Map::with_capacity(entries.len());
     for (key, value) in entries {
-        match Some(key)
-            .filter(|it| !it.is_null())
-            .and_then(Key::from_value)
-        {
-            Some(key) => map.insert(key, value),
-            None => return Value::unwritable("a map's keys must be text or numbers"),
+        match (key.is_null(), Key::from_value(key)) {
+            (false, Some(key)) => map.insert(key, value),
+            _ => return Value::unwritable("a map's keys must be text or numbers"),
         };
     }
     Value::map(map, Origin::CODE)

@@ -25,8 +25,8 @@ use crate::{Result, Schema, Value};
 /// A type that a config's field can have.
 ///
 /// `#[derive(Config)]` implements it, and so can you, for a type with a notation
-/// of its own. For a type that has serde's traits, `#[config(serde)]` on the
-/// field does instead.
+/// of its own. A type that has serde's traits needs neither: put
+/// `#[config(serde)]` on the field.
 ///
 /// ```
 /// use hyperconf::{Config, Input, Setting, Value};

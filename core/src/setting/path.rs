@@ -133,6 +133,6 @@ path_type! {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
-    /// A load fails where that of an [`ExpandedPath`] does, and if the path is empty or a URL.
+    /// A load fails in the same cases as for an [`ExpandedPath`], and also if the path is empty or a URL.
     ResolvedPath, TextType::Resolved
 }

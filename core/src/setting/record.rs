@@ -11,7 +11,7 @@ pub struct Fields<'a> {
     input: Input<'a>,
     record: &'static Record,
     position: usize,
-    /// The entries that a field with no key of its own is reading.
+    /// The entries that the current `flatten` or `extra` field reads.
     part: Option<Value>,
     problems: Vec<Problem>,
 }
@@ -97,7 +97,6 @@ pub(super) fn decode_record<'c>(
         part: None,
         problems: Vec::new(),
     };
-    constructor
-        .construct(variant, &mut fields)
-        .ok_or(Error::new(fields.problems))
+    let constructed = constructor.construct(variant, &mut fields);
+    constructed.ok_or(Error::new(fields.problems))
 }

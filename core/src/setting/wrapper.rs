@@ -79,7 +79,7 @@ macro_rules! pointer {
 pointer!(Box, T::settle);
 pointer!(Arc, settle_shared);
 
-/// Settles a shared value in a copy, and stops sharing only if that changes it.
+/// Runs `settle` on a copy of a shared value, and keeps the copy only if it changed.
 fn settle_shared<T: Setting>(shared: &mut Arc<T>, walk: Walk<'_>) {
     if let Some(inner) = Arc::get_mut(shared) {
         return inner.settle(walk);
@@ -106,11 +106,8 @@ pub(super) fn can_change_itself(schema: &'static Schema) -> bool {
         Schema::Enum(enumeration) => enumeration.has_finalize,
         _ => false,
     };
-    has_finalize
-        || schema
-            .own_fields()
-            .iter()
-            .any(|it| it.role == Role::Computed)
+    let fields = schema.own_fields();
+    has_finalize || fields.iter().any(|it| it.role == Role::Computed)
 }
 
 #[diagnostic::do_not_recommend]
@@ -121,12 +118,7 @@ impl Setting for Value {
         let mut problems = Vec::new();
         input.value.walk(&input.trail, &mut |value, &trail| {
             if value.is_unset() {
-                let part = Input {
-                    value,
-                    trail,
-                    ..input
-                };
-                problems.push(part.missing(Self::SCHEMA));
+                problems.push(input.at(trail, value).missing(Self::SCHEMA));
             }
         });
         Error::check(problems).map(|()| input.value.clone())

@@ -44,7 +44,7 @@ impl Value {
         Problem::unknown_key(missing).maybe_help(self.help_for(key, path))
     }
 
-    /// What this value, which is at `path`, has in place of `key`.
+    /// Help for a missing `key`: it says what this value, which is at `path`, does have.
     pub(crate) fn help_for(&self, key: &str, path: &KeyPath) -> Option<String> {
         match self.view() {
             View::Map(entries) => suggest::for_key(key, &entries.keys()),
@@ -71,7 +71,7 @@ impl Value {
         for segment in path {
             let child = match segment {
                 Segment::Key(key) => value.child(key),
-                Segment::Index(index) => value.as_list().and_then(|items| items.get(*index)),
+                Segment::Index(index) => value.items().get(*index),
             };
             match child {
                 Some(child) => value = child,

@@ -90,11 +90,10 @@ impl Value {
             if value.child(key).is_none() {
                 return Err(value.lacks(key, &path).into());
             }
-            let step = [value.segment(key)];
-            path.0.extend_from_slice(&step);
-            value = value
-                .child_mut(&step[0])
-                .ok_or_else(|| Problem::unknown_key(path.clone()))?;
+            let step = value.segment(key);
+            path.0.push(step.clone());
+            let missing = || Problem::unknown_key(path.clone());
+            value = value.child_mut(&step).ok_or_else(missing)?;
         }
         Ok(value)
     }
@@ -107,18 +106,13 @@ impl Value {
     }
 
     /// The value at `path`, to be changed. Secrets are opened on the way.
-    #[doc(hidden)]
-    pub fn at_mut(&mut self, path: &[Segment]) -> Option<&mut Self> {
-        match (self, path) {
-            (
-                Self {
-                    node: Node::Secret(inner),
-                    ..
-                },
-                _,
-            ) => inner.at_mut(path),
-            (value, []) => Some(value),
-            (value, [step, rest @ ..]) => value.child_mut(step)?.at_mut(rest),
+    pub(crate) fn at_mut(&mut self, path: &[Segment]) -> Option<&mut Self> {
+        if let Node::Secret(ref mut inner) = self.node {
+            return inner.at_mut(path);
+        }
+        match path {
+            [] => Some(self),
+            [step, rest @ ..] => self.child_mut(step)?.at_mut(rest),
         }
     }
 

@@ -27,13 +27,9 @@ impl Key {
         }
     }
 
-    pub const fn of_field(text: &'static str) -> Self {
-        Self {
-            text: SmolStr::new_static(text),
-            plain: false,
-            is_position: false,
-            origin: Origin::CODE,
-        }
+    #[inline]
+    pub(crate) fn of_field(text: &'static str) -> Self {
+        Self::text(SmolStr::new_static(text), Origin::CODE)
     }
 
     #[inline]
@@ -51,7 +47,7 @@ impl Key {
         }
     }
 
-    /// The key that a scalar makes.
+    /// Turns a scalar into a key.
     pub fn from_value(value: Value) -> Option<Self> {
         match value.node {
             Node::Text(text) | Node::Name(text) => Some(Self::text(text, value.origin)),

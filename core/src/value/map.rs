@@ -18,8 +18,7 @@ pub struct Map<V = Value> {
     index: Option<Box<Index>>,
 }
 
-#[derive(Clone)]
-struct Index(HashMap<SmolStr, usize, RandomState>);
+type Index = HashMap<SmolStr, usize, RandomState>;
 
 impl<V> Map<V> {
     pub fn with_capacity(capacity: usize) -> Self {
@@ -61,7 +60,11 @@ impl<V> Map<V> {
     }
 
     pub fn keys(&self) -> Vec<&str> {
-        self.entries.iter().map(|(key, _)| key.as_str()).collect()
+        let mut keys = Vec::with_capacity(self.len());
+        for (key, _) in self {
+            keys.push(key.as_str());
+        }
+        keys
     }
 
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (&Key, &mut V)> {
@@ -75,7 +78,7 @@ impl<V> Map<V> {
     #[inline]
     pub fn position(&self, key: &str) -> Option<usize> {
         match &self.index {
-            Some(index) => index.0.get(key).copied(),
+            Some(index) => index.get(key).copied(),
             None => self.entries.iter().position(|(it, _)| it.is(key)),
         }
     }
@@ -94,7 +97,7 @@ impl<V> Map<V> {
 
     /// As [`Self::get`], but with no search if the key is at the `likely` position.
     #[inline]
-    pub fn get_near(&self, likely: usize, key: &str) -> Option<&V> {
+    pub(crate) fn get_near(&self, likely: usize, key: &str) -> Option<&V> {
         match self.entries.get(likely) {
             Some((found, value)) if found.is(key) => Some(value),
             _ => self.get(key),
@@ -102,19 +105,17 @@ impl<V> Map<V> {
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut V> {
-        self.position(key)
-            .map(|position| &mut self.entries[position].1)
+        let position = self.position(key)?;
+        Some(&mut self.entries[position].1)
     }
 
     /// Sets a key's value, and gives the one that it had. A key that is there keeps its place and its origin.
     pub fn insert(&mut self, key: Key, value: V) -> Option<V> {
-        match self.get_mut(key.as_str()) {
-            Some(old) => Some(std::mem::replace(old, value)),
-            None => {
-                self.push(key, value);
-                None
-            }
+        if let Some(old) = self.get_mut(key.as_str()) {
+            return Some(std::mem::replace(old, value));
         }
+        self.push(key, value);
+        None
     }
 
     /// Adds a key that is known not to be there.
@@ -128,11 +129,10 @@ impl<V> Map<V> {
 
     fn index_new_keys(&mut self) {
         let room = self.entries.capacity();
-        let empty = || HashMap::with_capacity_and_hasher(room, RandomState::default());
-        let Index(index) = &mut **self.index.get_or_insert_with(|| Box::new(Index(empty())));
-        let known = index.len();
-        for (position, (key, _)) in (known..).zip(&self.entries[known..]) {
-            index.insert(key.text.clone(), position);
+        let empty = || Index::with_capacity_and_hasher(room, RandomState::default()).into();
+        let index = self.index.get_or_insert_with(empty);
+        for position in index.len()..self.entries.len() {
+            index.insert(self.entries[position].0.text.clone(), position);
         }
     }
 
@@ -140,8 +140,8 @@ impl<V> Map<V> {
     pub fn remove_entry(&mut self, key: &str) -> Option<(Key, V)> {
         let removed = self.position(key)?;
         if let Some(index) = &mut self.index {
-            index.0.remove(key);
-            for position in index.0.values_mut() {
+            index.remove(key);
+            for position in index.values_mut() {
                 *position -= usize::from(*position > removed);
             }
         }
@@ -161,8 +161,8 @@ impl Map {
         map
     }
 
-    /// Adds an entry. If the key is taken, its value becomes unwritable, so that neither is saved in silence.
-    pub fn insert_once(&mut self, key: Key, value: Value) {
+    /// Adds an entry. If the key is taken, its value becomes unwritable, so that saving reports the clash.
+    pub(crate) fn insert_once(&mut self, key: Key, value: Value) {
         match self.get_mut(key.as_str()) {
             Some(first) => *first = Value::clash(),
             None => self.push(key, value),

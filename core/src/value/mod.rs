@@ -65,12 +65,13 @@ pub enum Node {
     Text(SmolStr),
     /// An unquoted scalar. The field's type decides how it is read.
     Plain(SmolStr),
-    /// What a Python file imported, such as `AMP_TYPE.TORCH`. It is text, whose last part can name a variant.
+    /// A name that a Python file imported, such as `AMP_TYPE.TORCH`. It counts as text, and its
+    /// last part can name an enum's variant.
     Name(SmolStr),
     // Shared, so that a YAML alias costs nothing until it is merged.
     List(Arc<Vec<Value>>),
     Map(Arc<Map>),
-    /// Reads as the mask everywhere but in a `Secret` field.
+    /// Only a `Secret` field can read what is inside. All else sees the mask.
     Secret(Box<Value>),
     /// A required value that no layer has given.
     Unset,
@@ -96,8 +97,8 @@ pub(crate) fn compact(text: &str) -> SmolStr {
 /// How a required value is spelled while it has none.
 pub const UNSET: &str = "???";
 
+#[doc(hidden)]
 impl Value {
-    #[doc(hidden)]
     pub const fn new(node: Node, origin: Origin) -> Self {
         Self {
             node,
@@ -106,32 +107,26 @@ impl Value {
         }
     }
 
-    #[doc(hidden)]
     pub const fn from_code(node: Node) -> Self {
         Self::new(node, Origin::CODE)
     }
 
-    #[doc(hidden)]
     pub fn list(items: Vec<Self>, origin: Origin) -> Self {
         Self::new(Node::List(Arc::new(items)), origin)
     }
 
-    #[doc(hidden)]
     pub fn map(entries: Map, origin: Origin) -> Self {
         Self::new(Node::Map(Arc::new(entries)), origin)
     }
 
-    #[doc(hidden)]
     pub fn plain(text: impl Into<SmolStr>, origin: Origin) -> Self {
         Self::new(Node::Plain(text.into()), origin)
     }
 
-    #[doc(hidden)]
     pub fn text(text: impl Into<SmolStr>, origin: Origin) -> Self {
         Self::new(Node::Text(text.into()), origin)
     }
 
-    #[doc(hidden)]
     pub fn from_path(path: &Path) -> Self {
         match path.to_str() {
             Some(text) => text.into(),
@@ -147,13 +142,11 @@ impl Value {
         Self::unwritable("two values have this key")
     }
 
-    #[doc(hidden)]
     pub fn into_secret(self) -> Self {
         let origin = self.origin.clone();
         Self::new(Node::Secret(Box::new(self)), origin)
     }
 
-    #[doc(hidden)]
     pub fn view(&self) -> View<'_> {
         match &self.node {
             Node::Null => View::Null,
@@ -171,7 +164,6 @@ impl Value {
     }
 
     /// The scalar as it was written, without its quotes.
-    #[doc(hidden)]
     pub fn spelling(&self) -> Option<&str> {
         match &self.node {
             Node::Text(text) | Node::Plain(text) | Node::Name(text) => Some(text),
@@ -180,12 +172,10 @@ impl Value {
     }
 
     /// Whether it is the empty value of a bare `key:`.
-    #[doc(hidden)]
     pub fn is_blank(&self) -> bool {
         matches!(&self.node, Node::Plain(text) if text.is_empty()) && self.tag.is_none()
     }
 
-    #[doc(hidden)]
     pub fn as_map(&self) -> Option<&Map> {
         match &self.node {
             Node::Map(entries) => Some(entries),
@@ -193,7 +183,6 @@ impl Value {
         }
     }
 
-    #[doc(hidden)]
     pub fn as_map_mut(&mut self) -> Option<&mut Map> {
         match &mut self.node {
             Node::Map(entries) => Some(Arc::make_mut(entries)),
@@ -227,7 +216,6 @@ impl Value {
     }
 
     /// Its entries; none if it is not a map.
-    #[doc(hidden)]
     pub fn into_entries(self) -> Map {
         match self.node {
             Node::Map(entries) => Arc::unwrap_or_clone(entries),
@@ -236,7 +224,6 @@ impl Value {
     }
 
     /// Its items; none if it is not a list.
-    #[doc(hidden)]
     pub fn into_items(self) -> Vec<Self> {
         match self.node {
             Node::List(items) => Arc::unwrap_or_clone(items),
@@ -245,7 +232,6 @@ impl Value {
     }
 
     /// The value behind the mask, if it is a secret.
-    #[doc(hidden)]
     pub fn revealed(&self) -> &Self {
         match &self.node {
             Node::Secret(inner) => inner,
@@ -253,26 +239,24 @@ impl Value {
         }
     }
 
-    /// The same, with nothing behind the masks.
-    #[doc(hidden)]
+    /// Replaces each secret with the text of the mask, so that it cannot be revealed.
     pub fn masked(mut self) -> Self {
-        fn mask(value: &mut Value) {
-            match value.node {
-                Node::Secret(_) => value.node = Node::Text(MASK.into()),
-                _ => value.each_child(&mut mask),
-            }
-        }
-        mask(&mut self);
+        self.mask();
         self
     }
 
-    #[doc(hidden)]
+    fn mask(&mut self) {
+        match self.node {
+            Node::Secret(_) => self.node = Node::Text(MASK.into()),
+            _ => self.each_child(&mut Self::mask),
+        }
+    }
+
     pub fn is_secret(&self) -> bool {
         matches!(self.node, Node::Secret(_))
     }
 
     /// Gives it, and all that it holds, one origin.
-    #[doc(hidden)]
     pub fn with_origin(mut self, origin: &Origin) -> Self {
         self.set_origin(origin);
         self
@@ -301,7 +285,6 @@ impl Value {
     }
 
     /// Visits it and all that it holds, parents first. Secrets stay closed.
-    #[doc(hidden)]
     pub fn walk(&self, at: &Trail<'_>, visit: &mut dyn FnMut(&Self, &Trail<'_>)) {
         visit(self, at);
         for (index, item) in self.items().iter().enumerate() {
@@ -312,8 +295,7 @@ impl Value {
         }
     }
 
-    /// One problem for each part that has no spelling in any format.
-    #[doc(hidden)]
+    /// One problem for each part that no format can write.
     pub fn unwritable_parts(&self) -> Vec<Problem> {
         let mut problems = Vec::new();
         self.walk(&Trail::ROOT, &mut |value, at| {

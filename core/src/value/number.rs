@@ -20,6 +20,14 @@ pub struct Whole {
 }
 
 impl Whole {
+    #[inline]
+    pub(crate) fn new(negative: bool, magnitude: u128) -> Self {
+        Self {
+            negative,
+            magnitude,
+        }
+    }
+
     pub fn to<T: TryFrom<i128> + TryFrom<u128>>(self) -> Option<T> {
         if self.negative {
             T::try_from(0_i128.checked_sub_unsigned(self.magnitude)?).ok()
@@ -31,19 +39,19 @@ impl Whole {
 
 impl From<i64> for Whole {
     fn from(number: i64) -> Self {
-        Self {
-            negative: number < 0,
-            magnitude: number.unsigned_abs().into(),
-        }
+        Self::new(number < 0, number.unsigned_abs().into())
     }
 }
 
 impl std::fmt::Display for Whole {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.negative && self.magnitude > 0 {
-            f.write_str("-")?;
-        }
-        write!(f, "{}", self.magnitude)
+        let is_negative = self.negative && self.magnitude > 0;
+        write!(
+            f,
+            "{}{}",
+            if is_negative { "-" } else { "" },
+            self.magnitude
+        )
     }
 }
 
@@ -66,7 +74,7 @@ fn split_radix(text: &str) -> Option<(u32, &str)> {
 
 /// An unsigned decimal numeral, taken apart: `1_000.5e-3`.
 ///
-/// It is read by `const fn`s, because the compiler reads durations with them.
+/// Its parser is `const`, so that durations can be checked at compile time.
 pub struct Decimal<'a> {
     whole: &'a str,
     fraction: Option<&'a str>,
@@ -188,13 +196,10 @@ pub(crate) const fn multiply_add(a: u128, b: u128, c: u128) -> Option<u128> {
 /// Reads `55_000`, `1e5`, `5.0` or `0x10`, never through a float.
 pub(crate) fn integer(text: &str) -> Result<Whole, NumberError> {
     // Most integers are plain digits, which the standard library reads faster.
-    if !text.starts_with(['0', '+'])
+    if !matches!(text.as_bytes(), [b'0' | b'+', ..])
         && let Ok(digits) = text.parse::<u64>()
     {
-        return Ok(Whole {
-            negative: false,
-            magnitude: digits.into(),
-        });
+        return Ok(Whole::new(false, digits.into()));
     }
     let (negative, unsigned) = split_sign(text);
     let magnitude = if let Some((radix, digits)) = split_radix(unsigned) {
@@ -213,10 +218,7 @@ pub(crate) fn integer(text: &str) -> Result<Whole, NumberError> {
             (_, false) => return Err(NumberError::Fractional),
         }
     };
-    Ok(Whole {
-        negative,
-        magnitude,
-    })
+    Ok(Whole::new(negative, magnitude))
 }
 
 /// Reads a float of either width, rounding once. A number that would round to
@@ -244,10 +246,10 @@ pub fn float<F: FromStr + Into<f64> + Copy>(text: &str) -> Result<F, NumberError
     } else {
         // What is left for the standard library is `inf`, `infinity` and `nan`.
         let word = unsigned.strip_prefix('.').unwrap_or(unsigned);
-        if !word.starts_with(['i', 'I', 'n', 'N']) {
+        if !matches!(word.as_bytes(), [b'i' | b'I' | b'n' | b'N', ..]) {
             return Err(NumberError::Malformed);
         }
-        return parse(&[&text[..text.len() - unsigned.len()], word].concat());
+        return parse(&(text[..text.len() - unsigned.len()].to_owned() + word));
     };
     let wide: f64 = number.into();
     if wide.is_infinite() || (wide == 0.0 && !is_zero) {
@@ -258,9 +260,7 @@ pub fn float<F: FromStr + Into<f64> + Copy>(text: &str) -> Result<F, NumberError
 
 /// Reads `true`, `yes`, `on` or `1`, and their opposites, in any letter case.
 pub(crate) fn boolean(text: &str) -> Option<bool> {
-    let spellings = ["true", "yes", "on", "1", "false", "no", "off", "0"];
-    let index = spellings
-        .iter()
-        .position(|it| text.eq_ignore_ascii_case(it))?;
-    Some(index < spellings.len() / 2)
+    let is_any = |words: [&str; 4]| words.iter().any(|it| text.eq_ignore_ascii_case(it));
+    let is_true = is_any(["true", "yes", "on", "1"]);
+    (is_true || is_any(["false", "no", "off", "0"])).then_some(is_true)
 }

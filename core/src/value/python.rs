@@ -3,7 +3,13 @@
 use std::fmt::{Result, Write};
 
 use super::View;
-use super::spell::bracketed;
+use super::spell::Style;
+
+const STYLE: Style = Style {
+    key: |out, key| repr(out, key.view()),
+    value: |out, value| repr(out, value.view()),
+    ..Style::JSON
+};
 
 /// Python's `str()`.
 pub fn str(view: View<'_>) -> String {
@@ -21,36 +27,23 @@ pub fn repr(out: &mut dyn Write, view: View<'_>) -> Result {
     match view {
         View::Null => out.write_str("None"),
         View::Bool(flag) => out.write_str(if flag { "True" } else { "False" }),
-        View::Integer(whole) => write!(out, "{whole}"),
         View::Float(number) => {
             // Rust switches to an exponent where Python does, but spells it otherwise.
             let shortest = format!("{number:?}").to_lowercase();
-            match shortest
-                .split_once('e')
-                .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
-            {
-                Some((digits, power)) => write!(out, "{digits}e{power:+03}"),
-                None => out.write_str(&shortest),
+            let (digits, power) = shortest.split_once('e').unwrap_or_default();
+            match power.parse::<i32>() {
+                Ok(power) => write!(out, "{digits}e{power:+03}"),
+                Err(_) => out.write_str(&shortest),
             }
         }
         View::Text(text) => quoted(out, text),
-        View::List(items) => bracketed(out, ["[", "]"], items, &|out, item| repr(out, item.view())),
-        View::Map(entries) => {
-            bracketed(out, ["{", "}"], entries.as_slice(), &|out, (key, value)| {
-                repr(out, key.view())?;
-                out.write_str(": ")?;
-                repr(out, value.view())
-            })
-        }
+        _ => STYLE.write(out, view),
     }
 }
 
 fn quoted(out: &mut dyn Write, text: &str) -> Result {
-    let quote = if text.contains('\'') && !text.contains('"') {
-        '"'
-    } else {
-        '\''
-    };
+    let has_only_single = text.contains('\'') && !text.contains('"');
+    let quote = if has_only_single { '"' } else { '\'' };
     out.write_char(quote)?;
     for c in text.chars() {
         match c {
@@ -71,10 +64,8 @@ pub fn escape(out: &mut dyn Write, c: char) -> Result {
     }
 }
 
-/// Rust escapes the same Unicode categories as Python, and also a combining mark that comes first.
+/// Rust escapes the same Unicode categories as Python. It also escapes a combining mark at the
+/// start of a string, so the test puts a letter in front.
 fn is_printable(c: char) -> bool {
-    match c {
-        ' '..='~' => true,
-        _ => String::from_iter(['a', c]).escape_debug().count() == 2,
-    }
+    matches!(c, ' '..='~') || format!("a{c}").escape_debug().count() == 2
 }

@@ -1,4 +1,4 @@
-//! How values are spelled in YAML, which is also how messages show them.
+//! Writes values on one line. YAML's way is here too, since messages show values that way.
 
 use std::fmt::{self, Write};
 
@@ -7,6 +7,68 @@ use super::{Key, Node, Value, View};
 
 /// The longest spelling of a value that a message shows.
 const BRIEF: usize = 80;
+
+/// How a format writes a value on one line. Each format writes its own special cases, and leaves
+/// the rest to [`Style::write`].
+pub struct Style {
+    /// What opens a map, separates a key from its value, separates entries or items, and closes a map.
+    pub punctuation: [&'static str; 4],
+    /// The words for NaN and infinity.
+    pub non_finite: [&'static str; 2],
+    pub key: fn(&mut dyn Write, &Key) -> fmt::Result,
+    /// Writes a list's item or a map's value.
+    pub value: fn(&mut dyn Write, &Value) -> fmt::Result,
+}
+
+impl Style {
+    /// JSON, with Python's words for the floats that are not finite.
+    pub const JSON: Self = Self {
+        punctuation: ["{", ": ", ", ", "}"],
+        non_finite: ["NaN", "Infinity"],
+        key: |out, key| quoted(out, key.as_str()),
+        value: json,
+    };
+
+    pub fn write(&self, out: &mut dyn Write, view: View<'_>) -> fmt::Result {
+        let [open, colon, comma, close] = self.punctuation;
+        match view {
+            View::Null => out.write_str("null"),
+            View::Bool(flag) => write!(out, "{flag}"),
+            View::Integer(whole) => write!(out, "{whole}"),
+            View::Float(number) => float(out, number, self.non_finite),
+            View::Text(text) => quoted(out, text),
+            View::List([]) => out.write_str("[]"),
+            View::List(items) => {
+                for (position, item) in items.iter().enumerate() {
+                    out.write_str(if position == 0 { "[" } else { comma })?;
+                    (self.value)(out, item)?;
+                }
+                out.write_char(']')
+            }
+            View::Map(entries) if entries.is_empty() => out.write_str("{}"),
+            View::Map(entries) => {
+                for (position, (key, value)) in entries.iter().enumerate() {
+                    out.write_str(if position == 0 { open } else { comma })?;
+                    (self.key)(out, key)?;
+                    out.write_str(colon)?;
+                    (self.value)(out, value)?;
+                }
+                out.write_str(close)
+            }
+        }
+    }
+}
+
+pub(crate) fn json(out: &mut dyn Write, value: &Value) -> fmt::Result {
+    Style::JSON.write(out, value.view())
+}
+
+const YAML: Style = Style {
+    non_finite: [".nan", ".inf"],
+    key: |out, name| key(out, name, true),
+    value: |out, value| flow(out, value, true),
+    ..Style::JSON
+};
 
 /// Prints it as YAML on one line.
 impl fmt::Display for Value {
@@ -60,30 +122,16 @@ fn cut(mut text: String) -> String {
     text
 }
 
-/// Writes `value` on one line. Inside brackets, more needs quotes than outside.
+/// Writes `value` as YAML on one line. Inside brackets, more characters need quotes.
 pub(crate) fn flow(out: &mut dyn Write, value: &Value, in_brackets: bool) -> fmt::Result {
     if let Some(tag) = &value.tag {
         write!(out, "{tag} ")?;
     }
     match value.view() {
-        // Saving spells it so where `null` would name an enum's variant.
+        // Saving writes `~` where `null` would name an enum's variant.
         View::Null if value.spelling() == Some("~") => out.write_char('~'),
-        View::Null => out.write_str("null"),
-        View::Bool(flag) => write!(out, "{flag}"),
-        View::Integer(whole) => write!(out, "{whole}"),
-        View::Float(number) => float(out, number, [".nan", ".inf"]),
         View::Text(words) => text(out, words, in_brackets),
-        View::List(items) => bracketed(out, ["[", "]"], items, &|out, item| flow(out, item, true)),
-        View::Map(entries) => bracketed(
-            out,
-            ["{", "}"],
-            entries.as_slice(),
-            &|out, (name, value)| {
-                key(out, name, true)?;
-                out.write_str(": ")?;
-                flow(out, value, true)
-            },
-        ),
+        view => YAML.write(out, view),
     }
 }
 
@@ -96,7 +144,7 @@ pub(crate) fn key(out: &mut dyn Write, key: &Key, in_brackets: bool) -> fmt::Res
 
 /// Writes the shortest spelling of a float that YAML 1.1, JSON and TOML all read
 /// as one: PyYAML needs the point, and a sign on the exponent.
-pub(crate) fn float(out: &mut dyn Write, number: f64, [nan, infinity]: [&str; 2]) -> fmt::Result {
+fn float(out: &mut dyn Write, number: f64, [nan, infinity]: [&str; 2]) -> fmt::Result {
     if number.is_nan() {
         return out.write_str(nan);
     }
@@ -130,21 +178,19 @@ fn could_be_mistaken(text: &str) -> bool {
     let leading = unsigned.strip_prefix('.').unwrap_or(unsigned);
     let is_made_of = |alphabet: &str| unsigned.chars().all(|c| alphabet.contains(c));
     // Numbers in any base, times and dates, with room to spare for other YAML readers.
-    let numeric = leading.starts_with(|c: char| c.is_ascii_digit() || c == '_')
+    let numeric = matches!(leading.as_bytes(), [b'0'..=b'9' | b'_', ..])
         && (is_made_of("0123456789_.eE+-:tTZ ")
-            || ["0x", "0X", "0o", "0b"]
-                .iter()
-                .any(|it| unsigned.starts_with(it)));
-    let has_digit = unsigned.contains(|c: char| c.is_ascii_digit());
+            || matches!(unsigned.get(..2), Some("0x" | "0X" | "0o" | "0b")));
+    let has_digit = unsigned.bytes().any(|byte| byte.is_ascii_digit());
     (numeric && (has_digit || leading.len() < unsigned.len() || unsigned.starts_with('0')))
         || unsigned.eq_ignore_ascii_case(".inf")
         || WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 fn is_plain_syntax(text: &str, in_brackets: bool) -> bool {
-    let starts_with_indicator = text.starts_with(|c| "?:,[]{}#&*!|>'\"%@`“”‘’„‚".contains(c))
-        || ["- ", "---", "..."].iter().any(|it| text.starts_with(it))
-        || text == "-";
+    let starts_with_indicator = text.starts_with(|c| " ?:,[]{}#&*!|>'\"%@`“”‘’„‚".contains(c))
+        || matches!(text.as_bytes(), [b'-'] | [b'-', b' ', ..])
+        || matches!(text.get(..3), Some("---" | "..."));
     let is_special = |c: char| {
         needs_escape(c)
             || (c.is_whitespace() && c != ' ')
@@ -152,11 +198,10 @@ fn is_plain_syntax(text: &str, in_brackets: bool) -> bool {
             || (in_brackets && ",[]{}?:".contains(c))
     };
     !(starts_with_indicator
-        || text.starts_with(' ')
-        || text.ends_with([' ', ':'])
+        || matches!(text.as_bytes(), [.., b' ' | b':'])
         || text.contains(": ")
         || text.contains(" #")
-        || text.contains(is_special))
+        || text.chars().any(is_special))
 }
 
 /// Whether `c` would be refused by a reader, change the layout, or be obeyed by a terminal.
@@ -183,19 +228,4 @@ pub fn quoted(out: &mut dyn Write, text: &str) -> fmt::Result {
         }
     }
     out.write_char('"')
-}
-
-/// Writes `items` between brackets, with commas.
-pub(crate) fn bracketed<T>(
-    out: &mut dyn Write,
-    [open, close]: [&str; 2],
-    items: &[T],
-    write: &dyn Fn(&mut dyn Write, &T) -> fmt::Result,
-) -> fmt::Result {
-    out.write_str(open)?;
-    for (position, item) in items.iter().enumerate() {
-        out.write_str(if position > 0 { ", " } else { "" })?;
-        write(out, item)?;
-    }
-    out.write_str(close)
 }

@@ -1,4 +1,4 @@
-//! How a value is read when it has no field's type to go by.
+//! How a value is read when no field gives it a type.
 
 use super::number::{self, Decimal, Whole};
 use super::{Key, Map, Node, Value};
@@ -68,10 +68,7 @@ impl<'a> View<'a> {
             (Self::Float(_), Self::Integer(_)) => Some(other.compare_numbers(self)?.reverse()),
             (Self::Integer(a), Self::Float(b)) => {
                 let rounded = Self::Integer(a).to_f64()?.partial_cmp(&b)?;
-                let b = Whole {
-                    negative: b < 0.0,
-                    magnitude: b.abs() as u128,
-                };
+                let b = Whole::new(b < 0.0, b.abs() as u128);
                 Some(rounded.then(sort_key(a).cmp(&sort_key(b))))
             }
             _ => None,

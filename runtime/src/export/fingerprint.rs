@@ -5,11 +5,18 @@
 use std::fmt::{Result, Write};
 
 use hyperconf_core::value::python;
-use hyperconf_core::{Schema, Value, View, sort};
+use hyperconf_core::value::spell::Style;
+use hyperconf_core::{Map, Schema, Value, View, sort};
 
 use super::shape::Shape;
 
 const VERSION_LINE: &str = "hyperconf fingerprint 1\n";
+const CANONICAL: Style = Style {
+    punctuation: ["{", ":", ",", "}"],
+    non_finite: ["NaN", "Infinity"],
+    key: |out, key| quoted(out, key.as_str()),
+    value: canonical,
+};
 
 pub(crate) fn fingerprint(schema: &'static Schema, config: &Value) -> String {
     let is_left_out = |shape: Shape, value: &Value| {
@@ -21,60 +28,45 @@ pub(crate) fn fingerprint(schema: &'static Schema, config: &Value) -> String {
     sha256(&text)
 }
 
-/// In hexadecimal.
+/// The hash of `text`, in hexadecimal.
 pub(crate) fn sha256(text: &str) -> String {
-    hmac_sha256::Hash::hash(text.as_bytes())
-        .map(|byte| format!("{byte:02x}"))
-        .concat()
+    let mut digits = String::new();
+    for byte in &hmac_sha256::Hash::hash(text.as_bytes()) {
+        digits += &format!("{byte:02x}");
+    }
+    digits
 }
 
-fn canonical(out: &mut String, value: &Value) -> Result {
+fn canonical(out: &mut dyn Write, value: &Value) -> Result {
     if let Some(tag) = value.tag() {
         write!(out, "{tag} ")?;
     }
-    let comma = |position| if position > 0 { "," } else { "" };
     match value.view() {
-        View::Null => out.write_str("null"),
-        View::Bool(flag) => write!(out, "{flag}"),
-        View::Integer(whole) => write!(out, "{whole}"),
-        View::Float(number) if number.is_nan() => out.write_str("NaN"),
-        View::Float(f64::INFINITY) => out.write_str("Infinity"),
-        View::Float(f64::NEG_INFINITY) => out.write_str("-Infinity"),
         // Adding zero drops the sign of `-0.0`, which equals `0.0`.
-        View::Float(number) => python::repr(out, View::Float(number + 0.0)),
+        View::Float(number) if number.is_finite() => python::repr(out, View::Float(number + 0.0)),
         View::Text(text) => quoted(out, text),
-        View::List(items) => {
-            out.push('[');
-            for (position, item) in items.iter().enumerate() {
-                out.push_str(comma(position));
-                canonical(out, item)?;
-            }
-            out.write_char(']')
-        }
         View::Map(entries) => {
-            let mut entries = entries.as_slice().to_vec();
+            let (mut entries, mut sorted) = (entries.as_slice().to_vec(), Map::default());
             sort::by(&mut entries, &|(a, _), (b, _)| a.as_str().cmp(b.as_str()));
-            out.push('{');
-            for (position, (key, value)) in entries.iter().enumerate() {
-                out.push_str(comma(position));
-                quoted(out, key.as_str())?;
-                out.push(':');
-                canonical(out, value)?;
+            for (key, value) in entries {
+                sorted.push(key, value);
             }
-            out.write_char('}')
+            CANONICAL.write(out, View::Map(&sorted))
         }
+        view => CANONICAL.write(out, view),
     }
 }
 
-fn quoted(out: &mut String, text: &str) -> Result {
-    out.push('"');
+/// Escapes exactly what Python's `json.dumps` does.
+fn quoted(out: &mut dyn Write, text: &str) -> Result {
+    out.write_char('"')?;
     for c in text.chars() {
         match c {
-            '"' | '\\' | '\n' | '\r' | '\t' => out.extend(c.escape_default()),
-            '\u{8}' => out.push_str(r"\b"),
-            '\u{c}' => out.push_str(r"\f"),
+            '"' | '\\' | '\n' | '\r' | '\t' => write!(out, "{}", c.escape_default())?,
+            '\u{8}' => out.write_str(r"\b")?,
+            '\u{c}' => out.write_str(r"\f")?,
             ..' ' => write!(out, "\\u{:04x}", u32::from(c))?,
-            _ => out.push(c),
+            _ => out.write_char(c)?,
         }
     }
     out.write_char('"')

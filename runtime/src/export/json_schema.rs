@@ -6,7 +6,7 @@ use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{self, DELETE};
 use hyperconf_core::schema::IntegerType;
 use hyperconf_core::schema::literal::{Literal, Range};
-use hyperconf_core::{Enum, Field, Node, Record, Role, Schema, Setting, Value};
+use hyperconf_core::{Enum, Field, Key, Map, Node, Origin, Record, Role, Schema, Setting, Value};
 
 use super::outline::{doc, starting_contents};
 use crate::hydra::{DEFAULTS, HYDRA, PARTIAL};
@@ -14,11 +14,22 @@ use crate::hydra::{DEFAULTS, HYDRA, PARTIAL};
 /// Builds a map from keys and anything that converts to a value.
 macro_rules! object {
     ($($key:expr => $value:expr),* $(,)?) => {
-        Value::from_iter::<Vec<(&str, Value)>>(vec![$(($key, Value::from($value))),*])
+        object(&[$(($key, Value::from($value))),*])
     };
 }
 
-/// Spellings such as `1_000`, which we read as numbers. Editors follow YAML 1.2, and take them for text.
+fn object(entries: &[(&str, Value)]) -> Value {
+    let mut map = Map::default();
+    for (key, value) in entries {
+        map.insert(Key::text(*key, Origin::CODE), value.clone());
+    }
+    Value::map(map, Origin::CODE)
+}
+
+/// The default of a value that has none.
+static UNSET: Value = Value::from_code(Node::Unset);
+
+/// Matches numbers such as `1_000`, which editors take for text because they follow YAML 1.2.
 const NUMBER: &str =
     r"^[-+]?(\.?[0-9][0-9_]*\.?[0-9_]*([eE][-+]?[0-9]+)?|0[xob][0-9a-fA-F_]+|\.?(inf|nan))$";
 const INTEGER: &str =
@@ -50,26 +61,25 @@ pub fn json_schema<T: Setting>() -> Value {
 fn of_schema(schema: &'static Schema) -> Value {
     let mut builder = Builder {
         open: Vec::new(),
-        definitions: vec![("reference".to_owned(), pattern(r"\$\{|^\?\?\?$"))],
+        definitions: object!("reference" => pattern(r"\$\{|^\?\?\?$")),
         is_root: true,
     };
-    let body = builder.shape(schema, None, &merge::defaults(schema));
+    let mut body = builder.shape(schema, None, &merge::defaults(schema));
     let mut document =
         object!("$schema" => "http://json-schema.org/draft-07/schema#", "title" => schema.name());
     describe(&mut document, schema.doc());
-    document.update(if body.child("$ref").is_some() {
-        object!("allOf" => vec![body])
-    } else {
-        body
-    });
-    document.update(object!("definitions" => Value::from_iter(builder.definitions)));
+    if body.child("$ref").is_some() {
+        body = object!("allOf" => vec![body]);
+    }
+    document.update(body);
+    document.update(object!("definitions" => builder.definitions));
     document
 }
 
 struct Builder {
-    /// The types being built, each with the name that it was given if it holds itself.
-    open: Vec<(*const Field, Option<String>)>,
-    definitions: Vec<(String, Value)>,
+    /// The types being built, each known by its first field. A recursive one also has a name.
+    open: Vec<(Option<*const Field>, Option<String>)>,
+    definitions: Value,
     /// Whether the current section is at the top of the file.
     is_root: bool,
 }
@@ -99,9 +109,17 @@ fn describe(form: &mut Value, doc: &str) {
     }
 }
 
-/// Any of `names`. Editors offer them as they are.
+fn texts(words: &[&str]) -> Value {
+    let mut items = Vec::new();
+    for &word in words {
+        items.push(Value::from(word));
+    }
+    Value::list(items, Origin::CODE)
+}
+
+/// Any of `names`. The exact spellings are listed too, so that editors can offer them.
 fn names(names: &[&str]) -> Value {
-    any_of(&[object!("enum" => names.to_vec()), loosely(names)])
+    any_of(&[object!("enum" => texts(names)), loosely(names)])
 }
 
 /// Any of `names`, in any letter case and with any `-` or `_`.
@@ -135,10 +153,9 @@ fn literally(text: &str) -> String {
 
 fn bounded(mut number: Value, range: Option<&Range>) -> Value {
     let Some(range) = range else { return number };
-    let end = if range.inclusive {
-        "maximum"
-    } else {
-        "exclusiveMaximum"
+    let end = match range.inclusive {
+        true => "maximum",
+        false => "exclusiveMaximum",
     };
     for &(keyword, limit) in &[("minimum", range.start), (end, range.end)] {
         number.update(match limit {
@@ -164,31 +181,23 @@ fn list(items: Value, length: Option<usize>) -> Value {
     any_of(&[list, pattern(r"^\(.*\)$")])
 }
 
+/// The range that a field sets on its numbers, if any.
+type Bounds = Option<&'static Range>;
+
 impl Builder {
     /// A value of this type, or a reference.
-    fn value(
-        &mut self,
-        schema: &'static Schema,
-        range: Option<&'static Range>,
-        default: &Value,
-    ) -> Value {
+    fn value(&mut self, schema: &'static Schema, range: Bounds, default: &Value) -> Value {
         let is_root = std::mem::take(&mut self.is_root);
         let shape = self.shape(schema, range, default);
         self.is_root = is_root;
         or_reference(shape)
     }
 
-    fn shape(
-        &mut self,
-        schema: &'static Schema,
-        range: Option<&'static Range>,
-        default: &Value,
-    ) -> Value {
-        let nothing = &Value::from_code(Node::Unset);
+    fn shape(&mut self, schema: &'static Schema, range: Bounds, default: &Value) -> Value {
         match schema {
             Schema::Bool => any_of(&[
                 object!("type" => "boolean"),
-                object!("enum" => vec![0, 1]),
+                object!("enum" => vec![Value::from(0), 1.into()]),
                 loosely(&["true", "false", "yes", "no", "on", "off"]),
             ]),
             Schema::Integer(it) => any_of(&[bounded(integer(*it), range), pattern(INTEGER)]),
@@ -196,55 +205,50 @@ impl Builder {
                 any_of(&[bounded(object!("type" => "number"), range), pattern(NUMBER)])
             }
             Schema::Text(_) | Schema::Notation(_) => {
-                object!("type" => vec!["string", "number", "boolean"])
+                object!("type" => texts(&["string", "number", "boolean"]))
             }
             Schema::Optional(inner) => any_of(&[
                 self.shape(inner, range, default),
-                object!("enum" => vec![None, Some("None")]),
+                object!("enum" => vec![Value::from_code(Node::Null), "None".into()]),
             ]),
             Schema::Secret(inner) => any_of(&[
-                self.shape(inner, range, nothing),
+                self.shape(inner, range, &UNSET),
                 object!("const" => hyperconf_core::origin::MASK),
             ]),
             Schema::Boxed(inner) => self.shape(inner(), range, default),
-            Schema::List(item) => list(self.value(item(), range, nothing), None),
-            Schema::Tuple(items) => list(
-                Vec::from_iter(items.iter().map(|it| self.value(it, range, nothing))).into(),
-                Some(items.len()),
-            ),
+            Schema::List(item) => list(self.value(item(), range, &UNSET), None),
+            Schema::Tuple(items) => {
+                let mut forms = Vec::new();
+                for item in *items {
+                    forms.push(self.value(item, range, &UNSET));
+                }
+                list(forms.into(), Some(items.len()))
+            }
             Schema::Map { value, .. } => object! {
-                "type" => vec!["object", "null"],
+                "type" => texts(&["object", "null"]),
                 "properties" => object!(DELETE => object!("type" => "boolean")),
-                "additionalProperties" => self.value(value(), None, nothing),
+                "additionalProperties" => self.value(value(), None, &UNSET),
             },
             Schema::Any | Schema::Opaque => Value::default(),
             Schema::Record(_) | Schema::Enum(_) => self.derived(schema, default),
         }
     }
 
-    /// A type that holds itself becomes a definition, to be referred to.
+    /// A struct or an enum. A recursive one becomes a definition, and this gives a `$ref` to it.
     fn derived(&mut self, schema: &'static Schema, default: &Value) -> Value {
-        let fields = schema.own_fields();
-        let identity = fields
-            .first()
-            .map_or(std::ptr::null(), |&it| std::ptr::from_ref(it));
+        let identity = schema.own_fields().first().copied().map(std::ptr::from_ref);
         let refer = |name: &str| object!("$ref" => format!("#/definitions/{name}"));
-        let number =
-            self.definitions.len() + self.open.iter().filter(|(_, name)| name.is_some()).count();
-        if let Some((_, name)) = self
-            .open
-            .iter_mut()
-            .find(|(open, _)| *open == identity && !identity.is_null())
-        {
-            return refer(name.get_or_insert_with(|| format!("recursive{number}")));
+        let mut number = self.definitions.pairs().len();
+        for (_, name) in &self.open {
+            number += usize::from(name.is_some());
+        }
+        for (open, name) in &mut self.open {
+            if identity.is_some() && *open == identity {
+                return refer(name.get_or_insert_with(|| format!("recursive{number}")));
+            }
         }
         // Only the root takes directives, so its type gets a definition of its own where it is nested.
-        let identity = if self.is_root {
-            std::ptr::null()
-        } else {
-            identity
-        };
-        self.open.push((identity, None));
+        self.open.push((identity.filter(|_| !self.is_root), None));
         let own_defaults = (!default.is_map()).then(|| merge::defaults(schema));
         let default = own_defaults.as_ref().unwrap_or(default);
         let shape = match schema {
@@ -254,7 +258,7 @@ impl Builder {
         };
         match self.open.pop() {
             Some((_, Some(name))) => {
-                self.definitions.push((name.clone(), shape));
+                self.definitions.update(object!(&name => shape));
                 refer(&name)
             }
             _ => shape,
@@ -265,75 +269,67 @@ impl Builder {
         if let Some(field) = record.wrapped() {
             return self.shape(field.schema, field.range, default);
         }
-        if record.section().is_none() {
-            let items = record
-                .fields
-                .iter()
-                .map(|it| self.value(it.schema, it.range, &Value::default()));
-            return list(Vec::from_iter(items).into(), Some(record.fields.len()));
+        if record.section().is_some() {
+            return self.section(record, default, Value::default());
         }
-        self.section(record, default, Vec::new())
+        let mut forms = Vec::new();
+        for field in record.fields {
+            forms.push(self.value(field.schema, field.range, &Value::default()));
+        }
+        list(forms.into(), Some(record.fields.len()))
     }
 
-    fn section(
-        &mut self,
-        record: &'static Record,
-        defaults: &Value,
-        mut properties: Vec<(&'static str, Value)>,
-    ) -> Value {
+    fn section(&mut self, record: &Record, defaults: &Value, mut properties: Value) -> Value {
         let mut dotted = Vec::new();
         for field in record.keyed_fields() {
-            let form = self.field(field, defaults.child(field.key));
+            let form = self.field(field, defaults.child(field.key).unwrap_or(&UNSET));
             let is_scalar = matches!(
                 field.schema.core(),
                 Schema::Bool | Schema::Integer(_) | Schema::Float(_) | Schema::Text(_)
             );
             for key in field.spellings() {
-                properties.push((key, form.clone()));
-                dotted.extend((!is_scalar).then(|| literally(key)));
+                properties.update(object!(key => &form));
+                if !is_scalar {
+                    dotted.push(literally(key));
+                }
             }
         }
-        let mut allow = |key, form| {
+        let mut allow = |key, form: Value| {
             if record.field(key).is_none() {
-                properties.push((key, form));
+                properties.update(object!(key => form));
             }
         };
         allow(DELETE, object!("type" => "boolean"));
         allow(PARTIAL, object!("type" => "boolean"));
         if self.is_root {
             let text = object!("type" => "string");
+            let types = texts(&["string", "array", "null"]);
             for &key in &BASE_KEYS {
-                allow(
-                    key,
-                    object!("type" => vec!["string", "array", "null"], "items" => &text),
-                );
+                allow(key, object!("type" => &types, "items" => &text));
             }
             allow("$schema", text);
             allow(DEFAULTS, object!("type" => "array"));
             allow(HYDRA, object!("type" => "object"));
         }
-        let others = record
-            .extra_values()
-            .map_or(false.into(), |it| self.value(it, None, &Value::default()));
+        let others = record.extra_values();
+        let others = others.map_or(false.into(), |it| self.value(it, None, &Value::default()));
         let mut section = object! {
-            "type" => vec!["object", "null"],
-            "properties" => Value::from_iter(properties),
+            "type" => texts(&["object", "null"]),
+            "properties" => properties,
             "additionalProperties" => others,
         };
         if !dotted.is_empty() {
-            section.update(object!("patternProperties" => object!(&format!(r"^({})[.\[]", dotted.join("|")) => true)));
+            let keys = format!(r"^({})[.\[]", dotted.join("|"));
+            section.update(object!("patternProperties" => object!(&keys => true)));
         }
         section
     }
 
-    fn field(&mut self, field: &'static Field, default: Option<&Value>) -> Value {
-        let nothing = Value::from_code(Node::Unset);
-        let default = default.unwrap_or(&nothing);
+    fn field(&mut self, field: &'static Field, default: &Value) -> Value {
         let mut form = Value::default();
-        let deprecation = field
-            .deprecated
-            .map_or(String::new(), |it| format!("\nDeprecated: {it}"));
-        describe(&mut form, format!("{}{deprecation}", doc(field)).trim());
+        let deprecation = field.deprecated.map(|it| format!("\nDeprecated: {it}"));
+        let description = doc(field).to_owned() + &deprecation.unwrap_or_default();
+        describe(&mut form, description.trim());
         if field.role == Role::Computed {
             form.update(object!("readOnly" => true));
         }
@@ -355,19 +351,23 @@ impl Builder {
                 spellings.append(&mut variant.spellings());
             }
         }
-        let mut forms = Vec::from_iter((!spellings.is_empty()).then(|| names(&spellings)));
-        let tag = |spellings: &[&str]| vec![(enumeration.tag, or_reference(names(spellings)))];
+        let mut forms = Vec::new();
+        if !spellings.is_empty() {
+            forms.push(names(&spellings));
+        }
+        let tag = |spellings: &[&str]| object!(enumeration.tag => or_reference(names(spellings)));
         let mut all_variants = tag(&spellings);
         for variant in enumeration.variants {
             let defaults = starting_contents(enumeration, variant, default);
             let mut properties = tag(&variant.spellings());
             let mut form = match (enumeration.contents_key(variant), variant.section()) {
-                (Some(key), _) if enumeration.keeps_other_variants() => {
-                    all_variants.push((key, self.value(&variant.contents, None, &defaults)));
-                    continue;
-                }
                 (Some(key), _) => {
-                    properties.push((key, self.value(&variant.contents, None, &defaults)));
+                    let entry = object!(key => self.value(&variant.contents, None, &defaults));
+                    if enumeration.keeps_other_variants() {
+                        all_variants.update(entry);
+                        continue;
+                    }
+                    properties.update(entry);
                     self.section(&Record::EMPTY, default, properties)
                 }
                 (None, Some(record)) if enumeration.written_tag().is_some() => {

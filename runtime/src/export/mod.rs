@@ -30,10 +30,7 @@ pub use template::template;
 /// Writes an encoded config so that it loads back equal.
 pub(crate) fn to_text(schema: &'static Schema, value: Value, format: Format) -> Result<String> {
     let value = saved::prepare(schema, value, format)?;
-    let lost = format
-        .tags_in(&value)
-        .into_iter()
-        .map(|it| it.with_help("use YAML"));
-    Error::check(lost.collect())?;
+    let lost = Error::check(format.tags_in(&value));
+    lost.map_err(|error| error.map(&|it| it.with_help("use YAML")))?;
     format.write(&value)
 }

@@ -28,29 +28,21 @@ pub(crate) struct Entry {
 pub(crate) fn outline(schema: &'static Schema, defaults: &Value) -> Vec<Section> {
     let mut outliner = Outliner::default();
     outliner.open(String::new(), "", false);
-    let at = Position {
-        path: KeyPath::default(),
-        section: 0,
-        is_pattern: false,
-        is_secret: false,
-    };
-    outliner.contents(schema, defaults, &at);
-    outliner
-        .sections
-        .retain(|it| !it.entries.is_empty() || !it.rules.is_empty());
-    outliner.sections
+    outliner.contents(schema, defaults, &Position::default());
+    let mut sections = outliner.sections;
+    sections.retain(|it| !it.entries.is_empty() || !it.rules.is_empty());
+    sections
 }
 
 /// The doc comment of a field, or else that of its type.
 pub(crate) fn doc(field: &'static Field) -> &'static str {
-    if field.doc.is_empty() {
-        field.schema.doc()
-    } else {
-        field.doc
+    match field.doc {
+        "" => field.schema.doc(),
+        doc => doc,
     }
 }
 
-/// The contents that `variant` starts with: those of `value` if that is its variant, or else its own defaults.
+/// The contents of `variant` in `value`, or its own defaults if `value` has another variant.
 pub(super) fn starting_contents(
     enumeration: &Enum,
     variant: &'static Variant,
@@ -86,15 +78,21 @@ fn describe_within(schema: &'static Schema, levels: usize) -> String {
         Schema::Map { value, .. } => format!("map of {}", inner(value())),
         Schema::Record(record) if record.section().is_some() => "section".to_owned(),
         Schema::Tuple(_) | Schema::Record(_) => {
-            let items = Vec::from_iter((0..).map_while(|index| schema.item(index).map(inner)));
+            let mut items = Vec::new();
+            while let Some(item) = schema.item(items.len()) {
+                items.push(inner(item));
+            }
             format!("[{}]", items.join(", "))
         }
         Schema::Enum(it) => {
-            let form = |variant: &'static Variant| match it.is_chosen_by_name(variant) {
-                true => variant.key.to_owned(),
-                false => inner(&variant.contents),
-            };
-            Vec::from_iter(it.variants.iter().map(form)).join("|")
+            let mut forms = Vec::new();
+            for variant in it.variants {
+                forms.push(match it.is_chosen_by_name(variant) {
+                    true => variant.key.to_owned(),
+                    false => inner(&variant.contents),
+                });
+            }
+            forms.join("|")
         }
         Schema::Any | Schema::Opaque | Schema::Boxed(_) => "value".to_owned(),
     }
@@ -107,7 +105,7 @@ struct Outliner {
     open: Vec<&'static str>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Position {
     path: KeyPath,
     section: usize,
@@ -220,9 +218,8 @@ impl Outliner {
         };
         for variant in enumeration.variants.iter().filter(|it| !it.is_unit()) {
             let (heading, schema) = (format!("{chooser}={}", variant.key), &variant.contents);
-            let mut at = enumeration
-                .contents_key(variant)
-                .map_or(at.clone(), |key| at.key(key));
+            let key = enumeration.contents_key(variant);
+            let mut at = key.map_or(at.clone(), |key| at.key(key));
             at.section = self.open(heading, schema.doc(), false);
             let contents = starting_contents(enumeration, variant, value);
             match variant.section() {

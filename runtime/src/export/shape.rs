@@ -1,6 +1,6 @@
 //! Which part of a schema each part of an encoded config belongs to.
 
-use hyperconf_core::{Field, Record, Role, Schema, Value};
+use hyperconf_core::{Enum, Field, Record, Role, Schema, Value};
 
 /// What the schema says of one value.
 #[derive(Clone, Copy)]
@@ -35,16 +35,18 @@ impl Shape {
         let found = match self.schema.core() {
             Schema::Map { value, .. } => Some(Self::of(value())),
             Schema::Record(record) => Self::in_section(record, key),
-            Schema::Enum(it) if Some(key) != it.written_tag() => {
-                it.variant_of(map)
-                    .and_then(|variant| match it.contents_key(variant) {
-                        Some(_) => Some(Self::of(&variant.contents)),
-                        None => Self::in_section(variant.section()?, key),
-                    })
-            }
+            Schema::Enum(it) if Some(key) != it.written_tag() => Self::in_enum(it, map, key),
             _ => None,
         };
         found.unwrap_or(Self::of(&Schema::Any))
+    }
+
+    fn in_enum(enumeration: &Enum, map: &Value, key: &str) -> Option<Self> {
+        let variant = enumeration.variant_of(map)?;
+        match enumeration.contents_key(variant) {
+            Some(_) => Some(Self::of(&variant.contents)),
+            None => Self::in_section(variant.section()?, key),
+        }
     }
 
     fn in_section(record: &'static Record, key: &str) -> Option<Self> {
@@ -65,14 +67,10 @@ impl Shape {
 
     /// The shape of the item at `index`, where this is the shape of a list.
     pub fn item(self, index: usize) -> Self {
-        let field = match self.schema.core() {
-            Schema::Record(record) => record.fields.get(index),
-            _ => None,
-        };
-        field.map_or_else(
-            || Self::of(self.schema.item(index).unwrap_or(&Schema::Any)),
-            Self::of_field,
-        )
+        match self.schema.core() {
+            Schema::Record(it) if index < it.fields.len() => Self::of_field(&it.fields[index]),
+            _ => Self::of(self.schema.item(index).unwrap_or(&Schema::Any)),
+        }
     }
 
     /// `value` without the parts that `drops` picks. In a list, null keeps their place.

@@ -52,7 +52,7 @@ impl Writer {
         }
     }
 
-    /// Writes, as comments, what `write` would.
+    /// Runs `write`, and turns the lines that it writes into comments.
     fn commented(&mut self, indent: usize, write: &dyn Fn(&mut Self)) {
         let start = self.text.len();
         write(self);
@@ -65,8 +65,7 @@ impl Writer {
     fn line(&mut self, key: &'static str, value: &Value, indent: usize) {
         self.text += &" ".repeat(indent);
         // Writing to a string cannot fail.
-        yaml::entry(&mut self.text, &Key::text(key, Origin::CODE), value, indent)
-            .unwrap_or_default();
+        let _ = yaml::entry(&mut self.text, &Key::text(key, Origin::CODE), value, indent);
     }
 
     /// Writes `key:`, with nothing after it.
@@ -112,13 +111,14 @@ impl Writer {
             self.heading(key, indent);
             return self.contents(schema, value, indent + 2);
         }
-        let range = field
-            .range
-            .map_or(String::new(), |it| format!(", {}", it.text));
-        let variable = field
-            .env
-            .map_or(String::new(), |it| format!("; or set {it}"));
-        self.comment(&format!("({}{range}{variable})", describe(schema)), indent);
+        let mut about = describe(schema);
+        if let Some(range) = field.range {
+            about += &format!(", {}", range.text);
+        }
+        if let Some(variable) = field.env {
+            about += &format!("; or set {variable}");
+        }
+        self.comment(&format!("({about})"), indent);
         // A secret's mask would make it required, and some data cannot be saved. Both are commented out.
         let hides_secret = !value.is_unset() && schema.holds_secret();
         match saved::part(schema, value.clone(), Some(value), Format::Yaml) {
@@ -143,16 +143,15 @@ impl Writer {
         for variant in enumeration.variants {
             if chosen.is_none_or(|it| it.key != variant.key) {
                 self.comment("Or:", indent);
-                self.commented(indent, &|it| {
-                    it.variant(enumeration, variant, value, indent)
-                });
+                let write = |it: &mut Self| it.variant(enumeration, variant, value, indent);
+                self.commented(indent, &write);
             }
         }
     }
 
     fn variant(
         &mut self,
-        enumeration: &'static Enum,
+        enumeration: &Enum,
         variant: &'static Variant,
         value: &Value,
         indent: usize,
@@ -160,10 +159,9 @@ impl Writer {
         self.comment(variant.contents.doc(), indent);
         self.line(enumeration.tag, &variant.key.into(), indent);
         let contents = starting_contents(enumeration, variant, value);
-        let key = enumeration
-            .contents_key(variant)
-            .filter(|_| !variant.is_unit());
+        let key = enumeration.contents_key(variant);
         match (key, variant.section()) {
+            (Some(_), _) if variant.is_unit() => {}
             (None, Some(record)) => self.fields(record, &contents, indent),
             (Some(key), Some(record)) => {
                 self.heading(key, indent);

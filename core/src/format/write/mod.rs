@@ -36,8 +36,10 @@ impl Format {
     ///
     /// Names each value that the format has no spelling for, such as null in TOML.
     pub fn render(self, value: &Value) -> Result<(String, Vec<Problem>)> {
-        let warn = |problem: Problem| problem.with_help("it is left out").into_warning();
-        let warnings = self.tags_in(value).into_iter().map(warn).collect();
+        let mut warnings = Vec::new();
+        for problem in self.tags_in(value) {
+            warnings.push(problem.with_help("it is left out").into_warning());
+        }
         Ok((self.write(value)?, warnings))
     }
 
@@ -48,9 +50,8 @@ impl Format {
         value.walk(&Trail::ROOT, &mut |part, at| {
             if let Some(tag) = part.tag().filter(|_| self != Self::Yaml) {
                 let predicate = format!("has the tag `{tag}`, which {self} cannot hold");
-                problems.push(
-                    Problem::about(ProblemKind::Unwritable, at.path(), predicate).at(&part.origin),
-                );
+                let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
+                problems.push(problem.at(&part.origin));
             }
         });
         problems
@@ -60,14 +61,14 @@ impl Format {
     pub fn write(self, value: &Value) -> Result<String> {
         let mut problems = value.unwritable_parts();
         if self == Self::Toml {
-            problems.extend(beyond_toml(value));
+            check_for_toml(value, &mut problems);
         }
         Error::check(problems)?;
         let mut text = String::new();
         let written = match self {
             Self::Yaml => yaml::document(&mut text, value),
             Self::Json => json::document(&mut text, value),
-            Self::Toml => toml::document(&mut text, value),
+            Self::Toml => toml::table(&mut text, value, ""),
             Self::Python => {
                 let problem = Problem::unsupported("a config cannot be written as Python");
                 return Err(problem.with_help("use YAML, JSON or TOML").into());
@@ -78,8 +79,7 @@ impl Format {
     }
 }
 
-fn beyond_toml(value: &Value) -> Vec<Problem> {
-    let mut problems = Vec::new();
+fn check_for_toml(value: &Value, problems: &mut Vec<Problem>) {
     value.walk(&Trail::ROOT, &mut |part, at| {
         let predicate = match part.view() {
             View::Map(_) if at.depth() == 0 => return,
@@ -91,15 +91,12 @@ fn beyond_toml(value: &Value) -> Vec<Problem> {
         let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
         problems.push(problem.at(&part.origin).with_help("use YAML or JSON"));
     });
-    problems
 }
 
+type WriteValue = fn(&mut dyn Write, &Value) -> fmt::Result;
+
 /// What `write` gives, if `value` holds no map and it fits after `column` characters.
-fn one_line(
-    value: &Value,
-    column: usize,
-    write: &dyn Fn(&mut dyn Write, &Value) -> fmt::Result,
-) -> Option<String> {
+fn one_line(value: &Value, column: usize, write: WriteValue) -> Option<String> {
     /// Gives up at the margin, so that a long list is not written twice.
     struct Line {
         text: String,
@@ -108,26 +105,18 @@ fn one_line(
 
     impl Write for Line {
         fn write_str(&mut self, more: &str) -> fmt::Result {
-            self.room = self
-                .room
-                .checked_sub(more.chars().count())
-                .ok_or(fmt::Error)?;
+            let length = more.chars().count();
+            self.room = self.room.checked_sub(length).ok_or(fmt::Error)?;
             self.text.write_str(more)
         }
     }
 
-    let mut line = Line {
-        text: String::new(),
-        room: WIDTH.saturating_sub(column),
-    };
+    let (text, room) = (String::new(), WIDTH.saturating_sub(column));
+    let mut line = Line { text, room };
     (write(&mut line, value).is_ok() && !value.any(&Value::is_map)).then_some(line.text)
 }
 
 /// How many characters the last line has so far.
 fn column(text: &str) -> usize {
-    text.chars()
-        .rev()
-        .take(WIDTH)
-        .take_while(|&c| c != '\n')
-        .count()
+    text.rsplit('\n').next().unwrap_or(text).chars().count()
 }

@@ -3,28 +3,28 @@
 use std::fmt::{Result, Write};
 
 use super::{column, one_line};
-use crate::value::spell;
-use crate::value::spell::bracketed;
-use crate::{Key, Value, View};
+use crate::value::spell::{self, Style};
+use crate::{Key, Value};
 
-pub(super) fn document(out: &mut String, value: &Value) -> Result {
-    table(out, value, "")
-}
+const INLINE: Style = Style {
+    punctuation: ["{ ", " = ", ", ", " }"],
+    non_finite: ["nan", "inf"],
+    key,
+    value: inline,
+};
 
-/// Writes a table's entries. `path` is its header's, and empty at the root.
-fn table(out: &mut String, value: &Value, path: &str) -> Result {
-    // A header ends its table's own keys, so only the last entries can have one.
-    // To keep the order, earlier tables are written with dotted keys.
-    let last_plain = value
-        .pairs()
-        .iter()
-        .rposition(|(_, it)| !can_have_header(it));
-    let (plain, headed) = value.pairs().split_at(last_plain.map_or(0, |at| at + 1));
+/// Writes a table's entries. `path` is the dotted key in its header, and is empty at the root.
+pub(super) fn table(out: &mut String, value: &Value, path: &str) -> Result {
+    // Every key after a header belongs to that header, so only the last entries can have one.
+    // Earlier tables are written with dotted keys, to keep the order.
+    let entries = value.pairs();
+    let last_plain = entries.iter().rposition(|(_, it)| !can_have_header(it));
+    let (plain, headed) = entries.split_at(last_plain.map_or(0, |at| at + 1));
     for (key, value) in plain {
-        assignment(out, &joined("", key)?, value)?;
+        assignment(out, &joined("", key), value)?;
     }
     for (key, value) in headed {
-        let path = joined(path, key)?;
+        let path = joined(path, key);
         let (tables, open, close) = match value.as_list() {
             Some(items) => (items, "[[", "]]"),
             None => (std::slice::from_ref(value), "[", "]"),
@@ -39,67 +39,46 @@ fn table(out: &mut String, value: &Value, path: &str) -> Result {
 }
 
 fn can_have_header(value: &Value) -> bool {
-    match value.view() {
-        View::List(items) => !items.is_empty() && items.iter().all(|it| it.is_map()),
-        view => matches!(view, View::Map(_)),
-    }
+    let items = value.items();
+    value.is_map() || (!items.is_empty() && items.iter().all(Value::is_map))
 }
 
 fn assignment(out: &mut String, path: &str, value: &Value) -> Result {
-    if let Some(entries) = value.as_map().filter(|entries| !entries.is_empty()) {
-        return entries
-            .iter()
-            .try_for_each(|(key, value)| assignment(out, &joined(path, key)?, value));
+    for (key, inner) in value.pairs() {
+        assignment(out, &joined(path, key), inner)?;
+    }
+    if !value.pairs().is_empty() {
+        return Ok(());
     }
     write!(out, "{path} = ")?;
-    let fits = || one_line(value, column(out), &inline).is_some();
-    match value.as_list().filter(|items| !items.is_empty() && !fits()) {
-        None => inline(out, value)?,
-        Some(items) => {
-            out.push_str("[\n");
-            for item in items {
-                out.push_str("  ");
-                inline(out, item)?;
-                out.push_str(",\n");
-            }
-            out.push(']');
-        }
+    if value.items().is_empty() || one_line(value, column(out), inline).is_some() {
+        inline(out, value)?;
+        return out.write_char('\n');
     }
-    out.write_char('\n')
+    out.push_str("[\n");
+    for item in value.items() {
+        out.push_str("  ");
+        inline(out, item)?;
+        out.push_str(",\n");
+    }
+    out.write_str("]\n")
 }
 
 fn inline(out: &mut dyn Write, value: &Value) -> Result {
-    match value.view() {
-        View::Null => Err(std::fmt::Error),
-        View::Bool(flag) => write!(out, "{flag}"),
-        View::Integer(whole) => write!(out, "{whole}"),
-        View::Float(number) => spell::float(out, number, ["nan", "inf"]),
-        View::Text(text) => spell::quoted(out, text),
-        View::List(items) => bracketed(out, ["[", "]"], items, &inline),
-        View::Map(entries) if entries.is_empty() => out.write_str("{}"),
-        View::Map(entries) => bracketed(
-            out,
-            ["{ ", " }"],
-            entries.as_slice(),
-            &|out, (key, value)| {
-                write!(out, "{} = ", joined("", key)?)?;
-                inline(out, value)
-            },
-        ),
+    INLINE.write(out, value.view())
+}
+
+fn key(out: &mut dyn Write, key: &Key) -> Result {
+    let is_bare = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+    match key.as_str() {
+        text if !text.is_empty() && text.bytes().all(is_bare) => out.write_str(text),
+        text => spell::quoted(out, text),
     }
 }
 
-fn joined(path: &str, key: &Key) -> std::result::Result<String, std::fmt::Error> {
-    let mut joined = if path.is_empty() {
-        String::new()
-    } else {
-        format!("{path}.")
-    };
-    let is_bare = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-    if !key.as_str().is_empty() && key.as_str().bytes().all(is_bare) {
-        joined.push_str(key.as_str());
-    } else {
-        spell::quoted(&mut joined, key.as_str())?;
-    }
-    Ok(joined)
+fn joined(path: &str, last: &Key) -> String {
+    let mut joined = format!("{path}{}", if path.is_empty() { "" } else { "." });
+    // Writing to a string cannot fail.
+    let _ = key(&mut joined, last);
+    joined
 }

@@ -4,55 +4,43 @@ use std::fmt::{Result, Write};
 
 use super::{column, one_line};
 use crate::value::spell;
-use crate::{Key, Value, View};
+use crate::{Key, Value};
 
 /// A longer key must be marked with `?`, since readers look only so far for its colon.
 const LONGEST_SIMPLE_KEY: usize = 1000;
 
 pub(super) fn document(out: &mut String, value: &Value) -> Result {
-    match value.view() {
-        // Unquoted, a document of one text is refused as prose.
-        View::Text(text) => {
-            if let Some(tag) = value.tag() {
-                write!(out, "{tag} ")?;
-            }
-            spell::quoted(out, text)?;
-        }
-        _ if is_block(value) => {
-            if let Some(tag) = value.tag() {
-                writeln!(out, "{tag}")?;
-            }
-            return block(out, value, 0, false);
-        }
-        _ => spell::flow(out, value, false)?,
+    if let Some(tag) = value
+        .tag()
+        .filter(|_| is_block(value) || value.as_str().is_some())
+    {
+        write!(out, "{tag}{}", if is_block(value) { '\n' } else { ' ' })?;
+    }
+    match value.as_str() {
+        // The reader refuses a document that is one unquoted text, since it is most likely prose.
+        Some(text) => spell::quoted(out, text)?,
+        None if is_block(value) => return block(out, value, 0, false),
+        None => spell::flow(out, value, false)?,
     }
     out.write_char('\n')
 }
 
 fn is_block(value: &Value) -> bool {
-    match value.view() {
-        View::List(items) => !items.is_empty(),
-        View::Map(entries) => !entries.is_empty(),
-        _ => false,
-    }
+    !value.items().is_empty() || !value.pairs().is_empty()
 }
 
 /// Writes a list or a map that is not empty. With `follows_dash`, its first line is already indented.
 fn block(out: &mut String, value: &Value, indent: usize, follows_dash: bool) -> Result {
-    let margin = |position| {
-        if position == 0 && follows_dash {
-            0
-        } else {
-            indent
-        }
-    };
-    for (position, item) in value.items().iter().enumerate() {
-        write!(out, "{:1$}-", "", margin(position))?;
+    let mut margin = if follows_dash { 0 } else { indent };
+    for item in value.items() {
+        write!(out, "{:margin$}-", "")?;
         after_indicator(out, item, indent, true)?;
+        margin = indent;
     }
-    for (position, (key, value)) in value.pairs().iter().enumerate() {
-        write!(out, "{:1$}", "", margin(position))?;
+    for (key, value) in value.pairs() {
+        write!(out, "{:margin$}", "")?;
         entry(out, key, value, indent)?;
+        margin = indent;
     }
     Ok(())
 }
@@ -71,10 +59,8 @@ pub fn entry(out: &mut String, key: &Key, value: &Value, indent: usize) -> Resul
 
 /// Writes what follows a key's colon or an item's dash, which stands at `indent`.
 fn after_indicator(out: &mut String, value: &Value, indent: usize, is_item: bool) -> Result {
-    if let Some(text) = value
-        .as_str()
-        .filter(|text| suits_a_literal(text) && value.tag.is_none())
-    {
+    let text = value.as_str().unwrap_or_default();
+    if suits_a_literal(text) && value.tag.is_none() {
         writeln!(out, " |{}", if text.ends_with('\n') { "" } else { "-" })?;
         for line in text.lines() {
             let margin = if line.is_empty() { 0 } else { indent + 2 };
@@ -85,9 +71,7 @@ fn after_indicator(out: &mut String, value: &Value, indent: usize, is_item: bool
     if !is_block(value) {
         return writeln!(out, " {value}");
     }
-    if let Some(line) = one_line(value, column(out) + 1, &|line, it| {
-        spell::flow(line, it, false)
-    }) {
+    if let Some(line) = one_line(value, column(out) + 1, |out, it| write!(out, "{it}")) {
         return writeln!(out, " {line}");
     }
     match value.tag() {

@@ -10,9 +10,15 @@ use crate::{Problem, Value, View};
 
 pub(super) enum Failure {
     Fault(Fault),
-    /// The rest of a sentence about the rule.
+    /// Operands of the wrong types. The text completes "the rule `...`".
     Types(String),
     Key(Problem),
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
 }
 
 impl Expression {
@@ -60,48 +66,36 @@ fn equal(a: View<'_>, b: View<'_>) -> Result<bool, Failure> {
             let mut pairs = a.iter().zip(b);
             pairs.try_fold(true, |same, (a, b)| Ok(same && equal(a.view(), b.view())?))
         }
-        (View::Null, _)
-        | (_, View::Null)
-        | (View::Bool(_), View::Bool(_))
-        | (View::List(_), View::List(_))
-        | (View::Map(_), View::Map(_)) => Ok(a == b),
+        (View::Null, _) | (_, View::Null) | (View::Bool(_), View::Bool(_)) => Ok(a == b),
+        (View::List(_), View::List(_)) | (View::Map(_), View::Map(_)) => Ok(a == b),
         _ => Ok(order(a, b)?.is_eq()),
     }
 }
 
 fn order(a: View<'_>, b: View<'_>) -> Result<Ordering, Failure> {
+    let (first, second) = (a.noun(), b.noun());
     match (a, b) {
         (View::Text(a), View::Text(b)) => Ok(a.cmp(b)),
-        _ if a.to_f64().is_some() && b.to_f64().is_some() => a
-            .compare_numbers(b)
-            .ok_or(Failure::Fault(Fault::NotANumber)),
-        _ => Err(Failure::Types(format!(
-            "compares {} with {}",
-            a.noun(),
-            b.noun()
-        ))),
+        _ if a.to_f64().is_some() && b.to_f64().is_some() => {
+            Ok(a.compare_numbers(b).ok_or(Fault::NotANumber)?)
+        }
+        _ => Err(Failure::Types(format!("compares {first} with {second}"))),
     }
 }
 
 fn calculate<'a>(a: View<'a>, operator: Operator, b: View<'a>) -> Result<View<'a>, Failure> {
-    let outcome = match (a, b, a.to_f64().zip(b.to_f64())) {
+    match (a, b, a.to_f64().zip(b.to_f64())) {
         (View::Integer(a), View::Integer(b), _) if operator != Operator::Divide => {
-            let (a, b) = a.to().zip(b.to()).ok_or(Failure::Fault(Fault::Overflow))?;
-            integers(a, operator, b).map(|result| {
-                let (negative, magnitude) = (result < 0, result.unsigned_abs());
-                View::Integer(Whole {
-                    negative,
-                    magnitude,
-                })
-            })
+            let (a, b) = a.to().zip(b.to()).ok_or(Fault::Overflow)?;
+            let result = integers(a, operator, b)?;
+            Ok(View::Integer(Whole::new(result < 0, result.unsigned_abs())))
         }
-        (.., Some((a, b))) => floats(a, operator, b).map(View::Float),
+        (.., Some((a, b))) => Ok(View::Float(floats(a, operator, b)?)),
         _ => {
             let reason = format!("does arithmetic on {} and {}", a.noun(), b.noun());
-            return Err(Failure::Types(reason));
+            Err(Failure::Types(reason))
         }
-    };
-    outcome.map_err(Failure::Fault)
+    }
 }
 
 fn integers(a: i128, operator: Operator, b: i128) -> Result<i128, Fault> {

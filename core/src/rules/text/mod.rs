@@ -46,12 +46,11 @@ impl TextRule {
 
     /// Checks it against an encoded config.
     pub fn check(&self, config: &Value, inspection: &Inspection<'_>) {
-        let path = |keys: &Vec<String>| KeyPath::default().join(keys);
-        if self
-            .operands
-            .iter()
-            .any(|keys| inspection.is_invalid(&path(keys)))
-        {
+        let mut paths = Vec::new();
+        for keys in &self.operands {
+            paths.push(KeyPath::default().join(keys));
+        }
+        if paths.iter().any(|path| inspection.is_invalid(path)) {
             return;
         }
         let text = self.source.text();
@@ -62,8 +61,7 @@ impl TextRule {
             Err(Failure::Types(reason)) => Problem::invalid(format!("the rule `{text}` {reason}")),
             Err(Failure::Key(problem)) => return inspection.report(problem),
         };
-        let with_value = |keys| (path(keys), config.follow(keys).ok().map(Value::cited));
-        let operands = self.operands.iter().map(with_value).collect();
-        inspection.report(inspection.explain(problem, operands));
+        let cite = |index: usize| Some(config.follow(&self.operands[index]).ok()?.cited());
+        inspection.report_about(problem, &paths, &cite);
     }
 }

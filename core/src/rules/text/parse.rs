@@ -39,12 +39,9 @@ pub(super) fn rule(source: Origin) -> Result<TextRule, Problem> {
         operands: Vec::new(),
     };
     let expression = parser.expression(0)?;
-    match parser.rest() {
-        "" => {}
-        rest if rest.starts_with('=') => {
-            return Err(parser.expected("an operator").with_help("`==` compares"));
-        }
-        _ => return Err(parser.expected("an operator")),
+    if !parser.rest().is_empty() {
+        let help = parser.rest().starts_with('=').then_some("`==` compares");
+        return Err(parser.expected("an operator").maybe_help(help));
     }
     let operands = parser.operands;
     Ok(TextRule {
@@ -107,9 +104,8 @@ impl<'a> Parser<'a> {
         {
             if has_compared && strength == COMPARISON {
                 let help = "join them with `and`, as in `0 < lr and lr < 1`";
-                return Err(self
-                    .invalid("comparisons cannot be chained")
-                    .with_help(help));
+                let problem = self.invalid("comparisons cannot be chained");
+                return Err(problem.with_help(help));
             }
             has_compared = strength == COMPARISON;
             self.position += token.len();
@@ -126,10 +122,10 @@ impl<'a> Parser<'a> {
         }
         if self.eat("(") {
             let inner = self.expression(0)?;
-            return self
-                .eat(")")
-                .then_some(inner)
-                .ok_or_else(|| self.expected("`)`"));
+            if !self.eat(")") {
+                return Err(self.expected("`)`"));
+            }
+            return Ok(inner);
         }
         for &(token, strength) in &[("not", NEGATION), ("!", SIGN)] {
             if self.eat(token) {
@@ -137,12 +133,9 @@ impl<'a> Parser<'a> {
             }
         }
         if self.eat("-") {
-            let zero = Expression::Constant(0.into());
-            return Ok(Expression::Binary(
-                zero.into(),
-                Operator::Subtract,
-                self.operand()?.into(),
-            ));
+            let zero = Box::new(Expression::Constant(0.into()));
+            let operand = Box::new(self.operand()?);
+            return Ok(Expression::Binary(zero, Operator::Subtract, operand));
         }
         match self.rest().chars().next() {
             Some('"' | '\'') => self.text(),
@@ -161,19 +154,19 @@ impl<'a> Parser<'a> {
 
     fn number(&mut self) -> Result<Expression, Problem> {
         let rest = self.rest();
-        let continues = |&(at, c): &(usize, char)| {
+        let mut digits = rest;
+        for (at, c) in rest.char_indices() {
             let is_exponent_sign = matches!(c, '+' | '-') && rest[..at].ends_with(['e', 'E']);
-            is_word(c) || c == '.' || is_exponent_sign
-        };
-        let end = rest.char_indices().find(|it| !continues(it));
-        let digits = &rest[..end.map_or(rest.len(), |(at, _)| at)];
+            if !(is_word(c) || c == '.' || is_exponent_sign) {
+                digits = &rest[..at];
+                break;
+            }
+        }
         if !matches!(View::of_plain(digits), View::Integer(_) | View::Float(_)) {
             return Err(self.expected("a number"));
         }
-        Ok(Expression::Constant(Value::plain(
-            digits.to_owned(),
-            self.take(digits.len()),
-        )))
+        let origin = self.take(digits.len());
+        Ok(Expression::Constant(Value::plain(digits, origin)))
     }
 
     fn key(&mut self) -> Result<Expression, Problem> {

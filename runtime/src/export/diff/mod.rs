@@ -4,7 +4,7 @@ pub(super) mod overrides;
 
 use std::fmt;
 
-use hyperconf_core::{Key, Result, Schema, Trail, Value, printable};
+use hyperconf_core::{Map, Result, Schema, Trail, Value, printable};
 
 /// What changes from one config to another. Made by [`Config::diff`](crate::Config::diff).
 ///
@@ -29,7 +29,8 @@ pub struct Difference {
 impl Diff {
     pub(crate) fn new(schema: &'static Schema, before: Value, after: Value) -> Self {
         let mut differences = Vec::new();
-        compare(Some(&before), Some(&after), &Trail::ROOT, &mut differences);
+        let both = [Some(&before), Some(&after)];
+        compare(both, &Trail::ROOT, &mut differences);
         Self {
             schema,
             before,
@@ -43,7 +44,8 @@ impl Diff {
         self.differences.is_empty()
     }
 
-    /// Each difference, in field order. A list is one value, unless its items are maps that pair up.
+    /// Each difference, in field order. Two lists are compared item by item only if they have
+    /// the same length and the first holds a map.
     pub fn differences(&self) -> &[Difference] {
         &self.differences
     }
@@ -56,54 +58,54 @@ impl Diff {
     ///
     /// # Errors
     ///
-    /// Names each change that no override can say, such as that of a secret.
+    /// Names each change that no override can express, such as that of a secret.
     pub fn overrides(&self) -> Result<Vec<String>> {
         overrides::between(self.schema, &self.before, &self.after)
     }
 }
 
-fn compare(
-    before: Option<&Value>,
-    after: Option<&Value>,
-    at: &Trail<'_>,
-    found: &mut Vec<Difference>,
-) {
-    let alike = before
-        .zip(after)
-        .filter(|(before, after)| before.tag == after.tag);
-    if let Some((old, new)) = alike.and_then(|(old, new)| old.as_map().zip(new.as_map())) {
-        // An added key comes just before the next key that both have.
-        let is_added = |(key, _): &&(Key, _)| !old.contains(key.as_str());
-        let added_before = |end: usize, found: &mut _| {
-            let before = &new.as_slice()[..end];
-            let count = before.iter().rev().take_while(is_added).count();
-            for (key, value) in &before[end - count..] {
-                compare(None, Some(value), &at.key(key.as_str()), found);
-            }
-        };
-        for (key, value) in old {
-            let key = key.as_str();
-            if let Some(position) = new.position(key) {
-                added_before(position, found);
-            }
-            compare(Some(value), new.get(key), &at.key(key), found);
+/// Adds the differences between two values to `found`. A missing value was added or removed.
+fn compare([before, after]: [Option<&Value>; 2], at: &Trail<'_>, found: &mut Vec<Difference>) {
+    if let (Some(before), Some(after)) = (before, after)
+        && before.tag == after.tag
+    {
+        if let (Some(old), Some(new)) = (before.as_map(), after.as_map()) {
+            return compare_maps(old, new, at, found);
         }
-        return added_before(new.len(), found);
+        let (old, new) = (before.items(), after.items());
+        if old.len() == new.len() && old.iter().any(Value::is_map) {
+            for (index, old) in old.iter().enumerate() {
+                compare([Some(old), new.get(index)], &at.index(index), found);
+            }
+            return;
+        }
     }
-    let has_maps = |items: &[Value]| items.iter().any(|item| item.is_map());
-    match alike.and_then(|(old, new)| old.as_list().zip(new.as_list())) {
-        Some((old, new)) if old.len() == new.len() && has_maps(old) => {
-            for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                compare(Some(old), Some(new), &at.index(index), found);
-            }
-        }
-        _ if before == after => {}
-        _ => found.push(Difference {
+    if before != after {
+        found.push(Difference {
             key: at.path().to_string(),
             before: before.cloned().map(Value::masked),
             after: after.cloned().map(Value::masked),
-        }),
+        });
     }
+}
+
+fn compare_maps(old: &Map, new: &Map, at: &Trail<'_>, found: &mut Vec<Difference>) {
+    // An added key is listed just before the next key that both maps have.
+    let added_before = |end: usize, found: &mut _| {
+        let earlier = &new.as_slice()[..end];
+        let shared = earlier.iter().rposition(|it| old.contains(it.0.as_str()));
+        for (key, value) in &earlier[shared.map_or(0, |position| position + 1)..] {
+            compare([None, Some(value)], &at.key(key.as_str()), found);
+        }
+    };
+    for (key, value) in old {
+        let key = key.as_str();
+        if let Some(position) = new.position(key) {
+            added_before(position, found);
+        }
+        compare([Some(value), new.get(key)], &at.key(key), found);
+    }
+    added_before(new.len(), found);
 }
 
 impl Difference {
@@ -142,7 +144,7 @@ impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.differences
             .iter()
-            .try_for_each(|difference| writeln!(f, "{difference}"))
+            .try_for_each(|it| writeln!(f, "{it}"))
     }
 }
 

@@ -1,9 +1,11 @@
 //! The overrides that turn one encoded config into another.
 
+use std::fmt::{self, Write};
+
 use hyperconf_core::merge::{self, DELETE};
-use hyperconf_core::value::spell;
+use hyperconf_core::value::spell::Style;
 use hyperconf_core::{
-    Error, Format, Key, Node, Problem, ProblemKind, Result, Schema, Trail, Value, View,
+    Error, Format, Node, Problem, ProblemKind, Result, Schema, Trail, Value, View,
 };
 
 use crate::export::saved;
@@ -32,25 +34,21 @@ impl Overrides {
         }
         match (&before.node, &after.node) {
             _ if before.tag != after.tag => self.set(shape, Some(before), after, at),
-            (Node::List(old), Node::List(new)) => self.list(shape, (before, old), (after, new), at),
-            (_, Node::Map(_)) => self.map(shape, Some(before), after, at),
+            (Node::List(_), Node::List(_)) => self.list(shape, before, after, at),
+            (_, Node::Map(_)) => self.map(shape, before, after, at),
             _ => self.set(shape, Some(before), after, at),
         }
     }
 
-    fn list(
-        &mut self,
-        shape: Shape,
-        (before, old): (&Value, &[Value]),
-        (after, new): (&Value, &[Value]),
-        at: &Trail<'_>,
-    ) {
+    /// Appends to the list or edits one item, if one override can do so. Otherwise sets the whole list.
+    fn list(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
+        let (old, new) = (before.items(), after.items());
         let mut edits = Self::default();
         if let Some(more) = new.strip_prefix(old).filter(|_| !old.is_empty()) {
             edits.write(shape, None, &more.to_vec().into(), ["", "+="], at);
         } else if old.len() == new.len() {
-            for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                edits.change(shape.item(index), old, new, &at.index(index));
+            for (index, old) in old.iter().enumerate() {
+                edits.change(shape.item(index), old, &new[index], &at.index(index));
             }
         }
         if edits.overrides.len() == 1 && edits.problems.is_empty() {
@@ -60,9 +58,9 @@ impl Overrides {
         }
     }
 
-    /// Makes the map `after`, where there was `before` or nothing.
-    fn map(&mut self, shape: Shape, before: Option<&Value>, after: &Value, at: &Trail<'_>) {
-        let old = before.filter(|it| it.is_map());
+    /// Turns `before`, which may be of any type, into the map `after`.
+    fn map(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
+        let old = Some(before).filter(|it| it.is_map());
         let start = match shape.schema.core() {
             Schema::Enum(it) if !it.names_its_variant() => None,
             Schema::Enum(it) if old.is_none_or(|old| it.name_in(old) != it.name_in(after)) => {
@@ -83,15 +81,15 @@ impl Overrides {
         };
         match start {
             Some(start) => self.entries(shape, &start, after, at),
-            None => self.set(shape, before, after, at),
+            None => self.set(shape, Some(before), after, at),
         }
     }
 
     fn entries(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
         for (key, _) in before.pairs() {
-            if after.child(key.as_str()).is_none() {
-                self.overrides
-                    .push(format!("~{}", path(&at.key(key.as_str()))));
+            let key = key.as_str();
+            if after.child(key).is_none() {
+                self.overrides.push(format!("~{}", path(&at.key(key))));
             }
         }
         for (key, value) in after.pairs() {
@@ -128,10 +126,8 @@ impl Overrides {
                 "an argument cannot change a tag".to_owned()
             }
             Ok(value) => {
-                let (path, value) = (path(at), spell_argument(&value));
-                return self
-                    .overrides
-                    .push(format!("{sign}{path}{operator}{value}"));
+                let text = format!("{sign}{}{operator}{}", path(at), spell_argument(&value));
+                return self.overrides.push(text);
             }
             Err(_) => format!("it has a key that would be read as a path or as `{DELETE}`"),
         };
@@ -141,7 +137,7 @@ impl Overrides {
     }
 }
 
-/// The path, in quotes at its start if that would be read as a flag or a group.
+/// The path as text. Its first key is quoted if it would be read as a flag or a group.
 fn path(at: &Trail<'_>) -> String {
     let path = at.path().to_string();
     let (first, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
@@ -153,45 +149,34 @@ fn path(at: &Trail<'_>) -> String {
 }
 
 pub(crate) fn spell_argument(value: &Value) -> String {
-    spell(value, false)
+    let mut text = String::new();
+    // Writing to a string cannot fail.
+    let _ = spell(&mut text, value, false);
+    text
 }
 
-/// An argument has more special characters than YAML, so all but the simplest text is quoted.
-fn spell(value: &Value, in_brackets: bool) -> String {
-    let is_simple = |text: &str| {
-        text.chars()
-            .all(|c| c.is_alphanumeric() || "_-./".contains(c))
-    };
+const ARGUMENT: Style = Style {
+    non_finite: [".nan", ".inf"],
+    key: |out, key| spell(out, &key.to_value(), true),
+    value: |out, value| spell(out, value, true),
+    ..Style::JSON
+};
 
-    let unquoted = value
-        .spelling()
-        .filter(|text| matches!(value.node, Node::Plain(_)) && !text.is_empty() && is_simple(text));
-    let spelled = match value.view() {
-        // Only the field's type can tell what `1.10` or `no` is.
-        _ if unquoted.is_some() => unquoted.unwrap_or_default().to_owned(),
-        View::List(items) => {
-            let items = Vec::from_iter(items.iter().map(|it| spell(it, true)));
-            format!("[{}]", items.join(", "))
-        }
-        View::Map(entries) => {
-            let entry =
-                |(key, value): &(Key, _)| spell(&key.to_value(), true) + ": " + &spell(value, true);
-            format!(
-                "{{{}}}",
-                Vec::from_iter(entries.iter().map(entry)).join(", ")
-            )
-        }
-        View::Text(text) if is_simple(text) && !value.to_string().contains('"') => text.to_owned(),
+/// An argument has more special characters than YAML, so all but the simplest text is quoted.
+fn spell(out: &mut dyn Write, value: &Value, in_brackets: bool) -> fmt::Result {
+    let is_safe = |c: char| c.is_alphanumeric() || "_-./".contains(c);
+    let written = value.spelling().unwrap_or_default();
+    let is_simple = !written.is_empty() && written.chars().all(is_safe);
+    // Only the field's type can tell what an unquoted `1.10` or `no` is, so it stays as it was written.
+    let is_plain = matches!(value.node, Node::Plain(_));
+    if let Some(tag) = value.tag() {
+        write!(out, "{tag} ")?;
+    }
+    match value.view() {
+        _ if is_simple && (is_plain || !value.to_string().contains('"')) => out.write_str(written),
         // Only single quotes mean the same in an argument as in a string of overrides.
-        View::Text(text) if !in_brackets => format!("'{}'", text.replace('\'', "''")),
-        View::Text(text) => {
-            let mut quoted = String::new();
-            let _ = spell::quoted(&mut quoted, text);
-            quoted
-        }
-        _ => return value.to_string(),
-    };
-    value
-        .tag()
-        .map_or(spelled.clone(), |tag| format!("{tag} {spelled}"))
+        View::Text(text) if !in_brackets => write!(out, "'{}'", text.replace('\'', "''")),
+        View::Null if written == "~" => out.write_char('~'),
+        view => ARGUMENT.write(out, view),
+    }
 }

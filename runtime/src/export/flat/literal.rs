@@ -2,9 +2,9 @@
 
 use hyperconf_core::format::escape;
 use hyperconf_core::value::python;
-use hyperconf_core::{Key, Limits, Map, Node, Value, View};
+use hyperconf_core::{Key, Limits, Map, Node, Origin, Value, View};
 
-/// The value whose `str()` is exactly `text`, if there is one other than the text itself.
+/// The value, other than a string, whose `str()` is exactly `text`.
 pub(super) fn read(text: &str) -> Option<Value> {
     let value = Cursor(text).value(Limits::default().nesting)?;
     (python::str(value.view()) == text).then_some(value)
@@ -14,10 +14,9 @@ struct Cursor<'a>(&'a str);
 
 impl Cursor<'_> {
     fn eat(&mut self, token: &str) -> bool {
-        self.0
-            .strip_prefix(token)
-            .map(|rest| self.0 = rest)
-            .is_some()
+        let rest = self.0.strip_prefix(token);
+        self.0 = rest.unwrap_or(self.0);
+        rest.is_some()
     }
 
     fn value(&mut self, levels: usize) -> Option<Value> {
@@ -37,19 +36,18 @@ impl Cursor<'_> {
                 entries.insert(key, self.value(levels)?);
                 self.eat(", ");
             }
-            return Some(Value::from_code(Node::Map(entries.into())));
+            return Some(Value::map(entries, Origin::CODE));
         }
-        if let Some(quote) = ["'", "\""].into_iter().find(|quote| self.eat(quote)) {
+        if let Some(quote) = ["'", "\""].iter().find(|quote| self.eat(quote)) {
             return self.text(quote).map(Value::from);
         }
+        let end = self.0.bytes().position(|byte| b",:]}".contains(&byte));
         let word;
-        (word, self.0) = self
-            .0
-            .split_at(self.0.find([',', ':', ']', '}']).unwrap_or(self.0.len()));
+        (word, self.0) = self.0.split_at(end.unwrap_or(self.0.len()));
         match View::of_plain(word) {
             _ if word == "None" => Some(Value::from_code(Node::Null)),
             View::Bool(_) | View::Integer(_) | View::Float(_) => {
-                Some(Value::from_code(Node::Plain(word.into())))
+                Some(Value::plain(word, Origin::CODE))
             }
             _ => word.parse::<f64>().ok().map(Value::from),
         }

@@ -54,18 +54,15 @@ impl Flat {
 
     /// The keys and values, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
-        self.entries
-            .iter()
-            .map(|(key, value)| (key.as_str(), value))
+        self.entries.iter().map(|(key, value)| (&**key, value))
     }
 
     /// The keys, with each value as Python's `str()` spells it.
     pub fn texts(&self) -> impl ExactSizeIterator<Item = (&str, String)> {
-        self.iter()
-            .map(|(key, value)| (key, python::str(value.view())))
+        self.iter().map(|(key, it)| (key, python::str(it.view())))
     }
 
-    /// A copy that keeps booleans, numbers and text, and has all else as Python's `str()` spells it.
+    /// A copy in which null, lists and maps have become text, as by Python's `str()`.
     #[must_use]
     pub fn sanitized(&self) -> Self {
         let mut copy = self.clone();
@@ -83,7 +80,7 @@ impl Flat {
         self.iter().collect()
     }
 
-    /// One for each custom YAML tag, which flat parameters leave out. These also went to `log`.
+    /// A warning for each custom YAML tag that was left out. Each was also sent to `log`.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }
@@ -99,8 +96,8 @@ impl Flat {
             let message = format!("there is already a parameter `{key}`");
             return Err(Problem::new(ProblemKind::DuplicateKey, message).into());
         }
-        self.entries
-            .insert(key, value.into().masked().with_origin(&Origin::CODE));
+        let value = value.into().masked().with_origin(&Origin::CODE);
+        self.entries.insert(key, value);
         Ok(())
     }
 
@@ -134,10 +131,16 @@ fn short_name(full: &str) -> String {
     if full.ends_with("{{closure}}") {
         return "<lambda>".to_owned();
     }
-    let paths = full
-        .trim_start_matches('&')
-        .split_inclusive(|c| "<>()[],;& ".contains(c));
-    paths.filter_map(|path| path.rsplit("::").next()).collect()
+    let (mut short, mut start) = (String::new(), 0);
+    for c in full.trim_start_matches('&').chars() {
+        short.push(c);
+        if short[start..].ends_with("::") {
+            short.truncate(start);
+        } else if "<>()[],;& ".contains(c) {
+            start = short.len();
+        }
+    }
+    short
 }
 
 impl PartialEq for Flat {
@@ -148,8 +151,10 @@ impl PartialEq for Flat {
 
 impl fmt::Display for Flat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.texts()
-            .try_for_each(|(key, text)| writeln!(f, "{}: {}", printable(key), printable(&text)))
+        for (key, text) in self.texts() {
+            writeln!(f, "{}: {}", printable(key), printable(&text))?;
+        }
+        Ok(())
     }
 }
 

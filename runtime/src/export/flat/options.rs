@@ -82,12 +82,11 @@ impl FlatOptions {
         &self,
         metrics: impl IntoIterator<Item = (K, V)>,
     ) -> impl Iterator<Item = (String, V)> {
-        metrics
-            .into_iter()
-            .map(|(name, value)| (self.join(&self.prefix, name), value))
+        let prefixed = |(name, value)| (self.join(&self.prefix, name), value);
+        metrics.into_iter().map(prefixed)
     }
 
-    fn join(&self, above: &str, key: impl Display) -> String {
+    pub(super) fn join(&self, above: &str, key: impl Display) -> String {
         match above {
             "" => key.to_string(),
             _ => format!("{above}{}{key}", self.delimiter),
@@ -123,8 +122,8 @@ impl FlatOptions {
     }
 
     fn opens(&self, value: &Value) -> bool {
-        let is_of_maps = |items: &[Value]| !items.is_empty() && items.iter().all(|it| it.is_map());
-        value.is_map() || (self.opens_lists && value.as_list().is_some_and(is_of_maps))
+        let is_of_maps = |items: &[Value]| !items.is_empty() && items.iter().all(Value::is_map);
+        value.is_map() || (self.opens_lists && is_of_maps(value.items()))
     }
 }
 
@@ -150,8 +149,8 @@ impl Flattener<'_> {
             let first = &self.paths[position];
             let predicate = format!("and `{first}` both flatten to `{name}`");
             let problem = Problem::about(ProblemKind::DuplicateKey, at.path(), predicate);
-            self.problems
-                .push(problem.at(&value.origin).with_help("use another delimiter"));
+            let problem = problem.at(&value.origin).with_help("use another delimiter");
+            self.problems.push(problem);
         } else {
             self.entries.insert(name, value.clone());
             self.paths.push(at.path());

@@ -3,7 +3,6 @@
 use hyperconf_core::{
     Key, Limits, Map, Origin, Problem, ProblemKind, Result, Schema, Setting, Trail, Value,
 };
-use indexmap::IndexMap;
 
 use super::{FlatOptions, literal};
 use crate::export::shape::Shape;
@@ -20,15 +19,16 @@ impl FlatOptions {
         &self,
         entries: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Value>)>,
     ) -> Result<T> {
-        let entries = entries
-            .into_iter()
-            .map(|(key, value)| (key.as_ref().to_owned(), value.into()));
-        self.nest(T::SCHEMA, entries.collect(), false)?.extract()
+        let mut owned = Vec::new();
+        for (key, value) in entries {
+            owned.push((key.as_ref().to_owned(), value.into()));
+        }
+        self.nest(T::SCHEMA, &owned, false)?.extract()
     }
 
     /// As [`unflatten`](Self::unflatten), from the [texts](super::Flat::texts) that a logger gives back.
     ///
-    /// In that form, `None` is both no value and a text. For an optional field it is read as no value.
+    /// There, null and the text `None` look the same. An optional field reads it as null.
     ///
     /// # Errors
     ///
@@ -37,29 +37,26 @@ impl FlatOptions {
         &self,
         entries: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<T> {
-        let entries = entries
-            .into_iter()
-            .map(|(key, text)| (key.as_ref().to_owned(), text.as_ref().into()));
-        self.nest(T::SCHEMA, entries.collect(), true)?.extract()
+        let mut owned = Vec::new();
+        for (key, text) in entries {
+            owned.push((key.as_ref().to_owned(), text.as_ref().into()));
+        }
+        self.nest(T::SCHEMA, &owned, true)?.extract()
     }
 
     fn nest(
         &self,
         schema: &'static Schema,
-        entries: Vec<(String, Value)>,
+        entries: &[(String, Value)],
         are_texts: bool,
     ) -> Result<Value> {
-        let start = match self.prefix.as_str() {
-            "" => String::new(),
-            prefix => format!("{prefix}{}", self.delimiter),
-        };
+        let start = self.join(&self.prefix, "");
         let mut unprefixed = Vec::new();
-        for (key, value) in &entries {
+        for (key, value) in entries {
             let Some(rest) = key.strip_prefix(&start) else {
                 let problem = Problem::unknown_key(Trail::ROOT.key(key).path());
-                return Err(problem
-                    .with_help(format!("keys must start with `{start}`"))
-                    .into());
+                let help = format!("keys must start with `{start}`");
+                return Err(problem.with_help(help).into());
             };
             unprefixed.push((Some(rest), value));
         }
@@ -67,12 +64,12 @@ impl FlatOptions {
             options: self,
             are_texts,
         };
-        Ok(nester.value(Shape::of(schema), unprefixed, &Trail::ROOT)?)
+        Ok(nester.value(Shape::of(schema), &unprefixed, &Trail::ROOT)?)
     }
 }
 
-/// The entries at or below one value, each with what is left of its key.
-type Entries<'a> = Vec<(Option<&'a str>, &'a Value)>;
+/// A flat entry, with the part of its key that is still to be nested.
+type Entry<'a> = (Option<&'a str>, &'a Value);
 
 struct Nester<'a> {
     options: &'a FlatOptions,
@@ -80,7 +77,7 @@ struct Nester<'a> {
 }
 
 impl Nester<'_> {
-    fn value(&self, shape: Shape, entries: Entries<'_>, at: &Trail<'_>) -> Result<Value, Problem> {
+    fn value(&self, shape: Shape, entries: &[Entry<'_>], at: &Trail<'_>) -> Result<Value, Problem> {
         if let [(None, value)] = entries[..] {
             return Ok(self.leaf(shape.schema, value));
         }
@@ -88,50 +85,48 @@ impl Nester<'_> {
         if at.depth() > limit {
             return Err(Problem::too_deep(limit, &Origin::CODE));
         }
-        let mut groups = IndexMap::<_, Entries<'_>>::new();
-        // The first value of each group. An enum's tag is among them, and decides what the other keys are.
-        let mut known = Map::default();
-        for (key, value) in entries {
-            let key = key.ok_or_else(|| {
-                Problem::about(ProblemKind::DuplicateKey, at.path(), "is set twice")
-            })?;
-            let (first, rest) = self.split(shape.schema, key);
-            groups.entry(first).or_default().push((rest, value));
-            if !known.contains(first) {
+        // The entries, grouped by their first key. `known` has the first value of each group, in the
+        // same order. An enum's tag is among them, and decides what the other keys are.
+        let (mut groups, mut known) = (Vec::new(), Map::default());
+        for &(key, value) in entries {
+            let twice = || Problem::about(ProblemKind::DuplicateKey, at.path(), "is set twice");
+            let (first, rest) = self.split(shape.schema, key.ok_or_else(twice)?);
+            let position = known.position(first).unwrap_or(groups.len());
+            if position == groups.len() {
                 known.push(Key::text(first, Origin::CODE), value.clone());
+                groups.push(Vec::new());
             }
+            groups[position].push((rest, value));
         }
-        let known = Value::map(known, Origin::CODE);
-        let are_sections = || {
-            groups
-                .values()
-                .all(|it| it.iter().all(|(rest, _)| rest.is_some()))
-        };
-        let may_be_list = shape.schema.item(0).is_some()
-            || (matches!(shape.schema.core(), Schema::Any | Schema::Opaque) && are_sections());
-        let are_positions = (0..groups.len()).all(|index| groups.contains_key(&*index.to_string()));
+        let is_section = |group: &Vec<Entry<'_>>| group.iter().all(|(rest, _)| rest.is_some());
+        let is_untyped = matches!(shape.schema.core(), Schema::Any | Schema::Opaque);
+        let may_be_list =
+            shape.schema.item(0).is_some() || (is_untyped && groups.iter().all(is_section));
+        let are_positions = (0..groups.len()).all(|index| known.contains(&index.to_string()));
         if self.options.opens_lists && may_be_list && are_positions && !groups.is_empty() {
             let mut items = Vec::new();
-            for index in 0..groups.len() {
-                let entries = groups[&*index.to_string()].clone();
-                items.push(self.value(shape.item(index), entries, &at.index(index))?);
+            while let Some(position) = known.position(&items.len().to_string()) {
+                let index = items.len();
+                items.push(self.value(shape.item(index), &groups[position], &at.index(index))?);
             }
             return Ok(items.into());
         }
-        for key in shape.schema.keys() {
-            if vanishes_when_empty(shape.entry(&known, key).schema) {
-                groups.entry(key).or_default();
-            }
+        let (known, mut map) = (Value::map(known, Origin::CODE), Map::default());
+        for (position, (key, _)) in known.pairs().iter().enumerate() {
+            let (shape, at) = (shape.entry(&known, key.as_str()), at.key(key.as_str()));
+            map.push(key.clone(), self.value(shape, &groups[position], &at)?);
         }
-        let mut map = Map::default();
-        for (key, entries) in groups {
-            let value = self.value(shape.entry(&known, key), entries, &at.key(key))?;
-            map.insert(Key::text(key, Origin::CODE), value);
+        for key in shape.schema.keys() {
+            let shape = shape.entry(&known, key);
+            if !map.contains(key) && vanishes_when_empty(shape.schema) {
+                let empty = self.value(shape, &[], &at.key(key))?;
+                map.push(Key::text(key, Origin::CODE), empty);
+            }
         }
         Ok(Value::map(map, Origin::CODE))
     }
 
-    /// The first key of a flat one, which may itself hold the delimiter, and the rest.
+    /// Splits a flat key into its first key and the rest. A declared key may contain the delimiter.
     fn split<'k>(&self, schema: &'static Schema, flat: &'k str) -> (&'k str, Option<&'k str>) {
         let delimiter = self.options.delimiter.as_str();
         let after = |key: &str| match flat.strip_prefix(key)? {
@@ -144,25 +139,22 @@ impl Nester<'_> {
             core => core.section().and_then(|it| it.extra_values()),
         };
         let is_last = delimiter.is_empty() || values.is_some_and(|it| !self.has_keys(it));
-        let free = flat
-            .split_once(delimiter)
-            .filter(|_| !is_last)
-            .map_or((flat, None), |(key, rest)| (key, Some(rest)));
         let mut longest = None;
-        for found in schema.keys().into_iter().filter_map(after) {
-            longest = longest.max(Some(found));
+        for key in schema.keys() {
+            longest = longest.max(after(key));
         }
-        longest.unwrap_or(free)
+        longest.unwrap_or_else(|| match flat.split_once(delimiter) {
+            Some((key, rest)) if !is_last => (key, Some(rest)),
+            _ => (flat, None),
+        })
     }
 
     fn has_keys(&self, schema: &'static Schema) -> bool {
         match schema.core() {
             Schema::Enum(it) => !it.is_only_names(),
             Schema::List(_) | Schema::Tuple(_) => self.options.opens_lists,
-            core => matches!(
-                core,
-                Schema::Map { .. } | Schema::Record(_) | Schema::Any | Schema::Opaque
-            ),
+            Schema::Map { .. } | Schema::Record(_) | Schema::Any | Schema::Opaque => true,
+            _ => false,
         }
     }
 
@@ -174,10 +166,8 @@ impl Nester<'_> {
         let fits = |read: &Value| {
             !takes_text || (read.is_null() && matches!(schema.bare(), Schema::Optional(_)))
         };
-        let read = value
-            .as_str()
-            .filter(|_| self.are_texts)
-            .and_then(literal::read);
+        let text = value.as_str().filter(|_| self.are_texts);
+        let read = text.and_then(literal::read);
         read.filter(fits).unwrap_or_else(|| value.clone())
     }
 }
