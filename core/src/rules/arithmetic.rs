@@ -28,42 +28,40 @@ pub trait Shift: Default {
     fn shift(self, operator: char, bits: u32) -> Option<Self>;
 }
 
-/// Implements all operators for a number, and for the references that closures get.
-macro_rules! number {
-    ($number:ty, |$a:ident, $b:ident| $apply:expr) => {
+/// Implements an operator for two types. The brackets hold the impl's generic parameters.
+macro_rules! arithmetic {
+    ($([$($generic:tt)*] $a:ident: $left:ty, $operator:tt, $b:ident: $right:ty => $output:ty = $apply:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<const OPERATOR: char> Arithmetic<OPERATOR, $number> for $number {
-            type Output = $number;
+        impl<$($generic)*> Arithmetic<$operator, $right> for $left {
+            type Output = $output;
 
             #[inline]
-            fn apply(self, $b: $number) -> Result<$number, Fault> {
+            fn apply(self, $b: $right) -> Result<$output, Fault> {
                 let $a = self;
-                if matches!(OPERATOR, '/' | '%') && $b == <$number>::default() {
-                    return Err(Fault::DivisionByZero);
-                }
-                $apply.ok_or(Fault::Overflow)
+                $apply
             }
         }
-        number!(@forward $number: &$number, $number);
-        number!(@forward $number: $number, &$number);
-        number!(@forward $number: &$number, &$number);
-    };
-    (@forward $number:ty: $a:ty, $b:ty) => {
-        #[diagnostic::do_not_recommend]
-        impl<const OPERATOR: char> Arithmetic<OPERATOR, $b> for $a {
-            type Output = $number;
+    )*};
+}
 
-            #[inline]
-            fn apply(self, other: $b) -> Result<$number, Fault> {
-                <$number as Arithmetic<OPERATOR, $number>>::apply(self.to_owned(), other.to_owned())
-            }
+/// Implements all operators for a number, and for the references that closures get.
+macro_rules! number {
+    ($n:ty, |$a:ident, $b:ident| $apply:expr) => {
+        arithmetic! {
+            [const OP: char] $a: $n, OP, $b: $n => $n = match OP {
+                '/' | '%' if $b == <$n>::default() => Err(Fault::DivisionByZero),
+                _ => $apply.ok_or(Fault::Overflow),
+            };
+            [const OP: char] a: &$n, OP, b: $n => $n = Arithmetic::<OP, $n>::apply(*a, b);
+            [const OP: char] a: $n, OP, b: &$n => $n = Arithmetic::<OP, $n>::apply(a, *b);
+            [const OP: char] a: &$n, OP, b: &$n => $n = Arithmetic::<OP, $n>::apply(*a, *b);
         }
     };
 }
 
 macro_rules! integers {
     ($($integer:ty)*) => {$(
-        number!($integer, |a, b| match OPERATOR {
+        number!($integer, |a, b| match OP {
             '+' => a.checked_add(b),
             '-' => a.checked_sub(b),
             '*' => a.checked_mul(b),
@@ -87,7 +85,7 @@ integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 macro_rules! floats {
     ($($float:ty)*) => {$(
         number!($float, |a, b| {
-            let result = match OPERATOR {
+            let result = match OP {
                 '+' => a + b,
                 '-' => a - b,
                 '*' => a * b,
@@ -121,35 +119,21 @@ macro_rules! negatable {
 negatable!(i8, i16, i32, i64, i128, isize => |a| a.checked_neg());
 negatable!(f32, f64 => |a| Some(-a));
 
-macro_rules! others {
-    ($($a:ident: $left:ty, $operator:literal, $b:ident: $right:ty => $output:ty = $apply:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl Arithmetic<$operator, $right> for $left {
-            type Output = $output;
-
-            #[inline]
-            fn apply(self, $b: $right) -> Result<$output, Fault> {
-                let $a = self;
-                $apply
-            }
-        }
-    )*};
-}
 macro_rules! non_zero_divisors {
     ($($integer:ty)*) => {$(
-        others! {
-            a: $integer, '/', b: NonZero<$integer> => $integer = Ok(a / b);
-            a: $integer, '%', b: NonZero<$integer> => $integer = Ok(a % b);
+        arithmetic! {
+            [] a: $integer, '/', b: NonZero<$integer> => $integer = Ok(a / b);
+            [] a: $integer, '%', b: NonZero<$integer> => $integer = Ok(a % b);
         }
     )*};
 }
 non_zero_divisors!(u8 u16 u32 u64 u128 usize);
-others! {
-    a: Duration, '+', b: Duration => Duration = a.checked_add(b).ok_or(Fault::Overflow);
-    a: Duration, '-', b: Duration => Duration = a.checked_sub(b).ok_or(Fault::Overflow);
-    a: Duration, '*', b: u32 => Duration = a.checked_mul(b).ok_or(Fault::Overflow);
-    a: u32, '*', b: Duration => Duration = b.checked_mul(a).ok_or(Fault::Overflow);
-    a: Duration, '/', b: u32 => Duration = a.checked_div(b).ok_or(Fault::DivisionByZero);
-    a: String, '+', b: &str => String = Ok(a + b);
-    a: String, '+', b: &String => String = Ok(a + b);
+arithmetic! {
+    [] a: Duration, '+', b: Duration => Duration = a.checked_add(b).ok_or(Fault::Overflow);
+    [] a: Duration, '-', b: Duration => Duration = a.checked_sub(b).ok_or(Fault::Overflow);
+    [] a: Duration, '*', b: u32 => Duration = a.checked_mul(b).ok_or(Fault::Overflow);
+    [] a: u32, '*', b: Duration => Duration = b.checked_mul(a).ok_or(Fault::Overflow);
+    [] a: Duration, '/', b: u32 => Duration = a.checked_div(b).ok_or(Fault::DivisionByZero);
+    [] a: String, '+', b: &str => String = Ok(a + b);
+    [] a: String, '+', b: &String => String = Ok(a + b);
 }

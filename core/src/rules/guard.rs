@@ -3,6 +3,7 @@
 //! The derive turns `a % b == 0` into calls of these. After a fault they return a
 //! placeholder, because `?` would not work inside a rule's closures.
 
+use std::borrow::Borrow;
 use std::cell::Cell;
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
@@ -140,20 +141,24 @@ pub trait Lookup<I> {
     fn index_in_rule(&self, index: I) -> Option<&Self::Item>;
 }
 
-impl<T, I: SliceIndex<[T]>> Lookup<I> for [T] {
-    type Item = I::Output;
+/// The brackets hold the impl's generic parameters.
+macro_rules! lookup_by_get {
+    ($([$($generic:tt)*] $container:ty, $index:ty => $item:ty;)*) => {$(
+        impl<$($generic)*> Lookup<$index> for $container {
+            type Item = $item;
 
-    fn index_in_rule(&self, index: I) -> Option<&Self::Item> {
-        self.get(index)
-    }
+            fn index_in_rule(&self, index: $index) -> Option<&Self::Item> {
+                self.get(index)
+            }
+        }
+    )*};
 }
-
-impl<I: SliceIndex<str>> Lookup<I> for str {
-    type Item = I::Output;
-
-    fn index_in_rule(&self, index: I) -> Option<&Self::Item> {
-        self.get(index)
-    }
+lookup_by_get! {
+    [T, I: SliceIndex<[T]>] [T], I => I::Output;
+    [I: SliceIndex<str>] str, I => I::Output;
+    [K: Borrow<Q> + Ord, V, Q: ?Sized + Ord] BTreeMap<K, V>, &Q => V;
+    [K: Borrow<Q> + Hash + Eq, V, Q: ?Sized + Hash + Eq, S: BuildHasher] HashMap<K, V, S>, &Q => V;
+    [K: Borrow<Q> + Hash + Eq, V, Q: ?Sized + Hash + Eq, S: BuildHasher] IndexMap<K, V, S>, &Q => V;
 }
 
 impl<I> Lookup<I> for Value
@@ -166,22 +171,3 @@ where
         Some(&self[index])
     }
 }
-
-macro_rules! map_lookup {
-    ($map:ident<K, V $(, $hasher:ident)?> where Key: $($bound:tt)+) => {
-        impl<K, V, Q $(, $hasher: BuildHasher)?> Lookup<&Q> for $map<K, V $(, $hasher)?>
-        where
-            K: std::borrow::Borrow<Q> + $($bound)+,
-            Q: ?Sized + $($bound)+,
-        {
-            type Item = V;
-
-            fn index_in_rule(&self, key: &Q) -> Option<&V> {
-                self.get(key)
-            }
-        }
-    };
-}
-map_lookup!(BTreeMap<K, V> where Key: Ord);
-map_lookup!(HashMap<K, V, S> where Key: Hash + Eq);
-map_lookup!(IndexMap<K, V, S> where Key: Hash + Eq);

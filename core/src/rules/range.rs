@@ -63,32 +63,22 @@ fn requirement(start: Bound<&dyn Debug>, end: Bound<&dyn Debug>) -> String {
 }
 
 macro_rules! bounded {
-    ($($setting:ty => $number:ty, |$it:ident| $get:expr;)*) => {$(
+    ($($setting:ty),* => $number:ty) => {$(
         #[diagnostic::do_not_recommend]
         impl Bounded for $setting {
             type Number = $number;
 
             #[inline]
             fn each(&self, walk: Walk<'_>, visit: &dyn Fn(&$number, Walk<'_>)) {
-                let $it = self;
-                visit($get, walk);
+                visit(&(*self).into(), walk);
             }
         }
     )*};
-    (integers $($integer:ty)*) => {$(
-        bounded! {
-            $integer => $integer, |it| it;
-            NonZero<$integer> => $integer, |it| &it.get();
-        }
-    )*};
+    (integers $($integer:ty)*) => {$(bounded!($integer, NonZero<$integer> => $integer);)*};
+    (others $($other:ty)*) => {$(bounded!($other => $other);)*};
 }
 bounded!(integers i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
-bounded! {
-    f32 => f32, |it| it;
-    f64 => f64, |it| it;
-    char => char, |it| it;
-    Duration => Duration, |it| it;
-}
+bounded!(others f32 f64 char Duration);
 
 macro_rules! bounded_inside {
     ($([$($parameter:tt)*] $holder:ty => |$it:ident, $walk:ident, $visit:ident| $each:expr;)*) => {$(

@@ -50,7 +50,7 @@ impl Schema {
         child.at(rest)
     }
 
-    /// Turns Rust names such as `model.head.classes` into `keys`, and gives the last field reached.
+    /// Appends to `keys` the keys for Rust names such as `model.head.classes`. Gives the last field reached.
     pub(crate) fn locate(
         &'static self,
         names: &[&'static str],

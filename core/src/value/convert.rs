@@ -3,59 +3,36 @@
 use super::{Key, Map, Node, Value};
 use crate::Origin;
 
-macro_rules! from_integers {
-    ($($integer:ty)*) => {$(
-        impl From<$integer> for Value {
+macro_rules! from {
+    (|$it:ident: $source:ty| $convert:expr) => {
+        impl From<$source> for Value {
             #[inline]
-            fn from(number: $integer) -> Self {
-                match i64::try_from(number) {
-                    Ok(small) => Self::from_code(Node::Integer(small)),
-                    Err(_) => Self::plain(number.to_string(), Origin::CODE),
-                }
+            fn from($it: $source) -> Self {
+                $convert
             }
         }
+    };
+    (integers $($integer:ty)*) => {$(
+        from!(|number: $integer| match i64::try_from(number) {
+            Ok(small) => Self::from_code(Node::Integer(small)),
+            Err(_) => Self::plain(number.to_string(), Origin::CODE),
+        });
     )*};
 }
-from_integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
-
-impl From<f64> for Value {
-    fn from(number: f64) -> Self {
-        Self::from_code(Node::Float(number))
-    }
-}
+from!(integers i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+from!(|number: f64| Self::from_code(Node::Float(number)));
+from!(|flag: bool| Self::from_code(Node::Bool(flag)));
+from!(|text: String| Self::text(text, Origin::CODE));
+from!(|text: &str| Self::text(text, Origin::CODE));
+from!(|value: &Self| value.clone());
 
 /// Keeps the shortest spelling, so `0.1f32` is `0.1` and not `0.10000000149`.
 impl From<f32> for Value {
     fn from(number: f32) -> Self {
-        if number.is_finite() {
-            Self::plain(format!("{number:?}"), Origin::CODE)
-        } else {
-            f64::from(number).into()
+        match number.is_finite() {
+            true => Self::plain(format!("{number:?}"), Origin::CODE),
+            false => f64::from(number).into(),
         }
-    }
-}
-
-impl From<bool> for Value {
-    fn from(flag: bool) -> Self {
-        Self::from_code(Node::Bool(flag))
-    }
-}
-
-impl From<String> for Value {
-    fn from(text: String) -> Self {
-        Self::text(text, Origin::CODE)
-    }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Self::text(text, Origin::CODE)
-    }
-}
-
-impl From<&Self> for Value {
-    fn from(value: &Self) -> Self {
-        value.clone()
     }
 }
 

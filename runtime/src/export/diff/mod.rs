@@ -4,7 +4,10 @@ pub(super) mod overrides;
 
 use std::fmt;
 
-use hyperconf_core::{Map, Result, Schema, Trail, Value, printable};
+use hyperconf_core::{Error, Map, Result, Schema, Trail, Value, printable};
+
+use self::overrides::Overrides;
+use super::shape::Shape;
 
 /// What changes from one config to another. Made by [`Config::diff`](crate::Config::diff).
 ///
@@ -60,7 +63,9 @@ impl Diff {
     ///
     /// Names each change that no override can express, such as that of a secret.
     pub fn overrides(&self) -> Result<Vec<String>> {
-        overrides::between(self.schema, &self.before, &self.after)
+        let (shape, mut found) = (Shape::of(self.schema), Overrides::default());
+        found.change(shape, &self.before, &self.after, &Trail::ROOT);
+        Error::check(found.problems).map(|()| found.overrides)
     }
 }
 

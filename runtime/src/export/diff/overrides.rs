@@ -4,31 +4,19 @@ use std::fmt::{self, Write};
 
 use hyperconf_core::merge::{self, DELETE};
 use hyperconf_core::value::spell::Style;
-use hyperconf_core::{
-    Error, Format, Node, Problem, ProblemKind, Result, Schema, Trail, Value, View,
-};
+use hyperconf_core::{Format, Node, Problem, ProblemKind, Schema, Trail, Value, View};
 
 use crate::export::saved;
 use crate::export::shape::Shape;
 
-pub(super) fn between(
-    schema: &'static Schema,
-    before: &Value,
-    after: &Value,
-) -> Result<Vec<String>> {
-    let mut found = Overrides::default();
-    found.change(Shape::of(schema), before, after, &Trail::ROOT);
-    Error::check(found.problems).map(|()| found.overrides)
-}
-
 #[derive(Default)]
-struct Overrides {
-    overrides: Vec<String>,
-    problems: Vec<Problem>,
+pub(super) struct Overrides {
+    pub overrides: Vec<String>,
+    pub problems: Vec<Problem>,
 }
 
 impl Overrides {
-    fn change(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
+    pub fn change(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
         if shape.is_computed || before == after {
             return;
         }

@@ -4,7 +4,6 @@ use std::fmt::Display;
 
 use hyperconf_core::value::python;
 use hyperconf_core::{Error, KeyPath, Problem, ProblemKind, Result, Setting, Trail, Value};
-use indexmap::IndexMap;
 
 use super::Flat;
 
@@ -96,7 +95,7 @@ impl FlatOptions {
     fn flatten_value(&self, config: Value) -> Result<Flat> {
         let mut flattener = Flattener {
             options: self,
-            entries: IndexMap::new(),
+            flat: Flat::default(),
             paths: Vec::new(),
             problems: config.unwritable_parts(),
         };
@@ -109,16 +108,15 @@ impl FlatOptions {
             return Err(Problem::invalid(message).at(&config.origin).into());
         }
         Error::check(flattener.problems)?;
-        let mut warnings = Vec::new();
+        let mut flat = flattener.flat;
         config.walk(&Trail::ROOT, &mut |value, at| {
             if let Some(tag) = value.tag() {
                 let predicate = format!("has the tag `{tag}`, which flat parameters leave out");
                 let warning = Problem::about(ProblemKind::Ignored, at.path(), predicate);
-                warnings.push(warning.at(&value.origin).logged());
+                flat.warnings.push(warning.at(&value.origin).logged());
             }
         });
-        let entries = flattener.entries;
-        Ok(Flat { entries, warnings })
+        Ok(flat)
     }
 
     fn opens(&self, value: &Value) -> bool {
@@ -129,7 +127,7 @@ impl FlatOptions {
 
 struct Flattener<'a> {
     options: &'a FlatOptions,
-    entries: IndexMap<String, Value>,
+    flat: Flat,
     /// Where in the config each entry is.
     paths: Vec<KeyPath>,
     problems: Vec<Problem>,
@@ -145,14 +143,14 @@ impl Flattener<'_> {
             for (index, item) in value.items().iter().enumerate() {
                 self.add(self.options.join(&name, index), item, &at.index(index));
             }
-        } else if let Some(position) = self.entries.get_index_of(&name) {
+        } else if let Some(position) = self.flat.entries.get_index_of(&name) {
             let first = &self.paths[position];
             let predicate = format!("and `{first}` both flatten to `{name}`");
             let problem = Problem::about(ProblemKind::DuplicateKey, at.path(), predicate);
             let problem = problem.at(&value.origin).with_help("use another delimiter");
             self.problems.push(problem);
         } else {
-            self.entries.insert(name, value.clone());
+            self.flat.entries.insert(name, value.clone());
             self.paths.push(at.path());
         }
     }
