@@ -144,8 +144,16 @@ fn diff(files: [&Path; 2], as_overrides: bool, options: &Options) -> Result<Exit
 
 fn shell_word(text: &str) -> String {
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-+=./,:".contains(c);
-    match text.chars().all(is_safe) {
-        true => text.to_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
+    let is_hidden = |c: char| {
+        c.is_control()
+            || ('\u{2028}'..='\u{202e}').contains(&c)
+            || ('\u{2066}'..='\u{2069}').contains(&c)
+    };
+    if text.chars().all(is_safe) {
+        return text.to_owned();
+    } else if !text.contains(is_hidden) {
+        return format!("'{}'", text.replace('\'', r"'\''"));
     }
+    // In `$'...'` the shell turns escapes into bytes, so none reaches the terminal raw.
+    format!("$'{}'", text.as_bytes().escape_ascii())
 }

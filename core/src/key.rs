@@ -175,7 +175,7 @@ impl<'a> Trail<'a> {
         self.step(Step::Deferred(key))
     }
 
-    pub(crate) fn along(&'a self, path: &'a KeyPath) -> Self {
+    pub fn along(&'a self, path: &'a KeyPath) -> Self {
         let mut trail = self.step(Step::Along(path));
         trail.depth = self.depth + path.0.len();
         trail

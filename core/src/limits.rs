@@ -16,6 +16,7 @@
 pub struct Limits {
     #[doc(hidden)]
     pub file_bytes: usize,
+    pub(crate) values: usize,
     #[doc(hidden)]
     pub nesting: usize,
     #[doc(hidden)]
@@ -33,6 +34,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             file_bytes: 64 << 20,
+            values: 2_500_000,
             nesting: 128,
             bases: 64,
             growth_nodes: 1_000_000,
@@ -49,6 +51,16 @@ impl Limits {
     pub fn file_bytes(mut self, bytes: usize) -> Self {
         // Origins hold 32-bit offsets, and UTF-16 can grow by half when decoded.
         self.file_bytes = bytes.min(1 << 30);
+        self
+    }
+
+    /// How many keys and values the files of one load may have in all: 2,500,000 by default.
+    ///
+    /// The default keeps a load within 1 GiB of memory. In TOML a table or a float counts for several,
+    /// since its parser needs more.
+    #[must_use]
+    pub fn values(mut self, count: usize) -> Self {
+        self.values = count;
         self
     }
 

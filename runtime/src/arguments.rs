@@ -14,6 +14,7 @@ use hyperconf_core::{
 pub(crate) const FROM_SWEEP_FILE: usize = 0;
 
 /// One argument, taken apart.
+#[derive(Clone)]
 pub(crate) struct Assignment {
     /// Whether it has `+` or `++`.
     pub adds: bool,
@@ -25,14 +26,31 @@ pub(crate) struct Assignment {
 }
 
 impl Assignment {
-    pub fn into_change(self, mut layer: Layer) -> Change {
+    /// The change that it makes at `path`.
+    pub fn to_change(&self, path: &[Segment], mut layer: Layer) -> Change {
         layer.adds = self.adds;
         Change::unparsed(
-            path_of(self.path, &self.key),
+            path_of(path, &self.key),
             self.action,
-            self.value,
+            self.value.clone(),
             layer,
         )
+    }
+
+    /// The argument as it was typed, or as `key=value` if it was a flag.
+    pub fn text(&self) -> String {
+        match self
+            .key
+            .document()
+            .filter(|_| self.key.argument().is_some())
+        {
+            Some(argument) if !argument.text.starts_with("--") => argument.text.clone(),
+            _ => format!(
+                "{}={}",
+                self.key.text(),
+                self.value.spelling().unwrap_or_default()
+            ),
+        }
     }
 
     fn set(path: Vec<Segment>, key: Origin, value: Value) -> Self {
@@ -47,12 +65,9 @@ impl Assignment {
 }
 
 /// The keys of a path that was written at `origin`.
-pub(crate) fn path_of(segments: Vec<Segment>, origin: &Origin) -> Vec<Key> {
-    let mut keys = Vec::with_capacity(segments.len());
-    for segment in segments {
-        keys.push(Key::of_segment(segment, origin.clone()));
-    }
-    keys
+pub(crate) fn path_of(segments: &[Segment], origin: &Origin) -> Vec<Key> {
+    let key = |segment: &Segment| Key::of_segment(segment.clone(), origin.clone());
+    segments.iter().map(key).collect()
 }
 
 fn unparsed(origin: Origin) -> Value {

@@ -53,11 +53,12 @@ pub(crate) fn parse(
     format: Option<Format>,
     reader: &mut Reader<'_>,
 ) -> Result<Parsed, Problem> {
-    let known = reader.problems.len();
+    let (known, values) = (reader.problems.len(), reader.values);
     // YAML reads nearly all JSON, but would take `NaN` for text.
     let value = match format.unwrap_or(Format::Json).read(&source, reader) {
         Err(_) if format.is_none() => {
             reader.problems.truncate(known);
+            reader.values = values;
             Format::Yaml.read(&source, reader)
         }
         value => value,
@@ -71,11 +72,8 @@ pub(crate) fn parse(
 
 /// What one file holds without its bases, or an empty map if it cannot be read.
 pub(crate) fn peek(file: &Path) -> Value {
-    let mut reader = Reader {
-        limits: &Limits::default(),
-        lenient: true,
-        problems: &mut Vec::new(),
-    };
+    let limits = Limits::default();
+    let mut reader = Reader::new(&limits, true);
     // Reading a pipe would use it up.
     let opened = file.is_file().then(|| open(file, None, reader.limits));
     let parsed = opened.and_then(|it| {

@@ -68,7 +68,7 @@ pub use crate::cli::Outcome;
 #[cfg(feature = "cli")]
 pub use crate::cli_builder::{Cli, IntoConfig};
 pub use crate::config::Config;
-pub use crate::export::{Diff, Difference, Flat, FlatOptions};
+pub use crate::export::{Diff, Difference, Flat, FlatOptions, save_plain};
 #[cfg(feature = "cli")]
 pub use crate::export::{json_schema, template};
 pub use crate::load::{Loaded, Loader, Source};

@@ -279,3 +279,62 @@ fn a_forgotten_package_header_is_named() {
     let message = Train::from_text("other.depth = 3", Format::Toml).unwrap_err();
     assert_says(message.to_string(), "expected `name`");
 }
+
+#[test]
+fn settings_that_would_change_the_run_are_not_dropped_in_silence() {
+    let warned = |node: &str| {
+        let loaded = layered::<Value>(&[&format!("hydra: {node}")], &[]).unwrap();
+        Vec::from_iter(loaded.warnings().iter().map(|it| it.message().to_owned()))
+    };
+    for (node, key) in [
+        ("{job: {env_set: {OMP_NUM_THREADS: 1}}}", "job.env_set"),
+        ("{job: {chdir: true}}", "job.chdir"),
+        ("{job: {env_copy: [HOME]}}", "job.env_copy"),
+        ("{callbacks: {log: {_target_: a.B}}}", "callbacks"),
+        ("{run: {dri: out}}", "run.dri"),
+    ] {
+        assert_eq!(warned(node), [format!("`hydra.{key}` has no effect")]);
+    }
+    let harmless = "{job: {chdir: false, name: a, env_set: {}}, run: {dir: .}, sweep: {dir: b}, verbose: true}";
+    assert_eq!(warned(harmless), [""; 0]);
+}
+
+#[test]
+fn references_read_the_job() {
+    let primary = "
+defaults: [{model: small}, _self_]
+lr: 1
+seed: 0
+out: ${hydra:runtime.output_dir}
+job: ${hydra:job.name} ${hydra:job.config_name} ${hydra:runtime.choices.model}
+hydra:
+  job: {name: first, config: {override_dirname: {exclude_keys: [seed], item_sep: _}}}
+  run: {dir: '/logs/${hydra.job.name}/${hydra.job.override_dirname}'}
+";
+    let folder = Folder::with(&[
+        ("fit.yaml", primary),
+        ("model/small.yaml", ""),
+        ("model/big.yaml", ""),
+    ]);
+    let load = |arguments: &[&str]| {
+        Value::loader()
+            .file(folder.path("fit.yaml"))
+            .args(arguments)
+            .load()
+    };
+    let config = load(&["seed=3", "model=big", "lr=2"]).unwrap();
+    assert_eq!(config["out"], "/logs/first/lr=2_model=big");
+    assert_eq!(config["job"], "first fit big");
+    assert_eq!(
+        load(&["hydra.job.name=1.10"]).unwrap()["job"],
+        "1.10 fit small"
+    );
+    assert_says(
+        load(&["lr=${hydra:job.num}"]).unwrap_err().to_string(),
+        "only in a sweep",
+    );
+    assert_says(
+        load(&["hydra.job.name=${out}"]).unwrap_err().to_string(),
+        "cycle",
+    );
+}

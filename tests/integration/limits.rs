@@ -166,3 +166,57 @@ fn a_thousand_errors_print_as_twenty_and_a_count() {
     );
     assert!(message.contains("`key19`") && message.ends_with("... and 980 more, 1000 in all"));
 }
+
+#[test]
+fn the_limit_on_a_chain_of_references_ignores_the_order_of_keys() {
+    for links in 125..132 {
+        let mut lines = Vec::from_iter((0..links).map(|n| format!("a{n}: ${{a{}}}\n", n + 1)));
+        lines.push(format!("a{links}: 1\n"));
+        for _ in 0..4 {
+            assert_eq!(
+                yaml::<Value>(&lines.concat()).is_ok(),
+                links <= 128,
+                "{links}"
+            );
+            lines.reverse();
+            lines.rotate_left(links / 3);
+        }
+    }
+}
+
+#[test]
+fn the_keys_and_values_of_all_files_count_towards_one_limit() {
+    let list = format!("[{}]", vec!["1"; 60].join(","));
+    for (format, text) in [
+        (Format::Yaml, format!("a: {list}")),
+        (Format::Json, format!(r#"{{"a": {list}}}"#)),
+        (Format::Toml, format!("a = {list}")),
+    ] {
+        let one = Value::loader()
+            .limits(Limits::default().values(100))
+            .text(&text, format);
+        assert_eq!(one.clone().load().unwrap()["a"][59], 1);
+        assert_past_limit(one.text(&text, format).load(), "100 keys and values");
+    }
+}
+
+#[test]
+fn problems_are_not_kept_without_end() {
+    let text = format!(r#"{{"x": [{}]}}"#, vec!["true"; 100_100].join(","));
+    let error = One::<Vec<u8>>::from_text(text, Format::Json).unwrap_err();
+    assert_eq!(error.problems().len(), 100_000);
+    assert!(error.to_string().ends_with("... and at least 99980 more"));
+}
+
+#[test]
+fn places_are_right_all_along_a_long_text() {
+    let line = |n: usize| format!("k{n}: [{}]\n", vec!["é"; n].join(", "));
+    let config: Value = yaml(&String::from_iter((1..300).map(line))).unwrap();
+    for n in 1..300 {
+        let last = config[format!("k{n}").as_str()][n - 1].origin();
+        assert_eq!(
+            (last.line(), last.column()),
+            (Some(n), Some(line(n).chars().count() - 2))
+        );
+    }
+}

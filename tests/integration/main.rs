@@ -16,6 +16,7 @@ mod launching;
 mod layers;
 mod limits;
 mod messages;
+mod misreads;
 mod params_dict;
 mod properties;
 mod python;

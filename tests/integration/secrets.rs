@@ -1,7 +1,7 @@
 //! Secrets stay out of everything that is shown or written.
 
 use hyperconf::ProblemKind::{InvalidValue, Missing, Reference};
-use hyperconf::{Config, Format, Secret, Value};
+use hyperconf::{Config, Format, ProblemKind, Secret, Value};
 
 use crate::support::*;
 
@@ -170,4 +170,102 @@ fn a_secret_that_does_not_parse_is_not_quoted_either() {
         .args(["token=${env:HF_TOKEN}"])
         .load();
     assert_says(refused(unset, Reference, "token"), "`HF_TOKEN`");
+}
+
+#[test]
+fn masking_does_not_depend_on_an_earlier_load() {
+    #[derive(Config, Debug)]
+    struct Server {
+        token: Secret<String>,
+        port: u16,
+    }
+    let text = "x: 1\nx: 2\nauth: {token: hunter2}\nport: 1\n";
+    let untyped = Value::loader()
+        .text(text, Format::Yaml)
+        .lenient()
+        .load()
+        .unwrap();
+    let error = untyped.extract::<Server>().unwrap_err().to_string();
+    assert!(
+        error.contains("auth: {token: ********") && !error.contains("hunter2"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_secret_inside_a_serde_type_is_masked() {
+    #[derive(serde::Serialize, serde::Deserialize, Debug)]
+    struct Database {
+        port: u16,
+        password: Secret<String>,
+        replicas: Option<Vec<Replica>>,
+    }
+    #[derive(serde::Serialize, serde::Deserialize, Debug)]
+    enum Replica {
+        Remote { key: Secret<String> },
+        Nested(Box<Database>),
+    }
+    #[derive(Config, Debug)]
+    struct Service {
+        #[config(serde)]
+        db: Database,
+        note: Option<String>,
+    }
+    let loader = |text: &str| Service::loader().text(text, Format::Yaml);
+    let good = "db: {port: 1, password: hunter2}";
+    assert_eq!(
+        loader(good)
+            .args(["note=${db.port}"])
+            .load()
+            .unwrap()
+            .db
+            .password
+            .expose(),
+        "hunter2"
+    );
+    let failure = |loader: hyperconf::Loader<Service>| loader.load().unwrap_err().to_string();
+    for shown in [
+        failure(loader("db: {port: x, password: hunter2}")),
+        failure(loader("db: {port: 1, password: hunter2")),
+        failure(loader(
+            "db: {port: x, replicas: [{Remote: {key: hunter2}}]}",
+        )),
+        failure(loader(good).args(["note=${db.password}"])),
+        failure(loader(good).args(["db={port: x, password: hunter2}"])),
+        loader(good)
+            .args(["db.password=hunter22"])
+            .explain("")
+            .unwrap(),
+    ] {
+        assert!(!shown.contains("hunter2"), "{shown}");
+    }
+}
+
+#[test]
+fn an_optional_secret_that_was_saved_loads_as_none_with_a_warning() {
+    #[derive(Config, Debug)]
+    struct Hub {
+        token: Option<Secret<String>>,
+        key: Secret<Option<String>>,
+    }
+    let saved = Hub::from_args(["token=a", "key=b"])
+        .unwrap()
+        .to_text(Format::Yaml)
+        .unwrap();
+    let loaded = layered::<Hub>(&[&saved], &[]).unwrap();
+    assert!(loaded.token.is_none() && loaded.key.expose().is_none());
+    assert_eq!(
+        summary(loaded.warnings()),
+        [
+            (ProblemKind::Missing, "token"),
+            (ProblemKind::Missing, "key")
+        ]
+    );
+
+    let given = layered::<Hub>(&["key: c", &saved], &["token=d"]).unwrap();
+    assert_eq!(given.token.as_ref().unwrap().expose(), "d");
+    assert_eq!(
+        (given.key.expose().as_deref(), given.warnings().len()),
+        (Some("c"), 0)
+    );
 }

@@ -38,7 +38,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// Every problem, in the order of the input. There is at least one.
+    /// Every problem, in the order of the input. There is at least one. Past 100,000, the rest are left out.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
@@ -73,6 +73,38 @@ impl Error {
 
     pub fn into_problems(self) -> Vec<Problem> {
         self.problems
+    }
+}
+
+/// The most errors, or warnings, that one load keeps. Each takes a few hundred bytes.
+pub(crate) const MOST_KEPT: usize = 100_000;
+/// How many errors, or warnings, are printed before the rest are only counted.
+pub const SHOWN: usize = 20;
+
+/// Adds a problem, unless there are too many already.
+pub(crate) fn keep(problems: &mut Vec<Problem>, problem: Problem) {
+    if problems.len() < MOST_KEPT {
+        problems.push(problem);
+    }
+}
+
+/// The line that counts the problems that were not printed, if there are `all` of them.
+pub fn not_shown(all: usize) -> Option<String> {
+    let more = all.checked_sub(SHOWN).filter(|&more| more > 0)?;
+    Some(match all < MOST_KEPT {
+        true => format!("... and {more} more, {all} in all"),
+        false => format!("... and at least {more} more"),
+    })
+}
+
+/// Sends warnings to the `log` facade.
+pub fn log(warnings: &[Problem]) {
+    warnings
+        .iter()
+        .take(SHOWN)
+        .for_each(|it| drop(it.clone().logged()));
+    if let Some(rest) = not_shown(warnings.len()) {
+        log::warn!(target: "hyperconf", "{rest}");
     }
 }
 

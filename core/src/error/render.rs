@@ -8,10 +8,9 @@ use std::fmt::{Debug, Display, Formatter, Result};
 use unicode_width::UnicodeWidthStr;
 
 use super::problem::{Details, Problem, Severity};
+use super::{SHOWN, not_shown};
 use crate::printable;
 
-/// How many problems are printed before the rest are only counted.
-const SHOWN: usize = 20;
 /// How many characters of a message are printed; keys can be as long as a file.
 const LONGEST: usize = 600;
 
@@ -34,10 +33,7 @@ pub(super) fn problems(f: &mut Formatter<'_>, problems: &[Problem], coloured: bo
         }
         problem(f, details, coloured)?;
     }
-    match problems.len().saturating_sub(SHOWN) {
-        0 => Ok(()),
-        more => write!(f, "\n\n... and {more} more, {} in all", problems.len()),
-    }
+    not_shown(problems.len()).map_or(Ok(()), |rest| write!(f, "\n\n{rest}"))
 }
 
 fn problem(f: &mut Formatter<'_>, problem: &Details, coloured: bool) -> Result {

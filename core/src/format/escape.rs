@@ -76,6 +76,23 @@ impl Escapes {
     }
 }
 
+pub(super) const BACKSLASH_HELP: &str = "for a backslash in double quotes, write two";
+
+/// Whether `written` starts as `C:\runs` or `..\runs` does, with a backslash that is not doubled.
+/// `A:` and `Q:` are left out: they start the lines of a prompt more often than a path.
+pub(super) fn is_windows_path(written: &str) -> bool {
+    let Some((start, rest)) = written.split_once('\\') else {
+        return false;
+    };
+    let is_drive = matches!(
+        start.as_bytes(),
+        [b'C'..=b'P' | b'R'..=b'Z' | b'c'..=b'z', b':']
+    );
+    (is_drive || matches!(start, "." | ".."))
+        && rest.starts_with(char::is_alphanumeric)
+        && !rest.starts_with("u00")
+}
+
 /// Drops the backslash of each escaped punctuation mark, and keeps any other.
 pub fn punctuation(mut rest: &str) -> String {
     let mut text = String::new();

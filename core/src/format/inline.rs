@@ -179,6 +179,7 @@ impl<'a, 'r> Inline<'a, 'r> {
             if item.is_blank() {
                 return Err(self.expected("a value"));
             }
+            self.reader.count(&item)?;
             items.push(item);
             if self.ends_after_item(closer)? {
                 break;
@@ -196,6 +197,7 @@ impl<'a, 'r> Inline<'a, 'r> {
                 return Err(self.expected("`key: value`"));
             };
             let value = self.value(&at.key(key.as_str()))?;
+            self.reader.count(&value)?;
             self.reader.insert(&mut entries, key, value, at);
             if self.ends_after_item(Some('}'))? {
                 break;
@@ -235,11 +237,37 @@ impl<'a, 'r> Inline<'a, 'r> {
         };
         self.position += length;
         let origin = self.since(start);
-        let text = unquote(&rest[..length]).ok_or_else(|| {
+        if self.has_tuples || length < self.text.len() {
+            return Ok(Value::text(
+                self.unquoted_item(&rest[..length], &origin),
+                origin,
+            ));
+        }
+        let text = unquote(rest).ok_or_else(|| {
             Problem::syntax("unknown escape in double quotes", &origin)
                 .with_help("double the backslash, or use single quotes")
         })?;
+        self.reader.check_escapes(&text, &origin);
         Ok(Value::text(text, origin))
+    }
+
+    /// An item of a list or a map. In double quotes JSON's escapes count, unless the text is a path or a pattern such as `\d+`.
+    fn unquoted_item(&mut self, quoted: &str, origin: &Origin) -> String {
+        let inside = &quoted[1..quoted.len() - 1];
+        let is_literal = quoted.starts_with('"') && escape::is_windows_path(inside);
+        let Some(text) = unquote(quoted).filter(|_| !is_literal) else {
+            return inside.replace(r#"\""#, "\"");
+        };
+        let is_letter_escape =
+            |part: &str| [r"\n", r"\r", r"\t"].iter().any(|it| part.contains(it));
+        if quoted.starts_with('"') && inside.split(r"\\").any(is_letter_escape) {
+            let message = r"this backslash and its letter are read as a line break or a tab";
+            let help =
+                r"for a backslash, use single quotes; `\u000a` is a line break with no warning";
+            self.reader
+                .warn(Problem::syntax(message, origin).with_help(help));
+        }
+        text
     }
 }
 

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::pasted::pasted_character;
 use super::{Reader, escape};
 use crate::value::compact;
-use crate::{Key, Map, Node, Origin, Problem, Trail, Value};
+use crate::{Key, Map, Node, Origin, Problem, Trail, Value, View};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     let mut json = Json {
@@ -51,7 +51,9 @@ impl<'a> Json<'a, '_> {
         let start = self.open(at)?;
         let mut items = Vec::new();
         while self.peek()? != Some(b']') {
-            items.push(self.value(&at.index(items.len()))?);
+            let item = self.value(&at.index(items.len()))?;
+            self.reader.count(&item)?;
+            items.push(item);
             self.end_item(b']')?;
         }
         self.position += 1;
@@ -73,6 +75,7 @@ impl<'a> Json<'a, '_> {
             }
             self.position += 1;
             let value = self.value(&at.key(key.as_str()))?;
+            self.reader.count(&value)?;
             self.reader.insert(&mut entries, key, value, at);
             self.end_item(b'}')?;
         }
@@ -110,14 +113,16 @@ impl<'a> Json<'a, '_> {
         }
     }
 
-    fn unescaped(&self, inside: Range<usize>) -> Result<String, Problem> {
-        escape::JSON
+    fn unescaped(&mut self, inside: Range<usize>) -> Result<String, Problem> {
+        let text = escape::JSON
             .replace(&self.text[inside.clone()])
             .map_err(|bad| {
                 let escape = inside.start + bad.start..inside.start + bad.end;
                 self.invalid("this escape stands for no character", escape)
                     .with_help("for a backslash, write two")
-            })
+            })?;
+        self.reader.check_escapes(&text, &self.source.slice(inside));
+        Ok(text)
     }
 
     #[inline]
@@ -127,7 +132,7 @@ impl<'a> Json<'a, '_> {
             "null" => Node::Null,
             "true" => Node::Plain(SmolStr::new_static("true")),
             "false" => Node::Plain(SmolStr::new_static("false")),
-            _ if is_number(word) => Node::Plain(compact(word)),
+            _ if is_number(word) => self.number(word),
             "NaN" | "-NaN" => Node::Float(f64::NAN),
             "Infinity" => Node::Float(f64::INFINITY),
             "-Infinity" => Node::Float(f64::NEG_INFINITY),
@@ -135,6 +140,20 @@ impl<'a> Json<'a, '_> {
         };
         self.position += word.len();
         Ok(node)
+    }
+
+    #[inline]
+    fn number(&mut self, word: &str) -> Node {
+        // Only a long number, or one with an exponent, can be out of range.
+        let may_be_huge = word.len() > 38 || word.bytes().any(|byte| matches!(byte, b'e' | b'E'));
+        if may_be_huge && matches!(View::of_plain(word), View::Text(_)) {
+            let origin = self.source.slice(self.position..self.position + word.len());
+            self.reader.warn(Problem::syntax(
+                "this number is out of range, so it is read as text",
+                &origin,
+            ));
+        }
+        Node::Plain(compact(word))
     }
 
     /// The bare word or number being visited, or what was meant for one.

@@ -1,16 +1,61 @@
 //! What the readers of all formats share.
 
-use crate::{Key, Limits, Map, Origin, Problem, Trail, Value};
+use super::escape::{BACKSLASH_HELP, is_windows_path};
+use crate::{Key, Limits, Map, Origin, Problem, Trail, Value, error};
 
 pub struct Reader<'a> {
     pub limits: &'a Limits,
     /// Whether a duplicate key is only a warning.
     pub lenient: bool,
     /// Problems that do not stop the reading.
-    pub problems: &'a mut Vec<Problem>,
+    pub problems: Vec<Problem>,
+    /// How many keys and values it has read.
+    pub values: usize,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(limits: &'a Limits, lenient: bool) -> Self {
+        Self {
+            limits,
+            lenient,
+            problems: Vec::new(),
+            values: 0,
+        }
+    }
+
+    /// Counts one value, and checks the limit on them.
+    #[inline]
+    pub fn count(&mut self, value: &Value) -> Result<(), Problem> {
+        self.values += 1;
+        if self.values > self.limits.values {
+            return Err(self.too_many(&value.origin));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn too_many(&self, origin: &Origin) -> Problem {
+        let limit = self.limits.values;
+        Problem::limit(format!(
+            "the config is larger than the limit of {limit} keys and values"
+        ))
+        .at(origin)
+    }
+
+    /// Warns of text such as `"C:\new"`, which is well formed but is not the path that was meant.
+    pub(super) fn check_escapes(&mut self, text: &str, origin: &Origin) {
+        if is_windows_path(origin.text().trim_start_matches('"')) && text.contains(char::is_control)
+        {
+            let message =
+                "a backslash in this path is read as the start of an escape, such as `\\n`";
+            self.warn(Problem::syntax(message, origin).with_help(BACKSLASH_HELP));
+        }
+    }
+
+    pub(super) fn warn(&mut self, problem: Problem) {
+        error::keep(&mut self.problems, problem.into_warning());
+    }
+
     /// Checks that a list or a map may open at `at`.
     pub fn enter(&self, at: &Trail<'_>, origin: &Origin) -> Result<(), Problem> {
         if at.depth() < self.limits.nesting {
@@ -23,6 +68,7 @@ impl Reader<'_> {
     /// Adds an entry. A duplicate takes the first one's place, as in Python.
     #[inline(always)]
     pub fn insert(&mut self, entries: &mut Map, key: Key, value: Value, at: &Trail<'_>) {
+        self.values += 1;
         if entries.contains(key.as_str()) {
             self.replace(entries, key, value, at);
         } else {
@@ -37,11 +83,10 @@ impl Reader<'_> {
         };
         let problem =
             Problem::duplicate_key(at.key(key.as_str()).path(), &first.origin, &key.origin);
-        self.problems.push(if self.lenient {
-            problem.into_warning().with_help("this one wins")
-        } else {
-            problem
-        });
+        match self.lenient {
+            true => self.warn(problem.with_help("this one wins")),
+            false => error::keep(&mut self.problems, problem),
+        }
         entries.insert(key, value);
     }
 }

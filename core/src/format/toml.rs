@@ -3,13 +3,17 @@
 use std::ops::Range;
 
 use toml::de::{DeTable, DeValue};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
 
 use super::Reader;
+use super::escape::BACKSLASH_HELP;
 use super::pasted::pasted_character;
 use crate::value::number;
-use crate::{Key, Map, Node, Origin, Problem, Trail, Value};
+use crate::{Key, Map, Node, Origin, Problem, Trail, Value, View};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
+    check_size(source, reader)?;
     let mut toml = Toml {
         source,
         reader,
@@ -27,6 +31,25 @@ pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Pr
     let text = toml.rename(errors.iter().filter_map(toml::de::Error::span).collect());
     let table = DeTable::parse(&text).map_err(|error| toml.syntax_error(&error))?;
     toml.table(table.into_inner(), source.clone(), &Trail::ROOT)
+}
+
+/// The parser builds all of its own tree before we see any, so the text is measured first.
+fn check_size(source: &Origin, reader: &mut Reader<'_>) -> Result<(), Problem> {
+    // In eighths of a value, by the memory that each token leads to.
+    let mut size = reader.values * 8;
+    for token in Source::new(source.text()).lex() {
+        size += match token.kind() {
+            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket | TokenKind::Dot => 24,
+            TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comment => 2,
+            TokenKind::Equals | TokenKind::Comma => 2,
+            _ => 6,
+        };
+        if size / 8 > reader.limits.values {
+            return Err(reader.too_many(&source.slice(token.span().start()..token.span().end())));
+        }
+    }
+    reader.values = size / 8;
+    Ok(())
 }
 
 const DUPLICATE: &str = "duplicate key";
@@ -71,8 +94,13 @@ impl Toml<'_, '_> {
             let message = "nesting is deeper than TOML's limit of 80 levels";
             return Problem::limit(message).at(&origin);
         }
+        let before = self.source.text().get(..offset).unwrap_or_default();
+        let is_escape = before
+            .trim_end_matches(char::is_alphanumeric)
+            .ends_with('\\');
         pasted_character(self.source, offset).unwrap_or_else(|| {
             Problem::syntax(format!("invalid TOML: {}", error.message()), &origin)
+                .maybe_help(is_escape.then_some(BACKSLASH_HELP))
         })
     }
 
@@ -120,7 +148,10 @@ impl Toml<'_, '_> {
     ) -> Result<Value, Problem> {
         let origin = self.origin(span);
         let node = match value {
-            DeValue::String(text) => Node::Text(text.into()),
+            DeValue::String(text) => {
+                self.reader.check_escapes(&text, &origin);
+                Node::Text(text.into())
+            }
             DeValue::Boolean(flag) => Node::Plain(flag.to_string().into()),
             DeValue::Datetime(_) => Node::Text(origin.text().into()),
             // YAML, whose rules type an unquoted scalar, has no `0o17`, `inf` or `1e1_0`.
@@ -144,6 +175,13 @@ impl Toml<'_, '_> {
                 return Ok(Value::list(items, origin));
             }
         };
+        // The parser leaves it to us to refuse `0x` and `1e400`.
+        if matches!(&node, Node::Plain(digits) if matches!(View::of_plain(digits), View::Text(_))) {
+            return Err(Problem::syntax(
+                "invalid TOML: this number is malformed or out of range",
+                &origin,
+            ));
+        }
         Ok(Value::new(node, origin))
     }
 }

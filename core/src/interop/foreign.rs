@@ -6,6 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::deserializer::ValueDeserializer;
+use super::probe;
+use crate::origin::MASK;
 use crate::rules::Walk;
 use crate::setting::Fields;
 use crate::{Error, Input, KeyPath, Map, Origin, Problem, Result, Schema, Trail, Value};
@@ -24,6 +26,8 @@ pub trait Foreign: Sized {
 
     fn encode(&self) -> Value;
 
+    fn secret_keys() -> Vec<&'static str>;
+
     #[inline]
     fn settle(&mut self, _walk: Walk<'_>) {}
 
@@ -37,6 +41,10 @@ impl<T: Serialize + DeserializeOwned> Foreign for T {
         fields.next(decode, || None)
     }
 
+    fn secret_keys() -> Vec<&'static str> {
+        probe::secret_keys(&|probe| T::deserialize(probe).map(drop))
+    }
+
     fn encode(&self) -> Value {
         super::to_value(self).unwrap_or_else(|error| Value::unwritable(error.to_string()))
     }
@@ -46,6 +54,12 @@ impl<T: Serialize + DeserializeOwned> Foreign for T {
 const MOST_PROBES: usize = 64;
 
 fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
+    // The merge hides the secrets in it from references.
+    let mut revealed = input.value.clone();
+    if revealed.any(&Value::is_secret) && !T::secret_keys().is_empty() {
+        revealed.reveal();
+    }
+    let input = input.with(&revealed);
     let outcome = decode_strictly(input);
     // Keys from the default may belong to another variant, or clash with an alias. So if
     // decoding fails, try again with only the keys that the user wrote.
@@ -72,6 +86,7 @@ fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<
     let read = |value: &Value| ValueDeserializer(input.with(value)).read(PhantomData::<T>);
     let decoded = read(input.value).map_err(|error| error.located(&input))?;
     let encoded = decoded.encode();
+    conceal_masked(input.value, &encoded);
     let is_unread = |(path, _): &(KeyPath, Origin)| {
         let mut probe = input.value.clone();
         if let Some(place) = probe.at_mut(&path.0) {
@@ -87,6 +102,18 @@ fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<
         .take(MOST_PROBES)
         .filter(is_unread);
     Error::check(unread.map(unknown).collect()).map(|()| decoded)
+}
+
+/// Keeps what was given for each mask in `encoded` out of messages. This finds the secrets under
+/// `tag`, `untagged` and `flatten`, where a probe cannot see.
+fn conceal_masked(given: &Value, encoded: &Value) {
+    encoded.walk(&Trail::ROOT, &mut |part, at| {
+        if part.as_str() == Some(MASK)
+            && let (secret, true) = given.nearest(&at.path().0)
+        {
+            secret.origin.conceal();
+        }
+    });
 }
 
 /// The keys that the user wrote in `given` and that `encoded` lacks.

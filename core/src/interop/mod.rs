@@ -2,6 +2,7 @@
 
 mod deserializer;
 mod foreign;
+mod probe;
 mod serialize;
 mod serializer;
 mod visitor;

@@ -18,6 +18,7 @@ pub fn read<'de, D: Deserializer<'de>>(
     schema: &'static Schema,
     deserializer: D,
 ) -> Result<Value, D::Error> {
+    super::probe::answer::<D::Error>(schema)?;
     Seed { schema, depth: 0 }.deserialize(deserializer)
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Action, Change, History, LayerKind, Merger};
 use crate::format::inline;
-use crate::{Node, Origin, Problem, ProblemKind, Reader, Schema, Trail, Value, View};
+use crate::{Format, Node, Origin, Problem, ProblemKind, Reader, Schema, Trail, Value, View};
 
 type Parse = fn(&str, &Origin, &mut Reader<'_>, &Trail<'_>) -> Result<Value, Problem>;
 
@@ -14,23 +14,30 @@ impl Merger<'_> {
         history: &mut History,
         at: &Trail<'_>,
     ) -> bool {
-        let has_text = history
+        if matches!(schema, Schema::Any) {
+            self.read_python_words(history, at);
+        }
+        if !history
             .changes
             .iter()
-            .any(|it| it.is_unparsed && it.is_here());
-        if !has_text {
+            .any(|it| it.is_unparsed && it.is_here())
+        {
             return false;
         }
+        self.warn_of_repeats(schema, history, at);
         let mut current = history.base.as_ref().map(Current::of);
         history.changes.retain_mut(|change| {
             if !change.is_here() || change.action == Action::Remove {
                 return true;
             }
+            if matches!(schema, Schema::Any) && self.ignores_empty_variable(change, at) {
+                return false;
+            }
             if std::mem::take(&mut change.is_unparsed) {
                 match self.read_argument(schema, current, change, at) {
                     Ok(value) => change.value = value,
                     Err(problem) => {
-                        self.problems.push(problem.for_key(at.path()));
+                        self.report(problem.for_key(at.path()));
                         return false;
                     }
                 }
@@ -41,6 +48,90 @@ impl Merger<'_> {
             true
         });
         true
+    }
+
+    /// In an untyped argument, reads `(1, 2)` as a list, and `None` as null if there is a Python file.
+    fn read_python_words(&mut self, history: &mut History, at: &Trail<'_>) {
+        let is_python = |it: &Value| {
+            it.origin
+                .file()
+                .is_some_and(|it| matches!(Format::of(it), Ok(Format::Python)))
+        };
+        let over_python = self.has_python_file || history.base.as_ref().is_some_and(is_python);
+        // Over text, as `size: (1, 2)` is in YAML, a tuple stays text.
+        let mut is_text = history
+            .base
+            .as_ref()
+            .is_some_and(|it| it.as_str().is_some());
+        for change in history.changes.iter_mut().filter(|it| it.sets_here()) {
+            match &change.value.node {
+                _ if !change.layer.is_from_shell() || change.layer.is_whole() => {}
+                Node::Plain(word) if word == "None" && over_python => {
+                    change.value.node = Node::Null
+                }
+                Node::Plain(text) if !is_text && is_tuple(text) => {
+                    match self.parse(inline::list, text, &change.value.origin, at) {
+                        Ok(list) => change.value = list,
+                        Err(_) => continue,
+                    }
+                }
+                _ => {}
+            }
+            change.is_unparsed &= change.value.spelling().is_some();
+            is_text = change.value.as_str().is_some();
+        }
+    }
+
+    /// `--tags a --tags b` adds to a list in many programs, but here it replaces the list.
+    fn warn_of_repeats(&self, schema: &Schema, history: &History, at: &Trail<'_>) {
+        let mut is_list = matches!(schema, Schema::List(_))
+            || history
+                .base
+                .as_ref()
+                .is_some_and(|it| it.as_list().is_some());
+        let mut earlier = None;
+        for change in history.changes.iter().filter(|it| it.sets_here()) {
+            is_list |= change.value.as_list().is_some();
+            let text = change
+                .value
+                .spelling()
+                .filter(|_| change.is_unparsed && change.layer.is_argument());
+            let is_bare = text.is_some_and(|it| !it.starts_with(['[', '(']));
+            if is_list
+                && is_bare
+                && let Some(earlier) = earlier
+            {
+                let predicate = "is set again, which replaces the earlier items";
+                let help = format!("to keep both, write `{0}=a,b` or `{0}+=b`", at.path());
+                let problem = Problem::about(ProblemKind::Ignored, at.path(), predicate);
+                self.context.warn(
+                    problem
+                        .at(&change.value.origin)
+                        .note_at("they are set", earlier)
+                        .with_help(help),
+                );
+            }
+            earlier = text.map(|_| &change.value.origin);
+        }
+    }
+
+    /// A script that exports a variable which is not set leaves it empty. That must not unset a value.
+    pub(super) fn ignores_empty_variable(&self, change: &Change, at: &Trail<'_>) -> bool {
+        let is_empty =
+            change.layer.kind == LayerKind::Environment && change.is_unparsed && change.is_blank();
+        if is_empty {
+            let problem = Problem::about(
+                ProblemKind::Ignored,
+                at.path(),
+                "is not changed by an empty variable",
+            );
+            self.context.warn(
+                problem
+                    .at(&change.value.origin)
+                    .with_help("for no value, set it to `null`"),
+            );
+        }
+        is_empty
     }
 
     fn read_argument(
@@ -101,13 +192,20 @@ impl Merger<'_> {
         origin: &Origin,
         at: &Trail<'_>,
     ) -> Result<Value, Problem> {
-        let mut reader = Reader {
-            limits: &self.context.limits,
-            lenient: false,
-            problems: &mut self.problems,
-        };
-        parse(text, origin, &mut reader, at)
+        let mut reader = Reader::new(&self.context.limits, false);
+        let value = parse(text, origin, &mut reader, at);
+        self.problems
+            .append(&mut self.context.errors_among(reader.problems));
+        value
     }
+}
+
+/// Whether all of `text` is in one pair of parentheses, with a comma as a tuple has.
+fn is_tuple(text: &str) -> bool {
+    let inside = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    inside.is_some_and(|it| {
+        inline::length_until(it, b")") == it.len() && inline::item_length(it) < it.len()
+    })
 }
 
 /// What an untyped value holds so far. It decides whether `1,2` is a list, a mistake or text.

@@ -62,6 +62,11 @@ impl Layer {
         matches!(self.kind, LayerKind::Argument | LayerKind::OverrideString)
     }
 
+    /// Whether it is an argument or a variable.
+    pub fn is_from_shell(self) -> bool {
+        self.is_argument() || self.kind == LayerKind::Environment
+    }
+
     /// Whether `???`, `_delete_` and their like mean something in it.
     pub fn has_directives(self) -> bool {
         !self.is_resolved && (self.kind == LayerKind::File || self.is_argument())
@@ -136,6 +141,10 @@ impl Change {
                 layer,
             ),
         }
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.value
     }
 
     /// Whether it is a bare `key:`, or an empty document.

@@ -1,13 +1,13 @@
 //! The settings of one load, and its warnings.
 
 use std::cell::RefCell;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::change::Layer;
 use crate::error::Severity;
-use crate::{Key, Limits, Problem, Value};
+use crate::{Key, Limits, Problem, Value, error};
 
 #[derive(Default)]
 pub struct Context {
@@ -63,7 +63,7 @@ impl Context {
     }
 
     pub fn warn(&self, problem: Problem) {
-        self.warnings.borrow_mut().push(problem.into_warning());
+        error::keep(&mut self.warnings.borrow_mut(), problem.into_warning());
     }
 }
 
@@ -77,28 +77,26 @@ pub enum Environment {
 }
 
 impl Environment {
-    pub fn get(&self, name: impl AsRef<OsStr>) -> Option<OsString> {
-        let name = name.as_ref();
+    pub fn get(&self, name: &str) -> Option<OsString> {
         match self {
             // The standard library may panic on a name that no variable can have.
-            Self::Process if name.is_empty() || name.to_string_lossy().contains(['=', '\0']) => {
-                None
-            }
+            Self::Process if name.is_empty() || name.contains(['=', '\0']) => None,
             Self::Process => std::env::var_os(name),
             Self::Given(variables) => Some(variables.iter().rfind(|it| it.0 == name)?.1.clone()),
         }
     }
 
-    /// The names that start with `prefix`, sorted.
-    pub fn names(&self, prefix: &str) -> Vec<OsString> {
-        let mut names: Vec<_> = match self {
-            Self::Process => std::env::vars_os().map(|(name, _)| name).collect(),
-            Self::Given(variables) => variables.iter().map(|(name, _)| name.clone()).collect(),
+    /// Those whose names start with `prefix`, sorted.
+    pub fn starting_with(&self, prefix: &str) -> Vec<(OsString, OsString)> {
+        let mut variables: Vec<_> = match self {
+            Self::Process => std::env::vars_os().collect(),
+            Self::Given(variables) => variables.to_vec(),
         };
-        names.retain(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
-        crate::sort::by(&mut names, &Ord::cmp);
-        names.dedup();
-        names
+        variables.retain(|(name, _)| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
+        variables.reverse();
+        crate::sort::by(&mut variables, &|a, b| a.0.cmp(&b.0));
+        variables.dedup_by(|a, b| a.0 == b.0);
+        variables
     }
 
     pub fn home(&self) -> Option<PathBuf> {

@@ -3,7 +3,7 @@
 use super::{Action, Change, History, LayerKind, Merger};
 use crate::origin::MASK;
 use crate::value::UNSET;
-use crate::{Origin, Schema, Trail, Value};
+use crate::{Node, Origin, Problem, ProblemKind, Schema, Trail, Value};
 
 pub const DELETE: &str = "_delete_";
 
@@ -38,6 +38,44 @@ impl History {
 }
 
 impl Merger<'_> {
+    /// An optional secret that was saved as its mask, and that no layer gives again, has no value.
+    pub(super) fn without_masked_secret(
+        &self,
+        schema: &'static Schema,
+        history: &History,
+        at: &Trail<'_>,
+    ) -> Option<Value> {
+        let is_optional_secret = match schema {
+            Schema::Optional(inner) => inner.is_secret(),
+            Schema::Secret(inner) => matches!(inner.bare(), Schema::Optional(_)),
+            _ => false,
+        };
+        let mask = history
+            .changes
+            .last()
+            .filter(|it| is_optional_secret && it.spells(MASK))?;
+        let is_given = |it: &Value| {
+            !it.origin.is_default() && !it.revealed().is_null() && it.spelling() != Some(MASK)
+        };
+        if history.base.as_ref().is_some_and(is_given)
+            || history.changes.iter().any(|it| is_given(&it.value))
+        {
+            return None;
+        }
+        let problem = Problem::about(
+            ProblemKind::Missing,
+            at.path(),
+            "was saved as a mask, so it has no value",
+        );
+        let origin = &mask.value.origin;
+        self.context.warn(
+            problem
+                .at(origin)
+                .with_help("give the secret again, if it is needed"),
+        );
+        Some(Value::new(Node::Null, origin.clone()))
+    }
+
     /// Starts afresh from the last map that replaces what was there.
     pub(super) fn apply_deletes(
         &mut self,

@@ -2,7 +2,7 @@
 
 use super::History;
 use super::map::EntryHistories;
-use crate::{Field, Key, Map, Record, Value};
+use crate::{Field, Key, Map, Record, Value, suggest};
 
 pub(super) struct FieldHistories {
     pub slots: Vec<Slot>,
@@ -50,6 +50,15 @@ impl FieldHistories {
             Some(slot) if key.is(slot.field.key) => Some(next),
             _ => self.position(key.as_str()),
         }
+    }
+
+    /// The field whose key or alias `key` is most likely a misspelling of.
+    pub fn nearest(&self, key: &str) -> Option<usize> {
+        let mut spellings = Vec::new();
+        self.slots
+            .iter()
+            .for_each(|it| spellings.append(&mut it.field.spellings()));
+        self.position(suggest::nearest(key, &spellings)?)
     }
 
     pub fn keys(&self) -> Vec<&'static str> {

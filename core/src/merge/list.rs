@@ -1,5 +1,7 @@
 //! Lists, arrays, sets and tuples.
 
+use std::collections::VecDeque;
+
 use super::{Action, Change, History, Merger, unset};
 use crate::format::inline;
 use crate::value::count;
@@ -26,7 +28,8 @@ impl ItemSchemas {
 
 /// A list's history, split into one for each item.
 struct ItemHistories {
-    items: Vec<History>,
+    /// A deque, so that removing the first item many times is not quadratic.
+    items: VecDeque<History>,
     /// Where the list was last set.
     origin: Origin,
 }
@@ -34,9 +37,9 @@ struct ItemHistories {
 impl ItemHistories {
     fn of(base: Value) -> Self {
         let origin = base.origin.clone();
-        let mut items = Vec::new();
+        let mut items = VecDeque::new();
         for item in base.into_items() {
-            items.push(History::starting_as(Some(item)));
+            items.push_back(History::starting_as(Some(item)));
         }
         Self { items, origin }
     }
@@ -47,7 +50,7 @@ impl ItemHistories {
         self.items.reserve(change.value.items().len());
         for item in change.value.into_items() {
             self.items
-                .push(History::of(Change::set(item, change.layer)));
+                .push_back(History::of(Change::set(item, change.layer)));
         }
     }
 }

@@ -6,23 +6,42 @@ use crate::{Key, Map, Origin, Problem, Schema, Trail, Value, suggest};
 
 /// A map's history, split into one for each entry.
 #[derive(Default)]
-pub(super) struct EntryHistories(Map<History>);
+pub(super) struct EntryHistories {
+    entries: Map<Entry>,
+    additions: usize,
+}
+
+struct Entry {
+    /// `None` once it is removed. It stays in the map, since closing each gap would take quadratic time.
+    history: Option<History>,
+    /// Its place in the result. A key that is removed and added again goes to the end.
+    order: usize,
+}
 
 impl EntryHistories {
     pub fn of(base: Map) -> Self {
-        let mut histories = Map::with_capacity(base.len());
+        let mut histories = Self::default();
         for (key, value) in base {
-            histories.push(key, History::starting_as(Some(value)));
+            histories.add(key, History::starting_as(Some(value)));
         }
-        Self(histories)
+        histories
+    }
+
+    fn add(&mut self, key: Key, history: History) {
+        let (history, order) = (Some(history), self.additions);
+        self.entries.insert(key, Entry { history, order });
+        self.additions += 1;
     }
 
     pub fn contains(&self, key: &Key) -> bool {
-        self.0.contains(key.as_str())
+        self.entries
+            .get(key.as_str())
+            .is_some_and(|it| it.history.is_some())
     }
 
     pub fn keys(&self) -> Vec<&str> {
-        self.0.keys()
+        let present = self.entries.iter().filter(|(_, it)| it.history.is_some());
+        present.map(|(key, _)| key.as_str()).collect()
     }
 
     /// Finds the key that a part of a variable's name stands for. The name has no letter case,
@@ -32,7 +51,10 @@ impl EntryHistories {
             return (key, change);
         }
         let (name, mut found) = (key.as_str().to_lowercase(), None);
-        for (known, history) in &self.0 {
+        for (known, entry) in &self.entries {
+            let Some(history) = &entry.history else {
+                continue;
+            };
             match name.strip_prefix(&known.as_str().to_lowercase().replace('-', "_")) {
                 Some("") => {
                     found = Some((known, None));
@@ -109,14 +131,18 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) {
         let removes = change.action == Action::Remove;
-        if removes && change.is_here() && entries.0.remove(key.as_str()).is_some() {
-            return;
-        }
-        if let Some(history) = entries.0.get_mut(key.as_str()) {
-            history.changes.push(change);
+        if let Some(Entry {
+            history: slot @ Some(_),
+            ..
+        }) = entries.entries.get_mut(key.as_str())
+        {
+            match slot {
+                Some(history) if !(removes && change.is_here()) => history.changes.push(change),
+                _ => *slot = None,
+            }
         } else if may_add && !removes {
             change.layer.adds = true;
-            entries.0.push(key, History::of(change));
+            entries.add(key, History::of(change));
         } else {
             let problem = self.not_there(&|| entries.keys(), &key, &change, at);
             self.unknown(problem);
@@ -150,10 +176,17 @@ impl Merger<'_> {
         entries: EntryHistories,
         at: &Trail<'_>,
     ) -> Map {
-        let mut map = Map::with_capacity(entries.0.len());
-        for (key, history) in entries.0 {
-            let value = self.merge(values, history, &at.key(key.as_str()));
-            map.push(key, value);
+        let mut map = Map::with_capacity(entries.entries.len());
+        let has_moved = entries.additions > entries.entries.len();
+        let mut entries = Vec::from_iter(entries.entries);
+        if has_moved {
+            crate::sort::by(&mut entries, &|(_, a), (_, b)| a.order.cmp(&b.order));
+        }
+        for (key, entry) in entries {
+            if let Some(history) = entry.history {
+                let value = self.merge(values, history, &at.key(key.as_str()));
+                map.push(key, value);
+            }
         }
         map
     }

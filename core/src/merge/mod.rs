@@ -37,6 +37,7 @@ pub use trace::{Event, Trace};
 use crate::value::UNSET;
 use crate::{
     Key, KeyPath, Limits, Map, Node, Origin, Problem, ProblemKind, Record, Schema, Trail, Value,
+    error,
 };
 
 /// Options, boxes and variants each add a call but no level to the key. Allowing this many
@@ -98,6 +99,8 @@ pub struct Merger<'a> {
     pub references: Option<References>,
     /// Whether an untyped `???` stays as it is, rather than being required.
     pub keeps_unset: bool,
+    /// Whether a layer is a Python file, over which an untyped argument `None` is null.
+    pub has_python_file: bool,
     pub trace: Option<Trace>,
     in_secret: bool,
     /// Whether the current value is an untagged enum, of which some variant has a secret.
@@ -118,6 +121,7 @@ impl<'a> Merger<'a> {
             variables_rank: None,
             references: None,
             keeps_unset: false,
+            has_python_file: false,
             trace: None,
             in_secret: false,
             masks_trace: false,
@@ -167,7 +171,7 @@ impl<'a> Merger<'a> {
         let levels = limit.max(Limits::default().nesting).saturating_add(2);
         if at.depth() > limit || self.calls > levels.saturating_mul(CALLS_PER_LEVEL) {
             let problem = Problem::too_deep(limit, &history.origin());
-            self.problems.push(problem.for_key(at.path()));
+            self.report(problem.for_key(at.path()));
             return Some(unset(history.origin()));
         }
         if let Some(value) = self.take_unchanged(schema, history, at) {
@@ -175,6 +179,9 @@ impl<'a> Merger<'a> {
         }
         history.apply_puts();
         self.trace(schema, history, at);
+        if let Some(null) = self.without_masked_secret(schema, history, at) {
+            return Some(null);
+        }
         if let Some(required) = history.apply_unsets(schema) {
             let is_kept = self.keeps_unset && matches!(schema, Schema::Any);
             return Some(if is_kept {
@@ -206,7 +213,7 @@ impl<'a> Merger<'a> {
 
     fn invalid(&mut self, predicate: &str, origin: &Origin, help: Option<&str>, at: &Trail<'_>) {
         let problem = Problem::about(ProblemKind::InvalidValue, at.path(), predicate);
-        self.problems.push(problem.at(origin).maybe_help(help));
+        self.report(problem.at(origin).maybe_help(help));
     }
 
     /// Reports a change that a value of this shape cannot take.
@@ -230,11 +237,15 @@ impl<'a> Merger<'a> {
         }
     }
 
+    fn report(&mut self, problem: Problem) {
+        error::keep(&mut self.problems, problem);
+    }
+
     fn unknown(&mut self, problem: Problem) {
         if self.context.lenient {
             self.context.warn(problem);
         } else {
-            self.problems.push(problem);
+            self.report(problem);
         }
     }
 

@@ -6,7 +6,8 @@ use super::map::EntryHistories;
 use super::{Action, Change, History, Layer, LayerKind, Merger, point_missing_at, unset};
 use crate::schema::{Fallback, FieldChange, Form};
 use crate::{
-    Field, Key, Map, Origin, Problem, ProblemKind, Record, Role, Schema, Trail, Value, key, suggest,
+    Field, Key, Map, Node, Origin, Problem, ProblemKind, Record, Role, Schema, Trail, Value, key,
+    suggest,
 };
 
 impl Merger<'_> {
@@ -90,8 +91,7 @@ impl Merger<'_> {
     pub(super) fn refuse_shared_key(&mut self, owner: &str, key: &str, at: &Trail<'_>) {
         let predicate = format!("has two meanings in the type `{owner}`");
         let problem = Problem::about(ProblemKind::DuplicateKey, at.key(key).path(), predicate);
-        self.problems
-            .push(problem.with_help("the program must rename one of them"));
+        self.report(problem.with_help("the program must rename one of them"));
     }
 
     /// Applies the defaults of `flatten` fields, which have no entry of their own to do so.
@@ -175,7 +175,20 @@ impl Merger<'_> {
         }
         self.read_variable(field, &mut history);
         if let Some(advice) = field.deprecated {
-            for change in history.changes.iter().filter(|it| it.action != Action::Put) {
+            // A config that was saved with the field unset has not set it.
+            let default = field
+                .own_default()
+                .map_or(Value::from_code(Node::Null), |make| make());
+            let is_unset = |it: &Change| {
+                let is_saved = it.layer.kind == LayerKind::WholeConfig
+                    || (default.is_null() && !it.layer.is_from_shell());
+                is_saved && it.sets_here() && it.value == default
+            };
+            for change in history
+                .changes
+                .iter()
+                .filter(|it| it.action != Action::Put && !is_unset(it))
+            {
                 let problem = Problem::about(ProblemKind::Deprecated, at.path(), "is deprecated");
                 self.context.warn(problem.at(&change.key).with_help(advice));
             }
@@ -193,7 +206,7 @@ impl Merger<'_> {
                 history.changes.append(&mut later);
             }
         }
-        self.merge(field.schema, history, at)
+        self.merge_hiding_secrets(field, history, at)
     }
 
     fn read_variable(&self, field: &Field, history: &mut History) {
@@ -209,9 +222,7 @@ impl Merger<'_> {
 
     fn computed(&mut self, history: History, at: &Trail<'_>) -> Value {
         for change in history.changes {
-            let is_saved =
-                !change.layer.is_argument() && change.layer.kind != LayerKind::Environment;
-            if is_saved && change.sets_here() {
+            if !change.layer.is_from_shell() && change.sets_here() {
                 self.given_for_computed.push((at.path(), change.value));
             } else {
                 let help = Some("set the values that it is computed from");

@@ -30,8 +30,10 @@ impl Merger<'_> {
         }
         let levels = self.context.limits.nesting.checked_sub(at.depth())?;
         let is_merged = match schema {
+            // An argument may have Python's words inside.
             Schema::Any => {
-                history.base.is_none() && change.layer.adds && is_data(&change.value, levels)
+                let is_new = history.base.is_none() && change.layer.adds;
+                is_new && !change.layer.is_from_shell() && is_data(&change.value, levels)
             }
             // References need each scalar converted to its field's type.
             _ => {

@@ -1,6 +1,6 @@
 //! Every value that each key was given, for `explain`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Action, History, Merger};
 use crate::origin::MASK;
@@ -13,15 +13,66 @@ pub struct Event {
     pub origin: Origin,
 }
 
-/// The events of each key, by its dotted path.
-pub type Trace = HashMap<String, Vec<Event>>;
+/// The events of each key.
+#[derive(Default)]
+pub struct Trace {
+    /// The keys of the value that is to be explained.
+    wanted: Vec<String>,
+    /// By dotted path, lowest layer first.
+    pub events: HashMap<String, Vec<Event>>,
+    /// Identifies each event. A value inside an option or a box is visited more than once.
+    seen: HashSet<String>,
+}
+
+impl Trace {
+    pub fn of(wanted: Vec<String>) -> Self {
+        Self {
+            wanted,
+            ..Self::default()
+        }
+    }
+
+    /// Whether the value at `at` is explained. A list is explained as a whole, unless the question is about an item.
+    pub fn is_wanted(&self, at: &Trail<'_>) -> bool {
+        let path = at.path();
+        path.keys().starts_with(&self.wanted)
+            && !path.0[self.wanted.len()..]
+                .iter()
+                .any(|it| matches!(it, Segment::Index(_)))
+    }
+
+    fn add(&mut self, rank: usize, what: &str, origin: &Origin, at: &Trail<'_>) {
+        let path = at.path().to_string();
+        let place = origin
+            .span()
+            .map(|(document, span)| (std::ptr::from_ref(document), span));
+        if self.is_wanted(at) && self.seen.insert(format!("{rank} {place:?} {path}")) {
+            let events = self.events.entry(path).or_default();
+            let position = events.partition_point(|event| event.rank <= rank);
+            let (what, origin) = (what.to_owned(), origin.clone());
+            events.insert(position, Event { rank, what, origin });
+        }
+    }
+
+    /// Adds an event for each value that differs between a config `before` and `after` its `finalize`.
+    pub(crate) fn add_finalized(&mut self, before: &Value, after: &Value) {
+        after.walk(&Trail::ROOT, &mut |value, at| {
+            if value.pairs().is_empty() && before.nearest(&at.path().0) != (value, true) {
+                self.add(usize::MAX, &value.brief(), &Origin::FINALIZED, at);
+            }
+        });
+    }
+}
 
 impl Merger<'_> {
     pub(super) fn trace(&mut self, schema: &'static Schema, history: &History, at: &Trail<'_>) {
-        if self.trace.is_none() {
+        if self.trace.as_ref().is_none_or(|it| !it.is_wanted(at)) {
             return;
         }
-        let is_secret = self.in_secret || self.masks_trace || schema.holds_secret();
+        let is_secret = self.in_secret
+            || self.masks_trace
+            || !schema.secret_keys().is_empty()
+            || schema.holds_secret();
         let shown = |value: &Value| match is_secret {
             true => MASK.to_owned(),
             false => value.brief(),
@@ -50,17 +101,10 @@ impl Merger<'_> {
         }
     }
 
-    /// Adds an event, unless it is known. A value inside an option or a box is visited more than once.
+    /// Adds an event, if there is a trace.
     pub(super) fn note_event(&mut self, rank: usize, what: &str, origin: &Origin, at: &Trail<'_>) {
-        let Some(trace) = &mut self.trace else { return };
-        let events = trace.entry(at.path().to_string()).or_default();
-        if !events
-            .iter()
-            .any(|event| event.rank == rank && event.origin.is_same_place(origin))
-        {
-            let position = events.partition_point(|event| event.rank <= rank);
-            let (what, origin) = (what.to_owned(), origin.clone());
-            events.insert(position, Event { rank, what, origin });
+        if let Some(trace) = &mut self.trace {
+            trace.add(rank, what, origin, at);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A key that no field of its struct has: kept as an extra, or refused with a hint.
 
 use super::fields::{FieldHistories, Slot};
+use super::map::EntryHistories;
 use super::{Change, LayerKind, Merger, UnknownKey, unknown_key};
 use crate::format::BASE_KEYS;
 use crate::{Key, Trail, suggest};
@@ -18,11 +19,9 @@ impl Merger<'_> {
         change: Change,
         at: &Trail<'_>,
     ) {
-        let keys = fields.keys();
         // A misspelt secret is still a secret.
         if self.can_suggest()
-            && let Some(meant) =
-                suggest::nearest(key.as_str(), &keys).and_then(|it| fields.position(it))
+            && let Some(meant) = fields.nearest(key.as_str())
             && fields.slots[meant].field.schema.holds_secret()
         {
             change.value.origin.conceal();
@@ -33,8 +32,15 @@ impl Merger<'_> {
             Some(extra) if may_add || extra.contains(&key) => {
                 self.edit_entry(extra, key, change, true, at)
             }
-            Some(extra) => {
-                let known = || [keys.clone(), extra.keys()].concat();
+            Some(_) => {
+                let extra = || {
+                    fields
+                        .extra
+                        .as_ref()
+                        .map(EntryHistories::keys)
+                        .unwrap_or_default()
+                };
+                let known = || [fields.keys(), extra()].concat();
                 self.unknown(self.not_there(&known, &key, &change, at));
             }
         }
@@ -64,8 +70,12 @@ impl Merger<'_> {
             if layer.kind == LayerKind::File && depth == 0 {
                 candidates.push(BASE_KEYS[0]);
             }
-            help =
-                further_down(fields, name, at).or_else(|| suggest::did_you_mean(name, &candidates));
+            help = further_down(fields, name, at)
+                .or_else(|| suggest::did_you_mean(name, &candidates))
+                .or_else(|| {
+                    let field = fields.slots[fields.nearest(name)?].field;
+                    Some(format!("did you mean `{}`?", field.key))
+                });
             if let Some(conventions) = conventions {
                 help = conventions.help(&unknown, help);
             }
@@ -85,7 +95,7 @@ fn further_down(fields: &FieldHistories, name: &str, at: &Trail<'_>) -> Option<S
         let (mut below, mut places) = (Vec::new(), Vec::new());
         for (path, schema) in level.iter().take(MOST_KEYS) {
             for (key, child) in schema.children() {
-                let path = format!("{path}.{key}");
+                let path = format!("{path}.{}", schema.main_key(key));
                 if key == name && !places.contains(&path) {
                     places.push(path.clone());
                 }

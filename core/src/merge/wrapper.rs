@@ -1,7 +1,7 @@
 //! Options, secrets and boxes: types that hold one other value.
 
 use super::{Action, Change, History, LayerKind, Merger, unset};
-use crate::{Node, Origin, Problem, Schema, Trail, Value, Variant};
+use crate::{Field, Node, Origin, Problem, Schema, Trail, Value, Variant};
 
 impl Merger<'_> {
     pub(super) fn boxed(
@@ -32,7 +32,9 @@ impl Merger<'_> {
         let mut since =
             History::starting_as(history.base.filter(|base| !matches!(base.node, Node::Null)));
         for change in history.changes {
-            if !self.empties(inner, &change, at) {
+            if self.ignores_empty_variable(&change, at) {
+                continue;
+            } else if !self.empties(inner, &change, at) {
                 since.changes.push(change);
                 continue;
             }
@@ -46,6 +48,27 @@ impl Merger<'_> {
             return Value::new(Node::Null, emptied);
         }
         self.merge(inner, since, at)
+    }
+
+    /// Merges a field. In a serde type, whose schema shows no secrets, they are found by their keys.
+    pub(super) fn merge_hiding_secrets(
+        &mut self,
+        field: &'static Field,
+        history: History,
+        at: &Trail<'_>,
+    ) -> Value {
+        let can_show_values = self.trace.is_some() || self.references.is_some();
+        let keys = if can_show_values {
+            field.serde_secret_keys()
+        } else {
+            Vec::new()
+        };
+        let was_masked = self.masks_trace;
+        self.masks_trace |= !keys.is_empty();
+        let mut value = self.merge(field.schema, history, at);
+        self.masks_trace = was_masked;
+        hide(&mut value, field.key, &keys);
+        value
     }
 
     /// Whether `change` makes an option `None`.
@@ -104,6 +127,22 @@ impl Merger<'_> {
             return value;
         }
         value.into_secret()
+    }
+}
+
+/// Makes a secret of each part of `value`, which is under `key`, that is under one of `secret_keys`.
+fn hide(value: &mut Value, key: &str, secret_keys: &[&str]) {
+    if secret_keys.is_empty() || value.is_unset() || value.is_null() {
+        return;
+    }
+    if secret_keys.contains(&key) {
+        *value = value.clone().into_secret();
+    } else if let Some(entries) = value.as_map_mut() {
+        entries
+            .iter_mut()
+            .for_each(|(key, it)| hide(it, key.as_str(), secret_keys));
+    } else {
+        value.each_child(&mut |item| hide(item, "", secret_keys));
     }
 }
 

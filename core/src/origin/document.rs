@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// How a text reached the program.
 #[derive(Clone)]
@@ -35,14 +35,38 @@ impl fmt::Display for Medium {
     }
 }
 
+const STRIDE: usize = 512;
+
+/// A line and a column, counted from 1, and the byte at which that line starts.
+#[derive(Clone, Copy)]
+struct Place {
+    line: usize,
+    column: usize,
+    line_start: usize,
+}
+
+impl Place {
+    /// Moves over the bytes `range` of `text`, which start at this place.
+    fn advance(&mut self, text: &str, range: Range<usize>) {
+        for at in range {
+            if text.as_bytes()[at] == b'\n' {
+                (self.line, self.column, self.line_start) = (self.line + 1, 1, at + 1);
+            } else {
+                self.column += usize::from(text.is_char_boundary(at));
+            }
+        }
+    }
+}
+
 pub struct Document {
     pub medium: Medium,
     pub text: String,
-    line_starts: OnceLock<Vec<usize>>,
+    /// The place of every `STRIDE`th byte, so that finding any other place is quick.
+    places: OnceLock<Vec<Place>>,
     // The secret parts are found during the merge, when origins already share the document.
     /// Sorted, with no repeats.
     secret_spans: Mutex<Vec<Range<usize>>>,
-    secret_keys: OnceLock<Vec<&'static str>>,
+    secret_keys: Mutex<Vec<&'static str>>,
 }
 
 impl Document {
@@ -50,9 +74,9 @@ impl Document {
         Self {
             medium,
             text,
-            line_starts: OnceLock::new(),
+            places: OnceLock::new(),
             secret_spans: Mutex::default(),
-            secret_keys: OnceLock::new(),
+            secret_keys: Mutex::default(),
         }
     }
 
@@ -63,34 +87,46 @@ impl Document {
 
     /// The number of the line that holds `offset`, and its bytes.
     pub fn line(&self, offset: usize) -> (usize, Range<usize>) {
-        let starts = self.line_starts.get_or_init(|| {
-            let mut starts = vec![0];
-            for line in self.text.split_inclusive('\n') {
-                starts.push(starts[starts.len() - 1] + line.len());
-            }
-            // The end of the text starts no line.
-            starts.truncate(starts.len().max(2) - 1);
-            starts
-        });
-        let number = starts.partition_point(|&start| start <= offset);
-        let start = starts[number - 1];
-        let end = starts.get(number).copied().unwrap_or(self.text.len());
-        let length = self.text[start..end].trim_end_matches('\n').len();
-        (number, start..start + length)
+        let Place {
+            line, line_start, ..
+        } = self.place(offset);
+        let rest = &self.text[line_start..];
+        (
+            line,
+            line_start..line_start + rest.find('\n').unwrap_or(rest.len()),
+        )
     }
 
     /// The line and column of `offset`, counted from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
-        let (number, line) = self.line(offset);
-        let before = self.text[line.clone()]
-            .char_indices()
-            .take_while(|(at, _)| line.start + at < offset);
-        (number, before.count() + 1)
+        let place = self.place(offset);
+        (place.line, place.column)
+    }
+
+    fn place(&self, offset: usize) -> Place {
+        // The end of the text belongs to its last line.
+        let text = self.text.strip_suffix('\n').unwrap_or(&self.text);
+        let places = self.places.get_or_init(|| {
+            let mut place = Place {
+                line: 1,
+                column: 1,
+                line_start: 0,
+            };
+            let mut places = vec![place];
+            for end in 1..=text.len() / STRIDE {
+                place.advance(text, (end - 1) * STRIDE..end * STRIDE);
+                places.push(place);
+            }
+            places
+        });
+        let offset = offset.min(text.len());
+        let mut place = places[offset / STRIDE];
+        place.advance(text, offset - offset % STRIDE..offset);
+        place
     }
 
     pub fn conceal(&self, range: Range<usize>) {
-        let spans = self.secret_spans.lock();
-        let mut spans = spans.unwrap_or_else(PoisonError::into_inner);
+        let mut spans = lock(&self.secret_spans);
         if let Err(at) =
             spans.binary_search_by_key(&(range.start, range.end), |it| (it.start, it.end))
         {
@@ -101,20 +137,25 @@ impl Document {
     /// Conceals what follows any of `keys`, for secrets that never reached
     /// their field: after a syntax error, or under the wrong section.
     pub fn conceal_after(&self, keys: &[&'static str]) {
-        self.secret_keys.get_or_init(|| keys.to_vec());
+        // One text can be read as several types, each with secrets of its own.
+        let mut known = lock(&self.secret_keys);
+        for key in keys {
+            if !known.contains(key) {
+                known.push(key);
+            }
+        }
     }
 
     /// The parts of `line` that must not be shown.
     pub fn secrets(&self, line: Range<usize>) -> Vec<Range<usize>> {
-        let spans = self.secret_spans.lock();
-        let spans = spans.unwrap_or_else(PoisonError::into_inner);
+        let (spans, keys) = (lock(&self.secret_spans), lock(&self.secret_keys));
         let mut secrets: Vec<_> = spans
             .iter()
             .filter(|span| span.start < line.end && line.start < span.end)
             .cloned()
             .collect();
         let text = &self.text[line.clone()];
-        if secrets.is_empty() && self.is_under_secret_key(line.clone()) {
+        if secrets.is_empty() && self.is_under(&keys, line.clone()) {
             let content = text.trim_start_matches([' ', '-']);
             let after_key = content
                 .find([':', '='])
@@ -122,7 +163,7 @@ impl Document {
             let value = after_key.map_or(content, |at| content[at + 1..].trim_start());
             secrets.push(line.end - value.len()..line.end);
         }
-        for key in self.secret_keys.get().map_or(&[][..], Vec::as_slice) {
+        for key in keys.iter() {
             for (at, _) in text.match_indices(key) {
                 if !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
                     && let Some(value) = after_separator(&text[at + key.len()..])
@@ -137,12 +178,12 @@ impl Document {
         secrets
     }
 
-    /// Whether a secret's key opens a section around `line`, going by the indentation,
+    /// Whether one of `keys` opens a section around `line`, going by the indentation,
     /// or by the last header of a TOML table.
-    fn is_under_secret_key(&self, line: Range<usize>) -> bool {
-        let Some(keys) = self.secret_keys.get().filter(|keys| !keys.is_empty()) else {
+    fn is_under(&self, keys: &[&str], line: Range<usize>) -> bool {
+        if keys.is_empty() {
             return false;
-        };
+        }
         let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t', '-']).len();
         let mut depth = indent(&self.text[line.clone()]);
         for above in self.text[..line.start]
@@ -162,6 +203,10 @@ impl Document {
         }
         false
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn is_key(text: &str) -> bool {

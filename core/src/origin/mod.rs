@@ -38,6 +38,7 @@ enum Unwritten {
     Default,
     Code,
     Computed,
+    Finalized,
 }
 
 impl Origin {
@@ -45,6 +46,7 @@ impl Origin {
     pub const DEFAULT: Self = Self(Place::Unwritten(Unwritten::Default));
     #[doc(hidden)]
     pub const CODE: Self = Self(Place::Unwritten(Unwritten::Code));
+    pub(crate) const FINALIZED: Self = Self(Place::Unwritten(Unwritten::Finalized));
     pub(crate) const COMPUTED: Self = Self(Place::Unwritten(Unwritten::Computed));
 
     #[doc(hidden)]
@@ -88,6 +90,7 @@ impl Origin {
         }
     }
 
+    #[doc(hidden)]
     pub fn document(&self) -> Option<&Document> {
         self.span().map(|(document, _)| document)
     }
@@ -198,6 +201,7 @@ impl fmt::Display for Origin {
             Place::Unwritten(Unwritten::Default) => return f.write_str("default"),
             Place::Unwritten(Unwritten::Code) => return f.write_str("set in code"),
             Place::Unwritten(Unwritten::Computed) => return f.write_str("computed"),
+            Place::Unwritten(Unwritten::Finalized) => return f.write_str("finalize"),
             Place::Span(document, start, _) => (document, *start as usize),
         };
         let name = printable(&document.medium.to_string());

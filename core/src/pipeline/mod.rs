@@ -67,11 +67,12 @@ impl<'a> Pipeline<'a> {
         at: &Trail<'_>,
     ) -> (Value, Vec<Problem>) {
         let (mut merger, context) = (self.merger, self.context);
-        merger.trace = self.trace.as_ref().map(|_| Trace::default());
+        let mut trace = self.trace;
+        merger.trace = trace.as_deref_mut().map(std::mem::take);
         let merged = merger.merge(schema, self.history, at);
         let mut merged = merger.resolve(merged);
-        if let (Some(wanted), Some(trace)) = (self.trace, merger.trace) {
-            *wanted = trace;
+        if let (Some(wanted), Some(filled)) = (trace.as_deref_mut(), merger.trace) {
+            *wanted = filled;
         }
         let mut problems = merger.problems;
         let mut invalid = merger.references.map_or(Vec::new(), |it| it.unresolved);
@@ -94,7 +95,11 @@ impl<'a> Pipeline<'a> {
 
         if let Some(config) = target.subject().filter(|_| invalid.len() <= MOST_INVALID) {
             let inspection = Inspection::of(&merged, at, invalid);
+            let before = trace.is_some().then(|| config.encode());
             inspection.run(config, at);
+            if let (Some(trace), Some(before)) = (trace, before) {
+                trace.add_finalized(&before, &config.encode());
+            }
             if !self.rules.is_empty() || !merger.given_for_computed.is_empty() {
                 let encoded = config.encode();
                 self.rules
@@ -192,10 +197,10 @@ pub fn conclude<T>(
 
 fn take_warnings(schema: &'static Schema, context: &Context) -> Vec<Problem> {
     let warnings = tidy(schema, context.warnings.take());
-    match context.is_sweep {
-        true => warnings,
-        false => warnings.into_iter().map(Problem::logged).collect(),
+    if !context.is_sweep {
+        error::log(&warnings);
     }
+    warnings
 }
 
 /// Sorts problems, drops repeats, and hides the secrets in the lines that they quote.

@@ -121,7 +121,7 @@ impl<'a> Inspection<'a> {
     }
 
     fn report(&self, problem: Problem) {
-        self.problems.borrow_mut().push(problem);
+        crate::error::keep(&mut self.problems.borrow_mut(), problem);
     }
 }
 

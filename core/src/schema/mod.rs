@@ -4,6 +4,7 @@
 //! the hidden `__private` module. They are no part of the API.
 
 mod about;
+mod alias;
 mod enumeration;
 mod layout;
 pub mod literal;
@@ -172,6 +173,7 @@ impl Schema {
                 if field.schema.is_secret() || (!is_section && field.schema.holds_secret()) {
                     keys.append(&mut field.spellings());
                 }
+                keys.append(&mut field.serde_secret_keys());
             }
             false
         });

@@ -41,6 +41,8 @@ pub struct Field {
     pub deprecated: Option<&'static str>,
     pub env: Option<&'static str>,
     pub volatile: bool,
+    /// For a serde type: the keys of the secrets inside it. An empty key is the whole field.
+    pub serde_secrets: fn() -> Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,6 +96,7 @@ impl Field {
             deprecated: None,
             env: None,
             volatile: false,
+            serde_secrets: Vec::new,
         }
     }
 
@@ -121,6 +124,15 @@ impl Field {
             Fallback::Value(make) => Some(make),
             _ => None,
         }
+    }
+
+    /// The keys under which a serde type has secrets. Its own is among them if all of it is one.
+    pub(crate) fn serde_secret_keys(&self) -> Vec<&'static str> {
+        let mut keys = (self.serde_secrets)();
+        if keys.contains(&"") {
+            keys = self.spellings();
+        }
+        keys
     }
 
     /// The section that a `flatten` field spreads into its parent.

@@ -139,6 +139,10 @@ impl<'a> Input<'a> {
 
 /// Keeps the problems of one part, so that decoding can go on to the next.
 pub(crate) fn gather<T>(result: Result<T>, problems: &mut Vec<Problem>) -> Option<T> {
-    let keep = |error: Error| problems.append(&mut error.into_problems());
+    let keep = |error: Error| {
+        for problem in error.into_problems() {
+            crate::error::keep(problems, problem);
+        }
+    };
     result.map_err(keep).ok()
 }

@@ -85,11 +85,13 @@ impl Input<'_> {
         if text.contains(',') && text.split(',').all(is_number) {
             let is_argument = matches!(self.value.origin.medium(), Some(Medium::Argument(_)));
             let sweep = "to try several values, use `--multirun`";
-            return problem.maybe_help(match (comma_hint(text), is_argument) {
-                (Some(hint), true) => Some(format!("{hint}; {sweep}")),
-                (None, true) => Some(sweep.to_owned()),
-                (hint, false) => hint,
-            });
+            return problem.maybe_help(
+                match (comma_hint(text, expected != "an integer"), is_argument) {
+                    (Some(hint), true) => Some(format!("{hint}; {sweep}")),
+                    (None, true) => Some(sweep.to_owned()),
+                    (hint, false) => hint,
+                },
+            );
         }
         let help = if text.contains(crate::format::CURLY_QUOTES) {
             "remove the curly quotes"
@@ -104,16 +106,21 @@ impl Input<'_> {
     }
 }
 
-fn comma_hint(text: &str) -> Option<String> {
-    let (whole, rest) = text.split_once(',')?;
-    let in_thousands = whole != "0" && rest.split(',').all(|group| group.len() == 3);
-    let is_decimal = rest.bytes().all(|b| b.is_ascii_digit()) && !whole.contains(['.', 'e']);
-    let decimal = format!("write `{whole}.{rest}`, not a decimal comma");
+/// A comma may group thousands or, where there can be a fraction, be a decimal comma.
+fn comma_hint(text: &str, takes_fraction: bool) -> Option<String> {
+    let (whole, rest) = text
+        .split_once(',')
+        .filter(|(whole, _)| !whole.contains(['.', 'e']))?;
+    let is_grouped = whole != "0" && rest.split(',').all(|group| group.len() == 3);
+    let fraction = rest.trim_end_matches('0');
+    let is_decimal = takes_fraction && rest.bytes().all(|b| b.is_ascii_digit());
     let grouped = format!("write `{}` to group digits", text.replace(',', "_"));
-    match (is_decimal, in_thousands && !whole.contains(['.', 'e'])) {
-        (true, true) => Some(format!("{decimal}; or {grouped}")),
-        (true, false) => Some(decimal),
-        (false, true) => Some(grouped),
+    match (is_grouped, is_decimal) {
+        (true, true) if !fraction.is_empty() => {
+            Some(format!("{grouped}, or `{whole}.{fraction}` for a fraction"))
+        }
+        (true, _) => Some(grouped),
+        (false, true) => Some(format!("write `{whole}.{rest}`, not a decimal comma")),
         (false, false) => None,
     }
 }

@@ -118,7 +118,7 @@ impl Setting for Value {
         let mut problems = Vec::new();
         input.value.walk(&input.trail, &mut |value, &trail| {
             if value.is_unset() {
-                problems.push(input.at(trail, value).missing(Self::SCHEMA));
+                crate::error::keep(&mut problems, input.at(trail, value).missing(Self::SCHEMA));
             }
         });
         Error::check(problems).map(|()| input.value.clone())

@@ -191,26 +191,31 @@ impl Value {
     }
 
     /// Its entries; none if it is not a map.
+    #[doc(hidden)]
     pub fn pairs(&self) -> &[(Key, Self)] {
         self.as_map().map_or(&[], Map::as_slice)
     }
 
     /// Its items; none if it is not a list.
+    #[doc(hidden)]
     pub fn items(&self) -> &[Self] {
         self.as_list().unwrap_or_default()
     }
 
     /// Takes a key out, if this is a map that has it.
+    #[doc(hidden)]
     pub fn take_key(&mut self, key: &str) -> Option<Self> {
         self.as_map()?.get(key)?;
         self.as_map_mut()?.remove(key)
     }
 
+    #[doc(hidden)]
     pub fn is_map(&self) -> bool {
         matches!(self.node, Node::Map(_))
     }
 
     /// Whether it is a required value that no layer has given.
+    #[doc(hidden)]
     pub fn is_unset(&self) -> bool {
         matches!(self.node, Node::Unset)
     }
@@ -237,6 +242,14 @@ impl Value {
             Node::Secret(inner) => inner,
             _ => self,
         }
+    }
+
+    /// Takes the mask off each secret in it.
+    pub fn reveal(&mut self) {
+        while self.is_secret() {
+            *self = self.revealed().clone();
+        }
+        self.each_child(&mut Self::reveal);
     }
 
     /// Replaces each secret with the text of the mask, so that it cannot be revealed.
@@ -268,6 +281,7 @@ impl Value {
     }
 
     /// Calls `visit` on a list's items, a map's values, or what a secret hides.
+    #[doc(hidden)]
     pub fn each_child(&mut self, visit: &mut dyn FnMut(&mut Self)) {
         match &mut self.node {
             Node::List(items) => Arc::make_mut(items).iter_mut().for_each(visit),
@@ -278,6 +292,7 @@ impl Value {
     }
 
     /// Whether `test` holds for it or for anything in it. Secrets are not opened.
+    #[doc(hidden)]
     pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
         test(self)
             || self.items().iter().any(|item| item.any(test))

@@ -205,7 +205,7 @@ fn is_plain_syntax(text: &str, in_brackets: bool) -> bool {
 }
 
 /// Whether `c` would be refused by a reader, change the layout, or be obeyed by a terminal.
-pub(crate) fn needs_escape(c: char) -> bool {
+pub fn needs_escape(c: char) -> bool {
     c.is_control()
         || matches!(
             c,

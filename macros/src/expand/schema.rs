@@ -128,6 +128,9 @@ impl Writer<'_> {
         if let Some(range) = field.range.as_ref().map(range) {
             set(quote!(range: #some(#range)));
         }
+        if field.is_serde && self.purpose == Purpose::Runtime {
+            set(quote!(serde_secrets: #codec::secret_keys));
+        }
         if let Some(advice) = &field.deprecated {
             set(quote!(deprecated: #some(#advice)));
         }

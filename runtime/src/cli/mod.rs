@@ -114,7 +114,6 @@ impl<T: Config> Cli<T> {
     }
 
     /// With `may_exit`, a sweep is launched, and the process then exits.
-    #[cfg_attr(not(feature = "sweep"), expect(unused_variables))]
     fn answer(
         &self,
         flags: &Flags,
@@ -156,7 +155,12 @@ impl<T: Config> Cli<T> {
             None => return load().map(Outcome::Run),
             Some(Request::Check) => load().map(|_| "The config is valid.\n".to_owned())?,
             Some(Request::PrintConfig) => load()?.to_text(Format::Yaml)?,
-            Some(Request::Explain(key)) => loader()?.explain(key)?,
+            Some(Request::Explain(key)) => {
+                let (text, found) = loader()?.explain_with_warnings(key)?;
+                // `try_parse` returns the report alone, and its warnings only go to `log`.
+                warnings.extend(found.into_iter().filter(|_| may_exit));
+                text
+            }
             Some(Request::Template) => export::template::<T>(),
             Some(Request::Schema) => Format::Json.write(&export::json_schema::<T>())?,
             Some(Request::Help) => help::help(&overview(), terminal::width()),

@@ -3,10 +3,7 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 
-use hyperconf_core::{Problem, ProblemKind, Result};
-
-/// How many warnings are shown before the rest are only counted, as for errors.
-const MOST_WARNINGS: usize = 20;
+use hyperconf_core::{Problem, ProblemKind, Result, error};
 
 /// The width to wrap help to. It has a maximum, since long lines are hard to read.
 pub(super) fn width() -> usize {
@@ -28,13 +25,9 @@ fn report(message: &dyn Display) {
 
 /// Gives `show` the first warnings, and then the count of any others.
 pub(super) fn list_warnings(warnings: &[Problem], show: &mut dyn FnMut(&dyn Display)) {
-    let all = warnings.len();
-    for warning in &warnings[..all.min(MOST_WARNINGS)] {
-        show(warning);
-    }
-    if all > MOST_WARNINGS {
-        let more = all - MOST_WARNINGS;
-        show(&format!("... and {more} more, {all} in all"));
+    warnings.iter().take(error::SHOWN).for_each(|it| show(it));
+    if let Some(rest) = error::not_shown(warnings.len()) {
+        show(&rest);
     }
 }
 

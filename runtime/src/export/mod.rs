@@ -7,6 +7,7 @@ mod flat;
 mod json_schema;
 #[cfg(feature = "cli")]
 mod outline;
+mod plain;
 mod saved;
 mod shape;
 #[cfg(feature = "cli")]
@@ -24,6 +25,7 @@ use hyperconf_core::{Error, Format, Result, Schema, Value};
 pub use json_schema::json_schema;
 #[cfg(feature = "cli")]
 pub(crate) use outline::{Entry, Section, describe, outline};
+pub use plain::save_plain;
 #[cfg(feature = "cli")]
 pub use template::template;
 

@@ -153,6 +153,10 @@ impl Saver {
                 field.role == Role::Computed
                     || under.is_some_and(|it| matches!(it.node, Node::Null))
             });
+            // Writing a deprecated key that was never set would give a warning on each load.
+            if field.is_some_and(|it| it.deprecated.is_some()) && under == Some(&inner) {
+                continue;
+            }
             if self.format == Format::Toml && inner.is_null() && comes_back_anyway {
                 continue;
             }

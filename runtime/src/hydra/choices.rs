@@ -121,11 +121,7 @@ impl Choice {
         {
             return None;
         }
-        let mut reader = Reader {
-            limits,
-            lenient: false,
-            problems: &mut Vec::new(),
-        };
+        let mut reader = Reader::new(limits, false);
         let value = match argument.action {
             Action::Remove => Value::plain("", origin.clone()),
             _ if text.is_empty() => Value::text("", origin.clone()),

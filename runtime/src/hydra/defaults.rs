@@ -45,6 +45,8 @@ pub(crate) struct Chosen {
 #[derive(Default)]
 pub(crate) struct DefaultsLists {
     pub choices: Choices,
+    /// Each group that has been given its options, with the name of the one, or a list, or null.
+    pub chosen: Vec<(String, Value)>,
     /// The folders of the primary files that have a list.
     roots: Vec<PathBuf>,
     /// For each group and package below the current primary file: its option, and where it is listed.
@@ -135,6 +137,15 @@ impl DefaultsLists {
             );
             let problem = with_options(problem.at(&options.origin), &folder);
             return Err(problem.with_help(format!("pass `{key}=OPTION`")));
+        }
+        if entry.is_group {
+            let names = Vec::from_iter(options.names().iter().cloned().map(Value::from));
+            let value = if options.is_list {
+                names.into()
+            } else {
+                names.first().into()
+            };
+            self.chosen.push((key, value));
         }
         let mut files = Vec::new();
         for name in options.names() {

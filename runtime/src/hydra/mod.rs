@@ -8,6 +8,7 @@ mod choices;
 mod defaults;
 mod entry;
 mod groups;
+mod resolver;
 mod settings;
 
 #[cfg(feature = "cli")]
@@ -20,6 +21,7 @@ pub(crate) use entry::Entry;
 pub(crate) use groups::options_for_key;
 pub(crate) use groups::{choice_of, groups};
 use hyperconf_core::Value;
+pub(crate) use resolver::{Job, overrides};
 pub(crate) use settings::Settings;
 
 /// The key of a file's defaults list.

@@ -17,8 +17,7 @@ pub(super) fn read(
 ) -> Vec<Change> {
     let prefix = format!("{}_", prefix.trim_end_matches('_'));
     let mut changes = Vec::new();
-    for name in context.environment.names(&prefix) {
-        let text = context.environment.get(&name).unwrap_or_default();
+    for (name, text) in context.environment.starting_with(&prefix) {
         let name = name.to_string_lossy();
         if is_declared(schema, &name) {
             continue;
@@ -119,18 +118,22 @@ fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut
 }
 
 fn unknown(schema: &'static Schema, prefix: &str, name: &str) -> Problem {
-    let (mut names, mut level) = (Vec::new(), vec![(String::new(), schema)]);
+    // A name may be like an alias, but the suggestion has the field's own key.
+    let (mut spellings, mut names) = (Vec::new(), Vec::new());
+    let mut level = vec![(String::new(), schema)];
     for _ in 0..SUGGESTION_DEPTH {
         level.truncate(MOST_SUGGESTIONS);
         for (above, schema) in std::mem::take(&mut level) {
             for (key, child) in schema.children() {
-                let name = format!("{above}{}", in_variable(key));
+                let name = format!("{above}{}", in_variable(schema.main_key(key)));
                 level.push((format!("{name}_"), child));
+                spellings.push(format!("{above}{}", in_variable(key)));
                 names.push(name);
             }
         }
     }
-    let nearest = suggest::nearest(name, &suggest::borrowed(&names));
+    let nearest = suggest::nearest(name, &suggest::borrowed(&spellings));
+    let nearest = nearest.and_then(|it| names.get(spellings.iter().position(|known| known == it)?));
     Problem::new(
         ProblemKind::UnknownKey,
         format!("`{prefix}{name}` names no setting"),

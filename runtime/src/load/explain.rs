@@ -2,30 +2,23 @@
 
 use hyperconf_core::merge::{Event, Trace};
 use hyperconf_core::value::UNSET;
-use hyperconf_core::{Result, Segment, Trail, Value, key, printable};
+use hyperconf_core::{Result, Trail, Value, printable};
 use unicode_width::UnicodeWidthStr;
 
 /// The report for each value at or below `key` in an encoded `config`. `merged` has the origins.
 pub(super) fn explain(config: &Value, merged: &Value, trace: &Trace, key: &str) -> Result<String> {
-    let keys = key::parse(key).unwrap_or_default();
     if !key.is_empty() {
         config.get(key)?;
     }
     let mut text = String::new();
     config.walk(&Trail::ROOT, &mut |value, at| {
-        let path = at.path();
-        // A list is reported as a whole, unless the question is about one of its items.
-        let is_in_list = || {
-            path.0[keys.len()..]
-                .iter()
-                .any(|it| matches!(it, Segment::Index(_)))
-        };
-        if !value.pairs().is_empty() || !path.keys().starts_with(&keys) || is_in_list() {
+        if !value.pairs().is_empty() || !trace.is_wanted(at) {
             return;
         }
+        let path = at.path();
         text += &(printable(&format!("{path} = {value}")) + "\n");
         let origin = &merged.nearest(&path.0).0.origin;
-        match trace.get(&path.to_string()) {
+        match trace.events.get(&path.to_string()) {
             Some(events) if !origin.is_computed() => add_rows(&mut text, events),
             _ => add_rows(
                 &mut text,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use hyperconf_core::merge::{Environment, Resolver, Trace};
 use hyperconf_core::pipeline::conclude;
-use hyperconf_core::{Format, Limits, Origin, Result, Setting, Trail, Value};
+use hyperconf_core::{Format, Limits, Origin, Problem, Result, Setting, Trail, Value, key};
 
 use super::explain::explain;
 use super::plan::Plan;
@@ -249,9 +249,14 @@ impl<T: Setting> Loader<T> {
     ///
     /// As [`load`](Self::load), and if there is no such key.
     pub fn explain(self, key: &str) -> Result<String> {
-        let mut trace = Trace::default();
+        self.explain_with_warnings(key).map(|(text, _)| text)
+    }
+
+    pub(crate) fn explain_with_warnings(self, key: &str) -> Result<(String, Vec<Problem>)> {
+        let mut trace = Trace::of(key::parse(key).unwrap_or_default());
         let loaded = self.load_tracing(Some(&mut trace))?;
-        explain(&loaded.config.encode(), &loaded.merged, &trace, key)
+        let text = explain(&loaded.config.encode(), &loaded.merged, &trace, key)?;
+        Ok((text, loaded.warnings))
     }
 
     fn load_tracing(self, trace: Option<&mut Trace>) -> Result<Loaded<T>> {

@@ -1,6 +1,7 @@
 //! All that a loader was told, and the reading of it into layers.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use hyperconf_core::format::encoding;
 use hyperconf_core::merge::{
@@ -36,11 +37,11 @@ pub(super) struct Plan {
     pub is_raw: bool,
     pub cache: Option<Cache>,
     /// The folder of a sweep's point.
-    pub run_dir: Option<Value>,
+    pub run_dir: Option<PathBuf>,
     /// Whole values under dotted keys, above all other layers.
     pub values: Vec<(String, Value)>,
     #[cfg(feature = "python")]
-    pub packages: Vec<(String, std::path::PathBuf)>,
+    pub packages: Vec<(String, PathBuf)>,
 }
 
 /// The layers so far, lowest first.
@@ -51,6 +52,7 @@ struct Stack<'a> {
     knows_hydra: bool,
     /// Whether files can only set keys that exist, as in an override.
     is_strict: bool,
+    has_python_file: bool,
     changes: Vec<Change>,
     /// That of the last layer. The defaults have 0.
     rank: usize,
@@ -87,7 +89,8 @@ impl Plan {
                 unreadable.append(&mut error.into_problems());
             }
         }
-        problems.append(&mut context.errors_among(std::mem::take(&mut stack.composer.problems)));
+        problems
+            .append(&mut context.errors_among(std::mem::take(&mut stack.composer.reader.problems)));
         if !unreadable.is_empty() {
             return Err(Error::new([unreadable, problems].concat()));
         }
@@ -104,17 +107,21 @@ impl Plan {
                 &mut problems,
             ));
         }
-        for index in stack.composer.lists.choices.taken() {
-            assignments.remove(index);
-        }
-        stack.push_arguments(assignments, LayerKind::Argument);
+        let choices = Vec::from_iter(
+            stack
+                .composer
+                .lists
+                .choices
+                .taken()
+                .into_iter()
+                .map(|index| assignments.remove(index)),
+        );
+        stack.push_arguments(&assignments, LayerKind::Argument);
         stack.push_values(self.values);
 
         let mut hydra = stack.composer.hydra;
         problems.append(&mut context.errors_among(std::mem::take(&mut hydra.problems)));
-        if let Some(folder) = self.run_dir {
-            hydra.run_dir = Some(Change::set(folder, Layer::new(0, LayerKind::Value)));
-        }
+
         let has_references =
             !self.skips_references && stack.changes.iter().any(Change::mentions_reference);
         let (base, changes) = (self.base, stack.changes);
@@ -127,11 +134,25 @@ impl Plan {
         }
         let merger = &mut pipeline.merger;
         if has_references {
+            let job = hydra::Job {
+                settings: hydra,
+                primary: self
+                    .sources
+                    .iter()
+                    .find_map(Source::path)
+                    .map(Path::to_owned),
+                point: self.run_dir,
+                overrides: hydra::overrides(&[choices, assignments].concat(), schema),
+                choices: stack.composer.lists.chosen,
+            };
             // The last resolver of a name counts, so a program can replace this one.
-            self.resolvers.insert(0, hydra.into_resolver());
-            merger.references = Some(References::new(self.resolvers));
+            self.resolvers.insert(0, job.into_resolver());
+            let mut references = References::new(self.resolvers);
+            references.section_resolver = stack.knows_hydra.then_some(HYDRA);
+            merger.references = Some(references);
         }
         (merger.problems, merger.variables_rank) = (problems, variables_rank);
+        merger.has_python_file = stack.has_python_file;
         merger.keeps_unset = self.skips_references;
         Ok(pipeline)
     }
@@ -161,6 +182,7 @@ impl Plan {
             knows_hydra: !self.skips_bases
                 && schema.section().is_none_or(|it| it.field(HYDRA).is_none()),
             is_strict: self.is_override,
+            has_python_file: false,
             changes: Vec::new(),
             rank: 0,
         }
@@ -181,11 +203,11 @@ impl Plan {
                 it.parse(text?, *format)
             })?,
             Kind::Overrides(text) if !arguments::is_joined(text) => {
-                read_map(adopt(text, "override")?, &mut composer.reader())?
+                read_map(adopt(text, "override")?, &mut composer.reader)?
             }
             Kind::Overrides(text) => {
                 let source = Origin::whole(Medium::text("override"), text.clone());
-                stack.push_arguments(arguments::read_joined(&source)?, LayerKind::OverrideString);
+                stack.push_arguments(&arguments::read_joined(&source)?, LayerKind::OverrideString);
                 return Ok(());
             }
             Kind::Value(value) => {
@@ -223,6 +245,7 @@ impl Stack<'_> {
         }
         let mut layer = Layer::new(self.next_rank(), kind);
         layer.adds = !self.is_strict;
+        self.has_python_file |= kind == LayerKind::PythonFile;
         let path = package
             .iter()
             .map(|key| Key::text(key, value.origin.clone()));
@@ -245,24 +268,23 @@ impl Stack<'_> {
         self.push(&fragment.package, fragment.value, fragment.kind);
     }
 
-    fn push_arguments(&mut self, assignments: Vec<Assignment>, kind: LayerKind) {
+    fn push_arguments(&mut self, assignments: &[Assignment], kind: LayerKind) {
         let layer = Layer::new(self.next_rank(), kind);
         for assignment in assignments {
-            if let Some(warning) = hydra::kept_backslash(&assignment) {
+            if let Some(warning) = hydra::kept_backslash(assignment) {
                 self.composer.context.warn(warning);
             }
-            let own = match self.knows_hydra {
-                true => self.composer.hydra.add_argument(assignment, layer),
-                false => Some(assignment),
-            };
-            self.changes.extend(own.map(|it| it.into_change(layer)));
+            if !(self.knows_hydra && self.composer.hydra.add_argument(assignment, layer)) {
+                self.changes
+                    .push(assignment.to_change(&assignment.path, layer));
+            }
         }
     }
 
     fn push_values(&mut self, values: Vec<(String, Value)>) {
         let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
         for (key, value) in values {
-            let path = arguments::path_of(key::scan(&key).unwrap_or_default().0, &Origin::CODE);
+            let path = arguments::path_of(&key::scan(&key).unwrap_or_default().0, &Origin::CODE);
             self.changes
                 .push(Change::new(path, Action::Set, value, layer));
         }

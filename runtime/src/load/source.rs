@@ -40,6 +40,13 @@ pub(super) enum Kind {
 }
 
 impl Source {
+    pub(super) fn path(&self) -> Option<&Path> {
+        match &self.0 {
+            Kind::File(path, _) => Some(path),
+            _ => None,
+        }
+    }
+
     /// Takes the fields of anything `Serialize`, such as a `clap` struct.
     ///
     /// The result can be passed to `override_with` as it is, which then gives the error.

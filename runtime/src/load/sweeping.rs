@@ -6,7 +6,7 @@ use hyperconf_core::{Limits, Setting, Value};
 
 use super::compose::Cache;
 use super::loader::Loader;
-use super::source::{Kind, Source};
+use super::source::Source;
 use crate::hydra;
 
 impl<T: Setting> Loader<T> {
@@ -22,11 +22,8 @@ impl<T: Setting> Loader<T> {
 
     /// The options of the config group that an argument's `key` names.
     pub(crate) fn options(&self, key: &str) -> Vec<String> {
-        let of_source = |source: &Source| match &source.0 {
-            Kind::File(path, _) => {
-                Some(hydra::options_for_key(path, key)).filter(|it| !it.is_empty())
-            }
-            _ => None,
+        let of_source = |source: &Source| {
+            Some(hydra::options_for_key(source.path()?, key)).filter(|it| !it.is_empty())
         };
         self.plan
             .sources
@@ -37,7 +34,7 @@ impl<T: Setting> Loader<T> {
 
     /// Tells references the folder of the point.
     pub(crate) fn run_dir(mut self, folder: &Path) -> Self {
-        self.plan.run_dir = Some(Value::from_path(folder));
+        self.plan.run_dir = Some(folder.to_owned());
         self
     }
 

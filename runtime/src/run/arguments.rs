@@ -8,7 +8,13 @@ use hyperconf_core::{Schema, Trail, Value};
 /// later overridden. It also masks the text of each secret in `config` wherever it appears,
 /// which catches a secret that was given by a flag with another name.
 pub(crate) fn masked(arguments: &[String], schema: &'static Schema, config: &Value) -> Vec<String> {
-    let keys = Vec::from_iter(schema.secret_keys().iter().map(|it| it.replace('-', "_")));
+    let mut keys = Vec::from_iter(schema.secret_keys().iter().map(|it| it.replace('-', "_")));
+    // A serde type gives only the mask of a secret, and its schema may not know the key.
+    config.walk(&Trail::ROOT, &mut |part, at| {
+        if part.spelling() == Some(MASK) {
+            keys.extend(at.path().keys().pop().map(|it| it.replace('-', "_")));
+        }
+    });
     let mut texts = Vec::new();
     gather_texts(config, false, &mut texts);
     texts.sort_by_key(|text| std::cmp::Reverse(text.len()));

@@ -155,7 +155,25 @@ impl SweepFolder {
             }
         }
         let loader = T::loader().limits(layers.current_limits()).file(file);
-        loader.environment::<&str, &str>([]).values(known).load()
+        let point = loader.environment::<&str, &str>([]).values(known).load()?;
+        // A point must not run without a secret that it was checked with, even an optional one.
+        match point
+            .warnings()
+            .iter()
+            .find(|it| it.kind() == ProblemKind::Missing)
+        {
+            Some(lost) => {
+                let key = lost.key().unwrap_or_default();
+                let problem = Problem::new(
+                    ProblemKind::Missing,
+                    format!("`{key}` is required, but missing"),
+                );
+                Err(problem
+                    .with_help("a saved secret is only a mask; give it again")
+                    .into())
+            }
+            None => Ok(point),
+        }
     }
 
     pub fn status(&self, index: usize) -> Result<Status> {

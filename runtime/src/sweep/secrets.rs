@@ -57,17 +57,11 @@ impl Secrets {
 
 /// The secrets of an encoded config, revealed, each with its key.
 pub(super) fn of(config: &Value) -> Vec<(String, Value)> {
-    fn reveal(value: &mut Value) {
-        while value.is_secret() {
-            *value = value.revealed().clone();
-        }
-        value.each_child(&mut reveal);
-    }
     let mut found = Vec::new();
     config.walk(&Trail::ROOT, &mut |part, at| {
         if part.is_secret() {
             let mut secret = part.clone();
-            reveal(&mut secret);
+            secret.reveal();
             found.push((at.path().to_string(), secret));
         }
     });

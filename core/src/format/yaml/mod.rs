@@ -8,6 +8,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScanError, Span, StrInput, Tag};
 
 use self::anchors::{Anchors, Size};
 use super::Reader;
+use super::escape::BACKSLASH_HELP;
 use crate::value::compact;
 use crate::{Key, Map, Node, Origin, Problem, Trail, Value};
 
@@ -86,7 +87,9 @@ impl<'a> Yaml<'a, '_> {
         if let Some(mistake) = mistakes::near(self.source, offset) {
             return mistake;
         }
-        let problem = Problem::syntax(format!("invalid YAML: {}", error.info()), &origin);
+        let is_escape = error.info().contains("escape") || error.info().contains("hexadecimal");
+        let problem = Problem::syntax(format!("invalid YAML: {}", error.info()), &origin)
+            .maybe_help(is_escape.then_some(BACKSLASH_HELP));
         match self
             .brackets
             .last()
@@ -128,6 +131,7 @@ impl<'a> Yaml<'a, '_> {
                     Value::plain(compact(&text), origin)
                 } else {
                     self.end = range.end;
+                    self.reader.check_escapes(&text, &origin);
                     Value::text(text, origin)
                 };
                 ((value, size), anchor_id, tag)
@@ -146,6 +150,7 @@ impl<'a> Yaml<'a, '_> {
             Some(tag) => tags::apply(&name(&tag), value)?,
             None => value,
         };
+        self.reader.count(&value)?;
         self.anchors.define(anchor, &value, size);
         Ok((value, size))
     }

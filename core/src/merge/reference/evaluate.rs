@@ -36,13 +36,7 @@ impl Site<'_> {
 
 impl Merger<'_> {
     pub(super) fn evaluate(&mut self, text: &str, site: &Site<'_>) -> Result<Value, Failure> {
-        let limit = self.context.limits.nesting;
-        if self.references().depth >= limit.saturating_mul(2)
-            || self.references().chain.len() > limit
-        {
-            let message = format!("references nest deeper than the limit of {limit} levels");
-            return Err(site.locate(Some(Problem::limit(message))));
-        }
+        self.go_deeper((0, 0)).map_err(|it| site.locate(Some(it)))?;
         self.references().depth += 1;
         let value = self.evaluate_pieces(text, site);
         self.references().depth -= 1;
@@ -146,6 +140,15 @@ impl Merger<'_> {
         names.extend(keys);
 
         let mut value = self.references().root.clone();
+        if let [first, rest @ ..] = &names[..]
+            && self.references().section_resolver == Some(first)
+            && value.child(first).is_none()
+        {
+            return match self.call(first, &[rest.join(".").into()], site) {
+                Err(Some(problem)) if has_fallback => Ok(Found::Nothing(problem)),
+                outcome => outcome.map(Found::Value),
+            };
+        }
         let (mut path, mut is_secret) = (KeyPath::default(), false);
         for name in names {
             value = self.forced(value)?;

@@ -23,7 +23,8 @@ use crate::{Key, KeyPath, Map, Node, Origin, Problem, ProblemKind, Schema, Segme
 #[derive(Default)]
 pub struct References {
     resolvers: Vec<(String, Resolver)>,
-
+    /// The resolver that also answers for `${name.key}`, if the config has no such `name`.
+    pub section_resolver: Option<&'static str>,
     /// The keys that have no value because a reference failed.
     pub unresolved: Vec<KeyPath>,
     root: Value,
@@ -31,6 +32,8 @@ pub struct References {
     /// The values being resolved, each waiting for the next.
     chain: Vec<(usize, KeyPath)>,
     depth: usize,
+    /// The longest `chain` and the greatest `depth` since the current value began to be resolved.
+    reach: (usize, usize),
     grown_nodes: usize,
     grown_bytes: usize,
     is_overgrown: bool,
@@ -52,8 +55,10 @@ impl References {
 enum Slot {
     Waiting(Box<Waiting>),
     Resolving,
-    /// It may hold values that are still waiting.
-    Merged(Value),
+    /// It may hold values that are still waiting. With it is how much it added to the chain and
+    /// the depth, which counts again for each value that refers to it. Otherwise the limit on
+    /// those would depend on the order of the keys.
+    Merged(Value, (usize, usize)),
     Failed,
 }
 
@@ -199,7 +204,10 @@ impl Merger<'_> {
     fn fill(&mut self, mut value: Value, goes_on: bool) -> Result<Value, Failure> {
         if let Node::Waiting(index) = value.node {
             return match self.force(index) {
-                Err(_) if goes_on => Ok(unset(value.origin)),
+                Err(failure) if goes_on => {
+                    self.problems.extend(failure.map(|it| it.at(&value.origin)));
+                    Ok(unset(value.origin))
+                }
                 merged => self.fill(merged?, goes_on),
             };
         }
@@ -222,8 +230,9 @@ impl Merger<'_> {
         let waiting = match std::mem::replace(&mut references.slots[index], Slot::Resolving) {
             Slot::Waiting(waiting) => waiting,
             Slot::Resolving => return Err(Some(cycle(&references.chain, index))),
-            Slot::Merged(value) => {
-                references.slots[index] = Slot::Merged(value.clone());
+            Slot::Merged(value, cost) => {
+                references.slots[index] = Slot::Merged(value.clone(), cost);
+                self.go_deeper(cost)?;
                 return Ok(value);
             }
             Slot::Failed => {
@@ -237,12 +246,17 @@ impl Merger<'_> {
             path,
             in_secret,
         } = *waiting;
+        let start = (references.chain.len(), references.depth);
+        let outer_reach = std::mem::replace(&mut references.reach, start);
         references.chain.push((index, path.clone()));
         let outcome = history
             .changes
             .iter_mut()
             .try_for_each(|it| self.substitute(it, schema, &path, in_secret));
-        self.references().chain.pop();
+        let references = self.references();
+        references.chain.pop();
+        let (links, depth) = references.reach;
+        references.reach = (outer_reach.0.max(links), outer_reach.1.max(depth));
         if let Err(failure) = outcome {
             self.problems.extend(failure);
             self.references().unresolved.push(path);
@@ -252,8 +266,22 @@ impl Merger<'_> {
         let outer = std::mem::replace(&mut self.in_secret, in_secret);
         let value = self.merge(schema, history, &Trail::ROOT.along(&path));
         self.in_secret = outer;
-        self.references().slots[index] = Slot::Merged(value.clone());
+        self.references().slots[index] =
+            Slot::Merged(value.clone(), (links - start.0, depth - start.1));
         Ok(value)
+    }
+
+    /// Checks the limit on references, with this much more chain and depth than there is now.
+    fn go_deeper(&mut self, (links, depth): (usize, usize)) -> Result<(), Problem> {
+        let (limit, references) = (self.context.limits.nesting, self.references());
+        let (links, depth) = (references.chain.len() + links, references.depth + depth);
+        references.reach = (references.reach.0.max(links), references.reach.1.max(depth));
+        if links > limit || depth >= limit.saturating_mul(2) {
+            return Err(Problem::limit(format!(
+                "references nest deeper than the limit of {limit} levels"
+            )));
+        }
+        Ok(())
     }
 
     /// Gives `change` the value of its references, if it has any.

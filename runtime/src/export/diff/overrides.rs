@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use hyperconf_core::merge::{self, DELETE};
-use hyperconf_core::value::spell::Style;
+use hyperconf_core::value::spell::{Style, needs_escape};
 use hyperconf_core::{Format, Node, Problem, ProblemKind, Schema, Trail, Value, View};
 
 use crate::export::saved;
@@ -164,6 +164,18 @@ fn spell(out: &mut dyn Write, value: &Value, in_brackets: bool) -> fmt::Result {
         _ if is_simple && (is_plain || !value.to_string().contains('"')) => out.write_str(written),
         // Only single quotes mean the same in an argument as in a string of overrides.
         View::Text(text) if !in_brackets => write!(out, "'{}'", text.replace('\'', "''")),
+        // An argument with `\n` gets a warning, since it may be a path. A numbered escape gets none.
+        View::Text(text) => {
+            out.write_char('"')?;
+            for c in text.chars() {
+                match c {
+                    '"' | '\\' => write!(out, "\\{c}")?,
+                    _ if needs_escape(c) => write!(out, "\\u{:04x}", u32::from(c))?,
+                    _ => out.write_char(c)?,
+                }
+            }
+            out.write_char('"')
+        }
         View::Null if written == "~" => out.write_char('~'),
         view => ARGUMENT.write(out, view),
     }

@@ -32,12 +32,12 @@ impl Composer<'_> {
         };
         let mut cache = cache.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, (file, problems))) = cache.iter().find(|(known, _)| *known == name) {
-            self.problems.extend_from_slice(problems);
+            self.reader.problems.extend_from_slice(problems);
             return file.clone();
         }
-        let known = self.problems.len();
+        let known = self.reader.problems.len();
         let file = read(self);
-        cache.push((name, (file.clone(), self.problems[known..].to_vec())));
+        cache.push((name, (file.clone(), self.reader.problems[known..].to_vec())));
         file
     }
 }

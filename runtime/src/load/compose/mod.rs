@@ -46,8 +46,7 @@ pub(super) struct Composer<'a> {
     pub context: &'a Context,
     pub lists: DefaultsLists,
     pub hydra: hydra::Settings,
-    /// The problems that did not stop a file from being read.
-    pub problems: Vec<Problem>,
+    pub reader: Reader<'a>,
     /// The files being read, each included by the one before.
     chain: Vec<PathBuf>,
     /// The bases that have been read, by their real path and their package.
@@ -70,7 +69,7 @@ impl<'a> Composer<'a> {
                 is_sweep: context.is_sweep,
                 ..Default::default()
             },
-            problems: Vec::new(),
+            reader: Reader::new(&context.limits, context.lenient),
             chain: Vec::new(),
             bases: Vec::new(),
             files_read: 0,
@@ -78,14 +77,6 @@ impl<'a> Composer<'a> {
             cache: None,
             #[cfg(feature = "python")]
             access: python::Access::default(),
-        }
-    }
-
-    pub fn reader(&mut self) -> Reader<'_> {
-        Reader {
-            limits: &self.context.limits,
-            lenient: self.context.lenient,
-            problems: &mut self.problems,
         }
     }
 
@@ -97,10 +88,9 @@ impl<'a> Composer<'a> {
     pub fn parse(&mut self, source: Origin, format: Option<Format>) -> Result<Parsed, Problem> {
         #[cfg(feature = "python")]
         if format == Some(Format::Python) {
-            let (access, context) = (self.access.clone(), self.context);
-            return python::read(source, &access, context, &mut self.reader());
+            return python::read(source, &self.access, self.context, &mut self.reader);
         }
-        files::parse(source, format, &mut self.reader())
+        files::parse(source, format, &mut self.reader)
     }
 
     /// A file's own settings, with nothing more to include.

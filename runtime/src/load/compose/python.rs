@@ -117,7 +117,7 @@ pub(super) fn without_helpers(
     {
         return file;
     }
-    unset.retain(|key| file.value.child(key).is_none());
+    unset.retain(|key| schema.main_key(key) == *key && file.value.child(key).is_none());
     let Some(entries) = file.value.as_map_mut() else {
         return file;
     };
