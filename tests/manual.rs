@@ -13,6 +13,7 @@ pages! {
     checks: "../docs/checks.md",
     command_line: "../docs/command-line.md",
     datasets: "../docs/datasets.md",
+        files: "../docs/files.md",
     hydra: "../docs/hydra.md",
     infer: "../docs/infer.md",
     layers: "../docs/layers.md",

@@ -16,7 +16,8 @@
 pub struct Limits {
     #[doc(hidden)]
     pub file_bytes: usize,
-    pub(crate) values: usize,
+    #[doc(hidden)]
+    pub values: usize,
     #[doc(hidden)]
     pub nesting: usize,
     #[doc(hidden)]
@@ -56,8 +57,9 @@ impl Limits {
 
     /// How many keys and values the files of one load may have in all: 2,500,000 by default.
     ///
-    /// The default keeps a load within 1 GiB of memory. In TOML a table or a float counts for several,
-    /// since its parser needs more.
+    /// The default keeps a load within 1 GiB of memory. Some things need more than others: one value in
+    /// ten may be a reference, `explain` takes half as many values, and in TOML a table or a float
+    /// counts for several.
     #[must_use]
     pub fn values(mut self, count: usize) -> Self {
         self.values = count;
@@ -106,6 +108,11 @@ impl Limits {
     pub fn points(mut self, points: usize) -> Self {
         self.points = points;
         self
+    }
+
+    /// How many values may wait for a reference. Each keeps its whole history until then.
+    pub(crate) fn references(&self) -> usize {
+        self.values / 10
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! One derive gives a struct its defaults, files, strict overrides, and rules that
 //! the compiler checks. Start at the [`Config`](trait@Config) trait for the calls,
-//! and at the [derive](macro@Config) for the attributes.
+//! and at the [derive](macro@Config) for the attributes. The [manual] has a page for each topic.
 //!
 //! ```
 //! use hyperconf::{Config, Format};
@@ -43,6 +43,9 @@ mod load;
 mod locked;
 #[cfg(feature = "derive")]
 mod macros;
+// The workspace's tests run the manual's code.
+#[cfg(all(doc, not(doctest)))]
+pub mod manual;
 #[cfg(feature = "run")]
 pub mod run;
 #[cfg(feature = "sweep")]

@@ -156,6 +156,25 @@ fn the_loader_can_change_each_limit() {
 }
 
 #[test]
+fn references_and_explain_have_a_share_of_the_limit_on_values() {
+    let loader = |values, text: &str| {
+        Value::loader()
+            .limits(Limits::default().values(values))
+            .text(text, Format::Yaml)
+    };
+    let references = "a: 1\nb: ${a}\nc: ${a}\nd: ${a}\ne: ${a}";
+    loader(40, references).load().unwrap();
+    assert_past_limit(loader(20, references).load(), "2 references");
+    assert_eq!(
+        loader(20, references).load().unwrap_err().problems().len(),
+        1
+    );
+    let list = "a: [1, 2, 3, 4, 5, 6]";
+    loader(12, list).load().unwrap();
+    assert_past_limit(loader(12, list).explain(""), "6 keys and values");
+}
+
+#[test]
 fn a_thousand_errors_print_as_twenty_and_a_count() {
     let text: String = (0..1000).map(|n| format!("key{n}: 1\n")).collect();
     let error = yaml::<Train>(&text).unwrap_err();

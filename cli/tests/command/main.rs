@@ -262,5 +262,9 @@ fn diff_exits_with_1_for_a_difference() {
         diff(&["--overrides"], "{lr: 0.2, name: $(b)}").1,
         "lr=0.2\n'name='\\''$(b)'\\'''\n"
     );
+    assert_eq!(
+        diff(&["--overrides"], r#"{lr: 0.1, name: "a\e[2J\nb"}"#).1,
+        "$'name=\\'a\\x1b[2J\\nb\\''\n"
+    );
     assert_eq!(diff(&[], "{").0, Some(2));
 }

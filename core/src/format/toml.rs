@@ -19,10 +19,13 @@ pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Pr
         reader,
         renamed: Vec::new(),
     };
-    let (table, errors) = DeTable::parse_recoverable(source.text());
-    if errors.is_empty() {
-        return toml.table(table.into_inner(), source.clone(), &Trail::ROOT);
+    match DeTable::parse(source.text()) {
+        Ok(table) => return toml.table(table.into_inner(), source.clone(), &Trail::ROOT),
+        Err(error) if error.message() != DUPLICATE => return Err(toml.syntax_error(&error)),
+        Err(_) => {}
     }
+    let (_, errors) = DeTable::parse_recoverable(source.text());
+
     if let Some(error) = errors.iter().find(|it| it.message() != DUPLICATE) {
         return Err(toml.syntax_error(error));
     }

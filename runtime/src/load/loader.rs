@@ -252,7 +252,9 @@ impl<T: Setting> Loader<T> {
         self.explain_with_warnings(key).map(|(text, _)| text)
     }
 
-    pub(crate) fn explain_with_warnings(self, key: &str) -> Result<(String, Vec<Problem>)> {
+    pub(crate) fn explain_with_warnings(mut self, key: &str) -> Result<(String, Vec<Problem>)> {
+        // The trace and the report take as much memory again as the load.
+        self.plan.limits.values /= 2;
         let mut trace = Trace::of(key::parse(key).unwrap_or_default());
         let loaded = self.load_tracing(Some(&mut trace))?;
         let text = explain(&loaded.config.encode(), &loaded.merged, &trace, key)?;

@@ -176,6 +176,15 @@ impl Merger<'_> {
         drop_overruled(schema, &mut history.changes);
         let last = history.changes.iter().rfind(|it| waits(it))?;
         let origin = last.value.origin.clone();
+        let limit = self.context.limits.references();
+        if references.slots.len() >= limit {
+            if !std::mem::replace(&mut references.is_overgrown, true) {
+                let message = format!("the config has more than the limit of {limit} references");
+                self.problems.push(Problem::limit(message).at(&origin));
+                references.unresolved.push(KeyPath::default());
+            }
+            return Some(unset(origin));
+        }
         references.slots.push(Slot::Waiting(Box::new(Waiting {
             schema,
             history: std::mem::take(history),

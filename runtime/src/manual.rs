@@ -1,0 +1,28 @@
+//! The manual, with one page for each topic. Start at [`types`] and [`layers`].
+//!
+//! # Examples and tests
+//!
+//! The pages mention the folders `examples` and `tests`. Those are in the project's repository.
+
+macro_rules! pages {
+    ($($name:ident: $file:literal,)*) => {$(
+        #[doc = include_str!("../manual/rustdoc-links.md")]
+        #[doc = include_str!(concat!("../manual/", $file))]
+        pub mod $name {}
+    )*};
+}
+
+pages! {
+    checks: "checks.md",
+    command_line: "command-line.md",
+    datasets: "datasets.md",
+    files: "files.md",
+    hydra: "hydra.md",
+    infer: "infer.md",
+    layers: "layers.md",
+    logging: "logging.md",
+    python: "python.md",
+    runs: "runs.md",
+    sweeps: "sweeps.md",
+    types: "types.md",
+}
