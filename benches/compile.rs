@@ -89,7 +89,7 @@ fn main() {
         let (project, library, config) = &sides[0];
         project
             .write(library, config)
-            .cargo("clean --package hyperconf");
+            .cargo("clean --package hyperconf-core");
         without_dependencies = without_dependencies.min(project.cargo("build"));
         lean.write(library, config).cargo("clean");
         with_fewer_features = with_fewer_features.min(lean.cargo("build"));
@@ -100,7 +100,7 @@ fn main() {
         ours[0] / serde[0]
     );
     println!(
-        "  the runtime crate and the program alone: {:.2}",
+        "  the core, the runtime and the program alone: {:.2}",
         without_dependencies / serde[0]
     );
     println!(

@@ -175,6 +175,30 @@ fn references_and_explain_have_a_share_of_the_limit_on_values() {
 }
 
 #[test]
+fn the_defaults_of_a_long_list_count_against_the_limit_on_values() {
+    #[derive(Config, Debug)]
+    struct Layer {
+        width: Option<u32>,
+        depth: Option<u32>,
+        #[config(default = 1)]
+        stride: u32,
+    }
+    #[derive(Config, Debug)]
+    struct Model {
+        layers: Vec<Layer>,
+    }
+    let load = |values| {
+        let loader = Model::loader().limits(Limits::default().values(values));
+        loader
+            .text("layers: [{}, {}, {}, {}, {}]", Format::Yaml)
+            .load()
+    };
+    assert_eq!(load(15).unwrap().layers.len(), 5);
+    assert_past_limit(load(10), "defaults add more than the limit of 10 values");
+    assert_eq!(load(10).unwrap_err().problems().len(), 1);
+}
+
+#[test]
 fn a_thousand_errors_print_as_twenty_and_a_count() {
     let text: String = (0..1000).map(|n| format!("key{n}: 1\n")).collect();
     let error = yaml::<Train>(&text).unwrap_err();

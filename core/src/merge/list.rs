@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Action, Change, History, Merger, unset};
+use super::{Action, Change, History, Layer, Merger, unset};
 use crate::format::inline;
 use crate::value::count;
 use crate::{Field, Node, Origin, Schema, Trail, Value};
@@ -26,31 +26,53 @@ impl ItemSchemas {
     }
 }
 
+/// An item's history in half the memory of a `History`, since a list may have millions.
+struct Item {
+    value: Value,
+    /// The layer that set the value, unless it is from the base.
+    layer: Option<Layer>,
+    edits: Vec<Change>,
+}
+
+impl Item {
+    fn into_history(mut self) -> History {
+        let mut history = match self.layer {
+            Some(layer) => History::of(Change::set(self.value, layer)),
+            None => History::starting_as(Some(self.value)),
+        };
+        history.changes.append(&mut self.edits);
+        history
+    }
+}
+
 /// A list's history, split into one for each item.
 struct ItemHistories {
     /// A deque, so that removing the first item many times is not quadratic.
-    items: VecDeque<History>,
+    items: VecDeque<Item>,
     /// Where the list was last set.
     origin: Origin,
 }
 
 impl ItemHistories {
     fn of(base: Value) -> Self {
-        let origin = base.origin.clone();
-        let mut items = VecDeque::new();
-        for item in base.into_items() {
-            items.push_back(History::starting_as(Some(item)));
-        }
-        Self { items, origin }
+        let mut list = Self {
+            items: VecDeque::new(),
+            origin: Origin::DEFAULT,
+        };
+        list.append(base, None);
+        list
     }
 
-    fn append(&mut self, mut change: Change) {
-        change.layer.adds = true;
-        self.origin = change.value.origin.clone();
-        self.items.reserve(change.value.items().len());
-        for item in change.value.into_items() {
-            self.items
-                .push_back(History::of(Change::set(item, change.layer)));
+    fn append(&mut self, list: Value, layer: Option<Layer>) {
+        self.origin = list.origin.clone();
+        self.items.reserve(list.items().len());
+        for value in list.into_items() {
+            let edits = Vec::new();
+            self.items.push_back(Item {
+                value,
+                layer,
+                edits,
+            });
         }
     }
 }
@@ -85,7 +107,9 @@ impl Merger<'_> {
                 }
             }
             let empty = || ItemHistories::of(unset(Origin::DEFAULT));
-            list.get_or_insert_with(empty).append(change);
+            change.layer.adds = true;
+            list.get_or_insert_with(empty)
+                .append(change.value, Some(change.layer));
         }
         match list {
             Some(list) => self.finish(types, list, at),
@@ -114,7 +138,7 @@ impl Merger<'_> {
             Some(list) if change.is_here() && change.action == Action::Remove => {
                 list.items.remove(index);
             }
-            Some(list) => list.items[index].changes.push(change),
+            Some(list) => list.items[index].edits.push(change),
             None => {
                 let help = format!("it has {}; `{}+=...` appends", count(length), at.path());
                 self.invalid(
@@ -130,7 +154,7 @@ impl Merger<'_> {
     fn finish(&mut self, types: ItemSchemas, list: ItemHistories, at: &Trail<'_>) -> Value {
         let mut items = Vec::with_capacity(list.items.len());
         for (index, item) in list.items.into_iter().enumerate() {
-            items.push(self.merge(types.schema(index), item, &at.index(index)));
+            items.push(self.merge(types.schema(index), item.into_history(), &at.index(index)));
         }
         Value::list(items, list.origin)
     }

@@ -107,6 +107,8 @@ pub struct Merger<'a> {
     masks_trace: bool,
     /// How many calls of `merge` are under way.
     calls: usize,
+    /// How many fields have been left to their defaults. A long list of `{}` multiplies them.
+    defaulted: usize,
     pub problems: Vec<Problem>,
     /// The values that files gave for computed fields.
     pub given_for_computed: Vec<(KeyPath, Value)>,
@@ -126,6 +128,7 @@ impl<'a> Merger<'a> {
             in_secret: false,
             masks_trace: false,
             calls: 0,
+            defaulted: 0,
             problems: Vec::new(),
             given_for_computed: Vec::new(),
             defaulting: Vec::new(),

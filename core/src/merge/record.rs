@@ -39,6 +39,9 @@ impl Merger<'_> {
     fn section(&mut self, record: &'static Record, history: History, at: &Trail<'_>) -> Value {
         let origin = history.origin();
         let fields = self.split_by_field(record, history, at);
+        if !self.has_room_for_defaults(&fields, &origin) {
+            return unset(origin);
+        }
         let mut entries = Map::with_capacity(fields.slots.len());
         for Slot { field, history } in fields.slots {
             entries.push(
@@ -54,6 +57,23 @@ impl Merger<'_> {
             entries = point_missing_at(entries, &origin);
         }
         Value::map(entries, origin)
+    }
+
+    fn has_room_for_defaults(&mut self, fields: &FieldHistories, origin: &Origin) -> bool {
+        let limit = self.context.limits.values;
+        if self.defaulted > limit {
+            return false;
+        }
+        self.defaulted += fields
+            .slots
+            .iter()
+            .filter(|it| it.history.is_empty())
+            .count();
+        if self.defaulted > limit {
+            let message = format!("defaults add more than the limit of {limit} values");
+            self.problems.push(Problem::limit(message).at(origin));
+        }
+        self.defaulted <= limit
     }
 
     /// Gives each field its part of the struct's history.
