@@ -18,6 +18,9 @@ pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
                 shared_keys(&field.name(), &field.keys, &mut taken, mistakes);
             }
         }
+        if record.evolution.version.is_some() {
+            keys_like_the_version(record, mistakes);
+        }
         several_extras(record, mistakes);
         computed_order(record, mistakes);
         for field in &record.fields {
@@ -25,7 +28,10 @@ pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
                 empty_range(range, field.ty, mistakes);
                 // `finalize` may still bring a default into range.
                 if let (Fallback::Value(default), None) = (&field.default, &container.finalize) {
-                    items_out_of_range(default, range, mistakes);
+                    items_out_of_range("this default", default, range, mistakes);
+                }
+                if let Some(added) = &field.added {
+                    items_out_of_range("`added`", added, range, mistakes);
                 }
             }
             if let Fallback::Changes(changes, _) = &field.default {
@@ -57,6 +63,17 @@ fn shared_keys(owner: &str, keys: &Keys, taken: &mut Vec<(String, String)>, mist
             mistakes.add(token, &message);
         }
         taken.push((key, owner.to_owned()));
+    }
+}
+
+fn keys_like_the_version(record: &Record<'_>, mistakes: &Mistakes) {
+    for key in record.fields.iter().flat_map(|it| &it.keys) {
+        if key.value() == "_version_" {
+            mistakes.add(
+                key,
+                "the key `_version_` holds the struct's version; rename this",
+            );
+        }
     }
 }
 
@@ -97,16 +114,16 @@ fn computed_order(record: &Record<'_>, mistakes: &Mistakes) {
 }
 
 /// Checks the literals in a list. The `const fn` checks do not look inside lists.
-fn items_out_of_range(default: &Expr, range: &ExprRange, mistakes: &Mistakes) {
+fn items_out_of_range(subject: &str, list: &Expr, range: &ExprRange, mistakes: &Mistakes) {
     let is_closed = matches!(range.limits, RangeLimits::Closed(_));
-    for item in &items(default).unwrap_or_default() {
+    for item in &items(list).unwrap_or_default() {
         let order =
             |limit: &Option<Box<Expr>>| Literal::of(item).compare(&Literal::of(limit.as_ref()?));
         let is_past_end =
             order(&range.end).is_some_and(|it| it.is_gt() || (it.is_eq() && !is_closed));
         if is_past_end || order(&range.start) == Some(Ordering::Less) {
             let range = quote!(#range).to_string().replace(' ', "");
-            let message = format!("this default breaks the range `{range}`; change one of them");
+            let message = format!("{subject} breaks the range `{range}`; change one of them");
             mistakes.add(item, &message);
         }
     }

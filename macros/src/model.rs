@@ -56,6 +56,26 @@ pub struct Record<'a> {
     pub form: Form,
     pub fields: Vec<Field<'a>>,
     pub rules: Vec<Rule>,
+    pub evolution: Evolution,
+}
+
+/// How a struct has changed.
+#[derive(Default)]
+pub struct Evolution {
+    pub old_keys: Vec<OldKey>,
+    pub version: Option<u32>,
+    pub migrate: Option<Expr>,
+}
+
+pub struct OldKey {
+    pub key: LitStr,
+    pub fate: Fate,
+}
+
+pub enum Fate {
+    Moved(Vec<Member>),
+    /// With the reason.
+    Removed(LitStr),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,6 +92,7 @@ pub struct Field<'a> {
     pub keys: Keys,
     pub role: Role,
     pub default: Fallback,
+    pub added: Option<Expr>,
     pub range: Option<ExprRange>,
     pub deprecated: Option<LitStr>,
     pub env: Option<LitStr>,

@@ -3,8 +3,9 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Lit, LitStr, Member, Type};
+use syn::{Expr, Ident, Lit, LitStr, Member, Token, Type};
 
 /// A span that makes errors point at `tokens`, while lints still treat the code as generated.
 pub fn at(tokens: &dyn ToTokens) -> Span {
@@ -50,6 +51,15 @@ pub fn dotted(expr: &Expr) -> Option<Vec<Member>> {
         }
         _ => None,
     }
+}
+
+/// Reads `a.b.c`.
+pub fn parse_path(input: ParseStream<'_>) -> syn::Result<Vec<Member>> {
+    let mut path = vec![input.parse()?];
+    while input.parse::<Option<Token![.]>>()?.is_some() {
+        path.push(input.parse()?);
+    }
+    Ok(path)
 }
 
 /// A field's name without `r#`, or its position.

@@ -8,8 +8,8 @@ pub use hyperconf_core::pipeline::{deserialize, from_assignments, replace, seria
 pub use hyperconf_core::rules::{Bounded, Guard, Lookup, Walk};
 pub use hyperconf_core::schema::literal::{Assignment, Literal, Operator, Range, Term};
 pub use hyperconf_core::schema::{
-    Enum, Fallback, Field, FieldChange, Form, IntegerType, Layout, Record, Role, Rule, Schema,
-    Variant,
+    Enum, Evolution, Fallback, Fate, Field, FieldChange, Form, IntegerType, Layout, OldKey, Record,
+    Role, Rule, Schema, Variant, migrate,
 };
 use hyperconf_core::setting::duration;
 pub use hyperconf_core::setting::{Fields, HasDefaults, decode_derived, encode_derived};

@@ -30,6 +30,8 @@ pub struct Layer {
     pub adds: bool,
     /// Whether its value came from a reference. Such a value is not expanded again.
     is_resolved: bool,
+    /// Whether a program stored it, so that a key which it lacks did not exist then.
+    pub is_saved: bool,
 }
 
 impl Layer {
@@ -39,12 +41,18 @@ impl Layer {
             kind,
             adds: true,
             is_resolved: false,
+            is_saved: false,
         }
     }
 
     /// The same layer, but it can only set keys that exist.
     pub const fn strict(mut self) -> Self {
         self.adds = false;
+        self
+    }
+
+    pub const fn saved(mut self) -> Self {
+        self.is_saved = true;
         self
     }
 

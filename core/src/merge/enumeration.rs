@@ -1,6 +1,7 @@
 //! Enums that name their variant: finding which variant each layer chooses.
 
-use super::{Change, History, Merger, unset};
+use super::evolution::mark_as_saved;
+use super::{Change, History, Layer, Merger, unset};
 use crate::schema::TextType;
 use crate::{Enum, Key, Map, Origin, Schema, Trail, Value, Variant, suggest};
 
@@ -9,11 +10,20 @@ use crate::{Enum, Key, Map, Origin, Schema, Trail, Value, Variant, suggest};
 pub(super) struct Choice {
     pub variant: &'static Variant,
     pub origin: Origin,
+    /// The layer that chose it, if that is a saved config.
+    saved: Option<Layer>,
 }
 
 impl Choice {
     pub fn is(&self, variant: &Variant) -> bool {
         self.variant.key == variant.key
+    }
+
+    /// A saved config that has only a variant's name was saved before any of its fields.
+    pub fn mark_contents(&self, changes: &mut Vec<Change>) {
+        if let Some(layer) = self.saved {
+            mark_as_saved(&self.variant.contents, changes, layer, &self.origin);
+        }
     }
 }
 
@@ -80,13 +90,20 @@ impl Merger<'_> {
             let earlier = split.layers.pop_if(|last| last.rank == change.layer.rank);
             let mut layer = earlier.unwrap_or_default();
             layer.rank = change.layer.rank;
+            let saved = Some(change.layer).filter(|it| it.is_saved);
             self.add_to_layer(enumeration, change, &mut layer, at);
+            if let Some(choice) = &mut layer.choice {
+                choice.saved = saved;
+            }
             split.layers.push(layer);
         }
         let tag = enumeration.written_tag().map_or(*at, |tag| at.key(tag));
         let mut is_chosen = false;
         let mut note = |rank, choice: &Option<Choice>| {
-            if let Some(Choice { variant, origin }) = choice {
+            if let Some(Choice {
+                variant, origin, ..
+            }) = choice
+            {
                 is_chosen |= !origin.is_default();
                 self.note_event(rank, variant.key, origin, &tag);
             }
@@ -165,7 +182,11 @@ impl Merger<'_> {
 
 fn choice(enumeration: &Enum, index: Option<usize>, origin: &Origin) -> Option<Choice> {
     let (variant, origin) = (&enumeration.variants[index?], origin.clone());
-    Some(Choice { variant, origin })
+    Some(Choice {
+        variant,
+        origin,
+        saved: None,
+    })
 }
 
 fn before_layers(enumeration: &Enum, base: Option<Value>) -> EnumHistory {

@@ -12,6 +12,7 @@ mod change;
 mod context;
 mod directive;
 mod enumeration;
+mod evolution;
 mod fields;
 mod list;
 mod map;
@@ -30,6 +31,7 @@ mod wrapper;
 pub use change::{Action, Change, Layer, LayerKind};
 pub use context::{Context, Conventions, Environment, UnknownKey};
 pub use directive::DELETE;
+pub use evolution::{UnmarkedFile, upgrade_saved};
 pub use path::expand;
 pub use reference::{Call, Failure, References, Resolver, escape};
 pub use trace::{Event, Trace};
@@ -73,6 +75,14 @@ impl History {
         Self::of(Change::set(value, Layer::new(1, LayerKind::WholeConfig)))
     }
 
+    /// As [`Self::whole`], for a value that a program once stored.
+    pub fn saved(value: Value) -> Self {
+        Self::of(Change::set(
+            value,
+            Layer::new(1, LayerKind::WholeConfig).saved(),
+        ))
+    }
+
     /// Where the value was last touched.
     fn origin(&self) -> Origin {
         let changed = self.changes.last().map(|change| &change.key);
@@ -102,6 +112,8 @@ pub struct Merger<'a> {
     /// Whether a layer is a Python file, over which an untyped argument `None` is null.
     pub has_python_file: bool,
     pub trace: Option<Trace>,
+    /// The files that may be saved configs, though they were not given as such.
+    pub unmarked_files: Vec<UnmarkedFile>,
     in_secret: bool,
     /// Whether the current value is an untagged enum, of which some variant has a secret.
     masks_trace: bool,
@@ -125,6 +137,7 @@ impl<'a> Merger<'a> {
             keeps_unset: false,
             has_python_file: false,
             trace: None,
+            unmarked_files: Vec::new(),
             in_secret: false,
             masks_trace: false,
             calls: 0,

@@ -14,7 +14,10 @@ impl Merger<'_> {
     ) -> Option<(Choice, Map)> {
         let (choice, histories) = self.split_by_variant(enumeration, history, at)?;
         let mut entries = Map::default();
-        for (variant, history) in enumeration.variants.iter().zip(histories) {
+        for (variant, mut history) in enumeration.variants.iter().zip(histories) {
+            if choice.is(variant) {
+                choice.mark_contents(&mut history.changes);
+            }
             if choice.is(variant) || !history.changes.is_empty() {
                 let value = self.merge(&variant.contents, history, &at.key(variant.key));
                 if !variant.is_unit() {

@@ -4,10 +4,9 @@ use super::fields::{FieldHistories, Slot};
 use super::list::ItemSchemas;
 use super::map::EntryHistories;
 use super::{Action, Change, History, Layer, LayerKind, Merger, point_missing_at, unset};
-use crate::schema::{Fallback, FieldChange, Form};
+use crate::schema::{Fallback, FieldChange, Form, VERSION};
 use crate::{
-    Field, Key, Map, Node, Origin, Problem, ProblemKind, Record, Role, Schema, Trail, Value, key,
-    suggest,
+    Field, Key, Map, Origin, Problem, ProblemKind, Record, Role, Schema, Trail, Value, key, suggest,
 };
 
 impl Merger<'_> {
@@ -80,11 +79,16 @@ impl Merger<'_> {
     fn split_by_field(
         &mut self,
         record: &'static Record,
-        history: History,
+        mut history: History,
         at: &Trail<'_>,
     ) -> FieldHistories {
         let mut fields = FieldHistories::of(record);
-        if record.fields.iter().any(|it| it.role == Role::Flatten) {
+        let has_flattened = record.fields.iter().any(|it| it.role == Role::Flatten);
+        let writers = self.writers(&history.changes);
+        if record.evolution.is_some() || (has_flattened && !record.evolved_parts().is_empty()) {
+            history.changes = self.upgrade(record, history.changes, at);
+        }
+        if has_flattened {
             for (own, slot) in fields.slots.iter().enumerate() {
                 for key in slot.field.spellings() {
                     if fields.position(key) != Some(own) {
@@ -94,7 +98,12 @@ impl Merger<'_> {
             }
         }
         match history.base {
-            Some(base) => fields.spread(base),
+            Some(mut base) => {
+                if fields.extra.is_some() && record.version().is_some() {
+                    base.take_key(VERSION);
+                }
+                fields.spread(base);
+            }
             None => self.default_flattened(record, &mut fields, at),
         }
         for change in history.changes {
@@ -104,6 +113,7 @@ impl Merger<'_> {
                 self.refuse(&change, "a section of keys", at);
             }
         }
+        self.fill_added(&mut fields, writers, at);
         fields
     }
 
@@ -196,9 +206,7 @@ impl Merger<'_> {
         self.read_variable(field, &mut history);
         if let Some(advice) = field.deprecated {
             // A config that was saved with the field unset has not set it.
-            let default = field
-                .own_default()
-                .map_or(Value::from_code(Node::Null), |make| make());
+            let default = field.default_or_null();
             let is_unset = |it: &Change| {
                 let is_saved = it.layer.kind == LayerKind::WholeConfig
                     || (default.is_null() && !it.layer.is_from_shell());

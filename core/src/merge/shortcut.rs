@@ -79,7 +79,10 @@ fn is_merged(schema: &Schema, value: &mut Value, key: &Origin, levels: usize) ->
             items.all(|item| is_merged(schema(), item, &item.origin.clone(), levels - 1))
         }
         (Node::Map(entries), Schema::Record(record))
-            if levels > 0 && record.form == Form::Named && entries.len() == record.fields.len() =>
+            if levels > 0
+                && record.form == Form::Named
+                && record.evolution.is_none()
+                && entries.len() == record.fields.len() =>
         {
             for (field, (key, inner)) in record.fields.iter().zip(Arc::make_mut(entries).iter_mut())
             {

@@ -78,7 +78,8 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) -> Map {
         let (variant, mut base) = (choice.variant, contents.base);
-        let changes = self.own_changes(enumeration, choice, contents.changes, at);
+        let mut changes = self.own_changes(enumeration, choice, contents.changes, at);
+        choice.mark_contents(&mut changes);
         if let Some(key) = enumeration.contents_key(variant) {
             let base = base.remove(key);
             let history = History { base, changes };
@@ -133,7 +134,11 @@ fn misplaced(
 ) -> Option<String> {
     let has_key =
         |it: &'static Variant| it.has_field(key) || enumeration.contents_key(it) == Some(key);
-    if has_key(variant) || variant.section().is_some_and(|it| it.extra().is_some()) {
+    if has_key(variant)
+        || variant
+            .section()
+            .is_some_and(|it| it.extra().is_some() || it.remembers(key))
+    {
         return None;
     }
     let owners = enumeration.keys_where(&has_key);

@@ -39,6 +39,7 @@ enum Unwritten {
     Code,
     Computed,
     Finalized,
+    Added,
 }
 
 impl Origin {
@@ -46,6 +47,7 @@ impl Origin {
     pub const DEFAULT: Self = Self(Place::Unwritten(Unwritten::Default));
     #[doc(hidden)]
     pub const CODE: Self = Self(Place::Unwritten(Unwritten::Code));
+    pub(crate) const ADDED: Self = Self(Place::Unwritten(Unwritten::Added));
     pub(crate) const FINALIZED: Self = Self(Place::Unwritten(Unwritten::Finalized));
     pub(crate) const COMPUTED: Self = Self(Place::Unwritten(Unwritten::Computed));
 
@@ -201,6 +203,7 @@ impl fmt::Display for Origin {
             Place::Unwritten(Unwritten::Default) => return f.write_str("default"),
             Place::Unwritten(Unwritten::Code) => return f.write_str("set in code"),
             Place::Unwritten(Unwritten::Computed) => return f.write_str("computed"),
+            Place::Unwritten(Unwritten::Added) => return f.write_str("added since it was saved"),
             Place::Unwritten(Unwritten::Finalized) => return f.write_str("finalize"),
             Place::Span(document, start, _) => (document, *start as usize),
         };

@@ -70,7 +70,8 @@ impl<'a> Pipeline<'a> {
         let mut trace = self.trace;
         merger.trace = trace.as_deref_mut().map(std::mem::take);
         let merged = merger.merge(schema, self.history, at);
-        let mut merged = merger.resolve(merged);
+        let mut merged = merger.resolve(schema, merged);
+        merger.warn_of_unmarked_files();
         if let (Some(wanted), Some(filled)) = (trace.as_deref_mut(), merger.trace) {
             *wanted = filled;
         }

@@ -1,5 +1,6 @@
 //! Finds keys that clash across types. The macro cannot, since it sees one type at a time.
 
+use super::evolution::versions;
 use super::{Message, each, report, same_text};
 use crate::schema::Form;
 use crate::{Field, Record, Role, Schema};
@@ -25,7 +26,7 @@ pub const fn flatten(record: &'static Record, index: usize) -> Option<Message> {
         }
         position += 1;
     });
-    None
+    versions(record)
 }
 
 /// Checks that `extra` field number `index` can hold keys.

@@ -10,12 +10,14 @@
 mod call;
 mod defaults;
 mod evaluate;
+mod evolution;
 mod keys;
 mod message;
 mod scope;
 
 pub use call::{argument, call, positional};
 pub use defaults::{changed_defaults, range, rule};
+pub use evolution::{added, old_key, target};
 pub use keys::{extra, flatten, tag};
 pub use message::Message;
 

@@ -65,7 +65,9 @@ impl Enum {
             return self.variants.get(self.find(name)?);
         }
         let has_these_keys = |section: &Record| {
-            let is_known = |(key, _): &(Key, _)| section.field(key.as_str()).is_some();
+            let is_known = |(key, _): &(Key, _)| {
+                section.field(key.as_str()).is_some() || section.is_version_key(key.as_str())
+            };
             let is_there = |field: &&Field| value.child(field.key).is_some();
             section.keyed_fields().iter().all(is_there)
                 && (section.extra().is_some() || value.pairs().iter().all(is_known))

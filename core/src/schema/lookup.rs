@@ -34,20 +34,25 @@ impl Schema {
         }
     }
 
-    /// The schema that an argument's path leads to, in the first variant that has it.
+    /// The schema that an argument's path leads to, in the first variant that has it. It may have old keys.
     pub fn at(&'static self, path: &[Segment]) -> Option<&'static Self> {
-        let Some((first, rest)) = path.split_first() else {
-            return Some(self);
-        };
-        let key = first.clone().into_key();
+        let keys = Vec::from_iter(path.iter().cloned().map(Segment::into_key));
+        let follow = |keys: &[String]| keys.iter().try_fold(self, |it, key| it.child(key));
+        follow(&keys).or_else(|| match self.current_keys(&keys) {
+            Ok(current) => follow(&current),
+            // The merge refuses it, whatever its value.
+            Err(_) => Some(&Self::Opaque),
+        })
+    }
+
+    pub(super) fn child(&'static self, key: &str) -> Option<&'static Self> {
         let is_key = |(known, _): &&(&str, _)| *known == key || *known == key.replace('-', "_");
-        let child = match (self.core(), self.children().iter().find(is_key)) {
-            (Self::Map { value, .. }, _) => value(),
-            (untyped @ (Self::Any | Self::Opaque), _) => untyped,
-            (_, Some((_, child))) => child,
-            (_, None) => self.item(key.parse().ok()?)?,
-        };
-        child.at(rest)
+        match (self.core(), self.children().iter().find(is_key)) {
+            (Self::Map { value, .. }, _) => Some(value()),
+            (untyped @ (Self::Any | Self::Opaque), _) => Some(untyped),
+            (_, Some((_, child))) => Some(child),
+            (_, None) => self.item(key.parse().ok()?),
+        }
     }
 
     /// Appends to `keys` the keys for Rust names such as `model.head.classes`. Gives the last field reached.

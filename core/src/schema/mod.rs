@@ -6,13 +6,17 @@
 mod about;
 mod alias;
 mod enumeration;
+mod evolution;
 mod layout;
 pub mod literal;
 mod lookup;
 mod record;
 
 pub use enumeration::{Enum, Layout, Variant};
-pub use record::{Fallback, Field, FieldChange, Form, Record, Role, Rule};
+pub use evolution::{Redirect, VERSION, migrate};
+pub use record::{
+    Evolution, Fallback, Fate, Field, FieldChange, Form, Migrate, OldKey, Record, Role, Rule,
+};
 
 /// A child's schema behind a call, so that a recursive type makes no constant cycle.
 pub type Lazy = fn() -> &'static Schema;
@@ -174,6 +178,11 @@ impl Schema {
                     keys.append(&mut field.spellings());
                 }
                 keys.append(&mut field.serde_secret_keys());
+            }
+            for Redirect { from, to } in schema.redirects() {
+                if to.is_ok_and(|(_, target)| target.is_secret()) {
+                    keys.extend(from.last());
+                }
             }
             false
         });

@@ -2,7 +2,7 @@
 
 use super::Schema;
 use super::literal::{Assignment, Range, Term};
-use crate::Value;
+use crate::{Node, Result, Value};
 
 pub struct Record {
     /// The Rust name.
@@ -12,6 +12,7 @@ pub struct Record {
     pub fields: &'static [Field],
     pub rules: &'static [Rule],
     pub has_finalize: bool,
+    pub evolution: Option<&'static Evolution>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +38,8 @@ pub struct Field {
     pub default: Fallback,
     /// What the compiler can know of `default`.
     pub known_default: &'static [Assignment],
+    /// What it holds in a saved config from before it existed.
+    pub added: Option<fn() -> Value>,
     pub range: Option<&'static Range>,
     pub deprecated: Option<&'static str>,
     pub env: Option<&'static str>,
@@ -79,6 +82,28 @@ pub struct Rule {
     pub term: Term,
 }
 
+/// A struct has one if it, or one of its fields, has an attribute for a change.
+pub struct Evolution {
+    pub old_keys: &'static [OldKey],
+    pub version: Option<u32>,
+    pub migrate: Option<Migrate>,
+}
+
+/// Takes a section from a version to the next one.
+pub type Migrate = fn(u32, &mut Value) -> Result<()>;
+
+pub struct OldKey {
+    pub keys: &'static [&'static str],
+    pub fate: Fate,
+}
+
+pub enum Fate {
+    /// To the field with these Rust names.
+    Moved(&'static [&'static str]),
+    /// For this reason.
+    Removed(&'static str),
+}
+
 impl Field {
     /// A field with no attributes, for the derive to build on.
     pub const fn new(name: &'static str, schema: &'static Schema) -> Self {
@@ -92,6 +117,7 @@ impl Field {
             formula: None,
             default: Fallback::Inherited,
             known_default: &[],
+            added: None,
             range: None,
             deprecated: None,
             env: None,
@@ -126,6 +152,12 @@ impl Field {
         }
     }
 
+    /// Its own default, or else null.
+    pub(crate) fn default_or_null(&self) -> Value {
+        self.own_default()
+            .map_or(Value::from_code(Node::Null), |make| make())
+    }
+
     /// The keys under which a serde type has secrets. Its own is among them if all of it is one.
     pub(crate) fn serde_secret_keys(&self) -> Vec<&'static str> {
         let mut keys = (self.serde_secrets)();
@@ -155,6 +187,7 @@ impl Record {
         fields: &[],
         rules: &[],
         has_finalize: false,
+        evolution: None,
     };
 
     /// A newtype's one field.

@@ -3,7 +3,7 @@
 use super::record::{Constructor, Fields, decode_record};
 use super::{Input, Setting, enumeration};
 use crate::rules::Subject;
-use crate::schema::Form;
+use crate::schema::{Form, VERSION};
 use crate::{Field, Key, Map, Node, Origin, Record, Result, Schema, Value};
 
 /// Makes the variant at an index from its fields. A struct has the index 0.
@@ -62,6 +62,9 @@ fn encode_record(record: &'static Record, values: &mut [Value]) -> Value {
         (Form::Newtype | Form::Tuple, items) => Value::list(items.to_vec(), Origin::CODE),
         (Form::Named, values) => {
             let mut entries = Map::with_capacity(values.len());
+            if let Some(version) = record.evolution.and_then(|it| it.version) {
+                entries.push(Key::of_field(VERSION), version.into());
+            }
             for (field, value) in record.fields.iter().zip(values) {
                 insert(&mut entries, record, field, take(value));
             }

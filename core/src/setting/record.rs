@@ -43,6 +43,7 @@ impl Fields<'_> {
         static UNSET: Value = Value::new(Node::Unset, Origin::DEFAULT);
         let (index, input, record) = (self.position, &self.input, self.record);
         self.position += 1;
+        let is_extra = |key: &str| record.field(key).is_none() && !record.is_version_key(key);
         let part = match (record.form, field.role) {
             (Form::Newtype, _) => return *input,
             (Form::Tuple, _) => return input.item(index, &input.value[index]),
@@ -51,11 +52,11 @@ impl Fields<'_> {
                 let value = entries.and_then(|it| it.get_near(index, field.key));
                 return input.entry(field.key, value.unwrap_or(&UNSET));
             }
-            (Form::Named, Role::Extra) => select(input.value, &|key| record.field(key).is_none()),
+            (Form::Named, Role::Extra) => select(input.value, &is_extra),
             (Form::Named, Role::Flatten) => match field.flattened() {
                 // Its `extra` must not take the keys of its parent.
                 Some(section) if section.extra().is_some() => select(input.value, &|key| {
-                    section.field(key).is_some() || record.field(key).is_none()
+                    section.field(key).is_some() || is_extra(key)
                 }),
                 _ => return *input,
             },

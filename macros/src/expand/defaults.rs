@@ -52,10 +52,7 @@ fn value(field: &Field<'_>) -> TokenStream {
             quote!(::core::default::Default::default())
         }
         Fallback::Inherited => inherited,
-        Fallback::Value(value) => {
-            let typed = non_zero(field, value).unwrap_or_else(|| converted(value));
-            quote!({ let __default: #ty = #typed; __default })
-        }
+        Fallback::Value(value) => typed(field, value),
         Fallback::Changes(changes, _) => {
             let mut assignments = TokenStream::new();
             for change in changes {
@@ -65,6 +62,20 @@ fn value(field: &Field<'_>) -> TokenStream {
             quote!({ let mut __config = #inherited; #assignments __config })
         }
     }
+}
+
+fn typed(field: &Field<'_>, value: &Expr) -> TokenStream {
+    let (ty, typed) = (
+        field.ty,
+        non_zero(field, value).unwrap_or_else(|| converted(value)),
+    );
+    quote!({ let __default: #ty = #typed; __default })
+}
+
+/// The function that encodes a field's `added` value.
+pub fn added(field: &Field<'_>) -> Option<TokenStream> {
+    let (codec, value) = (codec_of(field), typed(field, field.added.as_ref()?));
+    Some(quote!(|| #codec::encode(&#value)))
 }
 
 /// Lets `8` or `Some(8)` stand for a `NonZero`, which has no literal of its own.

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 
 use super::schema::{self, Purpose};
 use crate::expression::Literal;
-use crate::model::{Body, Container, Fallback, Form, Layout, Record, Role};
+use crate::model::{Body, Container, Fallback, Fate, Form, Layout, Record, Role};
 use crate::syntax::extent;
 
 pub fn all(container: &Container<'_>) -> Option<TokenStream> {
@@ -37,6 +37,12 @@ fn of_record(container: &Container<'_>, variant: usize, record: &Record<'_>) -> 
     for (index, rule) in record.rules.iter().enumerate() {
         add(quote!(rule), &index, &rule.formula.written);
     }
+    for (index, old) in record.evolution.old_keys.iter().enumerate() {
+        add(quote!(old_key), &index, &old.key);
+        if let Fate::Moved(path) = &old.fate {
+            add(quote!(target), &index, &quote!(#(#path).*));
+        }
+    }
     // Whether some keys come from another type, which the macro cannot see.
     let mut hides_keys = record.form == Form::Newtype;
     for (index, field) in record.fields.iter().enumerate() {
@@ -54,6 +60,10 @@ fn of_record(container: &Container<'_>, variant: usize, record: &Record<'_>) -> 
                 );
             }
             _ => {}
+        }
+        if let (Some(value), Some(_)) = (&field.added, &field.range) {
+            let known = Literal::assignment(&quote!(&[]), Some(value));
+            add(quote!(added), &quote!(#index, &#known), value);
         }
         match &field.role {
             _ if container.is_generic(field.ty) => {}

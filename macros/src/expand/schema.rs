@@ -1,15 +1,16 @@
 //! The constant description of a type.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::RangeLimits;
 
 use super::{codec_of, defaults};
 use crate::expression::{Formula, Literal, term};
 use crate::model::{
-    Body, Change, Container, Enum, Fallback, Field, Form, Layout, Record, Role, Rule,
+    Body, Change, Container, Enum, Evolution, Fallback, Fate, Field, Form, Layout, OldKey, Record,
+    Role, Rule,
 };
-use crate::syntax::{name_slice, optional, spelled_name};
+use crate::syntax::{at, name_slice, optional, spelled_name};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -73,6 +74,7 @@ impl Writer<'_> {
         };
         let fields = record.fields.iter().map(|field| self.field(field));
         let rules = record.rules.iter().map(rule);
+        let evolution = optional(self.evolution(record));
         let has_finalize = self.container.finalize.is_some();
         quote! {
             __hyperconf::Schema::Record(__hyperconf::Record {
@@ -80,10 +82,33 @@ impl Writer<'_> {
                 doc: #doc,
                 form: __hyperconf::Form::#form,
                 fields: &[#(#fields),*],
+                evolution: #evolution,
                 rules: &[#(#rules),*],
                 has_finalize: #has_finalize,
             })
         }
+    }
+
+    fn evolution(&self, record: &Record<'_>) -> Option<TokenStream> {
+        let Evolution {
+            old_keys,
+            version,
+            migrate,
+        } = &record.evolution;
+        let has_added = record.fields.iter().any(|it| it.added.is_some());
+        if old_keys.is_empty() && version.is_none() && !has_added {
+            return None;
+        }
+        let (old_keys, version) = (old_keys.iter().map(old_key), optional(*version));
+        let migrate = migrate
+            .as_ref()
+            .filter(|_| self.purpose == Purpose::Runtime);
+        let migrate = optional(migrate.map(|function| {
+            quote_spanned!(at(function)=> |__from, __config| __hyperconf::migrate(#function, __from, __config))
+        }));
+        Some(
+            quote!(&__hyperconf::Evolution { old_keys: &[#(#old_keys),*], version: #version, migrate: #migrate }),
+        )
     }
 
     fn field(&self, field: &Field<'_>) -> TokenStream {
@@ -125,6 +150,9 @@ impl Writer<'_> {
             let known = known_default(&field.default);
             set(quote!(known_default: &[#known]));
         }
+        if let Some(added) = defaults::added(field).filter(|_| self.purpose == Purpose::Runtime) {
+            set(quote!(added: #some(#added)));
+        }
         if let Some(range) = field.range.as_ref().map(range) {
             set(quote!(range: #some(#range)));
         }
@@ -142,6 +170,19 @@ impl Writer<'_> {
         }
         quote!(__hyperconf::Field { #members ..__hyperconf::Field::new(#name, #schema) })
     }
+}
+
+fn old_key(OldKey { key, fate }: &OldKey) -> TokenStream {
+    let dotted = key.value();
+    let keys = dotted.split('.');
+    let fate = match fate {
+        Fate::Moved(path) => {
+            let names = name_slice(path);
+            quote!(Moved(#names))
+        }
+        Fate::Removed(reason) => quote!(Removed(#reason)),
+    };
+    quote!(__hyperconf::OldKey { keys: &[#(#keys),*], fate: __hyperconf::Fate::#fate })
 }
 
 fn rule(rule: &Rule) -> TokenStream {

@@ -43,6 +43,10 @@ const KNOWN: &[(&str, &[Place], &str)] = {
         ("validate", &[Struct, Enum], "`validate = function`"),
         ("finalize", &[Struct, Enum], "`finalize = function`"),
         ("rename_all", &[Struct, Enum, Variant], r#"`rename_all = "kebab-case"`"#),
+        ("moved", &[Struct, Variant], r#"`moved("old_key" => section.field)`"#),
+        ("removed", &[Struct, Variant], r#"`removed("old_key", "why")`"#),
+        ("version", &[Struct, Variant], "`version = 2`, counted from 1"),
+        ("migrate", &[Struct, Variant], "`migrate = function`"),
         ("no_serde", &[Struct, Enum], "`no_serde`, with no value"),
         ("crate", &[Struct, Enum], "`crate = path`"),
         ("tag", &[Enum], r#"`tag = "type"`"#),
@@ -50,6 +54,7 @@ const KNOWN: &[(&str, &[Place], &str)] = {
         ("untagged", &[Enum], "`untagged`, with no value"),
         ("default", &[Field, Variant, Wrapped, Position],
             "`default`, or on a field `default = value` or `default(field: value)`"),
+        ("added", &[Field], "`added = value`, the value that earlier runs behaved as"),
         ("range", &[Field, Wrapped, Position], "`range = 0.0..=1.0`"),
         ("rename", &[Field, Variant], r#"`rename = "key"`"#),
         ("alias", &[Field, Variant], r#"`alias = "key"`"#),
@@ -63,7 +68,7 @@ const KNOWN: &[(&str, &[Place], &str)] = {
     ]
 };
 
-const REPEATABLE: [&str; 2] = ["restrict", "alias"];
+const REPEATABLE: [&str; 4] = ["restrict", "alias", "moved", "removed"];
 
 pub struct Item {
     pub name: Ident,
@@ -182,6 +187,11 @@ impl<'a> Attributes<'a> {
     /// The expression of `name = expr`. It is a mistake unless `is_right` accepts it.
     pub fn expr(&self, name: &'static str, is_right: fn(&Expr) -> bool) -> Option<&Expr> {
         self.expr_of(self.find(name)?, is_right)
+    }
+
+    pub fn function(&self, name: &'static str) -> Option<Expr> {
+        self.expr(name, |expr| !matches!(expr, Expr::Lit(_)))
+            .cloned()
     }
 
     pub fn text(&self, name: &'static str) -> Option<LitStr> {

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod case;
+mod evolution;
 mod record;
 
 use quote::quote;
@@ -46,8 +47,8 @@ pub fn container<'a>(input: &'a DeriveInput, mistakes: &Mistakes) -> Container<'
         generics: &input.generics,
         runtime: runtime(&attributes).unwrap_or_else(|| parse_quote!(::hyperconf)),
         has_serde: attributes.flag("no_serde").is_none(),
-        validate: function(&attributes, "validate"),
-        finalize: function(&attributes, "finalize"),
+        validate: attributes.function("validate"),
+        finalize: attributes.function("finalize"),
         body,
     }
 }
@@ -60,11 +61,6 @@ fn runtime(attributes: &Attributes<'_>) -> Option<syn::Path> {
         }
     }
     path(attributes.expr("crate", |expr| path(expr).is_some())?)
-}
-
-fn function(attributes: &Attributes<'_>, name: &'static str) -> Option<Expr> {
-    let is_function = |expr: &Expr| !matches!(expr, Expr::Lit(_));
-    attributes.expr(name, is_function).cloned()
 }
 
 fn enumeration<'a>(

@@ -9,10 +9,11 @@ use syn::{Expr, Fields, Ident, LitStr, Member, Token};
 
 use super::attributes::{Argument, Attributes, Place, doc};
 use super::case::Case;
+use super::evolution;
 use crate::expression::Formula;
 use crate::mistakes::Mistakes;
 use crate::model::{Change, Fallback, Field, Form, Keys, Record, Role, Rule};
-use crate::syntax::{name, string_literal};
+use crate::syntax::{name, parse_path, string_literal};
 
 pub fn read<'a>(
     ident: &'a Ident,
@@ -40,6 +41,7 @@ pub fn read<'a>(
         form,
         fields: read,
         rules: rules(attributes, &members),
+        evolution: evolution::read(attributes, form),
     }
 }
 
@@ -50,7 +52,15 @@ fn field<'a>(
     case: Option<Case>,
     attributes: &Attributes<'_>,
 ) -> Field<'a> {
-    let of_one_key = ["rename", "alias", "range", "env", "deprecated", "computed"];
+    let of_one_key = [
+        "rename",
+        "alias",
+        "range",
+        "env",
+        "deprecated",
+        "computed",
+        "added",
+    ];
     let reason = "a flattened field has no key or value of its own";
     attributes.exclude("flatten", &of_one_key, reason);
     let reason = "only a `#[derive(Config)]` struct can be flattened";
@@ -59,7 +69,11 @@ fn field<'a>(
     let reason = "it holds only the keys that no field has";
     attributes.exclude("extra", &["default"], reason);
     let reason = "nothing else can set a computed field";
-    attributes.exclude("computed", &["default", "env", "deprecated"], reason);
+    attributes.exclude(
+        "computed",
+        &["default", "env", "deprecated", "added"],
+        reason,
+    );
 
     let mut role = Role::Ordinary;
     if let Some(expr) = attributes.expr("computed", |_| true) {
@@ -84,6 +98,7 @@ fn field<'a>(
         keys: keys(member, case, attributes),
         role,
         default: fallback(attributes),
+        added: attributes.expr("added", |_| true).cloned(),
         range,
         deprecated: attributes.text("deprecated"),
         env: attributes.text("env"),
@@ -124,10 +139,7 @@ fn fallback(attributes: &Attributes<'_>) -> Fallback {
 fn changes(input: ParseStream<'_>) -> syn::Result<Vec<Change>> {
     let mut changes = Vec::new();
     while !input.is_empty() {
-        let mut path = vec![input.parse()?];
-        while input.parse::<Option<Token![.]>>()?.is_some() {
-            path.push(input.parse()?);
-        }
+        let path = parse_path(input)?;
         input.parse::<Token![:]>()?;
         let value = input.parse()?;
         changes.push(Change { path, value });

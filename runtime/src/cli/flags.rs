@@ -10,6 +10,7 @@ use crate::cli_builder::Program;
 
 pub(super) enum Effect {
     Config,
+    Saved,
     Preset,
     Lenient,
     Explain,
@@ -35,6 +36,19 @@ pub(super) static FLAGS: [FlagRow; 10] = [
     (Effect::Ask(Request::Help), Flag("-h, --help", "Print this help.")),
 ];
 
+pub(super) static SAVED: FlagRow = (
+    Effect::Saved,
+    Flag(
+        "--saved FILE",
+        "Read a config that an earlier build saved, as it ran then.",
+    ),
+);
+
+/// Whether `--saved` is a flag. It yields to a key of its name.
+pub(super) fn has_saved(schema: &'static Schema) -> bool {
+    !words::is_declared("saved", schema) && (schema.evolves() || !version::may_be_key(schema))
+}
+
 /// What to do instead of running.
 #[derive(Clone)]
 pub(super) enum Request {
@@ -58,6 +72,8 @@ pub(super) enum Shell {
 pub(super) struct Flags {
     /// The files that were given, or else the program's default file.
     pub files: Vec<PathBuf>,
+    /// The positions of those that were given with `--saved`.
+    pub saved: Vec<usize>,
     preset: Option<(String, Origin)>,
     pub lenient: bool,
     pub request: Option<Request>,
@@ -78,7 +94,8 @@ impl Flags {
         let mut problems = Vec::new();
         let mut asks_version = false;
         while let Some(word) = rest.next().map(Word::new) {
-            if let Some(row) = FLAGS.iter().find(|it| it.1.is(&word.name)) {
+            let saved = (SAVED.1.is(&word.name) && has_saved(schema)).then_some(&SAVED);
+            if let Some(row) = FLAGS.iter().find(|it| it.1.is(&word.name)).or(saved) {
                 problems.extend(flags.set(row, word, &mut rest).err());
             } else if let Some(problem) = mistaken(&word.name, schema) {
                 let origin = word.origin(word.whole.to_string_lossy());
@@ -133,6 +150,10 @@ impl Flags {
         };
         match effect {
             Effect::Config => self.files.push(given.into()),
+            Effect::Saved => {
+                self.saved.push(self.files.len());
+                self.files.push(given.into());
+            }
             Effect::Preset if self.preset.is_some() => {
                 return Err(Problem::syntax("only one preset can be picked", &origin));
             }

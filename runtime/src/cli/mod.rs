@@ -174,8 +174,9 @@ impl<T: Config> Cli<T> {
         if let Some(index) = flags.preset(&self.program)? {
             loader = loader.preset(&self.program.presets[index], &self.presets[index]()?);
         }
-        for file in &flags.files {
+        for (position, file) in flags.files.iter().enumerate() {
             loader = match file.to_str() {
+                _ if flags.saved.contains(&position) => loader.saved(file),
                 Some("-") => loader.stdin(None),
                 _ => loader.file(file),
             };

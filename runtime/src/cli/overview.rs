@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hyperconf_core::{Setting, merge};
 
-use super::flags::FLAGS;
+use super::flags::{FLAGS, SAVED, has_saved};
 use super::version;
 use super::words::Flag;
 use crate::cli_builder::{Cli, Program};
@@ -36,6 +36,9 @@ impl<'a> Overview<'a> {
             groups.append(&mut crate::hydra::groups(T::SCHEMA, file));
         }
         let mut options = Vec::from_iter(FLAGS.iter().map(|it| it.1));
+        if T::SCHEMA.evolves() && has_saved(T::SCHEMA) {
+            options.insert(1, SAVED.1);
+        }
         let is_key = defaults.child(version::KEY).is_some();
         if !is_key && version::text(&cli.program, files, T::SCHEMA).is_some() {
             options.push(version::FLAG);

@@ -6,7 +6,7 @@ use std::fmt::{Result, Write};
 
 use hyperconf_core::value::python;
 use hyperconf_core::value::spell::Style;
-use hyperconf_core::{Map, Schema, Value, View, sort};
+use hyperconf_core::{Field, Map, Schema, Value, View, sort};
 
 use super::shape::Shape;
 
@@ -19,13 +19,22 @@ const CANONICAL: Style = Style {
 };
 
 pub(crate) fn fingerprint(schema: &'static Schema, config: &Value) -> String {
-    let is_left_out = |shape: Shape, value: &Value| {
-        shape.is_volatile || shape.schema.is_secret() || value.is_secret()
-    };
     let mut text = VERSION_LINE.to_owned();
     // Writing to a string cannot fail.
     let _ = canonical(&mut text, &Shape::of(schema).without(config, is_left_out));
     sha256(&text)
+}
+
+fn is_left_out(shape: Shape, value: &Value) -> bool {
+    let hashed = |value| shape.without(value, is_left_out);
+    let added = shape.field.and_then(Field::added_value);
+    shape.is_volatile
+        || shape.is_version
+        || shape.schema.is_secret()
+        || value.is_secret()
+        || added
+            .as_ref()
+            .is_some_and(|added| hashed(added) == hashed(value))
 }
 
 /// The hash of `text`, in hexadecimal.

@@ -4,8 +4,8 @@
 
 use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{self, DELETE};
-use hyperconf_core::schema::IntegerType;
 use hyperconf_core::schema::literal::{Literal, Range};
+use hyperconf_core::schema::{IntegerType, VERSION};
 use hyperconf_core::{Enum, Field, Key, Map, Node, Origin, Record, Role, Schema, Setting, Value};
 
 use super::outline::{doc, starting_contents};
@@ -151,7 +151,7 @@ fn literally(text: &str) -> String {
     escaped
 }
 
-fn bounded(mut number: Value, range: Option<&Range>) -> Value {
+pub(super) fn bounded(mut number: Value, range: Option<&Range>) -> Value {
     let Some(range) = range else { return number };
     let end = match range.inclusive {
         true => "maximum",
@@ -167,10 +167,14 @@ fn bounded(mut number: Value, range: Option<&Range>) -> Value {
     number
 }
 
-fn integer(IntegerType { signed, bits }: IntegerType) -> Value {
+pub(super) fn integer(IntegerType { signed, bits }: IntegerType) -> Value {
     let most = u128::MAX >> (128 - bits + u32::from(signed));
     let least = if signed { i128::MIN >> (128 - bits) } else { 0 };
     object!("type" => "integer", "minimum" => least, "maximum" => most)
+}
+
+fn scalar(notation: &str) -> Value {
+    object!("type" => texts(&["string", "number", "boolean"]), "$comment" => notation)
 }
 
 fn list(items: Value, length: Option<usize>) -> Value {
@@ -201,12 +205,13 @@ impl Builder {
                 loosely(&["true", "false", "yes", "no", "on", "off"]),
             ]),
             Schema::Integer(it) => any_of(&[bounded(integer(*it), range), pattern(INTEGER)]),
-            Schema::Float(_) => {
-                any_of(&[bounded(object!("type" => "number"), range), pattern(NUMBER)])
+            // The comments are for `check_compatible`. JSON Schema cannot tell these types apart.
+            Schema::Float(bits) => {
+                let number = object!("type" => "number", "$comment" => format!("f{bits}"));
+                any_of(&[bounded(number, range), pattern(NUMBER)])
             }
-            Schema::Text(_) | Schema::Notation(_) => {
-                object!("type" => texts(&["string", "number", "boolean"]))
-            }
+            Schema::Text(_) => scalar("text"),
+            Schema::Notation(name) => scalar(name),
             Schema::Optional(inner) => any_of(&[
                 self.shape(inner, range, default),
                 object!("enum" => vec![Value::from_code(Node::Null), "None".into()]),
@@ -299,6 +304,12 @@ impl Builder {
                 properties.update(object!(key => form));
             }
         };
+        if let Some(version) = record.version() {
+            allow(
+                VERSION,
+                object!("type" => "integer", "minimum" => 1, "maximum" => version),
+            );
+        }
         allow(DELETE, object!("type" => "boolean"));
         allow(PARTIAL, object!("type" => "boolean"));
         if self.is_root {

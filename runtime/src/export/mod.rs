@@ -1,5 +1,7 @@
 //! Turning a config into text, flat parameters, a diff or a fingerprint, and a type into help.
 
+#[cfg(feature = "cli")]
+mod compatible;
 mod diff;
 mod fingerprint;
 mod flat;

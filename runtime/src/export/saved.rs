@@ -153,11 +153,16 @@ impl Saver {
                 field.role == Role::Computed
                     || under.is_some_and(|it| matches!(it.node, Node::Null))
             });
+            // A field that is left out would come back as its `added` value.
+            let may_omit = field
+                .and_then(|it| it.added)
+                .is_none_or(|make| make() == inner);
             // Writing a deprecated key that was never set would give a warning on each load.
-            if field.is_some_and(|it| it.deprecated.is_some()) && under == Some(&inner) {
+            if may_omit && field.is_some_and(|it| it.deprecated.is_some()) && under == Some(&inner)
+            {
                 continue;
             }
-            if self.format == Format::Toml && inner.is_null() && comes_back_anyway {
+            if may_omit && self.format == Format::Toml && inner.is_null() && comes_back_anyway {
                 continue;
             }
             let schema = record.schema_under(name);

@@ -8,6 +8,9 @@ pub(super) struct Shape {
     pub schema: &'static Schema,
     pub is_volatile: bool,
     pub is_computed: bool,
+    /// Whether it is a struct's `_version_`.
+    pub is_version: bool,
+    pub field: Option<&'static Field>,
 }
 
 impl Shape {
@@ -20,12 +23,15 @@ impl Shape {
             schema,
             is_volatile: wrapped.is_some_and(|field| Self::of_field(field).is_volatile),
             is_computed: false,
+            is_version: false,
+            field: None,
         }
     }
 
     fn of_field(field: &'static Field) -> Self {
         let mut shape = Self::of(field.schema);
         shape.is_volatile |= field.volatile;
+        shape.field = Some(field);
         shape.is_computed = field.role == Role::Computed;
         shape
     }
@@ -50,6 +56,12 @@ impl Shape {
     }
 
     fn in_section(record: &'static Record, key: &str) -> Option<Self> {
+        if record.is_version_key(key) {
+            return Some(Self {
+                is_version: true,
+                ..Self::of(&Schema::Any)
+            });
+        }
         let is_extra = record.field(key).is_none();
         record.fields.iter().find_map(|field| {
             let mut shape = match field.flattened() {
@@ -90,5 +102,13 @@ impl Shape {
             }
         }
         result
+    }
+}
+
+/// An encoded config with only its settings: a struct's version is none.
+pub(super) fn without_versions(schema: &'static Schema, config: Value) -> Value {
+    match schema.evolves() {
+        true => Shape::of(schema).without(&config, |shape, _| shape.is_version),
+        false => config,
     }
 }

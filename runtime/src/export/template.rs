@@ -1,6 +1,7 @@
 //! A commented YAML file that loads as the defaults.
 
 use hyperconf_core::format::write::yaml;
+use hyperconf_core::schema::VERSION;
 use hyperconf_core::{
     Enum, Field, Format, Key, Node, Origin, Record, Role, Schema, Setting, Value, Variant, merge,
     printable,
@@ -86,6 +87,9 @@ impl Writer {
     }
 
     fn fields(&mut self, record: &'static Record, value: &Value, indent: usize) {
+        if let Some(version) = record.version() {
+            self.line(VERSION, &version.into(), indent);
+        }
         for rule in record.all_rules() {
             self.comment(&format!("Rule: {rule}"), indent);
         }

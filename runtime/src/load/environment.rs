@@ -1,11 +1,13 @@
 //! Environment variables, whose names are found through the schema.
 
 use hyperconf_core::merge::{Change, Context};
+use hyperconf_core::schema::Redirect;
 use hyperconf_core::{Limits, Medium, Origin, Problem, ProblemKind, Schema, suggest};
 
 /// How deep the names offered as suggestions go. A recursive type has no last name.
 const SUGGESTION_DEPTH: usize = 6;
 const MOST_SUGGESTIONS: usize = 5000;
+const SEPARATORS: [&str; 2] = ["__", "_"];
 
 /// The changes that the variables named `{prefix}_...` make.
 pub(super) fn read(
@@ -22,13 +24,12 @@ pub(super) fn read(
         if is_declared(schema, &name) {
             continue;
         }
-        let (rest, mut paths) = (&name[prefix.len()..], Vec::new());
-        find(
-            schema,
-            rest.trim_start_matches('_'),
-            &mut Vec::new(),
-            &mut paths,
-        );
+        let rest = &name[prefix.len()..];
+        // `OPTIM_LR` may fit both an old `optim_lr` and today's `optim.lr`.
+        let mut paths = Search::run(schema, rest, false);
+        if paths.is_empty() {
+            paths = Search::run(schema, rest, true);
+        }
         if let [keys] = &paths[..] {
             changes.push(Change::from_variable(&name, text, keys, rank));
             continue;
@@ -62,55 +63,92 @@ fn in_variable(key: &str) -> String {
         .replace(|c: char| !c.is_alphanumeric(), "_")
 }
 
-/// Adds to `paths` each path that `name` can stand for, below `keys`.
-fn find(schema: &'static Schema, name: &str, keys: &mut Vec<String>, paths: &mut Vec<Vec<String>>) {
-    let mut descend = |key: String, child, rest: &str| {
-        keys.push(key);
-        if rest.is_empty() && !paths.contains(keys) {
-            paths.push(keys.clone());
+/// The search for the paths that a name can stand for.
+struct Search {
+    takes_old_keys: bool,
+    /// The keys that the name's first parts stand for.
+    keys: Vec<String>,
+    paths: Vec<Vec<String>>,
+}
+
+impl Search {
+    fn run(schema: &'static Schema, name: &str, takes_old_keys: bool) -> Vec<Vec<String>> {
+        let (keys, paths) = (Vec::new(), Vec::new());
+        let mut search = Self {
+            takes_old_keys,
+            keys,
+            paths,
+        };
+        search.find(schema, name.trim_start_matches('_'));
+        search.paths
+    }
+
+    /// Follows `keys` to a `child`, in which the `rest` of the name is to be found.
+    fn descend(&mut self, keys: &[&str], child: &'static Schema, rest: &str) {
+        let depth = self.keys.len();
+        self.keys.extend(keys.iter().map(|&key| key.to_owned()));
+        if rest.is_empty() && !self.paths.contains(&self.keys) {
+            self.paths.push(self.keys.clone());
         }
         // A key may itself start with an underscore, so both separators are tried.
-        let is_shallow = keys.len() <= Limits::default().nesting;
-        for separator in &["__", "_"] {
+        let is_shallow = self.keys.len() <= Limits::default().nesting;
+        for separator in SEPARATORS {
             if let Some(rest) = rest
                 .strip_prefix(separator)
                 .filter(|it| is_shallow && !it.is_empty())
             {
-                let is_declared = !Schema::children(child).is_empty();
+                let is_declared = !child.children().is_empty();
                 if is_declared || !rest.starts_with('_') {
-                    find(child, rest, keys, paths);
+                    self.find(child, rest);
                 }
             }
         }
-        keys.pop();
-    };
-    let (free_key, after_free_key) = name.split_at(name.find("__").unwrap_or(name.len()));
-    let after_digits = name.trim_start_matches(|c: char| c.is_ascii_digit());
-    let digits = &name[..name.len() - after_digits.len()];
-    // A name in capitals stands for a key in lower case. Any other is used as it is.
-    let free_key = if free_key == free_key.to_uppercase() {
-        free_key.to_lowercase()
-    } else {
-        free_key.to_owned()
-    };
-    match schema.core() {
-        Schema::Map { value, .. } => descend(free_key, value(), after_free_key),
-        schema @ (Schema::Any | Schema::Opaque) => descend(free_key, schema, after_free_key),
-        Schema::List(item) if !digits.is_empty() => {
-            descend(digits.to_owned(), item(), after_digits)
-        }
-        Schema::Tuple(items) => {
-            if let Ok(Some(item)) = digits.parse().map(|index: usize| items.get(index)) {
-                descend(digits.to_owned(), item, after_digits);
+        self.keys.truncate(depth);
+    }
+
+    /// Descends if `name` starts with `keys`.
+    fn try_keys(&mut self, keys: &[&str], child: &'static Schema, name: &str) {
+        for separator in &SEPARATORS[..keys.len().min(2)] {
+            let upper = in_variable(&keys.join(separator));
+            if let Some((start, rest)) = name.split_at_checked(upper.len())
+                && start.to_uppercase() == upper
+            {
+                self.descend(keys, child, rest);
             }
         }
-        _ => {
-            for (key, child) in schema.children() {
-                let upper = in_variable(key);
-                if let Some((start, rest)) = name.split_at_checked(upper.len())
-                    && start.to_uppercase() == upper
-                {
-                    descend(key.to_owned(), child, rest);
+    }
+
+    fn find(&mut self, schema: &'static Schema, name: &str) {
+        let (free_key, after_free_key) = name.split_at(name.find("__").unwrap_or(name.len()));
+        let after_digits = name.trim_start_matches(|c: char| c.is_ascii_digit());
+        let digits = &name[..name.len() - after_digits.len()];
+        // A name in capitals stands for a key in lower case. Any other is used as it is.
+        let free_key = if free_key == free_key.to_uppercase() {
+            free_key.to_lowercase()
+        } else {
+            free_key.to_owned()
+        };
+        match schema.core() {
+            Schema::Map { value, .. } => self.descend(&[&free_key], value(), after_free_key),
+            schema @ (Schema::Any | Schema::Opaque) => {
+                self.descend(&[&free_key], schema, after_free_key)
+            }
+            Schema::List(item) if !digits.is_empty() => {
+                self.descend(&[digits], item(), after_digits)
+            }
+            Schema::Tuple(items) => {
+                if let Ok(Some(item)) = digits.parse().map(|index: usize| items.get(index)) {
+                    self.descend(&[digits], item, after_digits);
+                }
+            }
+            _ => {
+                for (key, child) in schema.children() {
+                    self.try_keys(&[key], child, name);
+                }
+                if self.takes_old_keys {
+                    for Redirect { from, to } in schema.redirects() {
+                        self.try_keys(from, to.map_or(&Schema::Opaque, |it| it.1), name);
+                    }
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Which layers set each value, and which of them won.
 
 use hyperconf_core::merge::{Event, Trace};
+use hyperconf_core::schema::VERSION;
 use hyperconf_core::value::UNSET;
 use hyperconf_core::{Result, Trail, Value, printable};
 use unicode_width::UnicodeWidthStr;
@@ -16,6 +17,10 @@ pub(super) fn explain(config: &Value, merged: &Value, trace: &Trace, key: &str) 
             return;
         }
         let path = at.path();
+        // No layer sets a struct's version.
+        if path.keys().last().is_some_and(|it| it == VERSION) && !merged.nearest(&path.0).1 {
+            return;
+        }
         text += &(printable(&format!("{path} = {value}")) + "\n");
         let origin = &merged.nearest(&path.0).0.origin;
         match trace.events.get(&path.to_string()) {

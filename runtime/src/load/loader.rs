@@ -86,6 +86,34 @@ impl<T: Setting> Loader<T> {
         self.source(Kind::File(path.as_ref().to_owned(), Some(format)))
     }
 
+    /// Adds a config that a program saved, perhaps before the struct changed.
+    ///
+    /// A field that it lacks takes its `added` value, a `removed` key is dropped with a warning, and
+    /// with no `_version_` it is version 1. The snapshot of a run or a sweep is read so by
+    /// [`file`](Self::file) too.
+    ///
+    /// ```
+    /// use hyperconf::Config;
+    ///
+    /// #[derive(Config)]
+    /// #[config(moved("learning_rate" => lr))]
+    /// struct Train {
+    ///     lr: f64,
+    ///     #[config(default = 0.1, added = 0.0)]
+    ///     dropout: f64,
+    /// }
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("old.yaml");
+    /// std::fs::write(&path, "learning_rate: 0.5")?;
+    /// let old = Train::loader().saved(&path).load()?;
+    /// assert_eq!((old.lr, old.dropout), (0.5, 0.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn saved(self, path: impl AsRef<Path>) -> Self {
+        self.source(Kind::Saved(path.as_ref().to_owned()))
+    }
+
     /// Adds text from memory, as if it were a file.
     pub fn text(self, text: impl AsRef<str>, format: Format) -> Self {
         self.source(Kind::Text(text.as_ref().to_owned(), format))
@@ -276,6 +304,14 @@ impl<T: Setting> Loader<T> {
             merged,
             warnings,
         })
+    }
+}
+
+impl<T> Loader<T> {
+    /// A loader of plain data, with the same limits.
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_data(&self) -> Loader<Value> {
+        Loader::new().raw().limits(self.plan.limits)
     }
 }
 

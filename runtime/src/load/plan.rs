@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use hyperconf_core::format::encoding;
 use hyperconf_core::merge::{
     Action, Change, Context, Environment, History, Layer, LayerKind, References, Resolver,
+    UnmarkedFile,
 };
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
@@ -14,6 +15,7 @@ use hyperconf_core::{Error, Key, Limits, Medium, Origin, Result, Schema, Value, 
 use super::compose::{Cache, Composer, Fragment, Name, is_directive};
 use super::environment;
 use super::source::{Kind, Source, read_map};
+use super::stored::is_stored;
 use crate::arguments::{self, Assignment};
 use crate::hydra::{self, Choices, DefaultsLists, HYDRA};
 
@@ -53,6 +55,11 @@ struct Stack<'a> {
     /// Whether files can only set keys that exist, as in an override.
     is_strict: bool,
     has_python_file: bool,
+    /// Whether the type has changed, so that it matters which files are saved configs.
+    evolves: bool,
+    /// Whether the source being read was given as a saved config.
+    is_saved: bool,
+    unmarked_files: Vec<UnmarkedFile>,
     changes: Vec<Change>,
     /// That of the last layer. The defaults have 0.
     rank: usize,
@@ -152,6 +159,7 @@ impl Plan {
             merger.references = Some(references);
         }
         (merger.problems, merger.variables_rank) = (problems, variables_rank);
+        merger.unmarked_files = stack.unmarked_files;
         merger.has_python_file = stack.has_python_file;
         merger.keeps_unset = self.skips_references;
         Ok(pipeline)
@@ -183,17 +191,22 @@ impl Plan {
                 && schema.section().is_none_or(|it| it.field(HYDRA).is_none()),
             is_strict: self.is_override,
             has_python_file: false,
+            evolves: schema.evolves(),
+            is_saved: false,
+            unmarked_files: Vec::new(),
             changes: Vec::new(),
             rank: 0,
         }
     }
 
     fn read_source(&self, source: &Source, position: usize, stack: &mut Stack<'_>) -> Result<()> {
+        stack.is_saved = matches!(source.0, Kind::Saved(_));
         let (composer, name) = (&mut stack.composer, Name::Source(position));
         let adopt = |text, name| encoding::adopt(text, Medium::text(name), &self.limits);
         let file = match &source.0 {
             Kind::Failed(error) => return Err(error.clone()),
             Kind::File(path, format) => composer.cached(name, &|it| it.read(path, *format))?,
+            Kind::Saved(path) => composer.cached(name, &|it| it.read(path, None))?,
             Kind::Text(text, format) => {
                 composer.cached(name, &|it| it.parse(adopt(text, "text")?, Some(*format)))?
             }
@@ -245,6 +258,13 @@ impl Stack<'_> {
         }
         let mut layer = Layer::new(self.next_rank(), kind);
         layer.adds = !self.is_strict;
+        if self.evolves {
+            layer.is_saved = self.is_saved || value.origin.file().is_some_and(is_stored);
+            if !layer.is_saved && layer.adds && package.is_empty() {
+                self.unmarked_files
+                    .push(UnmarkedFile::new(layer.rank, value.origin.clone()));
+            }
+        }
         self.has_python_file |= kind == LayerKind::PythonFile;
         let path = package
             .iter()

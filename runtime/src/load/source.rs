@@ -32,6 +32,8 @@ pub struct Source(pub(super) Kind);
 #[derive(Clone)]
 pub(super) enum Kind {
     File(PathBuf, Option<Format>),
+    /// A file that a program stored.
+    Saved(PathBuf),
     Text(String, Format),
     StandardInput(Option<Format>),
     Overrides(String),
@@ -42,7 +44,7 @@ pub(super) enum Kind {
 impl Source {
     pub(super) fn path(&self) -> Option<&Path> {
         match &self.0 {
-            Kind::File(path, _) => Some(path),
+            Kind::File(path, _) | Kind::Saved(path) => Some(path),
             _ => None,
         }
     }

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use hyperconf_core::merge::{Context, upgrade_saved};
+use hyperconf_core::pipeline::conclude;
 use hyperconf_core::{Format, Problem, Result, Schema, Value};
 
 use super::layout::Layout;
 use super::{arguments, folder, records};
 use crate::export::{self, Diff};
 use crate::load::Loader;
+use crate::load::stored::{CONFIG, SNAPSHOT_RECORD as RECORD};
 
 const VERSION: u64 = 1;
 const SNAPSHOTS: &str = "snapshots";
-const CONFIG: &str = "config.yaml";
-const RECORD: &str = "record.json";
 
 /// The record of one start of a run: its config, arguments, time and git commit.
 ///
@@ -142,12 +143,23 @@ impl SnapshotFiles {
         ]
     }
 
-    /// Compares the two saved texts without a type, because the config's type may have changed.
-    pub fn changes_since(&self, earlier: &Snapshot, schema: &'static Schema) -> Result<Diff> {
-        let loader = || Loader::<Value>::new().no_bases();
-        let before = loader().file(earlier.config_file()).load()?;
-        let after = loader().text(&self.config, Format::Yaml).load()?;
-        Ok(Diff::new(schema, before.into_inner(), after.into_inner()))
+    /// Compares the two saved texts without loading them as the type, which may have changed.
+    /// Gives the warnings of bringing the earlier one up to date, too.
+    pub fn changes_since(
+        &self,
+        earlier: &Snapshot,
+        schema: &'static Schema,
+    ) -> Result<(Diff, Vec<Problem>)> {
+        let context = Context::default();
+        let read = |loader: Loader<Value>| {
+            upgrade_saved(schema, loader.no_bases().load()?.into_inner(), &context)
+        };
+        let compare = || {
+            let before = read(Loader::new().file(earlier.config_file()))?;
+            let after = read(Loader::new().text(&self.config, Format::Yaml))?;
+            Ok(Diff::new(schema, before, after))
+        };
+        conclude(schema, &context, compare())
     }
 }
 

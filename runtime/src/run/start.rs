@@ -114,10 +114,11 @@ impl Layout {
         }
         let snapshot = SnapshotFiles::new(schema, config)?;
         if let Some(last) = self.snapshots()?.last() {
-            run.changes = Some(snapshot.changes_since(last, schema)?);
+            let (changes, warnings) = snapshot.changes_since(last, schema)?;
+            (run.changes, run.warnings) = (Some(changes), warnings);
         }
         snapshot.append_to(&self.dir)?;
-        run.warnings = resume_warnings(&run);
+        run.warnings.extend(resume_warnings(&run));
         Ok(run)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::{fmt, fs};
 
-use hyperconf_core::{Format, Origin, Problem, ProblemKind, Result, Value};
+use hyperconf_core::{Format, KeyPath, Origin, Problem, ProblemKind, Result, Schema, Value, key};
 use indexmap::IndexMap;
 
 use super::points::Points;
@@ -14,14 +14,14 @@ use super::settings::LaunchSettings;
 use crate::atomic_write::write_atomically;
 use crate::config::Config;
 use crate::export;
+use crate::load::stored::{CONFIG, POINT_RECORD as POINT};
 use crate::load::{Loaded, Loader};
 use crate::run::folder::{claim, numbered};
 use crate::run::records;
 
 const VERSION: u64 = 1;
 const RECORD: &str = "sweep.json";
-const POINT: &str = "point.json";
-const CONFIG: &str = "config.yaml";
+
 const STATUS: &str = "status.json";
 
 pub(super) struct SweepFolder {
@@ -138,7 +138,10 @@ impl SweepFolder {
         }
         let file = self.point(index).join(CONFIG);
         let record = records::read(&self.point(index).join(POINT))?;
-        let positions: IndexMap<String, u16> = record.get("secrets")?.extract()?;
+        let mut positions = IndexMap::new();
+        for (key, position) in record.get("secrets")?.extract::<IndexMap<String, u16>>()? {
+            positions.extend(current_key(T::SCHEMA, key).map(|key| (key, position)));
+        }
         let secrets = &mut self.secrets;
         if positions.values().any(|&it| secrets.get(it).is_none()) {
             let given = layers.clone().file_first(&file).load()?.encode();
@@ -201,6 +204,17 @@ impl SweepFolder {
         };
         write_atomically(&file, &Format::Json.write(&Value::from_iter([entry]))?)
     }
+}
+
+/// Where a dotted key has moved since the sweep was saved. `None` if it was removed.
+fn current_key(schema: &'static Schema, key: String) -> Option<String> {
+    let keys = key::parse(&key).unwrap_or_default();
+    let current = schema.current_keys(&keys).ok()?;
+    Some(if current == keys {
+        key
+    } else {
+        KeyPath::default().join(&current).to_string()
+    })
 }
 
 /// Takes `dir` for a new sweep, if it does not exist or is empty.

@@ -5,7 +5,7 @@ use super::{Failure, Site};
 use crate::format::{escape, inline};
 use crate::merge::Merger;
 use crate::value::python;
-use crate::{KeyPath, Node, Origin, Problem, Trail, Value, key, limits};
+use crate::{KeyPath, Node, Origin, Problem, ProblemKind, Trail, Value, key, limits};
 
 /// What a key leads to.
 pub(super) enum Found {
@@ -139,6 +139,11 @@ impl Merger<'_> {
         names.truncate(if dots == 0 { 0 } else { start });
         names.extend(keys);
 
+        let names = match self.without_old_keys(names, site) {
+            Ok(names) => names,
+            Err(reason) => return Ok(Found::Nothing(nothing(&format!("was removed: {reason}")))),
+        };
+
         let mut value = self.references().root.clone();
         if let [first, rest @ ..] = &names[..]
             && self.references().section_resolver == Some(first)
@@ -181,6 +186,32 @@ impl Merger<'_> {
             _ if is_secret => Found::Value(value.into_secret()),
             _ => Found::Value(value),
         })
+    }
+
+    /// Follows `moved`, or gives the reason of `removed`.
+    fn without_old_keys(
+        &mut self,
+        names: Vec<String>,
+        site: &Site<'_>,
+    ) -> Result<Vec<String>, &'static str> {
+        let references = self.references();
+        let exists = |root| {
+            names
+                .iter()
+                .try_fold(root, |it, name| Value::child(it, name))
+                .is_some()
+        };
+        let Some(schema) = references.evolved.filter(|_| !exists(&references.root)) else {
+            return Ok(names);
+        };
+        let current = schema.current_keys(&names)?;
+        if current != names {
+            let (old, new) = (names.join("."), current.join("."));
+            let predicate = format!("refers to `{old}`, which has moved to `{new}`");
+            let problem = Problem::about(ProblemKind::Deprecated, site.path.clone(), predicate);
+            self.context.warn(problem.at(site.origin));
+        }
+        Ok(current)
     }
 
     /// `value` itself, or what it was waiting to be.

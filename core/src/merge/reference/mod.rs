@@ -28,6 +28,8 @@ pub struct References {
     /// The keys that have no value because a reference failed.
     pub unresolved: Vec<KeyPath>,
     root: Value,
+    /// The type of `root`, if references may use old keys.
+    evolved: Option<&'static Schema>,
     slots: Vec<Slot>,
     /// The values being resolved, each waiting for the next.
     chain: Vec<(usize, KeyPath)>,
@@ -196,11 +198,12 @@ impl Merger<'_> {
     }
 
     /// Resolves every reference in the merged `tree`.
-    pub fn resolve(&mut self, tree: Value) -> Value {
+    pub fn resolve(&mut self, schema: &'static Schema, tree: Value) -> Value {
         let Some(references) = self.references.as_mut().filter(|it| !it.slots.is_empty()) else {
             return tree;
         };
         references.root = tree.clone();
+        references.evolved = schema.evolves().then_some(schema);
         self.fill(tree, true).unwrap_or_default()
     }
 

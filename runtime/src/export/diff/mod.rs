@@ -7,7 +7,7 @@ use std::fmt;
 use hyperconf_core::{Error, Map, Result, Schema, Trail, Value, printable};
 
 use self::overrides::Overrides;
-use super::shape::Shape;
+use super::shape::{Shape, without_versions};
 
 /// What changes from one config to another. Made by [`Config::diff`](crate::Config::diff).
 ///
@@ -31,6 +31,7 @@ pub struct Difference {
 
 impl Diff {
     pub(crate) fn new(schema: &'static Schema, before: Value, after: Value) -> Self {
+        let [before, after] = [before, after].map(|it| without_versions(schema, it));
         let mut differences = Vec::new();
         let both = [Some(&before), Some(&after)];
         compare(both, &Trail::ROOT, &mut differences);

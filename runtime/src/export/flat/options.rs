@@ -6,6 +6,7 @@ use hyperconf_core::value::python;
 use hyperconf_core::{Error, KeyPath, Problem, ProblemKind, Result, Setting, Trail, Value};
 
 use super::Flat;
+use crate::export::shape::without_versions;
 
 /// How to flatten a config, and how to load it back.
 ///
@@ -67,7 +68,10 @@ impl FlatOptions {
     ///
     /// If two paths come to one key, or the config is not a map.
     pub fn flatten(&self, config: &impl Setting) -> Result<Flat> {
-        self.flatten_value(config.encode())
+        fn settings<T: Setting>(config: &T) -> Value {
+            without_versions(T::SCHEMA, config.encode())
+        }
+        self.flatten_value(settings(config))
     }
 
     /// Puts the prefix before the name of each metric.

@@ -1,0 +1,137 @@
+//! `added`: what a saved config means by the fields that it lacks.
+
+use crate::merge::fields::{FieldHistories, Slot};
+use crate::merge::{Action, Change, Layer, LayerKind, Merger};
+use crate::{
+    Field, Format, KeyPath, Map, Origin, Problem, ProblemKind, Role, Schema, Trail, Value, suggest,
+};
+
+/// A file that was not given as a saved config, and that has had every other key so far.
+pub struct UnmarkedFile {
+    rank: usize,
+    origin: Origin,
+    /// The added fields that it lacks, and that therefore take another value than they had.
+    lacks: Vec<KeyPath>,
+}
+
+impl UnmarkedFile {
+    pub fn new(rank: usize, origin: Origin) -> Self {
+        let lacks = Vec::new();
+        Self {
+            rank,
+            origin,
+            lacks,
+        }
+    }
+
+    /// Whether saving leaves this field out.
+    fn may_omit(&self, field: &Field) -> bool {
+        let is_toml = |path| matches!(Format::of(path), Ok(Format::Toml));
+        field.role == Role::Computed
+            || field.deprecated.is_some()
+            || (matches!(field.schema, Schema::Optional(_))
+                && self.origin.file().is_some_and(is_toml))
+    }
+}
+
+/// The layers that say something about a struct, as far as `added` cares.
+pub(in crate::merge) struct Writers {
+    saved: Option<Layer>,
+    /// The ranks of the unmarked files.
+    unmarked: Vec<usize>,
+}
+
+impl Merger<'_> {
+    #[inline]
+    pub(in crate::merge) fn writers(&self, changes: &[Change]) -> Writers {
+        let mut unmarked = Vec::new();
+        for file in &self.unmarked_files {
+            if changes.iter().any(|it| it.layer.rank == file.rank) {
+                unmarked.push(file.rank);
+            }
+        }
+        let saved = changes.iter().map(|it| it.layer).rfind(|it| it.is_saved);
+        Writers { saved, unmarked }
+    }
+
+    pub(in crate::merge) fn fill_added(
+        &mut self,
+        fields: &mut FieldHistories,
+        writers: Writers,
+        at: &Trail<'_>,
+    ) {
+        for rank in writers.unmarked {
+            self.unmarked_files
+                .retain_mut(|file| file.rank != rank || is_complete(file, fields, at));
+        }
+        let Some(layer) = writers.saved else { return };
+        for Slot { field, history } in &mut fields.slots {
+            let changes = &mut history.changes;
+            let Some(make) = field.added else {
+                mark_as_saved(field.schema, changes, layer, &Origin::DEFAULT);
+                continue;
+            };
+            if !changes.iter().any(|it| it.layer.is_saved && it.is_here()) {
+                let value = make().with_origin(&Origin::ADDED);
+                let position = changes.partition_point(|it| it.layer.rank < layer.rank);
+                changes.insert(position, Change::new(Vec::new(), Action::Put, value, layer));
+            }
+        }
+    }
+
+    /// Warns of each file that has every key but the added ones.
+    pub(crate) fn warn_of_unmarked_files(&mut self) {
+        for file in self.unmarked_files.iter().filter(|it| !it.lacks.is_empty()) {
+            let mut keys = Vec::from_iter(file.lacks.iter().take(3).map(KeyPath::to_string));
+            keys.dedup();
+            let keys = suggest::choices(&suggest::borrowed(&keys));
+            let message =
+                format!("this looks like a config that was saved before {keys} was added");
+            let problem = Problem::new(ProblemKind::Deprecated, message).at(&file.origin);
+            self.context.warn(
+                problem
+                    .for_key(file.lacks[0].clone())
+                    .note("what it lacks takes today's default")
+                    .with_help("to load it as it ran, use `--saved` or `Loader::saved`"),
+            );
+        }
+    }
+}
+
+/// Gives a section an empty change from the saved `layer`, if it has none, so that it fills its added fields.
+pub(in crate::merge) fn mark_as_saved(
+    schema: &'static Schema,
+    changes: &mut Vec<Change>,
+    mut layer: Layer,
+    origin: &Origin,
+) {
+    if !changes.iter().any(|it| it.layer.is_saved) && schema.section().is_some() && schema.evolves()
+    {
+        layer.kind = LayerKind::Value;
+        let position = changes.partition_point(|it| it.layer.rank < layer.rank);
+        changes.insert(
+            position,
+            Change::set(Value::map(Map::default(), origin.clone()), layer),
+        );
+    }
+}
+
+/// Whether `file` has each of these fields but the added ones, which it then notes.
+fn is_complete(file: &mut UnmarkedFile, fields: &FieldHistories, at: &Trail<'_>) -> bool {
+    for Slot { field, history } in &fields.slots {
+        if history.changes.iter().any(|it| it.layer.rank == file.rank) {
+            continue;
+        }
+        let Some(added) = field.added_value() else {
+            if file.may_omit(field) {
+                continue;
+            }
+            return false;
+        };
+
+        if history.changes.is_empty() && added != field.default_or_null() {
+            file.lacks.push(at.key(field.key).path());
+        }
+    }
+    true
+}

@@ -1,0 +1,18 @@
+//! Recognises the configs that runs and sweeps have stored.
+
+use std::path::Path;
+
+/// The config of a snapshot, or of a sweep's point.
+pub(crate) const CONFIG: &str = "config.yaml";
+/// The file beside it in a snapshot.
+pub(crate) const SNAPSHOT_RECORD: &str = "record.json";
+/// The file beside it in a point's folder.
+pub(crate) const POINT_RECORD: &str = "point.json";
+
+/// Whether `path` is such a config, or a link to one.
+pub(super) fn is_stored(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|path| {
+        let is_beside = |name| path.with_file_name(name).is_file();
+        path.ends_with(CONFIG) && (is_beside(SNAPSHOT_RECORD) || is_beside(POINT_RECORD))
+    })
+}
