@@ -51,9 +51,8 @@ impl<'a> Json<'a, '_> {
         let start = self.open(at)?;
         let mut items = Vec::new();
         while self.peek()? != Some(b']') {
-            let item = self.value(&at.index(items.len()))?;
-            self.reader.count(&item)?;
-            items.push(item);
+            self.count()?;
+            items.push(self.value(&at.index(items.len()))?);
             self.end_item(b']')?;
         }
         self.position += 1;
@@ -74,13 +73,23 @@ impl<'a> Json<'a, '_> {
                 return Err(self.expected("`:`"));
             }
             self.position += 1;
+            self.count()?;
             let value = self.value(&at.key(key.as_str()))?;
-            self.reader.count(&value)?;
             self.reader.insert(&mut entries, key, value, at);
             self.end_item(b'}')?;
         }
         self.position += 1;
         Ok(Value::map(entries.trimmed(), self.since(start)))
+    }
+
+    /// Counts the value that comes next, and checks the limit on them.
+    #[inline]
+    fn count(&mut self) -> Result<(), Problem> {
+        self.reader.values += 1;
+        match self.reader.values > self.reader.limits.values {
+            true => Err(self.reader.too_many(&self.since(self.position))),
+            false => Ok(()),
+        }
     }
 
     /// Passes a bracket, and gives its position.
@@ -144,8 +153,14 @@ impl<'a> Json<'a, '_> {
 
     #[inline]
     fn number(&mut self, word: &str) -> Node {
-        // Only a long number, or one with an exponent, can be out of range.
-        let may_be_huge = word.len() > 38 || word.bytes().any(|byte| matches!(byte, b'e' | b'E'));
+        // Only a long number, or one with an exponent of three digits, can be out of range.
+        let may_be_huge = word.len() > 38
+            || (word.len() > 4
+                && word
+                    .bytes()
+                    .rev()
+                    .skip(3)
+                    .any(|it| matches!(it, b'e' | b'E')));
         if may_be_huge && matches!(View::of_plain(word), View::Text(_)) {
             let origin = self.source.slice(self.position..self.position + word.len());
             self.reader.warn(Problem::syntax(

@@ -121,6 +121,8 @@ pub struct Merger<'a> {
     calls: usize,
     /// How many fields have been left to their defaults. A long list of `{}` multiplies them.
     defaulted: usize,
+    /// Empty lists of changes, to use again. Allocating one for each field took a tenth of a JSON load.
+    spare: Vec<Vec<Change>>,
     pub problems: Vec<Problem>,
     /// The values that files gave for computed fields.
     pub given_for_computed: Vec<(KeyPath, Value)>,
@@ -142,6 +144,7 @@ impl<'a> Merger<'a> {
             masks_trace: false,
             calls: 0,
             defaulted: 0,
+            spare: Vec::new(),
             problems: Vec::new(),
             given_for_computed: Vec::new(),
             defaulting: Vec::new(),

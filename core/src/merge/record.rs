@@ -171,8 +171,11 @@ impl Merger<'_> {
             last = fields.position_after(last, &key);
             match last {
                 Some(position) => {
-                    let change = Change::of_entry(key.origin, value, layer);
-                    fields.slots[position].history.changes.push(change);
+                    let changes = &mut fields.slots[position].history.changes;
+                    if changes.capacity() == 0 {
+                        *changes = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(2));
+                    }
+                    changes.push(Change::of_entry(key.origin, value, layer));
                 }
                 None => {
                     let change = Change::of_entry(key.origin.clone(), value, layer);
@@ -201,6 +204,7 @@ impl Merger<'_> {
         let needs_no_default = field.is_plain() && !matches!(field.schema, Schema::Any);
         if needs_no_default && let Some(value) = self.take_unchanged(field.schema, &mut history, at)
         {
+            self.spare.push(history.changes);
             return value;
         }
         self.read_variable(field, &mut history);
