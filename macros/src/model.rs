@@ -64,7 +64,7 @@ pub struct Record<'a> {
 pub struct Evolution {
     pub old_keys: Vec<OldKey>,
     pub version: Option<u32>,
-    pub migrate: Option<Expr>,
+    pub migrate: Option<Box<Expr>>,
 }
 
 pub struct OldKey {

@@ -42,7 +42,7 @@ pub fn read(attributes: &Attributes<'_>, form: Form) -> Evolution {
         version: attributes
             .expr("version", |it| number(it).is_some())
             .and_then(number),
-        migrate: attributes.function("migrate"),
+        migrate: attributes.function("migrate").map(Box::new),
     }
 }
 
