@@ -96,7 +96,7 @@ mod tests {
         assert_eq!(saved("run_v3.yaml"), ran_with(0.05, &[128, 64], 0.2));
     }
 
-    /// When this fails, its message has the attribute to add. Then write `schema.json` again with `--schema`.
+    /// When this fails, its message has the attribute to add. `--schema` wrote the file.
     #[test]
     fn no_change_orphans_a_run() -> hyperconf::Result<()> {
         Train::loader().check_compatible(beside_this_file("schema.json"))

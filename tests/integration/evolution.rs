@@ -408,6 +408,10 @@ fn a_snapshot_is_a_saved_config_and_a_move_is_no_change_on_resuming() {
     let written = std::fs::read(&file).unwrap();
     let mut train = Train::from_file(&file).unwrap();
     assert_eq!(train, mapped_by_hand(&old_run()));
+    assert_eq!(
+        Value::from_file(&file).unwrap().extract::<Train>().unwrap(),
+        train
+    );
 
     let run = layout.resume(&train).unwrap();
     assert_eq!(run.changes().unwrap().to_string(), "");

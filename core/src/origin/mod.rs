@@ -2,6 +2,7 @@
 
 mod document;
 mod excerpt;
+pub mod stored;
 
 use std::fmt;
 use std::ops::Range;
@@ -103,6 +104,12 @@ impl Origin {
     }
 
     /// Whether a user wrote it, in a file, an argument or a variable.
+    /// Whether it is in the config of a run's snapshot or of a sweep's point.
+    #[doc(hidden)]
+    pub fn is_stored(&self) -> bool {
+        self.file().is_some_and(stored::is_stored)
+    }
+
     #[doc(hidden)]
     pub fn is_written(&self) -> bool {
         self.span().is_some()

@@ -37,7 +37,10 @@ impl Value {
     /// Lists every problem. Keys are counted from this value, and origins point
     /// into the files that it was read from.
     pub fn extract<T: Setting>(&self) -> Result<T> {
-        make(History::whole(self.clone()), None)
+        match T::SCHEMA.evolves() && self.origin.is_stored() {
+            true => make(History::saved(self.clone()), None),
+            false => make(History::whole(self.clone()), None),
+        }
     }
 }
 

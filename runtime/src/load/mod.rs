@@ -8,7 +8,7 @@ mod loaded;
 mod loader;
 mod plan;
 mod source;
-pub(crate) mod stored;
+
 #[cfg(feature = "sweep")]
 mod sweeping;
 

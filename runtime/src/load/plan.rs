@@ -15,7 +15,6 @@ use hyperconf_core::{Error, Key, Limits, Medium, Origin, Result, Schema, Value, 
 use super::compose::{Cache, Composer, Fragment, Name, is_directive};
 use super::environment;
 use super::source::{Kind, Source, read_map};
-use super::stored::is_stored;
 use crate::arguments::{self, Assignment};
 use crate::hydra::{self, Choices, DefaultsLists, HYDRA};
 
@@ -259,7 +258,7 @@ impl Stack<'_> {
         let mut layer = Layer::new(self.next_rank(), kind);
         layer.adds = !self.is_strict;
         if self.evolves {
-            layer.is_saved = self.is_saved || value.origin.file().is_some_and(is_stored);
+            layer.is_saved = self.is_saved || value.origin.is_stored();
             if !layer.is_saved && layer.adds && package.is_empty() {
                 self.unmarked_files
                     .push(UnmarkedFile::new(layer.rank, value.origin.clone()));

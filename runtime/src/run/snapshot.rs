@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hyperconf_core::merge::{Context, upgrade_saved};
+use hyperconf_core::origin::stored::{CONFIG, SNAPSHOT_RECORD as RECORD};
 use hyperconf_core::pipeline::conclude;
 use hyperconf_core::{Format, Problem, Result, Schema, Value};
 
@@ -11,7 +12,6 @@ use super::layout::Layout;
 use super::{arguments, folder, records};
 use crate::export::{self, Diff};
 use crate::load::Loader;
-use crate::load::stored::{CONFIG, SNAPSHOT_RECORD as RECORD};
 
 const VERSION: u64 = 1;
 const SNAPSHOTS: &str = "snapshots";

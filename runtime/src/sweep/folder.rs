@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::{fmt, fs};
 
+use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD as POINT};
 use hyperconf_core::{Format, KeyPath, Origin, Problem, ProblemKind, Result, Schema, Value, key};
 use indexmap::IndexMap;
 
@@ -14,7 +15,6 @@ use super::settings::LaunchSettings;
 use crate::atomic_write::write_atomically;
 use crate::config::Config;
 use crate::export;
-use crate::load::stored::{CONFIG, POINT_RECORD as POINT};
 use crate::load::{Loaded, Loader};
 use crate::run::folder::{claim, numbered};
 use crate::run::records;

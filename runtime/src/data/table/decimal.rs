@@ -49,16 +49,16 @@ impl NumberReader {
         cell: &[u8],
         at: CellPosition,
     ) -> Result<Option<f32>, Problem> {
+        let text = file.text(cell, at)?;
         // A plain number shows nothing new once the mark is known to be a point.
         let has_points = self.mark == Some(Point) || self.certain[Point as usize].is_some();
-        if let Ok(text) = std::str::from_utf8(cell)
-            && let Ok(number) = text.parse::<f64>()
+        if let Ok(number) = text.parse::<f64>()
             && (number as f32).is_finite()
             && (has_points || !text.contains('.'))
         {
             return Ok(Some(number as f32));
         }
-        match self.cell(file.text(cell, at)?, at) {
+        match self.cell(text, at) {
             Cell::Number(number, _) if (number as f32).is_finite() => Ok(Some(number as f32)),
             Cell::Number(..) => Err(file.refuse(at, "is too large for `f32`")),
             Cell::Missing => Ok(None),

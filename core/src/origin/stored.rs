@@ -3,11 +3,11 @@
 use std::path::Path;
 
 /// The config of a snapshot, or of a sweep's point.
-pub(crate) const CONFIG: &str = "config.yaml";
+pub const CONFIG: &str = "config.yaml";
 /// The file beside it in a snapshot.
-pub(crate) const SNAPSHOT_RECORD: &str = "record.json";
+pub const SNAPSHOT_RECORD: &str = "record.json";
 /// The file beside it in a point's folder.
-pub(crate) const POINT_RECORD: &str = "point.json";
+pub const POINT_RECORD: &str = "point.json";
 
 /// Whether `path` is such a config, or a link to one.
 pub(super) fn is_stored(path: &Path) -> bool {
