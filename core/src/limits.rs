@@ -59,7 +59,7 @@ impl Limits {
     ///
     /// The default keeps a load within 1 GiB of memory. Some things need more than others: one value in
     /// ten may be a reference, `explain` takes half as many values, and in TOML a table or a float
-    /// counts for several. As many fields again may be left to their defaults.
+    /// counts for several. A field that is left to its default counts too.
     #[must_use]
     pub fn values(mut self, count: usize) -> Self {
         self.values = count;

@@ -193,8 +193,8 @@ fn the_defaults_of_a_long_list_count_against_the_limit_on_values() {
             .text("layers: [{}, {}, {}, {}, {}]", Format::Yaml)
             .load()
     };
-    assert_eq!(load(15).unwrap().layers.len(), 5);
-    assert_past_limit(load(10), "defaults add more than the limit of 10 values");
+    assert_eq!(load(23).unwrap().layers.len(), 5);
+    assert_past_limit(load(10), "with its defaults, the config is larger");
     assert_eq!(load(10).unwrap_err().problems().len(), 1);
 }
 

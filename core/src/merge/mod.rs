@@ -119,8 +119,10 @@ pub struct Merger<'a> {
     masks_trace: bool,
     /// How many calls of `merge` are under way.
     calls: usize,
-    /// How many fields have been left to their defaults. A long list of `{}` multiplies them.
-    defaulted: usize,
+    /// The keys and values that were read, and the fields left to their defaults so far.
+    /// A long list of `{}` multiplies those.
+    pub values: usize,
+    is_overgrown: bool,
     /// Empty lists of changes, to use again. Allocating one for each field took a tenth of a JSON load.
     spare: Vec<Vec<Change>>,
     pub problems: Vec<Problem>,
@@ -143,7 +145,8 @@ impl<'a> Merger<'a> {
             in_secret: false,
             masks_trace: false,
             calls: 0,
-            defaulted: 0,
+            values: 0,
+            is_overgrown: false,
             spare: Vec::new(),
             problems: Vec::new(),
             given_for_computed: Vec::new(),

@@ -60,19 +60,18 @@ impl Merger<'_> {
 
     fn has_room_for_defaults(&mut self, fields: &FieldHistories, origin: &Origin) -> bool {
         let limit = self.context.limits.values;
-        if self.defaulted > limit {
-            return false;
-        }
-        self.defaulted += fields
+        self.values += fields
             .slots
             .iter()
             .filter(|it| it.history.is_empty())
             .count();
-        if self.defaulted > limit {
-            let message = format!("defaults add more than the limit of {limit} values");
+        if self.values > limit && !std::mem::replace(&mut self.is_overgrown, true) {
+            let message = format!(
+                "with its defaults, the config is larger than the limit of {limit} keys and values"
+            );
             self.problems.push(Problem::limit(message).at(origin));
         }
-        self.defaulted <= limit
+        !self.is_overgrown
     }
 
     /// Gives each field its part of the struct's history.

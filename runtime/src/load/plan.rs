@@ -159,6 +159,7 @@ impl Plan {
         }
         (merger.problems, merger.variables_rank) = (problems, variables_rank);
         merger.unmarked_files = stack.unmarked_files;
+        merger.values = stack.composer.reader.values;
         merger.has_python_file = stack.has_python_file;
         merger.keeps_unset = self.skips_references;
         Ok(pipeline)
