@@ -76,6 +76,10 @@ impl Options {
             Some(format) => Value::loader().file_as(file, format),
             None => Value::loader().file(file),
         };
+        #[cfg(feature = "remote")]
+        {
+            loader = loader.remote();
+        }
         if self.lenient {
             loader = loader.lenient();
         }

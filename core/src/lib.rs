@@ -24,7 +24,7 @@ pub mod sort;
 pub mod value;
 
 // The names that most files need.
-pub use crate::error::{Error, Problem, ProblemKind, Result, suggest};
+pub use crate::error::{Error, Problem, ProblemKind, Result, Severity, suggest};
 pub use crate::format::{Format, Reader};
 pub use crate::key::{KeyPath, Segment, Trail};
 pub use crate::limits::Limits;

@@ -73,7 +73,7 @@ impl<S> Call<S> {
         let (runtime, errors) = (self.runtime, self.mistakes.into_tokens());
         quote!({
             use #runtime::__private as __hyperconf;
-            use __hyperconf::{CloneConfig as _, EncodeForeign as _, EncodeSetting as _};
+            use __hyperconf::{CloneConfig as _, EncodeSerde as _, EncodeSetting as _};
             #errors
             #body
         })

@@ -6,6 +6,7 @@
 
 mod call;
 mod check;
+mod embedded;
 mod expand;
 mod expression;
 mod mistakes;
@@ -41,4 +42,12 @@ pub fn from_args(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn replace(input: TokenStream) -> TokenStream {
     call::replace(syn::parse_macro_input!(input)).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn embedded(input: TokenStream) -> TokenStream {
+    embedded::files(&syn::parse_macro_input!(input))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }

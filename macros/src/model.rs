@@ -57,6 +57,7 @@ pub struct Record<'a> {
     pub fields: Vec<Field<'a>>,
     pub rules: Vec<Rule>,
     pub evolution: Evolution,
+    pub ignores_unknown: bool,
 }
 
 /// How a struct has changed.

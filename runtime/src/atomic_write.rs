@@ -4,13 +4,19 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
+use hyperconf_core::origin::url;
 use hyperconf_core::{Problem, Result};
 
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
     replace(path, text).map_err(|error| {
         let lacks_folder = error.kind() == ErrorKind::NotFound;
-        let help = lacks_folder.then_some("create its folder first");
-        Problem::io("write", path, error).maybe_help(help).into()
+        let help = match url::split(path) {
+            Some(_) => Some("to write to a bucket, use `remote::save`"),
+            None => lacks_folder.then_some("create its folder first"),
+        };
+        Problem::io("write", &url::shown(path), error)
+            .maybe_help(help)
+            .into()
     })
 }
 

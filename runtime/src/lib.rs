@@ -29,6 +29,7 @@
 
 mod arguments;
 mod atomic_write;
+pub mod build;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
@@ -46,6 +47,8 @@ mod macros;
 // The workspace's tests run the manual's code.
 #[cfg(all(doc, not(doctest)))]
 pub mod manual;
+#[cfg(feature = "remote")]
+pub mod remote;
 #[cfg(feature = "run")]
 pub mod run;
 #[cfg(feature = "sweep")]
@@ -57,6 +60,7 @@ pub mod __private;
 
 pub use hyperconf_core::error::{Error, Problem, ProblemKind, Result, Severity};
 pub use hyperconf_core::format::Format;
+pub use hyperconf_core::interop::Foreign;
 pub use hyperconf_core::limits::Limits;
 pub use hyperconf_core::origin::Origin;
 pub use hyperconf_core::setting::{ExpandedPath, Input, ResolvedPath, Secret, Setting};
@@ -74,5 +78,6 @@ pub use crate::config::Config;
 pub use crate::export::{Diff, Difference, Flat, FlatOptions, save_plain};
 #[cfg(feature = "cli")]
 pub use crate::export::{json_schema, template};
+pub use crate::files::Files;
 pub use crate::load::{Loaded, Loader, Source};
 pub use crate::locked::Locked;

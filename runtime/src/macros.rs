@@ -1,4 +1,4 @@
-//! The two call macros. They only pass `$crate` on, so that they work in a
+//! The call macros. They only pass `$crate` on, so that they work in a
 //! program that has renamed this crate.
 
 /// Makes a config from positional values and `field = value`, checked by the compiler.
@@ -67,5 +67,24 @@ macro_rules! from_args {
 macro_rules! replace {
     ($($arguments:tt)*) => {
         $crate::__private::replace_fields!($crate, $($arguments)*)
+    };
+}
+
+/// Puts a folder into the binary, as [`Files`](crate::Files) for [`Loader::scheme`](crate::Loader::scheme).
+///
+/// The path is relative to the package's `Cargo.toml`. Files and folders whose names start with `.`
+/// are left out. Editing a file rebuilds the program. Cargo notices a new file only if a build script
+/// watches the folder, as [`build::check`](crate::build::check) does.
+///
+/// ```
+/// # use hyperconf::{Config, Value};
+/// # macro_rules! embedded { ($folder:literal) => { std::path::PathBuf::from($folder) } }
+/// let loader = Value::loader().scheme("app", embedded!("configs"));
+/// let cli = Value::cli().loader(loader).file("app://train.yaml");
+/// ```
+#[macro_export]
+macro_rules! embedded {
+    ($folder:literal $(,)?) => {
+        $crate::__private::Embedded($crate::__private::embedded!($folder))
     };
 }

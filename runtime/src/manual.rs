@@ -24,6 +24,7 @@ pages! {
     logging: "logging.md",
     python: "python.md",
     runs: "runs.md",
+    sources: "sources.md",
     sweeps: "sweeps.md",
     types: "types.md",
 }

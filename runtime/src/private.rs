@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::time::Duration;
 
-pub use hyperconf_core::interop::Foreign;
+pub use hyperconf_core::interop::SerdeField;
 pub use hyperconf_core::pipeline::{deserialize, from_assignments, replace, serialize, settled};
 pub use hyperconf_core::rules::{Bounded, Guard, Lookup, Walk};
 pub use hyperconf_core::schema::literal::{Assignment, Literal, Operator, Range, Term};
@@ -14,13 +14,14 @@ pub use hyperconf_core::schema::{
 use hyperconf_core::setting::duration;
 pub use hyperconf_core::setting::{Fields, HasDefaults, decode_derived, encode_derived};
 #[cfg(feature = "derive")]
-pub use hyperconf_macros::{from_args, replace as replace_fields};
+pub use hyperconf_macros::{embedded, from_args, replace as replace_fields};
 #[cfg(feature = "data")]
 pub use inventory;
 pub use serde;
 
 #[cfg(feature = "data")]
 pub use crate::data::registry::Registration;
+pub use crate::files::Embedded;
 pub use crate::{Config, Input, Result, Setting, Value};
 
 pub mod proof {
@@ -152,11 +153,11 @@ impl<F: Setting> EncodeSetting for FieldValue<F> {
 }
 
 /// What method lookup falls back on, for a `#[config(serde)]` field.
-pub trait EncodeForeign {
+pub trait EncodeSerde {
     fn encode_field(&self) -> Value;
 }
 
-impl<F: Foreign> EncodeForeign for &FieldValue<F> {
+impl<F: SerdeField> EncodeSerde for &FieldValue<F> {
     fn encode_field(&self) -> Value {
         self.0.encode()
     }

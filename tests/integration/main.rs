@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bases;
+mod build_check;
 mod command_line;
 mod comparing;
 mod compatible;
@@ -13,6 +14,7 @@ mod evolution;
 mod field_types;
 mod flat;
 mod floors;
+mod foreign;
 mod hydra;
 mod launching;
 mod layers;
@@ -28,7 +30,9 @@ mod rules;
 mod runs;
 mod scalars;
 mod secrets;
+mod sections;
 mod serde_interop;
+mod sources;
 mod support;
 mod sweeps;
 mod tables;

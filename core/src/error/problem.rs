@@ -86,6 +86,8 @@ pub(super) struct Details {
     pub message: String,
     pub help: Option<String>,
     pub notes: Vec<(String, Option<Origin>)>,
+    /// Whether a variable or an argument may mend it, so that it is no mistake in a file.
+    pub is_for_launch: bool,
     /// `AssertUnwindSafe` keeps `Problem` unwind safe. That holds because the error is only read.
     pub cause: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
@@ -140,6 +142,7 @@ impl Problem {
             message: message.into(),
             help: None,
             notes: Vec::new(),
+            is_for_launch: false,
             cause: None,
         }))
     }
@@ -232,6 +235,16 @@ impl Problem {
         let warning = self.into_warning();
         log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
         warning
+    }
+
+    /// Marks it as the lack of a value that is given at launch.
+    pub fn for_launch(mut self) -> Self {
+        self.0.is_for_launch = true;
+        self
+    }
+
+    pub fn is_for_launch(&self) -> bool {
+        self.0.is_for_launch
     }
 
     pub fn into_warning(mut self) -> Self {

@@ -45,9 +45,12 @@ fn check_size(bytes: usize, medium: &Medium, limits: &Limits) -> Result<(), Prob
     if bytes <= limits.file_bytes {
         return Ok(());
     }
+    Err(too_large(medium, limits))
+}
+
+pub fn too_large(medium: &Medium, limits: &Limits) -> Problem {
     let limit = limits::size(limits.file_bytes);
-    let message = format!("`{medium}` is larger than the limit of {limit}");
-    Err(Problem::limit(message))
+    Problem::limit(format!("`{medium}` is larger than the limit of {limit}"))
 }
 
 /// Ends every line with `\n`, and refuses what is not text.

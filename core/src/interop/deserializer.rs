@@ -1,10 +1,14 @@
 //! Feeds a [`Value`] to a serde type, with our scalars, strictness and located errors.
 
+use std::cell::RefCell;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Visitor};
 
-use crate::{Error, Input, Key, Map, Node, Origin, Problem, Setting, Value, View, suggest};
+use crate::merge::near_miss;
+use crate::{
+    Error, Input, Key, KeyPath, Map, Node, Origin, Problem, Setting, Value, View, suggest,
+};
 
 /// serde makes errors without a location. Each gets that of the value being read when it is returned.
 #[derive(Debug)]
@@ -68,8 +72,18 @@ impl de::Error for SerdeError {
     }
 }
 
+/// What a [`Foreign`](super::Foreign) type has read.
+#[derive(Default)]
+pub(super) struct Reads {
+    /// The unquoted scalars that it took as text.
+    pub texts: RefCell<Vec<KeyPath>>,
+    /// The maps that it took as structs, so that their keys were checked.
+    pub structs: RefCell<Vec<KeyPath>>,
+}
+
+/// With `Reads` to fill in, it passes over a file's unknown keys, as `ignore_unknown` does.
 #[derive(Clone, Copy)]
-pub(super) struct ValueDeserializer<'a>(pub Input<'a>);
+pub(super) struct ValueDeserializer<'a>(pub Input<'a>, pub Option<&'a Reads>);
 
 impl ValueDeserializer<'_> {
     pub fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, SerdeError> {
@@ -86,10 +100,16 @@ impl ValueDeserializer<'_> {
     /// Serde ignores unknown keys unless its type asks otherwise. We never do.
     fn refuse_unknown(&self, fields: &[&str]) -> Result<(), Error> {
         let mut problems = Vec::new();
-        for (key, _) in self.0.value.pairs() {
-            if !fields.contains(&key.as_str()) {
-                // Only the first problems are printed, and a search for each would be slow.
-                let known = if problems.len() < 100 { fields } else { &[] };
+        for (key, value) in self.0.value.pairs() {
+            if fields.contains(&key.as_str()) {
+                continue;
+            }
+            // Only the first problems are printed, and a search for each would be slow.
+            let can_suggest = problems.len() + self.0.context.warnings.borrow().len() < 100;
+            let known = if can_suggest { fields } else { &[] };
+            if self.1.is_some() && !value.any(&|it| it.origin.is_from_shell()) {
+                self.warn_of_near_miss(key, value, known);
+            } else {
                 let problem = Problem::unknown_key(self.0.trail.key(key.as_str()).path());
                 problems.push(
                     problem
@@ -99,6 +119,24 @@ impl ValueDeserializer<'_> {
             }
         }
         Error::check(problems)
+    }
+
+    /// Warns if `key` is like one of the `fields` that its own file does not set.
+    fn warn_of_near_miss(&self, key: &Key, value: &Value, fields: &[&str]) {
+        let Some(file) = value.origin.document() else {
+            return;
+        };
+        let is_in_file = |it: &Value| {
+            it.origin
+                .document()
+                .is_some_and(|it| std::ptr::eq(it, file))
+        };
+        let is_set = |it: &Value| it.origin.is_from_shell() || it.any(&is_in_file);
+        let mut unset = fields.to_vec();
+        unset.retain(|field| !self.0.value.child(field).is_some_and(is_set));
+        if let Some(warning) = near_miss(key, &unset, &self.0.trail) {
+            self.0.context.warn(warning);
+        }
     }
 }
 
@@ -149,7 +187,18 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
         deserialize_u8 visit_u8 deserialize_u16 visit_u16 deserialize_u32 visit_u32
         deserialize_u64 visit_u64 deserialize_u128 visit_u128
         deserialize_f32 visit_f32 deserialize_f64 visit_f64 deserialize_bool visit_bool
-        deserialize_char visit_char deserialize_str visit_string deserialize_string visit_string
+        deserialize_char visit_char
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
+        self.deserialize_string(visitor)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
+        if let (Some(reads), Node::Plain(_)) = (self.1, &self.0.value.node) {
+            reads.texts.borrow_mut().push(self.0.trail.path());
+        }
+        visitor.visit_string(Setting::decode(self.0)?)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
@@ -174,6 +223,9 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, SerdeError> {
+        if let Some(reads) = self.1 {
+            reads.structs.borrow_mut().push(self.0.trail.path());
+        }
         self.refuse_unknown(fields)?;
         self.deserialize_any(visitor)
     }
@@ -189,7 +241,7 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
         let variant = |name, contents| Variant {
             name,
             variants,
-            contents,
+            contents: ValueDeserializer(contents, self.1),
         };
         let access = match (input.value.tag(), input.value.as_map()) {
             (Some(tag), _) => variant(&tag[1..], *input),
@@ -240,7 +292,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
             return Ok(None);
         };
         self.position += 1;
-        ValueDeserializer(self.parent.0.item(self.position - 1, item))
+        ValueDeserializer(self.parent.0.item(self.position - 1, item), self.parent.1)
             .read(seed)
             .map(Some)
     }
@@ -261,7 +313,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
     ) -> Result<Option<S::Value>, SerdeError> {
         self.current = self.entries.next();
         let read = |(key, _): &(Key, _)| {
-            ValueDeserializer(self.parent.0.entry(key.as_str(), &key.to_value())).read(seed)
+            ValueDeserializer(self.parent.0.entry(key.as_str(), &key.to_value()), None).read(seed)
         };
         self.current.map(read).transpose()
     }
@@ -271,14 +323,14 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         seed: S,
     ) -> Result<S::Value, SerdeError> {
         let (key, value) = self.current.ok_or(SerdeError::Expected("a key".into()))?;
-        ValueDeserializer(self.parent.0.entry(key.as_str(), value)).read(seed)
+        ValueDeserializer(self.parent.0.entry(key.as_str(), value), self.parent.1).read(seed)
     }
 }
 
 struct Variant<'a> {
     name: &'a str,
     variants: &'static [&'static str],
-    contents: Input<'a>,
+    contents: ValueDeserializer<'a>,
 }
 
 impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
@@ -298,7 +350,7 @@ impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
             .filter(|_| alike.next().is_none())
             .unwrap_or(&self.name);
         let variant = seed.deserialize(de::value::StrDeserializer::<SerdeError>::new(name))?;
-        Ok((variant, ValueDeserializer(self.contents)))
+        Ok((variant, self.contents))
     }
 }
 

@@ -1,136 +1,153 @@
-//! Fields with `#[config(serde)]`.
+//! A field of a type that has only `Deserialize`.
 
+use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Deref;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::deserializer::ValueDeserializer;
+use super::deserializer::{Reads, ValueDeserializer};
 use super::probe;
-use crate::origin::MASK;
-use crate::rules::Walk;
-use crate::setting::Fields;
-use crate::{Error, Input, KeyPath, Map, Origin, Problem, Result, Schema, Trail, Value};
+use super::serde_field::{MOST_PROBES, with_nonsense};
+use crate::merge::hide;
+use crate::schema::Form;
+use crate::{
+    Field, Input, Node, Origin, Problem, ProblemKind, Record, Result, Schema, Setting, Trail, Value,
+};
 
-/// Mirrors `Setting`, so that the derive writes the same calls for either kind of field.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a `#[config(serde)]` field",
-    label = "this type needs `serde::Serialize` and `serde::Deserialize`"
-)]
-pub trait Foreign: Sized {
-    const SCHEMA: &'static Schema = &Schema::Opaque;
-    /// The schema for a field whose type is written `Option<...>`.
-    const OPTIONAL_SCHEMA: &'static Schema = &Schema::Optional(&Schema::Opaque);
-
-    fn next_field(fields: &mut Fields<'_>) -> Option<Self>;
-
-    fn encode(&self) -> Value;
-
-    fn secret_keys() -> Vec<&'static str>;
-
-    #[inline]
-    fn settle(&mut self, _walk: Walk<'_>) {}
-
-    #[inline]
-    fn check(&self, _walk: Walk<'_>) {}
+/// A read-only field of someone else's type that has only `Deserialize`. It derefs to that type.
+///
+/// It keeps the tree that it was read from, and that tree is what is saved and overridden. As under
+/// `#[config(ignore_unknown)]`, a file may have keys that the type lacks, but an argument may not.
+///
+/// ```
+/// use hyperconf::{Config, Foreign, Format};
+///
+/// #[derive(serde::Deserialize)]
+/// struct Bert {
+///     num_hidden_layers: usize,
+/// }
+///
+/// #[derive(Config)]
+/// struct Train {
+///     model: Foreign<Bert>,
+/// }
+///
+/// let file = "model: {model_type: bert, num_hidden_layers: 12}";
+/// let mut train = Train::from_text(file, Format::Yaml)?;
+/// train.override_with("model.num_hidden_layers=2")?;
+/// assert_eq!(train.model.num_hidden_layers, 2);
+/// assert!(train.override_with("model.layers=2").is_err());
+/// # Ok::<(), hyperconf::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Foreign<T> {
+    value: T,
+    tree: Value,
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Serialize + DeserializeOwned> Foreign for T {
-    fn next_field(fields: &mut Fields<'_>) -> Option<Self> {
-        fields.next(decode, || None)
+impl<T> Foreign<T> {
+    /// The value itself.
+    pub fn into_inner(self) -> T {
+        self.value
     }
+}
 
-    fn secret_keys() -> Vec<&'static str> {
-        probe::secret_keys(&|probe| T::deserialize(probe).map(drop))
+impl<T> Deref for Foreign<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// Shows the tree, so that `T` need not be `Debug`.
+impl<T> fmt::Debug for Foreign<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.tree.fmt(f)
+    }
+}
+
+/// Compares the trees, so that `T` need not be `PartialEq`.
+impl<T> PartialEq for Foreign<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.tree == other.tree
+    }
+}
+
+impl<T: DeserializeOwned> Setting for Foreign<T> {
+    // It merges as a newtype around a `#[config(serde)]` field does.
+    const SCHEMA: &'static Schema = &Schema::Record(Record {
+        name: "Foreign",
+        form: Form::Newtype,
+        fields: &[Field {
+            serde: Some(probe::shape::<T>),
+            ..Field::new("0", &Schema::Opaque)
+        }],
+        ..Record::EMPTY
+    });
+
+    fn decode(input: Input<'_>) -> Result<Self> {
+        let (mut tree, reads) = (input.value.clone(), Reads::default());
+        let secrets = probe::shape::<T>().secrets;
+        if !secrets.is_empty() {
+            tree.reveal();
+        }
+        let read = |tree: &Value, reads: &Reads| {
+            ValueDeserializer(input.with(tree), Some(reads)).read(PhantomData::<T>)
+        };
+        let value = read(&tree, &reads).map_err(|error| error.located(&input))?;
+        warn_of_unread(input.with(&tree), &reads, &|it| {
+            read(it, &Reads::default()).is_ok()
+        });
+        // Text such as `1.10` must not be saved as a number.
+        for path in reads.texts.take() {
+            if let Some(scalar) = tree.at_mut(&path.0[input.trail.depth()..]) {
+                scalar.node = Node::Text(scalar.spelling().unwrap_or_default().into());
+            }
+        }
+        hide(&mut tree, "", &secrets);
+        Ok(Self {
+            value,
+            tree: tree.with_origin(&Origin::CODE),
+        })
     }
 
     fn encode(&self) -> Value {
-        super::to_value(self).unwrap_or_else(|error| Value::unwritable(error.to_string()))
+        self.tree.clone()
     }
 }
 
-/// How many keys of one value are probed, as each probe reads all of it again.
-const MOST_PROBES: usize = 64;
-
-fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
-    // The merge hides the secrets in it from references.
-    let mut revealed = input.value.clone();
-    if revealed.any(&Value::is_secret) && !T::secret_keys().is_empty() {
-        revealed.reveal();
-    }
-    let input = input.with(&revealed);
-    let outcome = decode_strictly(input);
-    // Keys from the default may belong to another variant, or clash with an alias. So if
-    // decoding fails, try again with only the keys that the user wrote.
-    let mut written = input.value.clone();
-    let has_defaults = input
-        .value
-        .pairs()
-        .iter()
-        .any(|(_, it)| it.origin.is_default());
-    let Some(entries) = written
-        .as_map_mut()
-        .filter(|_| outcome.is_err() && has_defaults)
-    else {
-        return outcome;
-    };
-    entries.retain(&mut |_, value| !value.origin.is_default());
-    decode_strictly(input.with(&written)).or(outcome)
-}
-
-/// Under `tag`, `untagged` and `flatten`, serde drops unknown keys without telling us. So each
-/// key that is missing from the encoded result is tested: if the result stays the same with
-/// nonsense as its value, nothing reads the key, and it is reported as unknown.
-fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
-    let read = |value: &Value| ValueDeserializer(input.with(value)).read(PhantomData::<T>);
-    let decoded = read(input.value).map_err(|error| error.located(&input))?;
-    let encoded = decoded.encode();
-    conceal_masked(input.value, &encoded);
-    let is_unread = |(path, _): &(KeyPath, Origin)| {
-        let mut probe = input.value.clone();
-        if let Some(place) = probe.at_mut(&path.0) {
-            *place = Value::map(Map::of("?", vec![Value::from("?")].into()), Origin::CODE);
-        }
-        read(&probe).is_ok_and(|it| it.encode() == encoded)
-    };
-    let unknown = |(path, origin): (KeyPath, Origin)| {
-        Problem::unknown_key(input.trail.along(&path).path()).at(&origin)
-    };
-    let unread = lost_keys(input.value, &encoded)
-        .into_iter()
-        .take(MOST_PROBES)
-        .filter(is_unread);
-    Error::check(unread.map(unknown).collect()).map(|()| decoded)
-}
-
-/// Keeps what was given for each mask in `encoded` out of messages. This finds the secrets under
-/// `tag`, `untagged` and `flatten`, where a probe cannot see.
-fn conceal_masked(given: &Value, encoded: &Value) {
-    encoded.walk(&Trail::ROOT, &mut |part, at| {
-        if part.as_str() == Some(MASK)
-            && let (secret, true) = given.nearest(&at.path().0)
-        {
-            secret.origin.conceal();
-        }
-    });
-}
-
-/// The keys that the user wrote in `given` and that `encoded` lacks.
-fn lost_keys(given: &Value, encoded: &Value) -> Vec<(KeyPath, Origin)> {
-    let mut lost = Vec::new();
-    given.walk(&Trail::ROOT, &mut |part, at| {
-        if !part.is_map() {
-            return;
-        }
-        let (kept, true) = encoded.nearest(&at.path().0) else {
-            return;
-        };
+/// Under `tag`, `untagged` and `flatten`, serde drops unknown keys without telling us. So where an
+/// argument sets a key there, this tests whether the type `accepts` nonsense as well.
+fn warn_of_unread(input: Input<'_>, reads: &Reads, accepts: &dyn Fn(&Value) -> bool) {
+    let mut unchecked = Vec::new();
+    input.value.walk(&Trail::ROOT, &mut |part, at| {
         for (key, value) in part.pairs() {
-            if !value.origin.is_default() && kept.child(key.as_str()).is_none() {
-                lost.push((at.key(key.as_str()).path(), key.origin.clone()));
+            let is_checked = || {
+                reads
+                    .structs
+                    .borrow()
+                    .contains(&input.trail.along(&at.path()).path())
+            };
+            if value.origin.is_from_shell() && !value.is_map() && !is_checked() {
+                unchecked.push((at.key(key.as_str()).path(), value.origin.clone()));
             }
         }
     });
-    lost
+    for (path, origin) in unchecked.iter().take(MOST_PROBES) {
+        // The trials would repeat the warnings of the first reading.
+        let warnings = input.context.warnings.take();
+        let is_unread = accepts(&with_nonsense(input.value, path));
+        input.context.warnings.replace(warnings);
+        if is_unread {
+            let predicate = "takes any value, so it may be a key that the type ignores";
+            let problem = Problem::about(
+                ProblemKind::Ignored,
+                input.trail.along(path).path(),
+                predicate,
+            );
+            input.context.warn(problem.at(origin));
+        }
+    }
 }

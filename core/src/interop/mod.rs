@@ -3,10 +3,12 @@
 mod deserializer;
 mod foreign;
 mod probe;
+mod serde_field;
 mod serialize;
 mod serializer;
 mod visitor;
 
 pub use foreign::Foreign;
+pub use serde_field::SerdeField;
 pub use serializer::to_value;
 pub use visitor::read;

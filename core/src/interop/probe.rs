@@ -1,4 +1,4 @@
-//! Finds the secrets in a serde type, which has no schema to show them.
+//! Finds the keys and the secrets in a serde type, which has no schema to show them.
 //!
 //! The type is deserialized again and again from a [`Probe`], which has no data. Each run follows
 //! one route through the type's fields and variants, and stops at the first value. If that value
@@ -8,36 +8,56 @@ use std::any::type_name;
 use std::fmt;
 
 use serde::de::value::StrDeserializer;
-use serde::de::{self, DeserializeSeed, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 
 use crate::Schema;
+use crate::schema::{IntegerType, SerdeShape, TextType};
 
 /// Bounds for a type that holds itself.
 const MOST_LEVELS: usize = 16;
 const MOST_ROUTES: usize = 2000;
 const SECRET: &str = "a secret";
 
-/// The key of each field that holds a secret. An empty key is the type itself.
-pub(super) fn secret_keys(
-    deserialize: &dyn Fn(Probe<'_>) -> Result<(), Stop>,
-) -> Vec<&'static str> {
-    let (mut keys, mut routes) = (Vec::new(), vec![Vec::new()]);
+/// What can be seen of `T`.
+pub(super) fn shape<T: DeserializeOwned>() -> SerdeShape {
+    explore(&|probe| T::deserialize(probe).map(drop))
+}
+
+fn explore(deserialize: &dyn Fn(Probe<'_>) -> Result<(), Stop>) -> SerdeShape {
+    let mut shape = SerdeShape::default();
+    // Each has the keys that it follows, as long as it only goes through structs.
+    let mut routes = vec![(Vec::new(), Some(Vec::new()))];
     for next in 0..MOST_ROUTES {
-        let Some(route) = routes.get(next).cloned() else {
+        let Some((route, keys)) = routes.get(next).cloned() else {
             break;
         };
-        match deserialize(Probe {
+        let mut branch = |way, keys| routes.push(([&route[..], &[way]].concat(), keys));
+        let schema = match deserialize(Probe {
             route: &route,
             levels: 0,
         }) {
-            Err(Stop::Secret(key)) => keys.push(key),
-            Err(Stop::Fork(ways)) => {
-                (0..ways).for_each(|way| routes.push([&route[..], &[way]].concat()))
+            Err(Stop::Struct(fields)) => {
+                for (way, &field) in fields.iter().enumerate() {
+                    branch(way, keys.as_deref().map(|keys| [keys, &[field]].concat()));
+                }
+                continue;
             }
-            Err(Stop::Other) | Ok(()) => {}
-        }
+            Err(Stop::Fork(ways)) => {
+                (0..ways).for_each(|way| branch(way, None));
+                &Schema::Opaque
+            }
+            Err(Stop::Secret(key)) => {
+                shape.secrets.push(key);
+                &Schema::Secret(&Schema::Opaque)
+            }
+            Err(Stop::Value(schema)) => schema,
+            Err(Stop::Other) | Ok(()) => &Schema::Opaque,
+        };
+        shape
+            .keys
+            .extend(keys.filter(|it| !it.is_empty()).map(|keys| (keys, schema)));
     }
-    keys
+    shape
 }
 
 /// Tells a probe, which is known by its error type `E`, that a type of ours has a secret.
@@ -49,13 +69,26 @@ pub(super) fn answer<E: de::Error>(schema: &'static Schema) -> Result<(), E> {
 }
 
 /// Why a run has ended.
-#[derive(Debug)]
 pub(super) enum Stop {
     /// At a secret, under this key.
     Secret(&'static str),
-    /// At the end of the route, where there are this many fields or variants.
+    /// At the end of the route, where there are these fields.
+    Struct(&'static [&'static str]),
+    /// As `Struct`, for an enum's variants, or for fields that have no fixed path, as in a list.
     Fork(usize),
+    /// At a value of this type.
+    Value(&'static Schema),
     Other,
+}
+
+impl Stop {
+    fn without_path(self) -> Self {
+        match self {
+            Self::Struct(fields) => Self::Fork(fields.len()),
+            Self::Value(_) => Self::Other,
+            stop => stop,
+        }
+    }
 }
 
 impl de::Error for Stop {
@@ -64,6 +97,12 @@ impl de::Error for Stop {
             true => Self::Secret(""),
             false => Self::Other,
         }
+    }
+}
+
+impl fmt::Debug for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the end of a probe")
     }
 }
 
@@ -100,10 +139,10 @@ impl<'a> Probe<'a> {
     /// Goes on into the one of `names` that the route takes.
     fn fork<T>(
         mut self,
-        names: &[&'static str],
+        names: &'static [&'static str],
         visit: impl FnOnce(Step<'a>) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
-        let (&way, rest) = self.route.split_first().ok_or(Stop::Fork(names.len()))?;
+        let (&way, rest) = self.route.split_first().ok_or(Stop::Struct(names))?;
         let name = *names.get(way).ok_or(Stop::Other)?;
         self.route = rest;
         visit(self.step(name)?).map_err(|stop| match stop {
@@ -111,6 +150,14 @@ impl<'a> Probe<'a> {
             stop => stop,
         })
     }
+}
+
+macro_rules! values {
+    ($($($method:ident)* => $schema:expr;)*) => {$($(
+        fn $method<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Stop> {
+            Err(Stop::Value(&$schema))
+        }
+    )*)*};
 }
 
 impl<'de> de::Deserializer<'de> for Probe<'_> {
@@ -133,17 +180,21 @@ impl<'de> de::Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        visitor.visit_seq(self.step("")?)
+        visitor
+            .visit_seq(self.step("")?)
+            .map_err(Stop::without_path)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        visitor.visit_map(self.step("")?)
+        visitor
+            .visit_map(self.step("")?)
+            .map_err(Stop::without_path)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &str,
-        fields: &[&'static str],
+        fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
         self.fork(fields, |step| visitor.visit_map(step))
@@ -152,15 +203,25 @@ impl<'de> de::Deserializer<'de> for Probe<'_> {
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &str,
-        variants: &[&'static str],
+        variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
         self.fork(variants, |step| visitor.visit_enum(step))
+            .map_err(Stop::without_path)
+    }
+
+    // Help names no widths, so one of each kind serves.
+    values! {
+        deserialize_bool => Schema::Bool;
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
+            => Schema::Integer(IntegerType { signed: true, bits: 128 });
+        deserialize_f32 deserialize_f64 => Schema::Float(64);
+        deserialize_char deserialize_str deserialize_string => Schema::Text(TextType::String);
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
-        unit unit_struct tuple tuple_struct identifier ignored_any
+        bytes byte_buf unit unit_struct tuple tuple_struct identifier ignored_any
     }
 }
 

@@ -25,6 +25,8 @@ pub enum LayerKind {
 pub struct Layer {
     /// Its place among the layers, lowest first.
     pub rank: usize,
+    /// For a file that the layer includes as a section: its number among all such files. Otherwise 0.
+    pub(super) included: u32,
     pub kind: LayerKind,
     /// Whether it may add keys to an untyped value.
     pub adds: bool,
@@ -38,6 +40,7 @@ impl Layer {
     pub const fn new(rank: usize, kind: LayerKind) -> Self {
         Self {
             rank,
+            included: 0,
             kind,
             adds: true,
             is_resolved: false,
@@ -59,6 +62,11 @@ impl Layer {
     pub const fn resolved(mut self) -> Self {
         (self.adds, self.is_resolved) = (true, true);
         self
+    }
+
+    /// Whether both are one file, or one command line.
+    pub(super) fn is(self, other: Self) -> bool {
+        (self.rank, self.included) == (other.rank, other.included)
     }
 
     /// Whether its maps replace the ones below, rather than merge with them.

@@ -30,7 +30,7 @@ impl Choice {
 /// What one layer does to an enum.
 #[derive(Default)]
 pub(super) struct EnumChange {
-    rank: usize,
+    source: Option<Layer>,
     pub choice: Option<Choice>,
     /// Whether it names a variant that does not exist. Its keys cannot be checked then.
     pub is_unknown: bool,
@@ -87,9 +87,11 @@ impl Merger<'_> {
     ) -> Result<EnumHistory, Origin> {
         let mut split = before_layers(enumeration, history.base);
         for change in history.changes {
-            let earlier = split.layers.pop_if(|last| last.rank == change.layer.rank);
+            let earlier = split
+                .layers
+                .pop_if(|last| last.source.is_some_and(|it| it.is(change.layer)));
             let mut layer = earlier.unwrap_or_default();
-            layer.rank = change.layer.rank;
+            layer.source = Some(change.layer);
             let saved = Some(change.layer).filter(|it| it.is_saved);
             self.add_to_layer(enumeration, change, &mut layer, at);
             if let Some(choice) = &mut layer.choice {
@@ -109,7 +111,10 @@ impl Merger<'_> {
             }
         };
         note(0, &split.choice);
-        split.layers.iter().for_each(|it| note(it.rank, &it.choice));
+        split
+            .layers
+            .iter()
+            .for_each(|it| note(it.source.map_or(0, |it| it.rank), &it.choice));
         match split.layers.iter().find_map(|it| it.required_at.clone()) {
             Some(origin) if !is_chosen => Err(origin),
             _ => Ok(split),

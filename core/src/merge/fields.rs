@@ -1,13 +1,15 @@
 //! A struct's history, split into one for each field.
 
-use super::History;
 use super::map::EntryHistories;
+use super::{History, Layer};
 use crate::{Field, Key, Map, Record, Value, suggest};
 
 pub(super) struct FieldHistories {
     pub slots: Vec<Slot>,
     /// The keys that no field has, if an `extra` field keeps them.
     pub extra: Option<EntryHistories>,
+    /// The keys that no field has, if the struct passes over them.
+    pub ignored: Option<Vec<(Key, Layer)>>,
 }
 
 /// A field, and what has happened to it.
@@ -21,7 +23,12 @@ impl FieldHistories {
         let mut slots = Vec::with_capacity(record.fields.len());
         add_slots(record, &mut slots);
         let extra = record.extra().map(|_| EntryHistories::default());
-        Self { slots, extra }
+        let ignored = record.ignores_unknown.then(Vec::new);
+        Self {
+            slots,
+            extra,
+            ignored,
+        }
     }
 
     /// Starts each field from its part of the struct's whole value.

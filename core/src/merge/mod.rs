@@ -14,6 +14,7 @@ mod directive;
 mod enumeration;
 mod evolution;
 mod fields;
+mod include;
 mod list;
 mod map;
 mod one_of;
@@ -32,9 +33,12 @@ pub use change::{Action, Change, Layer, LayerKind};
 pub use context::{Context, Conventions, Environment, UnknownKey};
 pub use directive::DELETE;
 pub use evolution::{UnmarkedFile, upgrade_saved};
+pub use include::Includer;
 pub use path::expand;
 pub use reference::{Call, Failure, References, Resolver, escape};
 pub use trace::{Event, Trace};
+pub(crate) use undeclared::near_miss;
+pub(crate) use wrapper::hide;
 
 use crate::value::UNSET;
 use crate::{
@@ -107,6 +111,9 @@ pub struct Merger<'a> {
     pub variables_rank: Option<usize>,
     /// `None` if `${...}` is only text.
     pub references: Option<References>,
+    /// `None` if no section can name a file.
+    pub includer: Option<Includer<'a>>,
+    files_included: u32,
     /// Whether an untyped `???` stays as it is, rather than being required.
     pub keeps_unset: bool,
     /// Whether a layer is a Python file, over which an untyped argument `None` is null.
@@ -138,6 +145,8 @@ impl<'a> Merger<'a> {
             context,
             variables_rank: None,
             references: None,
+            includer: None,
+            files_included: 0,
             keeps_unset: false,
             has_python_file: false,
             trace: None,
@@ -216,8 +225,9 @@ impl<'a> Merger<'a> {
         if waiting.is_some() || schema.is_wrapper() {
             return waiting;
         }
-        // An argument that has just been parsed, such as `[${a},b]`, may have references inside.
-        if self.parse_arguments(schema, history, at)
+        // An argument that has just been parsed, such as `[${a},b]`, may have references inside. So may a file.
+        let has_parsed = self.parse_arguments(schema, history, at);
+        if (self.include_in_section(schema, history, at) || has_parsed)
             && let Some(waiting) = self.defer(schema, history, at)
         {
             return Some(waiting);

@@ -3,8 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Environment, Merger};
+use crate::origin::url;
 use crate::schema::TextType;
-use crate::{Node, Trail, Value};
+use crate::{Node, Problem, ProblemKind, Trail, Value};
 
 impl Merger<'_> {
     pub(super) fn path(&mut self, kind: TextType, value: Value, at: &Trail<'_>) -> Value {
@@ -19,8 +20,17 @@ impl Merger<'_> {
         match expand(kind, written, file, &self.context.environment) {
             Ok(path) => Value::from_path(&path).with_origin(&value.origin),
             Err(reason) => {
-                let help = Some(reason.as_str());
-                self.invalid("cannot be made a full path", &value.origin, help, at);
+                let problem = Problem::about(
+                    ProblemKind::InvalidValue,
+                    at.path(),
+                    "cannot be made a full path",
+                );
+                let problem = problem.at(&value.origin).with_help(reason.message());
+                self.report(if reason.is_for_launch() {
+                    problem.for_launch()
+                } else {
+                    problem
+                });
                 value
             }
         }
@@ -33,18 +43,20 @@ pub fn expand(
     written: &Path,
     file: Option<&Path>,
     environment: &Environment,
-) -> Result<PathBuf, String> {
+) -> Result<PathBuf, Problem> {
     let mut components = written.components();
     let path = match components.next() {
         Some(Component::Normal(first)) if first == "~" => {
-            let mut home = environment
-                .home()
-                .ok_or("the home folder is not known; set `HOME`")?;
+            let mut home = environment.home().ok_or_else(|| {
+                Problem::invalid("the home folder is not known; set `HOME`").for_launch()
+            })?;
             home.extend(components);
             home
         }
         Some(Component::Normal(first)) if first.as_encoded_bytes().starts_with(b"~") => {
-            return Err("`~user` is not expanded; write the folder out, or start with `./`".into());
+            return Err(Problem::invalid(
+                "`~user` is not expanded; write the folder out, or start with `./`",
+            ));
         }
         _ => written.to_owned(),
     };
@@ -52,11 +64,16 @@ pub fn expand(
         return Ok(path);
     }
     if path.as_os_str().is_empty() {
-        return Err("it is empty; `.` is the folder itself".into());
+        return Err(Problem::invalid("it is empty; `.` is the folder itself"));
     }
-    if path.to_str().is_some_and(|text| text.contains("://")) {
-        return Err("it is a URL".into());
+    if url::split(&path).is_some() {
+        return Err(Problem::invalid("it is a URL"));
+    }
+    if path.is_relative() && file.and_then(url::split).is_some() {
+        return Err(Problem::invalid(
+            "it is relative to a file that is not on the disk; give a full path",
+        ));
     }
     let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
-    std::path::absolute(folder.join(path)).map_err(|error| error.to_string())
+    std::path::absolute(folder.join(path)).map_err(|error| Problem::invalid(error.to_string()))
 }

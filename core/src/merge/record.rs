@@ -112,6 +112,7 @@ impl Merger<'_> {
                 self.refuse(&change, "a section of keys", at);
             }
         }
+        self.warn_of_near_misses(&fields, at);
         self.fill_added(&mut fields, writers, at);
         fields
     }

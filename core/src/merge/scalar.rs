@@ -36,7 +36,7 @@ impl Merger<'_> {
 
     /// Refuses a value that one file sets twice, through an alias or a dotted key.
     pub(super) fn refuse_repeat(&mut self, earlier: &Change, later: &Change, at: &Trail<'_>) {
-        if earlier.layer.rank != later.layer.rank || later.layer.is_argument() {
+        if !earlier.layer.is(later.layer) || later.layer.is_argument() {
             return;
         }
         let problem = Problem::duplicate_key(at.path(), &earlier.key, &later.key);

@@ -104,7 +104,11 @@ impl Merger<'_> {
         }
         let mut changes = Vec::with_capacity(entries.len());
         for (key, change) in entries {
-            if let Some(help) = misplaced(enumeration, variant, key.as_str(), &change.value) {
+            let may_be_unknown = !change.layer.is_from_shell()
+                && variant.section().is_some_and(|it| it.ignores_unknown);
+            if !may_be_unknown
+                && let Some(help) = misplaced(enumeration, variant, key.as_str(), &change.value)
+            {
                 let note = format!("{} is `{}`", at.path().subject(), variant.key);
                 let problem = unknown_key(&key, at).with_help(help);
                 self.unknown(problem.note_at(note, &choice.origin));

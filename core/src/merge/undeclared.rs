@@ -1,10 +1,10 @@
-//! A key that no field of its struct has: kept as an extra, or refused with a hint.
+//! A key that no field of its struct has: kept as an extra, passed over, or refused with a hint.
 
 use super::fields::{FieldHistories, Slot};
 use super::map::EntryHistories;
 use super::{Change, LayerKind, Merger, UnknownKey, unknown_key};
 use crate::format::BASE_KEYS;
-use crate::{Key, Trail, suggest};
+use crate::{Key, Problem, ProblemKind, Trail, suggest};
 
 /// How many sections deep, and how many keys wide, to look for a key that belongs further down.
 const MOST_LEVELS: usize = 4;
@@ -26,6 +26,14 @@ impl Merger<'_> {
         {
             change.value.origin.conceal();
         }
+        // An argument or a variable was written for this program, so its key is a mistake.
+        if let Some(ignored) = fields
+            .ignored
+            .as_mut()
+            .filter(|_| !change.layer.is_from_shell() && fields.extra.is_none())
+        {
+            return ignored.push((key, change.layer));
+        }
         let may_add = change.layer.adds || !change.layer.is_argument() || self.context.lenient;
         match &mut fields.extra {
             None => self.refuse_undeclared(fields, &key, &change, at),
@@ -42,6 +50,25 @@ impl Merger<'_> {
                 };
                 let known = || [fields.keys(), extra()].concat();
                 self.unknown(self.not_there(&known, &key, &change, at));
+            }
+        }
+    }
+
+    /// Warns of each ignored key that is like a field which neither its layer nor a later one sets.
+    pub(super) fn warn_of_near_misses(&self, fields: &FieldHistories, at: &Trail<'_>) {
+        for (key, layer) in fields.ignored.iter().flatten() {
+            if !self.can_suggest() {
+                return;
+            }
+            let sets = |it: &Change| it.layer.is(*layer) || it.layer.rank > layer.rank;
+            let mut unset = Vec::new();
+            for Slot { field, history } in &fields.slots {
+                if !history.changes.iter().any(sets) {
+                    unset.append(&mut field.spellings());
+                }
+            }
+            if let Some(warning) = near_miss(key, &unset, at) {
+                self.context.warn(warning);
             }
         }
     }
@@ -83,6 +110,17 @@ impl Merger<'_> {
         }
         self.unknown(unknown_key(key, at).maybe_help(help));
     }
+}
+
+/// The warning for a key that is passed over, if it is like one of the `unset` ones.
+pub(crate) fn near_miss(key: &Key, unset: &[&str], at: &Trail<'_>) -> Option<Problem> {
+    let help = suggest::did_you_mean(key.as_str(), unset)?;
+    let problem = Problem::about(
+        ProblemKind::Ignored,
+        at.key(key.as_str()).path(),
+        "is not a setting, so it is ignored",
+    );
+    Some(problem.at(&key.origin).with_help(help))
 }
 
 /// Suggests the nearest sections that do have the key `name`.

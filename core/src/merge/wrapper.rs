@@ -54,9 +54,12 @@ impl Merger<'_> {
     pub(super) fn merge_hiding_secrets(
         &mut self,
         field: &'static Field,
-        history: History,
+        mut history: History,
         at: &Trail<'_>,
     ) -> Value {
+        if self.includer.is_some() && !field.serde_shape().keys.is_empty() {
+            self.include(field.schema, true, &mut history, at);
+        }
         let can_show_values = self.trace.is_some() || self.references.is_some();
         let keys = if can_show_values {
             field.serde_secret_keys()
@@ -131,7 +134,7 @@ impl Merger<'_> {
 }
 
 /// Makes a secret of each part of `value`, which is under `key`, that is under one of `secret_keys`.
-fn hide(value: &mut Value, key: &str, secret_keys: &[&str]) {
+pub(crate) fn hide(value: &mut Value, key: &str, secret_keys: &[&str]) {
     if secret_keys.is_empty() || value.is_unset() || value.is_null() {
         return;
     }

@@ -17,7 +17,22 @@ pub enum Medium {
     Preset(String),
 }
 
+const OVERRIDE: &str = "<override>";
+
 impl Medium {
+    /// The text that `override_with` was given.
+    pub fn overrides() -> Self {
+        Self::Text(OVERRIDE.to_owned())
+    }
+
+    /// Whether it is an argument, a variable or an override, and not a file or its like.
+    pub(super) fn is_shell(&self) -> bool {
+        match self {
+            Self::Text(name) => name == OVERRIDE,
+            medium => matches!(medium, Self::Argument(_) | Self::Variable(_)),
+        }
+    }
+
     pub fn text(name: &str) -> Self {
         Self::Text(format!("<{name}>"))
     }

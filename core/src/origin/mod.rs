@@ -3,6 +3,7 @@
 mod document;
 mod excerpt;
 pub mod stored;
+pub mod url;
 
 use std::fmt;
 use std::ops::Range;
@@ -103,13 +104,16 @@ impl Origin {
         Some(&self.document()?.medium)
     }
 
-    /// Whether a user wrote it, in a file, an argument or a variable.
     /// Whether it is in the config of a run's snapshot or of a sweep's point.
     #[doc(hidden)]
     pub fn is_stored(&self) -> bool {
-        self.file().is_some_and(stored::is_stored)
+        let real = self.file().and_then(|it| it.canonicalize().ok());
+        real.is_some_and(|file| {
+            stored::is_stored(&file, &|name| file.with_file_name(name).is_file())
+        })
     }
 
+    /// Whether a user wrote it, in a file, an argument or a variable.
     #[doc(hidden)]
     pub fn is_written(&self) -> bool {
         self.span().is_some()
@@ -131,6 +135,16 @@ impl Origin {
         }
     }
 
+    /// Keeps the credentials of a URL in this origin's text out of every later message.
+    #[doc(hidden)]
+    pub fn conceal_credentials(&self) {
+        for range in url::credentials(self.text()) {
+            if !range.is_empty() {
+                self.slice(range).conceal();
+            }
+        }
+    }
+
     /// The source line to show under a message, for files and texts.
     pub(crate) fn excerpt(&self) -> Option<Excerpt> {
         let (document, range) = self.span()?;
@@ -142,6 +156,11 @@ impl Origin {
     fn position(&self) -> Option<(usize, usize)> {
         let (document, range) = self.span()?;
         document.has_lines().then(|| document.position(range.start))
+    }
+
+    /// Whether it is an argument, a variable, or an override such as `a=1,b=2`.
+    pub(crate) fn is_from_shell(&self) -> bool {
+        self.medium().is_some_and(Medium::is_shell)
     }
 
     #[doc(hidden)]
@@ -165,7 +184,7 @@ impl Origin {
         matches!(self.0, Place::Unwritten(Unwritten::Default))
     }
 
-    /// The file that set the value.
+    /// The file that set the value. It may be a URL.
     pub fn file(&self) -> Option<&Path> {
         match self.medium()? {
             Medium::File(path) => Some(path),

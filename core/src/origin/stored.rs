@@ -9,10 +9,7 @@ pub const SNAPSHOT_RECORD: &str = "record.json";
 /// The file beside it in a point's folder.
 pub const POINT_RECORD: &str = "point.json";
 
-/// Whether `path` is such a config, or a link to one.
-pub(super) fn is_stored(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|path| {
-        let is_beside = |name| path.with_file_name(name).is_file();
-        path.ends_with(CONFIG) && (is_beside(SNAPSHOT_RECORD) || is_beside(POINT_RECORD))
-    })
+/// Whether `path` is such a config. `is_beside` tells if there is a file of a given name in its folder.
+pub fn is_stored(path: &Path, is_beside: &dyn Fn(&str) -> bool) -> bool {
+    path.ends_with(CONFIG) && (is_beside(SNAPSHOT_RECORD) || is_beside(POINT_RECORD))
 }

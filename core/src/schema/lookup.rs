@@ -22,6 +22,34 @@ impl Schema {
         keys
     }
 
+    /// The field that has `key`, in a struct or in each of an enum's variants, and any serde field that it wraps.
+    pub fn fields_called(&'static self, key: &str) -> Vec<&'static Field> {
+        let mut fields = Vec::from_iter(self.core().section().and_then(|it| it.field(key)));
+        for variant in self.as_enum().map_or(&[][..], |it| it.variants) {
+            fields.extend(variant.section().and_then(|it| it.field(key)));
+        }
+        let wrapped = Vec::from_iter(fields.iter().filter_map(|it| it.schema.serde_field()));
+        [fields, wrapped].concat()
+    }
+
+    /// The serde field that it only wraps, as a `Foreign` does.
+    pub fn serde_field(&'static self) -> Option<&'static Field> {
+        let mut schema = self;
+        // Bounded, because `struct List(Option<Box<List>>)` wraps itself for ever.
+        for _ in 0..8 {
+            schema = match schema {
+                Self::Optional(inner) | Self::Secret(inner) => inner,
+                Self::Boxed(inner) => inner(),
+                Self::Record(record) => match record.wrapped()? {
+                    field if field.serde.is_some() => return Some(field),
+                    field => field.schema,
+                },
+                _ => break,
+            };
+        }
+        None
+    }
+
     /// The schema of the item at `index`, if this is a list or a tuple.
     pub fn item(&'static self, index: usize) -> Option<&'static Self> {
         match self.core() {

@@ -12,6 +12,8 @@ pub struct Record {
     pub fields: &'static [Field],
     pub rules: &'static [Rule],
     pub has_finalize: bool,
+    /// Whether a file may have keys that no field has.
+    pub ignores_unknown: bool,
     pub evolution: Option<&'static Evolution>,
 }
 
@@ -44,8 +46,17 @@ pub struct Field {
     pub deprecated: Option<&'static str>,
     pub env: Option<&'static str>,
     pub volatile: bool,
-    /// For a serde type: the keys of the secrets inside it. An empty key is the whole field.
-    pub serde_secrets: fn() -> Vec<&'static str>,
+    /// Finds what is inside a serde type.
+    pub serde: Option<fn() -> SerdeShape>,
+}
+
+/// What can be seen of a serde type, which has no schema.
+#[derive(Default)]
+pub struct SerdeShape {
+    /// The key of each field that holds a secret. An empty key is the type itself.
+    pub secrets: Vec<&'static str>,
+    /// If it is a struct: the path to each of its values, and the value's type.
+    pub keys: Vec<(Vec<&'static str>, &'static Schema)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,7 +133,7 @@ impl Field {
             deprecated: None,
             env: None,
             volatile: false,
-            serde_secrets: Vec::new,
+            serde: None,
         }
     }
 
@@ -158,9 +169,14 @@ impl Field {
             .map_or(Value::from_code(Node::Null), |make| make())
     }
 
+    /// What is inside its serde type. It is empty for any other type.
+    pub fn serde_shape(&self) -> SerdeShape {
+        self.serde.map_or_else(SerdeShape::default, |probe| probe())
+    }
+
     /// The keys under which a serde type has secrets. Its own is among them if all of it is one.
-    pub(crate) fn serde_secret_keys(&self) -> Vec<&'static str> {
-        let mut keys = (self.serde_secrets)();
+    pub fn serde_secret_keys(&self) -> Vec<&'static str> {
+        let mut keys = self.serde_shape().secrets;
         if keys.contains(&"") {
             keys = self.spellings();
         }
@@ -187,6 +203,7 @@ impl Record {
         fields: &[],
         rules: &[],
         has_finalize: false,
+        ignores_unknown: false,
         evolution: None,
     };
 

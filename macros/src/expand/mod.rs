@@ -55,7 +55,7 @@ fn enclose(container: &Container<'_>, items: &TokenStream) -> TokenStream {
     quote! {
         const _: () = {
             use #runtime::__private as __hyperconf;
-            use __hyperconf::{EncodeForeign as _, EncodeSetting as _, Lookup as _};
+            use __hyperconf::{EncodeSerde as _, EncodeSetting as _, Lookup as _};
             #items
         };
     }
@@ -86,7 +86,7 @@ fn bounded(container: &Container<'_>) -> Generics {
     for field in fields.iter().filter(|field| container.is_generic(field.ty)) {
         let ty = field.ty;
         if field.is_serde {
-            bounds.push(parse_quote!(#ty: __hyperconf::Foreign));
+            bounds.push(parse_quote!(#ty: __hyperconf::SerdeField));
         }
         if matches!(field.default, Fallback::Standard) || matches!(field.role, Role::Computed(_)) {
             bounds.push(parse_quote!(#ty: __hyperconf::Start));
@@ -101,7 +101,7 @@ fn bounded(container: &Container<'_>) -> Generics {
 fn codec_of(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let codec = if field.is_serde {
-        quote!(Foreign)
+        quote!(SerdeField)
     } else {
         quote!(Setting)
     };

@@ -74,7 +74,8 @@ impl Writer<'_> {
         };
         let fields = record.fields.iter().map(|field| self.field(field));
         let rules = record.rules.iter().map(rule);
-        let evolution = optional(self.evolution(record));
+        let (evolution, ignores_unknown) =
+            (optional(self.evolution(record)), record.ignores_unknown);
         let has_finalize = self.container.finalize.is_some();
         quote! {
             __hyperconf::Schema::Record(__hyperconf::Record {
@@ -83,6 +84,7 @@ impl Writer<'_> {
                 form: __hyperconf::Form::#form,
                 fields: &[#(#fields),*],
                 evolution: #evolution,
+                ignores_unknown: #ignores_unknown,
                 rules: &[#(#rules),*],
                 has_finalize: #has_finalize,
             })
@@ -157,7 +159,7 @@ impl Writer<'_> {
             set(quote!(range: #some(#range)));
         }
         if field.is_serde && self.purpose == Purpose::Runtime {
-            set(quote!(serde_secrets: #codec::secret_keys));
+            set(quote!(serde: #some(#codec::shape)));
         }
         if let Some(advice) = &field.deprecated {
             set(quote!(deprecated: #some(#advice)));

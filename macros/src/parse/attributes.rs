@@ -47,6 +47,7 @@ const KNOWN: &[(&str, &[Place], &str)] = {
         ("removed", &[Struct, Variant], r#"`removed("old_key", "why")`"#),
         ("version", &[Struct, Variant], "`version = 2`, counted from 1"),
         ("migrate", &[Struct, Variant], "`migrate = function`"),
+        ("ignore_unknown", &[Struct, Enum, Variant], "`ignore_unknown`, with no value"),
         ("no_serde", &[Struct, Enum], "`no_serde`, with no value"),
         ("crate", &[Struct, Enum], "`crate = path`"),
         ("tag", &[Enum], r#"`tag = "type"`"#),

@@ -84,9 +84,12 @@ fn enumeration<'a>(
     };
     let case = Case::read(attributes).unwrap_or(Case::Snake);
     let rules = record::rules(attributes, &[]);
+    let ignores_unknown = attributes.flag("ignore_unknown").is_some();
     let mut variants = Vec::new();
     for syntax in &data.variants {
-        variants.push(variant(syntax, case, attributes.mistakes));
+        let mut variant = variant(syntax, case, attributes.mistakes);
+        variant.record.ignores_unknown |= ignores_unknown;
+        variants.push(variant);
     }
     Enum {
         doc: doc(&input.attrs),

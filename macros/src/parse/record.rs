@@ -34,7 +34,22 @@ pub fn read<'a>(
         let attributes = Attributes::read(&syntax.attrs, place, attributes.mistakes);
         read.push(field(syntax, &members[index], &members, case, &attributes));
     }
+    let ignore_unknown = attributes.flag("ignore_unknown");
+    if let Some(word) = &ignore_unknown {
+        if form != Form::Named {
+            attributes.mistakes.add(
+                word,
+                "`ignore_unknown` needs named fields; put it on the type inside",
+            );
+        } else if read.iter().any(|it| matches!(it.role, Role::Extra(_))) {
+            attributes.mistakes.add(
+                word,
+                "`ignore_unknown` cannot go with an `extra` field, which keeps the unknown keys",
+            );
+        }
+    }
     Record {
+        ignores_unknown: ignore_unknown.is_some(),
         ident,
         constructor,
         doc,

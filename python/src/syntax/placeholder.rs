@@ -55,7 +55,9 @@ impl SourceFile<'_> {
             Ok(_) => {
                 let message = format!("the environment variable `{name}` has no value");
                 let problem = Problem::new(ProblemKind::Reference, message);
-                Err(problem.with_help("set it, or put a default after the `:`"))
+                Err(problem
+                    .with_help("set it, or put a default after the `:`")
+                    .for_launch())
             }
             Err(_) => Err(raise(format!(
                 "the environment variable `{name}` is not valid Unicode"

@@ -7,6 +7,7 @@ use hyperconf_core::{Error, Origin, Problem, ProblemKind, Result, Schema, sugges
 use super::version;
 use super::words::{self, Flag, Numbered, Rest, Word};
 use crate::cli_builder::Program;
+use crate::files::Storage;
 
 pub(super) enum Effect {
     Config,
@@ -86,7 +87,12 @@ pub(super) struct Flags {
 }
 
 impl Flags {
-    pub fn read(arguments: Numbered, program: &Program, schema: &'static Schema) -> Result<Self> {
+    pub fn read(
+        arguments: Numbered,
+        program: &Program,
+        storage: &Storage,
+        schema: &'static Schema,
+    ) -> Result<Self> {
         let mut flags = Self::default();
         #[cfg(feature = "sweep")]
         let arguments = super::sweep_flags::take(arguments, schema, &mut flags.sweep)?;
@@ -113,7 +119,7 @@ impl Flags {
         if !matches!(flags.request, Some(Request::Help)) {
             Error::check(problems)?;
             if asks_version {
-                flags.version = version::text(program, &flags.files, schema);
+                flags.version = version::text(program, storage, &flags.files, schema);
             }
         }
         Ok(flags)

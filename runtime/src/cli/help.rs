@@ -90,6 +90,7 @@ fn about(entry: &Entry) -> Words {
     let field = entry.field;
     match (field.and_then(|it| it.formula), &entry.default) {
         (Some(formula), _) => add("computed: ", formula.text),
+        (None, Some(default)) if default.is_unset() => {}
         (None, Some(default)) => add("default: ", &default.brief()),
         (None, None) => add("required", ""),
     }

@@ -102,7 +102,7 @@ impl<T: Config> Cli<T> {
         may_exit: bool,
         warnings: &mut Vec<Problem>,
     ) -> Result<Outcome<T>> {
-        let flags = Flags::read(given, &self.program, T::SCHEMA)?;
+        let flags = Flags::read(given, &self.program, &self.loader.storage(), T::SCHEMA)?;
         let mut answer = || self.answer(&flags, may_exit, warnings);
         let Some(version) = flags.version.clone() else {
             return answer();

@@ -25,22 +25,23 @@ impl<'a> Overview<'a> {
     /// The values in `files` are shown as the defaults, since those are what a user gets.
     pub fn new<T: Setting>(cli: &'a Cli<T>, files: &[PathBuf]) -> Self {
         let loader = files.iter().fold(cli.loader.clone(), Loader::file);
+        let storage = loader.storage();
         // Standard input and pipes are not read, so that help never waits.
-        let is_readable = !files.is_empty() && files.iter().all(|file| file.is_file());
+        let is_readable = !files.is_empty() && files.iter().all(|file| storage.can_peek(file));
         let defaults = match is_readable.then(|| loader.load()) {
             Some(Ok(loaded)) => loaded.encode(),
             _ => merge::defaults(T::SCHEMA),
         };
         let mut groups = Vec::new();
         for file in files {
-            groups.append(&mut crate::hydra::groups(T::SCHEMA, file));
+            groups.append(&mut crate::hydra::groups(&storage, T::SCHEMA, file));
         }
         let mut options = Vec::from_iter(FLAGS.iter().map(|it| it.1));
         if T::SCHEMA.evolves() && has_saved(T::SCHEMA) {
             options.insert(1, SAVED.1);
         }
         let is_key = defaults.child(version::KEY).is_some();
-        if !is_key && version::text(&cli.program, files, T::SCHEMA).is_some() {
+        if !is_key && version::text(&cli.program, &storage, files, T::SCHEMA).is_some() {
             options.push(version::FLAG);
         }
         Self {

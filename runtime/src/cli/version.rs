@@ -6,6 +6,7 @@ use hyperconf_core::{Error, Origin, ProblemKind, Schema};
 
 use super::words::{self, Flag};
 use crate::cli_builder::Program;
+use crate::files::Storage;
 use crate::hydra;
 
 pub(super) const KEY: &str = "version";
@@ -14,11 +15,16 @@ pub(super) const FLAG: Flag = Flag("--version", "Print the version, and exit.");
 /// The text to print, if there is a version, and no field or config group has the flag's name.
 pub(super) fn text(
     program: &Program,
+    storage: &Storage,
     files: &[PathBuf],
     schema: &'static Schema,
 ) -> Option<String> {
     let version = program.version.as_ref()?;
-    let has_group = |file: &PathBuf| hydra::groups(schema, file).iter().any(|it| it.0 == KEY);
+    let has_group = |file: &PathBuf| {
+        hydra::groups(storage, schema, file)
+            .iter()
+            .any(|it| it.0 == KEY)
+    };
     let is_taken = words::is_declared(KEY, schema) || files.iter().any(has_group);
     (!is_taken).then(|| format!("{} {version}\n", program.name))
 }

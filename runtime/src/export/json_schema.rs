@@ -312,18 +312,22 @@ impl Builder {
         }
         allow(DELETE, object!("type" => "boolean"));
         allow(PARTIAL, object!("type" => "boolean"));
-        if self.is_root {
-            let text = object!("type" => "string");
+        let text = object!("type" => "string");
+        if self.is_root || record.extra().is_none() {
             let types = texts(&["string", "array", "null"]);
             for &key in &BASE_KEYS {
                 allow(key, object!("type" => &types, "items" => &text));
             }
+        }
+        if self.is_root {
             allow("$schema", text);
             allow(DEFAULTS, object!("type" => "array"));
             allow(HYDRA, object!("type" => "object"));
         }
         let others = record.extra_values();
-        let others = others.map_or(false.into(), |it| self.value(it, None, &Value::default()));
+        let others = others.map_or(record.ignores_unknown.into(), |it| {
+            self.value(it, None, &Value::default())
+        });
         let mut section = object! {
             "type" => texts(&["object", "null"]),
             "properties" => properties,

@@ -1,7 +1,7 @@
 //! A schema as sections of dotted keys, for help and completions.
 
 use hyperconf_core::schema::{Rule, TextType};
-use hyperconf_core::{Enum, Field, KeyPath, Record, Schema, Segment, Value, Variant, merge};
+use hyperconf_core::{Enum, Field, KeyPath, Node, Record, Schema, Segment, Value, Variant, merge};
 
 pub(crate) struct Section {
     /// `model`, `optimizer=sgd`, or nothing for the root.
@@ -18,7 +18,7 @@ pub(crate) struct Entry {
     pub field: Option<&'static Field>,
     pub schema: &'static Schema,
     pub doc: &'static str,
-    /// `None` if it is required.
+    /// `None` if it is required. It is unset if that is not known, as inside a serde type.
     pub default: Option<Value>,
     /// Whether the key has a part for the user to fill in, as `layers[N].units` does.
     pub is_pattern: bool,
@@ -119,6 +119,14 @@ impl Position {
         below.path.0.push(Segment::Key(key.to_owned()));
         below
     }
+
+    /// Below it, at a key or a position for the user to fill in.
+    fn pattern(&self, placeholder: &str) -> Self {
+        Self {
+            is_pattern: true,
+            ..self.key(placeholder)
+        }
+    }
 }
 
 impl Outliner {
@@ -197,17 +205,53 @@ impl Outliner {
             let shown = tag.and_then(|tag| value.child(tag)).unwrap_or(value);
             self.entry(schema, Some(field), shown, &at);
         }
+        let serde_field = inner.serde_field().unwrap_or(field);
         if !inner.has_keys() {
-            return;
+            return self.serde_keys(
+                serde_field,
+                field,
+                value,
+                &placeholder.map_or(at.clone(), |it| at.pattern(it)),
+            );
         }
         let own_defaults = merge::defaults(inner.core());
         let is_off = value.is_null() && tag.is_none();
         if let Some(placeholder) = placeholder {
-            (at, at.is_pattern) = (at.key(placeholder), true);
+            at = at.pattern(placeholder);
         }
         at.section = self.open(at.path.to_string(), doc(field), is_off);
         let is_there = placeholder.is_none() && value.is_map();
         self.contents(inner, if is_there { value } else { &own_defaults }, &at);
+    }
+
+    /// Adds a section for the keys of `inner`, if that is a serde struct. It is `field`, or inside it.
+    fn serde_keys(&mut self, inner: &Field, field: &'static Field, value: &Value, at: &Position) {
+        let mut keys = inner.serde_shape().keys;
+        // A struct that holds itself has no last key.
+        keys.retain(|(path, _)| {
+            path.iter()
+                .enumerate()
+                .all(|(depth, key)| !path[..depth].contains(key))
+        });
+        let section = self.open(at.path.to_string(), doc(field), false);
+        for (path, schema) in keys {
+            let known = path
+                .iter()
+                .try_fold(value, |it, key| it.child(key))
+                .filter(|_| !at.is_secret && !at.is_pattern);
+            self.sections[section].entries.push(Entry {
+                key: path
+                    .iter()
+                    .fold(at.clone(), |at, key| at.key(key))
+                    .path
+                    .to_string(),
+                field: None,
+                schema,
+                doc: "",
+                default: Some(known.cloned().unwrap_or(Value::from_code(Node::Unset))),
+                is_pattern: at.is_pattern,
+            });
+        }
     }
 
     fn variants(&mut self, enumeration: &'static Enum, value: &Value, at: &Position) {

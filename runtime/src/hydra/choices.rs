@@ -9,6 +9,7 @@ use hyperconf_core::{Limits, Origin, Problem, ProblemKind, Reader, Trail, Value}
 use super::entry::{Include, Options, split_package};
 use super::groups;
 use crate::arguments::Assignment;
+use crate::files::Storage;
 
 struct Choice {
     /// `server/db`, or `server/db@backup`.
@@ -61,12 +62,12 @@ impl Choices {
     }
 
     /// The entries that `+group=option` adds to a primary file in `root`.
-    pub(super) fn appended(&self, root: &Path, has_list: bool) -> Vec<Include> {
+    pub(super) fn appended(&self, storage: &Storage, root: &Path, has_list: bool) -> Vec<Include> {
         let mut entries = Vec::new();
         for choice in self.0.iter().rev().filter(|it| it.appends && !it.is_used) {
             // Beside a file with no defaults list, a folder is a group only if it has the option.
-            if choice.exists(root)
-                || (has_list && !groups::options(&choice.folder(root)).is_empty())
+            if choice.file(storage, root).is_some()
+                || (has_list && !groups::options(storage, &choice.folder(root)).is_empty())
             {
                 let (group, package) = split_package(&choice.key);
                 entries.push(Include {
@@ -93,13 +94,18 @@ impl Choices {
 
     /// Refuses each choice for a group that no defaults list has. `roots` are the
     /// folders of the primary files that have a list.
-    pub(super) fn refuse_unused(&mut self, roots: &[PathBuf]) -> Vec<Problem> {
+    pub(super) fn refuse_unused(&mut self, storage: &Storage, roots: &[PathBuf]) -> Vec<Problem> {
         let mut problems = Vec::new();
         for choice in self.0.iter_mut().filter(|choice| !choice.is_used) {
             let key = &choice.key;
+            let exists = |root: &PathBuf| {
+                choice
+                    .file(storage, root)
+                    .is_some_and(|it| storage.is_file(&it).is_some())
+            };
             let help = match choice.argument {
                 None => "an `override` changes a group that is already there; leave the word out to add one".to_owned(),
-                Some(_) if roots.iter().any(|root| choice.exists(root)) => {
+                Some(_) if roots.iter().any(exists) => {
                     format!("to add it, write `+{key}=...`")
                 }
                 Some(_) => continue,
@@ -144,9 +150,9 @@ impl Choice {
         root.join(split_package(&self.key).0)
     }
 
-    /// Whether an option that it names is there.
-    fn exists(&self, root: &Path) -> bool {
-        let exists = |name: &String| groups::option(&self.folder(root), name).is_some();
-        self.options.names().iter().any(exists)
+    /// The file of an option that it names.
+    fn file(&self, storage: &Storage, root: &Path) -> Option<PathBuf> {
+        let file = |name: &String| groups::option(storage, &self.folder(root), name);
+        self.options.names().iter().find_map(file)
     }
 }

@@ -1,13 +1,16 @@
 //! Defaults lists: which files they name, and where in the config each goes.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use hyperconf_core::origin::url;
 use hyperconf_core::{Origin, Problem, ProblemKind, Value, suggest};
 
 use super::choices::Choices;
 use super::entry::{self, Entry, Include, Options, place_package};
 use super::groups;
 use super::settings::{self, Settings};
+use crate::files::Storage;
 
 /// Where a file stands in a tree of configs.
 #[derive(Clone)]
@@ -42,8 +45,10 @@ pub(crate) struct Chosen {
 }
 
 /// The state of the defaults lists of one load.
-#[derive(Default)]
 pub(crate) struct DefaultsLists {
+    storage: Arc<Storage>,
+    /// If this is `Some`, a group that needs an option is only noted here, and the load goes on without it.
+    pub open_groups: Option<Vec<Problem>>,
     pub choices: Choices,
     /// Each group that has been given its options, with the name of the one, or a list, or null.
     pub chosen: Vec<(String, Value)>,
@@ -54,10 +59,14 @@ pub(crate) struct DefaultsLists {
 }
 
 impl DefaultsLists {
-    pub fn new(choices: Choices) -> Self {
+    pub fn new(storage: Arc<Storage>, choices: Choices) -> Self {
         Self {
+            storage,
+            open_groups: None,
             choices,
-            ..Self::default()
+            chosen: Vec::new(),
+            roots: Vec::new(),
+            listed: Vec::new(),
         }
     }
 
@@ -89,7 +98,10 @@ impl DefaultsLists {
         }
         if is_primary {
             self.roots.extend(list.map(|_| place.root.clone()));
-            for added in self.choices.appended(&place.root, list.is_some()) {
+            for added in self
+                .choices
+                .appended(&self.storage, &place.root, list.is_some())
+            {
                 let is_same = |it: &Include| {
                     it.is_group && !it.is_override && it.key_in(place) == added.key_in(place)
                 };
@@ -135,8 +147,18 @@ impl DefaultsLists {
                 ProblemKind::Missing,
                 format!("the group `{key}` needs an option"),
             );
-            let problem = with_options(problem.at(&options.origin), &folder);
-            return Err(problem.with_help(format!("pass `{key}=OPTION`")));
+            let problem = with_options(
+                problem.at(&options.origin),
+                &folder,
+                &groups::options(&self.storage, &folder),
+            );
+            let problem = problem
+                .with_help(format!("pass `{key}=OPTION`"))
+                .for_launch();
+            match &mut self.open_groups {
+                Some(open) => open.push(problem),
+                None => return Err(problem),
+            }
         }
         if entry.is_group {
             let names = Vec::from_iter(options.names().iter().cloned().map(Value::from));
@@ -149,11 +171,19 @@ impl DefaultsLists {
         }
         let mut files = Vec::new();
         for name in options.names() {
-            match groups::option(&folder, name) {
+            match groups::option(&self.storage, &folder, name) {
                 Some(file) => files.push(file),
                 // `optional` allows for a missing file, but not for a typo in an argument.
                 None if entry.is_optional && options.origin.argument().is_none() => {}
-                None => return Err(no_such_option(&group, name, options, &folder)),
+                None => {
+                    return Err(no_such_option(
+                        &self.storage,
+                        &group,
+                        name,
+                        options,
+                        &folder,
+                    ));
+                }
             }
         }
         Ok(Chosen {
@@ -190,9 +220,11 @@ impl DefaultsLists {
         Ok(())
     }
 
-    /// The problems with choices for groups that no list has.
-    pub fn unused_choices(&mut self) -> Vec<Problem> {
-        self.choices.refuse_unused(&self.roots)
+    /// The problems with choices for groups that no list has, and with groups that have no choice.
+    pub fn finish(&mut self) -> Vec<Problem> {
+        let mut problems = self.choices.refuse_unused(&self.storage, &self.roots);
+        problems.append(&mut self.open_groups.take().unwrap_or_default());
+        problems
     }
 }
 
@@ -242,12 +274,18 @@ impl Include {
     }
 }
 
-fn no_such_option(group: &str, name: &str, options: &Options, folder: &Path) -> Problem {
+fn no_such_option(
+    storage: &Storage,
+    group: &str,
+    name: &str,
+    options: &Options,
+    folder: &Path,
+) -> Problem {
     let message = match group {
         "" => format!("there is no config `{name}` beside the primary file"),
         _ => format!("the group `{group}` has no option `{name}`"),
     };
-    let known = groups::options(folder);
+    let known = groups::options(storage, folder);
     let help = match suggest::did_you_mean(name, &suggest::borrowed(&known)) {
         _ if name.contains(',') => {
             Some("write `[a,b]` to use several, or `--multirun` to try each".to_owned())
@@ -258,11 +296,13 @@ fn no_such_option(group: &str, name: &str, options: &Options, folder: &Path) -> 
         near => near,
     };
     let problem = Problem::new(ProblemKind::Missing, message);
-    with_options(problem.at(&options.origin), folder).maybe_help(help)
+    with_options(problem.at(&options.origin), folder, &known).maybe_help(help)
 }
 
-fn with_options(problem: Problem, folder: &Path) -> Problem {
-    match &groups::options(folder)[..] {
+fn with_options(problem: Problem, folder: &Path, known: &[String]) -> Problem {
+    match known {
+        // A web server lists no folders.
+        [] if url::split(folder).is_some_and(|it| it.0 == "https") => problem,
         [] => problem.note(format!("`{}` holds no configs", folder.display())),
         known => problem.note(format!(
             "it can be {}",

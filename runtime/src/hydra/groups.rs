@@ -1,31 +1,35 @@
-//! Config groups on disk: a group is a folder, and its options are the files in it.
+//! Config groups: a group is a folder, and its options are the files in it.
 
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::origin::url;
 use hyperconf_core::{Format, Schema, sort};
 
 use super::{DEFAULTS, HYDRA};
-use crate::files;
+use crate::files::{Entry, Storage};
 
 /// How many folders deep groups are listed.
 const DEEPEST: usize = 3;
 
 /// The file in `folder` for the option `name`, which may have its extension or not.
-pub(super) fn option(folder: &Path, name: &str) -> Option<PathBuf> {
-    let as_named = folder.join(name);
-    if Format::of(&as_named).is_ok() && as_named.is_file() {
-        return Some(as_named);
-    }
-    Format::extensions().iter().find_map(|extension| {
-        Some(folder.join(format!("{name}.{extension}"))).filter(|path| path.is_file())
+///
+/// It may be a file that a scheme fails to find, since reading that one reports the failure.
+pub(super) fn option(storage: &Storage, folder: &Path, name: &str) -> Option<PathBuf> {
+    let may_exist = |path: &PathBuf| storage.is_file(path) != Some(false);
+    let as_named = Some(folder.join(name)).filter(|it| Format::of(it).is_ok() && may_exist(it));
+    as_named.or_else(|| {
+        Format::extensions().iter().find_map(|extension| {
+            Some(folder.join(format!("{name}.{extension}"))).filter(may_exist)
+        })
     })
 }
 
 /// The names of the options in `folder`, sorted.
-pub(super) fn options(folder: &Path) -> Vec<String> {
+pub(super) fn options(storage: &Storage, folder: &Path) -> Vec<String> {
     let mut names = Vec::new();
-    for path in files::list(folder).unwrap_or_default() {
-        if is_option(&path)
+    for Entry { path, is_folder } in storage.list(folder).unwrap_or_default() {
+        if !is_folder
+            && is_option(&path)
             && let Some(name) = path.file_stem().and_then(|it| it.to_str())
         {
             names.push(name.to_owned());
@@ -38,38 +42,47 @@ pub(super) fn options(folder: &Path) -> Vec<String> {
 
 /// Python files in a tree of groups are more often code than configs, so they are not offered.
 fn is_option(path: &Path) -> bool {
-    path.is_file() && Format::of(path).is_ok_and(|it| it != Format::Python)
+    Format::of(path).is_ok_and(|it| it != Format::Python)
 }
 
 /// The options of the group that an argument's `key` names, beside the `primary` file.
 #[cfg(feature = "sweep")]
-pub(crate) fn options_for_key(primary: &Path, key: &str) -> Vec<String> {
+pub(crate) fn options_for_key(storage: &Storage, primary: &Path, key: &str) -> Vec<String> {
     let group = super::entry::split_package(key).0.trim_start_matches('/');
-    options(&primary.with_file_name("").join(group))
+    options(storage, &url::parent(primary).join(group))
 }
 
 /// The groups beside `file` with their options, sorted, if it has a defaults list.
-pub(crate) fn groups(schema: &'static Schema, file: &Path) -> Vec<(String, Vec<String>)> {
+pub(crate) fn groups(
+    storage: &Storage,
+    schema: &'static Schema,
+    file: &Path,
+) -> Vec<(String, Vec<String>)> {
     let mut groups: Vec<(String, _)> = Vec::new();
     let is_field = schema
         .section()
         .is_some_and(|it| it.field(DEFAULTS).is_some());
-    if !is_field && super::is_directive(DEFAULTS, &files::peek(file)[DEFAULTS]) {
-        add_groups(&file.with_file_name(""), "", &mut groups);
+    if !is_field && super::is_directive(DEFAULTS, &storage.peek(file)[DEFAULTS]) {
+        add_groups(storage, url::parent(file), "", &mut groups);
     }
     sort::by(&mut groups, &Ord::cmp);
     groups
 }
 
-fn add_groups(folder: &Path, above: &str, groups: &mut Vec<(String, Vec<String>)>) {
-    for path in files::list(folder).unwrap_or_default() {
+fn add_groups(
+    storage: &Storage,
+    folder: &Path,
+    above: &str,
+    groups: &mut Vec<(String, Vec<String>)>,
+) {
+    for Entry { path, is_folder } in storage.list(folder).unwrap_or_default() {
         let name = path.file_name().and_then(|it| it.to_str()).unwrap_or(".");
-        if name.starts_with('.') || name == HYDRA || !path.is_dir() {
+        if name.starts_with('.') || name == HYDRA || !is_folder {
             continue;
         }
-        let (group, options) = (format!("{above}{name}"), options(&path));
+        let (group, options) = (format!("{above}{name}"), options(storage, &path));
         if group.split('/').count() < DEEPEST {
-            add_groups(&path, &format!("{group}/"), groups);
+            add_groups(storage, &path, &format!("{group}/"), groups);
         }
         if !options.is_empty() {
             groups.push((group, options));

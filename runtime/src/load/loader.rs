@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use hyperconf_core::merge::{Environment, Resolver, Trace};
 use hyperconf_core::pipeline::conclude;
-use hyperconf_core::{Format, Limits, Origin, Problem, Result, Setting, Trail, Value, key};
+use hyperconf_core::{Format, Limits, Medium, Origin, Problem, Result, Setting, Trail, Value, key};
 
 use super::explain::explain;
 use super::plan::Plan;
 use super::source::Kind;
 use super::{Loaded, Source};
+use crate::files::{Files, Mount, Storage};
 
 /// Loads a config from layers. Made by [`Config::loader`](crate::Config::loader).
 ///
@@ -76,7 +77,7 @@ impl<T: Setting> Loader<T> {
         self
     }
 
-    /// Adds a file, whose extension gives its format.
+    /// Adds a file, whose extension gives its format. It can be a URL, if a [`scheme`](Self::scheme) serves that.
     pub fn file(self, path: impl AsRef<Path>) -> Self {
         self.source(Kind::File(path.as_ref().to_owned(), None))
     }
@@ -84,6 +85,13 @@ impl<T: Setting> Loader<T> {
     /// Adds a file in this format, whatever its extension.
     pub fn file_as(self, path: impl AsRef<Path>, format: Format) -> Self {
         self.source(Kind::File(path.as_ref().to_owned(), Some(format)))
+    }
+
+    /// Adds a file if it exists, such as a `local.yaml` that is not committed.
+    ///
+    /// A file that is there but cannot be read is still an error.
+    pub fn optional_file(self, path: impl AsRef<Path>) -> Self {
+        self.source(Kind::Optional(path.as_ref().to_owned()))
     }
 
     /// Adds a config that a program saved, perhaps before the struct changed.
@@ -116,7 +124,47 @@ impl<T: Setting> Loader<T> {
 
     /// Adds text from memory, as if it were a file.
     pub fn text(self, text: impl AsRef<str>, format: Format) -> Self {
-        self.source(Kind::Text(text.as_ref().to_owned(), format))
+        self.named_text("<text>", text, format)
+    }
+
+    /// As [`text`](Self::text), with a name for origins and errors.
+    ///
+    /// ```
+    /// use hyperconf::{Config, Format, Value};
+    ///
+    /// let config = Value::loader().named_text("small.yaml", "lr: 0.1", Format::Yaml).load()?;
+    /// assert_eq!(config.origin("lr").unwrap().to_string(), "small.yaml:1:5");
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    pub fn named_text(
+        self,
+        name: impl Into<String>,
+        text: impl AsRef<str>,
+        format: Format,
+    ) -> Self {
+        self.source(Kind::Text(
+            Medium::Text(name.into()),
+            text.as_ref().to_owned(),
+            format,
+        ))
+    }
+
+    /// Adds a tree from the program, in order among the files. It is plain data, with no bases or references.
+    pub fn value(self, value: impl Into<Value>) -> Self {
+        self.source(Kind::Value(value.into()))
+    }
+
+    /// Serves the paths `name://...` from `files`, wherever a file can be named. [`Files`] has an example.
+    ///
+    /// Such a file's bases and groups are found beside it, and are never files on the disk.
+    pub fn scheme(self, name: impl Into<String>, files: impl Files + 'static) -> Self {
+        let files: Arc<dyn Files> = Arc::new(files);
+        self.mount(name.into(), Arc::new(move |_, _| Arc::clone(&files)))
+    }
+
+    pub(crate) fn mount(mut self, name: String, mount: Mount) -> Self {
+        self.plan.schemes.push((name, mount));
+        self
     }
 
     /// Adds standard input, which is read by `load`. With no format, it is JSON or YAML.
@@ -200,7 +248,8 @@ impl<T: Setting> Loader<T> {
         self
     }
 
-    /// Reads no file but those added here: `_base_`, `defaults` and `hydra` are ordinary keys.
+    /// Reads no file but those added here: `_base_`, `defaults` and `hydra` are ordinary keys,
+    /// and `@file` is text.
     ///
     /// With [`no_references`](Self::no_references), this is for text from a stranger.
     pub fn no_bases(mut self) -> Self {
@@ -308,10 +357,16 @@ impl<T: Setting> Loader<T> {
 }
 
 impl<T> Loader<T> {
-    /// A loader of plain data, with the same limits.
+    /// A loader of another type, with the same limits and schemes.
     #[cfg(feature = "cli")]
-    pub(crate) fn for_data(&self) -> Loader<Value> {
-        Loader::new().raw().limits(self.plan.limits)
+    pub(crate) fn for_type<U: Setting>(&self) -> Loader<U> {
+        let mut loader = Loader::new().limits(self.plan.limits);
+        loader.plan.storage = Some(self.storage());
+        loader
+    }
+
+    pub(crate) fn storage(&self) -> Arc<Storage> {
+        self.plan.storage()
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hyperconf_core::format::encoding;
 use hyperconf_core::merge::{
-    Action, Change, Context, Environment, History, Layer, LayerKind, References, Resolver,
-    UnmarkedFile,
+    Action, Change, Context, Environment, History, Includer, Layer, LayerKind, References,
+    Resolver, UnmarkedFile,
 };
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
@@ -16,7 +17,8 @@ use super::compose::{Cache, Composer, Fragment, Name, is_directive};
 use super::environment;
 use super::source::{Kind, Source, read_map};
 use crate::arguments::{self, Assignment};
-use crate::hydra::{self, Choices, DefaultsLists, HYDRA};
+use crate::files::{Mount, Storage};
+use crate::hydra::{self, Choices, HYDRA};
 
 #[derive(Clone, Default)]
 pub(super) struct Plan {
@@ -36,6 +38,11 @@ pub(super) struct Plan {
     pub skips_bases: bool,
     pub skips_references: bool,
     pub is_raw: bool,
+    pub schemes: Vec<(String, Mount)>,
+    /// Set if many loads share it.
+    pub storage: Option<Arc<Storage>>,
+    /// Whether it is a build's check, which leaves some values for the launch.
+    pub is_build: bool,
     pub cache: Option<Cache>,
     /// The folder of a sweep's point.
     pub run_dir: Option<PathBuf>,
@@ -65,6 +72,16 @@ struct Stack<'a> {
 }
 
 impl Plan {
+    pub fn storage(&self) -> Arc<Storage> {
+        self.storage
+            .clone()
+            .unwrap_or_else(|| Arc::new(self.new_storage()))
+    }
+
+    pub fn new_storage(&self) -> Storage {
+        Storage::new(&self.schemes, self.limits, &self.environment)
+    }
+
     pub fn context(&self) -> Context {
         Context {
             limits: self.limits,
@@ -100,7 +117,7 @@ impl Plan {
         if !unreadable.is_empty() {
             return Err(Error::new([unreadable, problems].concat()));
         }
-        problems.append(&mut stack.composer.lists.unused_choices());
+        problems.append(&mut stack.composer.lists.finish());
 
         let variables_rank = (!self.is_override).then(|| stack.next_rank());
         for prefix in &self.prefixes {
@@ -125,11 +142,13 @@ impl Plan {
         stack.push_arguments(&assignments, LayerKind::Argument);
         stack.push_values(self.values);
 
-        let mut hydra = stack.composer.hydra;
+        let mut hydra = std::mem::take(&mut stack.composer.hydra);
         problems.append(&mut context.errors_among(std::mem::take(&mut hydra.problems)));
 
-        let has_references =
-            !self.skips_references && stack.changes.iter().any(Change::mentions_reference);
+        let has_includes = !self.skips_bases && stack.changes.iter().any(Change::mentions_include);
+        // The files of sections are read during the merge, which must be ready for their references.
+        let has_references = !self.skips_references
+            && (has_includes || stack.changes.iter().any(Change::mentions_reference));
         let (base, changes) = (self.base, stack.changes);
         let mut pipeline = Pipeline::new(context, History { base, changes });
         for rule in &self.rules {
@@ -149,7 +168,7 @@ impl Plan {
                     .map(Path::to_owned),
                 point: self.run_dir,
                 overrides: hydra::overrides(&[choices, assignments].concat(), schema),
-                choices: stack.composer.lists.chosen,
+                choices: std::mem::take(&mut stack.composer.lists.chosen),
             };
             // The last resolver of a name counts, so a program can replace this one.
             self.resolvers.insert(0, job.into_resolver());
@@ -162,6 +181,9 @@ impl Plan {
         merger.values = stack.composer.reader.values;
         merger.has_python_file = stack.has_python_file;
         merger.keeps_unset = self.skips_references;
+        if has_includes {
+            merger.includer = Some(includer(stack.composer));
+        }
         Ok(pipeline)
     }
 
@@ -176,7 +198,8 @@ impl Plan {
             if can_choose_groups { arguments } else { &[] },
             &self.limits,
         );
-        let mut composer = Composer::new(schema, context, DefaultsLists::new(choices));
+        let mut composer = Composer::new(schema, context, self.storage(), choices);
+        composer.lists.open_groups = self.is_build.then(Vec::new);
         composer.cache = self.cache.take();
         #[cfg(feature = "python")]
         {
@@ -202,24 +225,27 @@ impl Plan {
     fn read_source(&self, source: &Source, position: usize, stack: &mut Stack<'_>) -> Result<()> {
         stack.is_saved = matches!(source.0, Kind::Saved(_));
         let (composer, name) = (&mut stack.composer, Name::Source(position));
-        let adopt = |text, name| encoding::adopt(text, Medium::text(name), &self.limits);
+        let adopt = |text, medium| encoding::adopt(text, medium, &self.limits);
         let file = match &source.0 {
             Kind::Failed(error) => return Err(error.clone()),
             Kind::File(path, format) => composer.cached(name, &|it| it.read(path, *format))?,
-            Kind::Saved(path) => composer.cached(name, &|it| it.read(path, None))?,
-            Kind::Text(text, format) => {
-                composer.cached(name, &|it| it.parse(adopt(text, "text")?, Some(*format)))?
+            Kind::Optional(path) if composer.storage.is_missing(path) => return Ok(()),
+            Kind::Optional(path) | Kind::Saved(path) => {
+                composer.cached(name, &|it| it.read(path, None))?
             }
+            Kind::Text(medium, text, format) => composer.cached(name, &|it| {
+                it.parse(adopt(text, medium.clone())?, Some(*format))
+            })?,
             Kind::StandardInput(format) => composer.cached(name, &|it| {
                 let text =
                     encoding::read(&mut std::io::stdin(), Medium::text("stdin"), &self.limits);
                 it.parse(text?, *format)
             })?,
             Kind::Overrides(text) if !arguments::is_joined(text) => {
-                read_map(adopt(text, "override")?, &mut composer.reader)?
+                read_map(adopt(text, Medium::overrides())?, &mut composer.reader)?
             }
             Kind::Overrides(text) => {
-                let source = Origin::whole(Medium::text("override"), text.clone());
+                let source = Origin::whole(Medium::overrides(), text.clone());
                 stack.push_arguments(&arguments::read_joined(&source)?, LayerKind::OverrideString);
                 return Ok(());
             }
@@ -244,33 +270,57 @@ impl Plan {
     }
 }
 
+/// The change that puts a file's `value` under the keys of its `package`.
+fn change_at(package: &[String], mut value: Value, layer: Layer) -> Change {
+    if value.is_blank() {
+        value = Value::default().with_origin(&value.origin);
+    }
+    let path = package
+        .iter()
+        .map(|key| Key::text(key, value.origin.clone()));
+    Change::new(path.collect(), Action::Set, value, layer)
+}
+
+fn includer(mut composer: Composer<'_>) -> Includer<'_> {
+    Box::new(move |path, schema| {
+        let mut changes = Vec::new();
+        for Fragment {
+            package,
+            value,
+            kind,
+            ..
+        } in composer.section(path, schema)?
+        {
+            // The merge gives it the rank of the layer that names it.
+            let mut layer = Layer::new(0, kind);
+            layer.is_saved = schema.evolves() && composer.storage.is_stored(&value.origin);
+            changes.push(change_at(&package, value, layer));
+        }
+        Ok(changes)
+    })
+}
+
 impl Stack<'_> {
     fn next_rank(&mut self) -> usize {
         self.rank += 1;
         self.rank
     }
 
-    fn push(&mut self, package: &[String], mut value: Value, kind: LayerKind) {
+    fn push(&mut self, package: &[String], value: Value, kind: LayerKind) {
         if value.is_blank() && package.is_empty() {
             return;
-        } else if value.is_blank() {
-            value = Value::default().with_origin(&value.origin);
         }
         let mut layer = Layer::new(self.next_rank(), kind);
         layer.adds = !self.is_strict;
         if self.evolves {
-            layer.is_saved = self.is_saved || value.origin.is_stored();
+            layer.is_saved = self.is_saved || self.composer.storage.is_stored(&value.origin);
             if !layer.is_saved && layer.adds && package.is_empty() {
                 self.unmarked_files
                     .push(UnmarkedFile::new(layer.rank, value.origin.clone()));
             }
         }
         self.has_python_file |= kind == LayerKind::PythonFile;
-        let path = package
-            .iter()
-            .map(|key| Key::text(key, value.origin.clone()));
-        self.changes
-            .push(Change::new(path.collect(), Action::Set, value, layer));
+        self.changes.push(change_at(package, value, layer));
     }
 
     fn push_fragment(&mut self, mut fragment: Fragment) {

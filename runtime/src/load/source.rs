@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Error, Format, Origin, Problem, Reader, Result, Value, interop};
+use hyperconf_core::{Error, Format, Medium, Origin, Problem, Reader, Result, Value, interop};
 use serde::Serialize;
 
 use crate::files::{self, Parsed};
@@ -32,9 +32,12 @@ pub struct Source(pub(super) Kind);
 #[derive(Clone)]
 pub(super) enum Kind {
     File(PathBuf, Option<Format>),
+    /// A file that need not exist.
+    Optional(PathBuf),
     /// A file that a program stored.
     Saved(PathBuf),
-    Text(String, Format),
+    /// With its name in messages.
+    Text(Medium, String, Format),
     StandardInput(Option<Format>),
     Overrides(String),
     Value(Value),
@@ -44,7 +47,7 @@ pub(super) enum Kind {
 impl Source {
     pub(super) fn path(&self) -> Option<&Path> {
         match &self.0 {
-            Kind::File(path, _) | Kind::Saved(path) => Some(path),
+            Kind::File(path, _) | Kind::Optional(path) | Kind::Saved(path) => Some(path),
             _ => None,
         }
     }

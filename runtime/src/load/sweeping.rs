@@ -13,6 +13,7 @@ impl<T: Setting> Loader<T> {
     /// Makes its clones share what they read, and log no warnings, which would all be the same.
     pub(crate) fn for_many_loads(mut self) -> Self {
         self.plan.cache = Some(Cache::default());
+        self.plan.storage = Some(self.storage());
         self
     }
 
@@ -23,7 +24,8 @@ impl<T: Setting> Loader<T> {
     /// The options of the config group that an argument's `key` names.
     pub(crate) fn options(&self, key: &str) -> Vec<String> {
         let of_source = |source: &Source| {
-            Some(hydra::options_for_key(source.path()?, key)).filter(|it| !it.is_empty())
+            Some(hydra::options_for_key(&self.storage(), source.path()?, key))
+                .filter(|it| !it.is_empty())
         };
         self.plan
             .sources

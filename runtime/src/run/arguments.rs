@@ -1,6 +1,6 @@
 //! The program's arguments, with no secret left in them.
 
-use hyperconf_core::origin::MASK;
+use hyperconf_core::origin::{MASK, url};
 use hyperconf_core::value::python;
 use hyperconf_core::{Schema, Trail, Value};
 
@@ -20,13 +20,17 @@ pub(crate) fn masked(arguments: &[String], schema: &'static Schema, config: &Val
     texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
 
     let mut masked = Vec::new();
-    let mut follows_key = false;
+    let (mut follows_key, mut before) = (false, "");
     for argument in arguments {
         let plain = argument.replace('-', "_");
         let key_end = keys.iter().filter_map(|key| end_of_word(&plain, key)).min();
         let value = key_end.and_then(|end| Some(end + argument[end..].find(['=', ':'])? + 1));
         let shown_length = if follows_key { Some(0) } else { value };
         let mut shown = argument[..shown_length.unwrap_or(argument.len())].to_owned();
+        if names_file(&shown, before) {
+            shown = url::redact(&shown);
+        }
+        before = argument;
         for text in &texts {
             shown = shown.replace(text, MASK);
         }
@@ -34,6 +38,15 @@ pub(crate) fn masked(arguments: &[String], schema: &'static Schema, config: &Val
         follows_key = key_end.is_some() && value.is_none() && argument.starts_with('-');
     }
     masked
+}
+
+/// Whether `argument` names a config file, whose URL may be signed. A URL that is a setting's value is saved anyway.
+fn names_file(argument: &str, before: &str) -> bool {
+    let is_flag = |it: &str| ["-c", "--config", "--saved", "--sweep"].contains(&it);
+    is_flag(before)
+        || argument
+            .split_once('=')
+            .is_some_and(|(key, value)| is_flag(key) || value.starts_with('@'))
 }
 
 /// Where `word` first ends in `text`, not counting it as a part of a longer word.

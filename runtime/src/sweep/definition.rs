@@ -98,10 +98,11 @@ impl Sweep {
     /// Lists each problem once, with how many points have it. A sweep of more points than
     /// the loader's [`Limits`](crate::Limits) allow is refused before any is loaded.
     pub fn points<T: Config>(&self, loader: Loader<T>) -> Result<Points<T>> {
+        let loader = loader.for_many_loads();
         let options = |group: &str| loader.options(group);
         let limit = loader.current_limits().points;
         let grid = Grid::new(&self.settings, &self.arguments, T::SCHEMA, &options, limit)?;
-        Points::checked(grid, loader.for_many_loads(), self.settings.skip_broken)
+        Points::checked(grid, loader, self.settings.skip_broken)
     }
 }
 

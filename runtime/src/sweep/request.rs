@@ -63,7 +63,7 @@ impl SweepRequest {
     ) -> Result<Prepared<'a, T>> {
         let dir = match &self.mode {
             SweepMode::New(file) => {
-                let loader = file.iter().fold(SweepSettings::loader(), Loader::file);
+                let loader = file.iter().fold(layers.for_type(), Loader::file);
                 let sweep = Sweep {
                     settings: self.load_settings(loader)?.into_inner(),
                     arguments: overrides.to_vec(),

@@ -32,9 +32,9 @@ impl Merger<'_> {
                 upgraded.push(first);
                 continue;
             }
-            let rank = first.layer.rank;
+            let source = first.layer;
             let mut layer = vec![first];
-            while let Some(next) = changes.next_if(|it| it.layer.rank == rank) {
+            while let Some(next) = changes.next_if(|it| it.layer.is(source)) {
                 layer.push(next);
             }
             for (part, evolution) in record.evolved_parts() {

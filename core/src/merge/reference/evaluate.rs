@@ -182,7 +182,7 @@ impl Merger<'_> {
                     "is computed only after references are resolved",
                 )));
             }
-            Node::Unset => Found::Nothing(nothing("has no value")),
+            Node::Unset => Found::Nothing(nothing("has no value").for_launch()),
             _ if is_secret => Found::Value(value.into_secret()),
             _ => Found::Value(value),
         })

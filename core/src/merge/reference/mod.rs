@@ -95,9 +95,15 @@ impl Site<'_> {
             return failure;
         }
         self.origin.conceal();
-        failure.map(|_| {
-            self.problem("has a reference with no value")
-                .with_help(r"write `\${` for the text `${`")
+        failure.map(|reason| {
+            let problem = self
+                .problem("has a reference with no value")
+                .with_help(r"write `\${` for the text `${`");
+            if reason.is_for_launch() {
+                problem.for_launch()
+            } else {
+                problem
+            }
         })
     }
 }

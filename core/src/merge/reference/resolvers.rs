@@ -124,7 +124,7 @@ impl Merger<'_> {
                 let predicate =
                     format!("needs the environment variable `{name}`, which is not set");
                 let help = format!("set it, or give a fallback: `${{env:{name},fallback}}`");
-                Err(site.problem(predicate).with_help(help))
+                Err(site.problem(predicate).with_help(help).for_launch())
             }
         }
     }

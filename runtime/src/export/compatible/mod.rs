@@ -49,7 +49,11 @@ impl<T: Setting> Loader<T> {
     /// Lists each key or variant that is gone, each type that has narrowed and each new field with no
     /// `added`, with the attribute that would mend it. It also fails if the file is no such schema.
     pub fn check_compatible(&self, schema: impl AsRef<Path>) -> Result<()> {
-        let document = self.for_data().file_as(schema, Format::Json).load()?;
+        let document = self
+            .for_type::<Value>()
+            .raw()
+            .file_as(schema, Format::Json)
+            .load()?;
         check(&document, T::SCHEMA)
     }
 }

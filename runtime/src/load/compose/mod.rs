@@ -4,17 +4,19 @@ mod cache;
 mod paths;
 #[cfg(feature = "python")]
 pub(super) mod python;
+mod section;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{Context, LayerKind};
 use hyperconf_core::{Format, Origin, Problem, Reader, Schema, Value};
 
 pub(super) use self::cache::{Cache, Name};
-use self::paths::{base_path, check_chain, folder_of, real};
-use crate::files::{self, Parsed};
-use crate::hydra::{self, DefaultsLists, Entry, Place};
+use self::paths::{base_path, check_chain, folder_of};
+use crate::files::{self, Parsed, Storage, Use, real};
+use crate::hydra::{self, Choices, DefaultsLists, Entry, Place};
 
 /// How a JSON file tells an editor where its JSON Schema is.
 const EDITOR_SCHEMA: &str = "$schema";
@@ -44,6 +46,7 @@ pub(super) struct Fragment {
 pub(super) struct Composer<'a> {
     schema: &'static Schema,
     pub context: &'a Context,
+    pub storage: Arc<Storage>,
     pub lists: DefaultsLists,
     pub hydra: hydra::Settings,
     pub reader: Reader<'a>,
@@ -51,20 +54,31 @@ pub(super) struct Composer<'a> {
     chain: Vec<PathBuf>,
     /// The bases that have been read, by their real path and their package.
     bases: Vec<(PathBuf, Vec<String>, Vec<Fragment>)>,
+    /// For each file that is part of a section: the files that led to it.
+    section_chains: Vec<(PathBuf, Vec<PathBuf>)>,
     files_read: usize,
     /// How many files deep the current one is included.
     depth: usize,
+    /// Whether the files being read are for one section.
+    is_section: bool,
     pub cache: Option<Cache>,
     #[cfg(feature = "python")]
     pub access: python::Access,
 }
 
 impl<'a> Composer<'a> {
-    pub fn new(schema: &'static Schema, context: &'a Context, lists: DefaultsLists) -> Self {
+    pub fn new(
+        schema: &'static Schema,
+        context: &'a Context,
+        storage: Arc<Storage>,
+        choices: Choices,
+    ) -> Self {
         Self {
             schema,
             context,
-            lists,
+            lists: DefaultsLists::new(Arc::clone(&storage), choices),
+            storage,
+            section_chains: Vec::new(),
             hydra: hydra::Settings {
                 is_sweep: context.is_sweep,
                 ..Default::default()
@@ -74,6 +88,7 @@ impl<'a> Composer<'a> {
             bases: Vec::new(),
             files_read: 0,
             depth: 0,
+            is_section: false,
             cache: None,
             #[cfg(feature = "python")]
             access: python::Access::default(),
@@ -81,14 +96,20 @@ impl<'a> Composer<'a> {
     }
 
     pub fn read(&mut self, path: &Path, format: Option<Format>) -> Result<Parsed, Problem> {
-        let (source, format) = files::open(path, format, &self.context.limits)?;
+        let (source, format) = self.storage.open(path, format)?;
         self.parse(source, format)
     }
 
     pub fn parse(&mut self, source: Origin, format: Option<Format>) -> Result<Parsed, Problem> {
         #[cfg(feature = "python")]
         if format == Some(Format::Python) {
-            return python::read(source, &self.access, self.context, &mut self.reader);
+            return python::read(
+                source,
+                &self.access,
+                &self.storage,
+                self.context,
+                &mut self.reader,
+            );
         }
         files::parse(source, format, &mut self.reader)
     }
@@ -192,16 +213,7 @@ impl<'a> Composer<'a> {
         named_by: &Origin,
         place: &Place,
     ) -> Result<Vec<Fragment>, Problem> {
-        let path = match written.as_str() {
-            None => Err(Problem::invalid(
-                "a base must be a path, or a list of paths",
-            )),
-            Some(text) if text.contains("${") => Err(Problem::unsupported(
-                "references in the path of a base are not supported",
-            )),
-            Some(text) => base_path(text, named_by, self.context),
-        };
-        let path = path.map_err(|problem| problem.at(&written.origin))?;
+        let path = self.path_of(written, named_by)?;
         let (real, mut place) = (real(&path), place.clone());
         if let Some(known) = self
             .bases
@@ -219,6 +231,20 @@ impl<'a> Composer<'a> {
         Ok(fragments)
     }
 
+    fn path_of(&self, written: &Value, named_by: &Origin) -> Result<PathBuf, Problem> {
+        written.origin.conceal_credentials();
+        let path = match written.as_str() {
+            None => Err(Problem::invalid(
+                "a base must be a path, or a list of paths",
+            )),
+            Some(text) if text.contains("${") => Err(Problem::unsupported(
+                "references in the path of a base are not supported",
+            )),
+            Some(text) => base_path(text, named_by, self.context),
+        };
+        path.map_err(|problem| problem.at(&written.origin))
+    }
+
     /// Reads the file at `path`, which was asked for at `wanted`.
     fn read_included(&mut self, path: &Path, wanted: &Origin) -> Result<Parsed, Problem> {
         check_chain(&self.chain, path, self.depth, self.context).map_err(|it| it.at(wanted))?;
@@ -227,6 +253,14 @@ impl<'a> Composer<'a> {
                 format!("the config is made of more files than the limit of {MOST_FILES}");
             return Err(Problem::limit(message).at(wanted));
         }
+        self.storage.note(
+            path,
+            if self.is_section {
+                Use::Section
+            } else {
+                Use::Base
+            },
+        );
         match self.cached(Name::Included(path.to_owned()), &|it| it.read(path, None)) {
             Err(problem) if problem.origin().is_none() => Err(problem.at(wanted)),
             outcome => outcome,

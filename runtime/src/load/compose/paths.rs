@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::merge::{Context, expand};
+use hyperconf_core::origin::url;
 use hyperconf_core::schema::TextType;
 use hyperconf_core::{Origin, Problem, ProblemKind};
+
+use crate::files::real;
 
 pub(super) fn base_path(
     written: &str,
@@ -12,8 +15,8 @@ pub(super) fn base_path(
     context: &Context,
 ) -> Result<PathBuf, Problem> {
     let (kind, environment) = (TextType::Expanded, &context.environment);
-    let expanded = expand(kind, Path::new(written), None, environment).map_err(Problem::invalid)?;
-    Ok(folder_of(named_by).join(expanded))
+    let expanded = expand(kind, Path::new(written), None, environment)?;
+    Ok(url::join(folder_of(named_by), &expanded))
 }
 
 /// Checks that the last of `chain`, which is `depth` files deep, may include `next`.
@@ -23,16 +26,26 @@ pub(super) fn check_chain(
     depth: usize,
     context: &Context,
 ) -> Result<(), Problem> {
+    if let Some(last) = chain
+        .last()
+        .filter(|it| url::split(it).is_some() && url::split(next).is_none())
+    {
+        let message = format!(
+            "`{}` cannot include a file on the disk",
+            url::shown(last).display()
+        );
+        return Err(Problem::unsupported(message).with_help("give a relative path, or a URL"));
+    }
     // Finding a real path is slow, so the names are compared first.
     let is_next = |path: &PathBuf| path.file_name() == next.file_name() && real(path) == real(next);
     if let Some(start) = chain.iter().position(is_next) {
         let mut message = "files include each other in a cycle: ".to_owned();
         chain[start..]
             .iter()
-            .for_each(|it| message += &format!("{} -> ", it.display()));
+            .for_each(|it| message += &format!("{} -> ", url::shown(it).display()));
         return Err(Problem::new(
             ProblemKind::Reference,
-            message + &next.to_string_lossy(),
+            message + &url::shown(next).to_string_lossy(),
         ));
     }
     let limit = context.limits.bases;
@@ -45,12 +58,5 @@ pub(super) fn check_chain(
 }
 
 pub(super) fn folder_of(source: &Origin) -> &Path {
-    source
-        .file()
-        .and_then(Path::parent)
-        .unwrap_or(Path::new(""))
-}
-
-pub(super) fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    source.file().map_or(Path::new(""), url::parent)
 }

@@ -10,7 +10,7 @@ use hyperconf_core::{
 use hyperconf_python::{self as python, Host, Opened};
 
 use super::paths::{base_path, check_chain};
-use crate::files::{self, Parsed};
+use crate::files::{self, Parsed, Storage, Use};
 
 /// What a Python file may reach.
 #[derive(Clone, Default)]
@@ -22,17 +22,26 @@ pub(crate) struct Access {
 
 struct LoaderHost<'a> {
     access: &'a Access,
+    storage: &'a Storage,
     context: &'a Context,
 }
 
 pub(super) fn read(
     source: Origin,
     access: &Access,
+    storage: &Storage,
     context: &Context,
     reader: &mut Reader<'_>,
 ) -> Result<Parsed, Problem> {
-    let python::Script { value, helpers } =
-        python::read(&source, &LoaderHost { access, context }, reader)?;
+    let python::Script { value, helpers } = python::read(
+        &source,
+        &LoaderHost {
+            access,
+            storage,
+            context,
+        },
+        reader,
+    )?;
     Ok(Parsed {
         value,
         source,
@@ -52,7 +61,7 @@ impl LoaderHost<'_> {
         };
         // Where an installed OpenMMLab package keeps its configs.
         Ok(Some(folder.join(".mim/configs"))
-            .filter(|it| it.is_dir())
+            .filter(|it| self.storage.is_folder(it))
             .unwrap_or_else(|| folder.clone()))
     }
 }
@@ -69,13 +78,14 @@ impl Host for LoaderHost<'_> {
         chain: &[Origin],
         reader: &mut Reader<'_>,
     ) -> Result<Opened, Problem> {
-        let (path, package) = match written.split_once("::") {
+        let (path, package) = match written.split_once("::").filter(|it| !it.0.contains("://")) {
             Some((package, path)) => (self.root(package)?.join(path), Some(package.to_owned())),
             None => (base_path(written, named_by, self.context)?, None),
         };
         let above = Vec::from_iter(chain.iter().filter_map(Origin::file).map(PathBuf::from));
         check_chain(&above, &path, chain.len() - 1, self.context)?;
-        let (source, format) = files::open(&path, None, reader.limits)?;
+        self.storage.note(&path, Use::Base);
+        let (source, format) = self.storage.open(&path, None)?;
         let data = (format != Some(Format::Python))
             .then(|| files::parse(source.clone(), format, reader))
             .transpose()?;

@@ -1,0 +1,142 @@
+//! Fields with `#[config(serde)]`.
+
+use std::marker::PhantomData;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::deserializer::ValueDeserializer;
+use super::probe;
+use crate::origin::MASK;
+use crate::rules::Walk;
+use crate::schema::SerdeShape;
+use crate::setting::Fields;
+use crate::{Error, Input, KeyPath, Map, Origin, Problem, Result, Schema, Trail, Value};
+
+/// Mirrors `Setting`, so that the derive writes the same calls for either kind of field.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a `#[config(serde)]` field",
+    label = "this type needs `serde::Serialize` and `serde::Deserialize`"
+)]
+pub trait SerdeField: Sized {
+    const SCHEMA: &'static Schema = &Schema::Opaque;
+    /// The schema for a field whose type is written `Option<...>`.
+    const OPTIONAL_SCHEMA: &'static Schema = &Schema::Optional(&Schema::Opaque);
+
+    fn next_field(fields: &mut Fields<'_>) -> Option<Self>;
+
+    fn encode(&self) -> Value;
+
+    fn shape() -> SerdeShape;
+
+    #[inline]
+    fn settle(&mut self, _walk: Walk<'_>) {}
+
+    #[inline]
+    fn check(&self, _walk: Walk<'_>) {}
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + DeserializeOwned> SerdeField for T {
+    fn next_field(fields: &mut Fields<'_>) -> Option<Self> {
+        fields.next(decode, || None)
+    }
+
+    fn shape() -> SerdeShape {
+        probe::shape::<T>()
+    }
+
+    fn encode(&self) -> Value {
+        super::to_value(self).unwrap_or_else(|error| Value::unwritable(error.to_string()))
+    }
+}
+
+/// How many keys of one value are probed, as each probe reads all of it again.
+pub(super) const MOST_PROBES: usize = 64;
+
+fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
+    // The merge hides the secrets in it from references.
+    let mut revealed = input.value.clone();
+    if revealed.any(&Value::is_secret) && !T::shape().secrets.is_empty() {
+        revealed.reveal();
+    }
+    let input = input.with(&revealed);
+    let outcome = decode_strictly(input);
+    // Keys from the default may belong to another variant, or clash with an alias. So if
+    // decoding fails, try again with only the keys that the user wrote.
+    let mut written = input.value.clone();
+    let has_defaults = input
+        .value
+        .pairs()
+        .iter()
+        .any(|(_, it)| it.origin.is_default());
+    let Some(entries) = written
+        .as_map_mut()
+        .filter(|_| outcome.is_err() && has_defaults)
+    else {
+        return outcome;
+    };
+    entries.retain(&mut |_, value| !value.origin.is_default());
+    decode_strictly(input.with(&written)).or(outcome)
+}
+
+/// Under `tag`, `untagged` and `flatten`, serde drops unknown keys without telling us. So each
+/// key that is missing from the encoded result is tested: if the result stays the same with
+/// nonsense as its value, nothing reads the key, and it is reported as unknown.
+fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
+    let read = |value: &Value| ValueDeserializer(input.with(value), None).read(PhantomData::<T>);
+    let decoded = read(input.value).map_err(|error| error.located(&input))?;
+    let encoded = decoded.encode();
+    conceal_masked(input.value, &encoded);
+    let is_unread = |(path, _): &(KeyPath, Origin)| {
+        read(&with_nonsense(input.value, path)).is_ok_and(|it| it.encode() == encoded)
+    };
+    let unknown = |(path, origin): (KeyPath, Origin)| {
+        Problem::unknown_key(input.trail.along(&path).path()).at(&origin)
+    };
+    let unread = lost_keys(input.value, &encoded)
+        .into_iter()
+        .take(MOST_PROBES)
+        .filter(is_unread);
+    Error::check(unread.map(unknown).collect()).map(|()| decoded)
+}
+
+/// `value`, with something at `path` that no typed field would accept.
+pub(super) fn with_nonsense(value: &Value, path: &KeyPath) -> Value {
+    let mut changed = value.clone();
+    if let Some(place) = changed.at_mut(&path.0) {
+        *place = Value::map(Map::of("?", vec![Value::from("?")].into()), Origin::CODE);
+    }
+    changed
+}
+
+/// Keeps what was given for each mask in `encoded` out of messages. This finds the secrets under
+/// `tag`, `untagged` and `flatten`, where a probe cannot see.
+fn conceal_masked(given: &Value, encoded: &Value) {
+    encoded.walk(&Trail::ROOT, &mut |part, at| {
+        if part.as_str() == Some(MASK)
+            && let (secret, true) = given.nearest(&at.path().0)
+        {
+            secret.origin.conceal();
+        }
+    });
+}
+
+/// The keys that the user wrote in `given` and that `encoded` lacks.
+fn lost_keys(given: &Value, encoded: &Value) -> Vec<(KeyPath, Origin)> {
+    let mut lost = Vec::new();
+    given.walk(&Trail::ROOT, &mut |part, at| {
+        if !part.is_map() {
+            return;
+        }
+        let (kept, true) = encoded.nearest(&at.path().0) else {
+            return;
+        };
+        for (key, value) in part.pairs() {
+            if !value.origin.is_default() && kept.child(key.as_str()).is_none() {
+                lost.push((at.key(key.as_str()).path(), key.origin.clone()));
+            }
+        }
+    });
+    lost
+}

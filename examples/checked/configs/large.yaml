@@ -1,0 +1,5 @@
+_base_: train.yaml
+
+steps: 5000
+model:
+  num_hidden_layers: 8

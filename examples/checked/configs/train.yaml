@@ -1,0 +1,6 @@
+defaults:
+  - optimizer: standard
+
+data: ???  # given at launch
+model:
+  _base_: models/small.json

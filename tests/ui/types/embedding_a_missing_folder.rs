@@ -1,0 +1,3 @@
+fn main() {
+    let _ = hyperconf::embedded!("no_such_folder");
+}
