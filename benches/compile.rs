@@ -51,8 +51,74 @@ impl Project {
     }
 }
 
+/// What `build::check` adds to a clean build, to one with no change, and to one after an edit.
+fn build_script(runtime: &Path) {
+    let dependency = format!("hyperconf = {{ path = {runtime:?} }}");
+    let projects = [
+        Project::new("unchecked", &dependency),
+        Project::new(
+            "checked",
+            &format!("{dependency}\n[build-dependencies]\n{dependency}"),
+        ),
+    ];
+    let script = format!(
+        "#![allow(dead_code)]\n{}\nfn main() {{ hyperconf::build::check::<Job>(\"job.yaml\") }}",
+        include_str!(concat!(env!("OUT_DIR"), "/hyperconf.rs"))
+    );
+    std::fs::write(projects[1].folder.join("build.rs"), script).unwrap();
+    let mut fastest = [[f64::INFINITY; 4]; 2];
+    for _ in 0..3 {
+        for (project, fastest) in projects.iter().zip(&mut fastest) {
+            let edit_program = || {
+                project.write(
+                    "hyperconf",
+                    r#"<Job as hyperconf::Config>::from_file("job.yaml")"#,
+                )
+            };
+            let edit_config = || {
+                std::fs::write(
+                    project.folder.join("job.yaml"),
+                    include_str!("job/base.yaml"),
+                )
+                .unwrap();
+                project
+            };
+            edit_program().cargo("clean");
+            let times = [
+                edit_config().cargo("build"),
+                project.cargo("build"),
+                edit_program().cargo("build"),
+                edit_config().cargo("build"),
+            ];
+            for (fastest, time) in fastest.iter_mut().zip(times) {
+                *fastest = fastest.min(time);
+            }
+        }
+    }
+    let [without, with] = fastest;
+    println!("with a build script that checks the job's file, against none:");
+    for (index, case) in [
+        "a clean build",
+        "with no change",
+        "after an edit of the program",
+    ]
+    .iter()
+    .enumerate()
+    {
+        println!("  {case}: {:.2}", with[index] / without[index]);
+    }
+    println!(
+        "  after an edit of the file, against one of the program: {:.2}",
+        with[3] / without[2]
+    );
+}
+
 fn main() {
     let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime");
+    build_script(&runtime);
+    if std::env::args().any(|it| it == "build_script") {
+        return;
+    }
     let sides = [
         (
             Project::new("ours", &format!("hyperconf = {{ path = {runtime:?} }}")),

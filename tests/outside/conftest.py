@@ -1,6 +1,7 @@
 """Checks of the built programs against the real tools that their users have."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,12 +11,13 @@ WORKSPACE = Path(__file__).resolve().parents[2]
 
 
 @pytest.fixture(scope="session")
-def programs():
-    """The path of each binary and example, freshly built."""
+def programs(tmp_path_factory):
+    """A copy of each binary and example, freshly built. Another build may replace the originals meanwhile."""
     command = ["cargo", "build", "--workspace", "--bins", "--examples", "--message-format=json"]
     build = subprocess.run(command, cwd=WORKSPACE, stdout=subprocess.PIPE, check=True)
     messages = map(json.loads, build.stdout.splitlines())
-    return {it["target"]["name"]: it["executable"] for it in messages if it.get("executable")}
+    folder = tmp_path_factory.mktemp("programs")
+    return {it["target"]["name"]: shutil.copy(it["executable"], folder) for it in messages if it.get("executable")}
 
 
 @pytest.fixture(scope="session")

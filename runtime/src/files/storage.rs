@@ -15,8 +15,6 @@ use super::parse::parse;
 /// Makes a scheme's files for one load, which may come after its limits and variables are set.
 pub(crate) type Mount = Arc<dyn Fn(&Limits, &Environment) -> Arc<dyn Files> + Send + Sync>;
 
-static DISK: PathBuf = PathBuf::new();
-
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Entry {
     pub path: PathBuf,
@@ -37,6 +35,8 @@ type Memory<T> = Mutex<Vec<(PathBuf, T)>>;
 
 pub(crate) struct Storage {
     schemes: Vec<(String, Arc<dyn Files>)>,
+    /// The empty path, so that any path on the disk can be joined to it.
+    disk: PathBuf,
     limits: Limits,
     // A scheme may be slow, so each of its files and folders is asked for once.
     // `None` is a file that does not exist.
@@ -54,6 +54,7 @@ impl Storage {
         }
         Self {
             schemes,
+            disk: PathBuf::new(),
             limits,
             texts: Mutex::default(),
             listings: Mutex::default(),
@@ -159,7 +160,7 @@ impl Storage {
     fn locate(&self, path: &Path) -> Result<(&dyn Files, PathBuf), Problem> {
         let plain = without_dots(path)?;
         let Some((scheme, inner)) = url::split(&plain) else {
-            return Ok((&DISK, plain));
+            return Ok((&self.disk, plain));
         };
         let served = self
             .schemes

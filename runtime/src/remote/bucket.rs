@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use object_store::aws::AmazonS3Builder;
-use object_store::gcp::GoogleCloudStorageBuilder;
+use object_store::gcp::{GcpCredential, GoogleCloudStorageBuilder};
 use object_store::path::Path as Key;
-use object_store::{ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{ObjectStore, ObjectStoreExt, RetryConfig, StaticCredentialProvider};
 
 use super::request::{Settings, failure, wait};
 use crate::files::Files;
@@ -96,9 +96,13 @@ impl Buckets {
                     .with_retry(retry);
                 if let Some(host) = self.settings.variable("STORAGE_EMULATOR_HOST") {
                     let scheme = if host.contains("://") { "" } else { "http://" };
+                    // With no token at all, a write would ask the cloud machine for one.
+                    let token = GcpCredential {
+                        bearer: "emulator".to_owned(),
+                    };
                     builder = builder
                         .with_base_url(&format!("{scheme}{}", host.trim_end_matches('/')))
-                        .with_skip_signature(true);
+                        .with_credentials(Arc::new(StaticCredentialProvider::new(token)));
                 }
                 for (key, value) in self.variables("GOOGLE_") {
                     builder = builder.with_config(key, value);
