@@ -67,7 +67,7 @@ fn build_script(runtime: &Path) {
     );
     std::fs::write(projects[1].folder.join("build.rs"), script).unwrap();
     let mut fastest = [[f64::INFINITY; 4]; 2];
-    for _ in 0..3 {
+    for _ in 0..5 {
         for (project, fastest) in projects.iter().zip(&mut fastest) {
             let edit_program = || {
                 project.write(

@@ -1,9 +1,11 @@
-//! Trains a small network on a CSV file.
+//! Trains a small network on a CSV file, in a run that can be stopped and resumed.
 //!
 //! ```text
 //! cargo run --example train
 //! cargo run --example train -- -c examples/train/wide.yaml optimizer=sgd lr=0.1
 //! cargo run --example train -- dataset.path=my.csv dataset.label=churn
+//! cargo run --example train -- --run-name a
+//! cargo run --example train -- --resume runs/a steps=2000
 //! cargo run --example train -- -m lr=0.01,0.1 optimizer=adam,sgd --jobs 2
 //! cargo run --example train -- --help
 //! ```
@@ -15,22 +17,36 @@ mod training;
 use hyperconf::{Config, Result, from_args};
 
 use crate::settings::Train;
+use crate::training::Trainer;
 
 fn main() -> Result<()> {
-    let config = Train::cli()
+    let (config, run) = Train::cli()
         .env("TRAIN")
         .preset("quick", || {
             from_args!(Train, "quick", steps = 200, warmup_steps = 0)
         })
-        .parse();
+        .start("runs");
 
-    let accuracy = training::run(&config, |step, loss| {
-        println!("step {step:>5}  loss {loss:.4}")
-    })?;
+    let mut trainer = Trainer::new(&config)?;
+    let checkpoint = run.dir().join("checkpoint.json");
+    if checkpoint.exists() {
+        trainer.restore(&checkpoint)?;
+    }
+    while trainer.step < config.steps {
+        let loss = trainer.step();
+        if run.should_stop() {
+            return trainer.save(&checkpoint);
+        } else if trainer.step % config.steps.div_ceil(5) == 0 {
+            println!("step {:>5}  loss {loss:.4}", trainer.step);
+            trainer.save(&checkpoint)?;
+        }
+    }
+    trainer.save(&checkpoint)?;
+    let accuracy = trainer.accuracy();
     println!(
         "{}: {:.1}% right on rows that it did not train on",
         config.name,
         accuracy * 100.0
     );
-    Ok(())
+    run.finish()
 }

@@ -1,52 +1,105 @@
-//! The training loop, where each setting takes effect.
+//! One step of training, where each setting takes effect.
 
-use hyperconf::data::{Dataset, Remainder, Shuffled, Subset, batches};
-use hyperconf::{Error, Result};
+use std::path::Path;
+
+use hyperconf::data::{Dataset, Row, Shuffled};
+use hyperconf::{Config, Error, Result};
 
 use crate::network::Network;
 use crate::settings::{Optimizer, Train};
 
-/// Trains, calls `report` with the loss five times, and gives the accuracy on unseen rows.
-pub fn run(config: &Train, mut report: impl FnMut(u32, f64)) -> Result<f64> {
-    let rows = Shuffled::with_seed(config.dataset.open()?, Some(config.seed))?;
-    if rows.classes().is_none_or(|classes| classes.len() != 2) {
-        return Err(Error::custom("the dataset must have two classes"));
-    }
-    let split = ((rows.len() as f64 * config.held_out) as usize).clamp(1, rows.len() - 1);
-    let unseen = Subset::new(&rows, 0..split)?;
-    let seen = Subset::new(&rows, split..rows.len())?;
+pub struct Trainer<'a> {
+    config: &'a Train,
+    seen: Vec<Row>,
+    unseen: Vec<Row>,
+    network: Network,
+    moments: Vec<(f64, f64)>,
+    /// How many steps are done.
+    pub step: u32,
+}
 
-    let mut network = Network::new(&config.model, rows.get(0)?.features.len(), config.seed);
-    let mut moments = vec![(0.0, 0.0); network.weights.len()];
-    let mut epoch = batches(&seen, config.batch, Remainder::Pad)?;
+/// It derives `Config` only for `save`, which a kill cannot leave half done.
+#[derive(Config)]
+struct Checkpoint {
+    step: u32,
+    weights: Vec<f64>,
+    moments: Vec<(f64, f64)>,
+}
 
-    for step in 1..=config.steps {
-        if epoch.len() == 0 {
-            epoch = batches(&seen, config.batch, Remainder::Pad)?;
+impl<'a> Trainer<'a> {
+    pub fn new(config: &'a Train) -> Result<Self> {
+        let rows = Shuffled::with_seed(config.dataset.open()?, Some(config.seed))?;
+        if rows.classes().is_none_or(|classes| classes.len() != 2) {
+            return Err(Error::custom("the dataset must have two classes"));
         }
-        let mut gradient = vec![0.0; network.weights.len()];
+        let split = ((rows.len() as f64 * config.held_out) as usize).clamp(1, rows.len() - 1);
+        let mut unseen = (0..rows.len())
+            .map(|index| rows.get(index))
+            .collect::<Result<Vec<_>>>()?;
+        let network = Network::new(&config.model, unseen[0].features.len(), config.seed);
+        Ok(Self {
+            config,
+            seen: unseen.split_off(split),
+            unseen,
+            moments: vec![(0.0, 0.0); network.weights.len()],
+            network,
+            step: 0,
+        })
+    }
+
+    /// Trains on the next batch, and gives its loss.
+    pub fn step(&mut self) -> f64 {
+        let config = self.config;
+        let first = self.step as usize * config.batch % self.seen.len();
+        self.step += 1;
+        let mut gradient = vec![0.0; self.network.weights.len()];
         let mut loss = 0.0;
-        for row in epoch.next().transpose()?.unwrap_or_default() {
-            loss += network.backpropagate(&row, &mut gradient) / config.batch as f64;
+        for row in self.seen.iter().cycle().skip(first).take(config.batch) {
+            loss += self.network.backpropagate(row, &mut gradient) / config.batch as f64;
         }
         let norm = gradient.iter().map(|it| it * it).sum::<f64>().sqrt() / config.batch as f64;
         let scale = config.clip.map_or(1.0, |clip| (clip / norm).min(1.0)) / config.batch as f64;
-        let lr = config.lr * (f64::from(step) / f64::from(config.warmup_steps)).min(1.0);
-        for ((weight, moments), slope) in network.weights.iter_mut().zip(&mut moments).zip(gradient)
+        let lr = config.lr * (f64::from(self.step) / f64::from(config.warmup_steps)).min(1.0);
+        for ((weight, moments), slope) in self
+            .network
+            .weights
+            .iter_mut()
+            .zip(&mut self.moments)
+            .zip(gradient)
         {
-            *weight -= lr * direction(config.optimizer, moments, slope * scale, step);
+            *weight -= lr * direction(config.optimizer, moments, slope * scale, self.step);
         }
-        if step % config.steps.div_ceil(5) == 0 {
-            report(step, loss);
-        }
+        loss
     }
 
-    let mut right = 0;
-    for index in 0..unseen.len() {
-        let row = unseen.get(index)?;
-        right += usize::from((network.predict(&row.features) > 0.5) == (row.class == Some(1)));
+    /// The share of the unseen rows that it gets right.
+    pub fn accuracy(&self) -> f64 {
+        let is_right =
+            |row: &&Row| (self.network.predict(&row.features) > 0.5) == (row.class == Some(1));
+        self.unseen.iter().filter(is_right).count() as f64 / self.unseen.len() as f64
     }
-    Ok(right as f64 / unseen.len() as f64)
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let (weights, moments) = (self.network.weights.clone(), self.moments.clone());
+        Checkpoint {
+            step: self.step,
+            weights,
+            moments,
+        }
+        .save(path)
+    }
+
+    pub fn restore(&mut self, path: &Path) -> Result<()> {
+        let saved = Checkpoint::from_file(path)?;
+        if saved.weights.len() != self.network.weights.len() {
+            return Err(Error::custom(
+                "the checkpoint is of a network of another size",
+            ));
+        }
+        (self.step, self.network.weights, self.moments) =
+            (saved.step, saved.weights, saved.moments);
+        Ok(())
+    }
 }
 
 fn direction(optimizer: Optimizer, (mean, square): &mut (f64, f64), slope: f64, step: u32) -> f64 {
@@ -66,7 +119,7 @@ fn direction(optimizer: Optimizer, (mean, square): &mut (f64, f64), slope: f64, 
 
 #[cfg(test)]
 mod tests {
-    use hyperconf::{Config, Format};
+    use hyperconf::Format;
 
     use super::*;
 
@@ -75,7 +128,11 @@ mod tests {
         let accuracy = |overrides| {
             let mut config = Train::from_text(include_str!("wide.yaml"), Format::Yaml).unwrap();
             config.override_with(overrides).unwrap();
-            run(&config, |_, _| {}).unwrap()
+            let mut trainer = Trainer::new(&config).unwrap();
+            while trainer.step < config.steps {
+                trainer.step();
+            }
+            trainer.accuracy()
         };
         assert!(accuracy("steps=600") > 0.95);
         assert!(accuracy("steps=100,lr=0") < 0.8);

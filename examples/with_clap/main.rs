@@ -2,8 +2,10 @@
 //!
 //! ```text
 //! cargo run --example with_clap -- fit --epochs 3 lr=0.01
+//! cargo run --example with_clap -- train -m lr=0.01,0.1
 //! ```
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
@@ -15,6 +17,12 @@ enum Command {
     Fit(Layers),
     /// Print the settings that `fit` would use
     Settings(Layers),
+    /// Train in a run's folder, with all of hyperconf's own flags
+    #[command(disable_help_flag = true)]
+    Train {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
 }
 
 #[derive(Args)]
@@ -45,20 +53,30 @@ impl Layers {
             .fold(Fit::loader(), |loader, file| loader.file(file));
         // As an override, the old flag gets the same checks, and an origin.
         let epochs = self.epochs.map(|epochs| format!("epochs={epochs}"));
-        loader.env("FIT").args(&self.overrides).args(epochs).load()
+        let fit = loader
+            .env("FIT")
+            .args(&self.overrides)
+            .args(epochs)
+            .load()?;
+        fit.warnings()
+            .iter()
+            .for_each(|warning| eprintln!("{warning}"));
+        Ok(fit)
     }
 }
 
 fn main() -> hyperconf::Result<()> {
-    let command = Command::parse();
-    let (Command::Fit(layers) | Command::Settings(layers)) = &command;
-    let fit = layers.load()?;
-    fit.warnings()
-        .iter()
-        .for_each(|warning| eprintln!("{warning}"));
-    match command {
-        Command::Fit(_) => println!("fitting for {} epochs at {}", fit.epochs, fit.lr),
-        Command::Settings(_) => print!("{}", fit.to_text(Format::Yaml)?),
+    match Command::parse() {
+        Command::Fit(layers) => {
+            let fit = layers.load()?;
+            println!("fitting for {} epochs at {}", fit.epochs, fit.lr);
+        }
+        Command::Settings(layers) => print!("{}", layers.load()?.to_text(Format::Yaml)?),
+        Command::Train { arguments } => {
+            let (fit, run) = Fit::cli().arguments(arguments).start("runs");
+            println!("training for {} epochs at {}", fit.epochs, fit.lr);
+            run.finish()?;
+        }
     }
     Ok(())
 }
@@ -66,8 +84,9 @@ fn main() -> hyperconf::Result<()> {
 #[test]
 fn claps_flags_and_overrides_are_checked_alike() {
     let load = |line: &str| {
-        let (Command::Fit(layers) | Command::Settings(layers)) =
-            Command::parse_from(line.split(' '));
+        let Command::Fit(layers) = Command::parse_from(line.split(' ')) else {
+            panic!("another subcommand");
+        };
         layers.load().map(|fit| (fit.epochs, fit.lr))
     };
     assert_eq!(load("with_clap fit --epochs 3 lr=0.01").unwrap(), (3, 0.01));

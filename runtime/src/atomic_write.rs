@@ -48,6 +48,12 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         .and_then(|()| fs::rename(&temporary, &target))
         // A failure to clean up must not hide the first error.
         .inspect_err(|_| drop(fs::remove_file(&temporary)))
+        .inspect(|()| sync_folder(target.parent().unwrap_or(&target)))
+}
+
+/// Makes the names in a folder survive a power cut, on the systems that can do that.
+pub(crate) fn sync_folder(folder: &Path) {
+    let _ = File::open(Path::new(".").join(folder)).and_then(|it| it.sync_all());
 }
 
 /// The file also gets the permissions of the `existing` one.

@@ -1,6 +1,7 @@
 //! The builder of a command line. [`Config::cli`](crate::Config::cli) returns it, so it must
 //! not import `config`. Its methods that parse need `config`, and are in `cli`.
 
+use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -35,7 +36,12 @@ pub struct Cli<T> {
     pub(crate) program: Program,
     /// The function for each name in `program.presets`.
     pub(crate) presets: Vec<Box<dyn Fn() -> Result<T>>>,
+    #[cfg(feature = "run")]
+    pub(crate) run_name: Option<RunName<T>>,
 }
+
+#[cfg(feature = "run")]
+type RunName<T> = Box<dyn Fn(&T) -> String>;
 
 /// The part of a [`Cli`] that does not depend on the config's type.
 #[derive(Default)]
@@ -45,6 +51,10 @@ pub(crate) struct Program {
     pub file: Option<PathBuf>,
     pub prefix: Option<String>,
     pub presets: Vec<String>,
+    pub arguments: Option<Vec<OsString>>,
+    /// Whether it opens a run, as `start` does.
+    #[cfg(feature = "run")]
+    pub starts_run: bool,
 }
 
 impl<T: Setting> Cli<T> {
@@ -60,6 +70,8 @@ impl<T: Setting> Cli<T> {
             loader,
             program,
             presets: Vec::new(),
+            #[cfg(feature = "run")]
+            run_name: None,
         }
     }
 
@@ -107,6 +119,27 @@ impl<T: Setting> Cli<T> {
     ) -> Self {
         self.program.presets.push(name.into());
         self.presets.push(Box::new(move || make().into_config()));
+        self
+    }
+
+    /// Reads these in place of the program's arguments, as under a subcommand of `clap`.
+    ///
+    /// For a sweep they must be the last of the program's arguments. It starts each point with
+    /// the ones before them, such as `train` in `app train -m lr=0.1,0.2`.
+    pub fn arguments(mut self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        self.program.arguments = Some(
+            arguments
+                .into_iter()
+                .map(|it| it.as_ref().to_owned())
+                .collect(),
+        );
+        self
+    }
+
+    /// Names a new run after its config, unless `--run-name` is given. It needs the feature `run`.
+    #[cfg(feature = "run")]
+    pub fn run_name<S: Into<String>>(mut self, name: impl Fn(&T) -> S + 'static) -> Self {
+        self.run_name = Some(Box::new(move |config| name(config).into()));
         self
     }
 

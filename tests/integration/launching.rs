@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
 use crate::support::*;
 
@@ -45,12 +44,6 @@ fn starts(root: &Folder) -> Vec<u32> {
     );
     all.sort_unstable();
     all
-}
-
-#[track_caller]
-fn wait_for(condition: impl Fn() -> bool) {
-    let mut tries = (0..6000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
-    assert!(tries.any(|_| condition()));
 }
 
 fn all_text(folder: &std::path::Path) -> String {
@@ -168,20 +161,12 @@ fn an_interrupt_stops_the_children_and_starts_no_more() {
         .spawn()
         .unwrap();
     wait_for(|| starts(&root) == [0, 1, 2]);
-    let signal = |name: &str, id: &str| {
-        Command::new("sh")
-            .args(["-c", r#"kill "$0" "$1""#, name, id])
-            .output()
-            .unwrap()
-            .status
-            .success()
-    };
-    assert!(signal("-INT", &child.id().to_string()));
+    assert!(signal("-INT", child.id()));
     let (code, text) = finish(child);
     assert_eq!((code, starts(&root)), (Some(130), vec![0, 1, 2]));
     assert_says(
         text,
-        "0      0  ok\n1      1  failed: signal 2\n2      2  failed: signal 2\n3      3  not finished\n",
+        "0      0  finished\n1      1  failed: signal 2\n2      2  failed: signal 2\n3      3  queued\n",
     );
     assert!(
         read(&root, "starts")
@@ -280,7 +265,7 @@ fn version_1_of_a_sweeps_folder_resumes() {
     }
     assert_says(
         run(&root, "--resume-sweep s --dry-run").1,
-        "0      10  ok\n1      11  failed: signal 9\n",
+        "0      10  finished\n1      11  failed: signal 9\n",
     );
     assert_eq!(
         (run(&root, "--resume-sweep s token=abc").0, starts(&root)),

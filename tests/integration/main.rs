@@ -18,6 +18,7 @@ mod foreign;
 mod hydra;
 mod launching;
 mod layers;
+mod life;
 mod limits;
 mod messages;
 mod misreads;

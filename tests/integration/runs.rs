@@ -561,3 +561,78 @@ fn a_failure_to_create_a_run_does_not_name_its_hidden_folder() {
     assert!(message.contains("cannot create"), "{message}");
     assert!(!message.contains(".hyperconf-"), "{message}");
 }
+
+#[test]
+fn a_layout_warns_of_what_start_refuses() {
+    #[derive(Config)]
+    struct Job {
+        lr: f64,
+        #[config(volatile)]
+        workers: u32,
+    }
+    let root = Folder::with(&[]);
+    let ranked = |rank, name| {
+        Layout::new(root.path(""), name)
+            .unwrap()
+            .rank(rank, "id")
+            .patience(std::time::Duration::ZERO)
+    };
+    let first = ranked(0, "at-120001")
+        .create(&Job {
+            lr: 1.0,
+            workers: 1,
+        })
+        .unwrap();
+    let second = ranked(1, "at-120002")
+        .create(&Job {
+            lr: 1.0,
+            workers: 2,
+        })
+        .unwrap();
+    assert!(second.dir() == first.dir() && second.warnings().is_empty());
+    let third = ranked(2, "at-120001")
+        .create(&Job {
+            lr: 2.0,
+            workers: 1,
+        })
+        .unwrap();
+    assert_says(third.warnings()[0].to_string(), "~ lr: 1.0 -> 2.0");
+    assert!(
+        ranked(3, "another")
+            .create(&Job {
+                lr: 1.0,
+                workers: 1
+            })
+            .is_err()
+    );
+
+    let warnings = || {
+        format!(
+            "{:?}",
+            first
+                .layout()
+                .resume(&Job {
+                    lr: 1.0,
+                    workers: 8
+                })
+                .unwrap()
+                .warnings()
+        )
+    };
+    assert!(!warnings().contains("differs"));
+    root.write("at-120001/snapshots/1/record.json", "");
+    assert!(!warnings().contains("damaged"));
+    root.write("at-120001/snapshots/3/record.json", "");
+    assert_says(warnings(), "snapshots/3/record.json` is damaged");
+
+    together([start(&root, &[]), start(&root, &[])].into_iter());
+    let mut resume = start(
+        &root,
+        &["-c", "experiments/x_2/snapshots/1/config.yaml", "--resume"],
+    );
+    let complaint = String::from_utf8(resume.output().unwrap().stderr).unwrap();
+    assert_says(
+        complaint,
+        "though the config is a snapshot of `experiments/x_2`",
+    );
+}

@@ -201,3 +201,18 @@ impl Folder {
         text.replace(self.path("").to_str().unwrap(), "")
     }
 }
+
+#[track_caller]
+pub fn wait_for(condition: impl Fn() -> bool) {
+    let mut tries =
+        (0..30_000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(2)));
+    assert!(tries.any(|_| condition()));
+}
+
+/// Sends a signal such as `-INT`, and says whether the process was there.
+#[cfg(unix)]
+pub fn signal(name: &str, id: impl ToString) -> bool {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", r#"kill "$0" "$1""#, name, &id.to_string()]);
+    shell.output().unwrap().status.success()
+}

@@ -374,3 +374,32 @@ fn hydras_settings_for_sweeps_never_pass_in_silence() {
     assert!(sweep("", "hydra/sweeper=basic").is_ok());
     assert!(sweep(basic, "lr=0.1,0.2").unwrap().warnings().is_empty());
 }
+
+#[test]
+fn a_groups_options_may_build_on_the_primary_file() {
+    let option = |lr| format!("# @package _global_\n_base_: ../base.yaml\nlr: {lr}");
+    let root = Folder::with(&[
+        ("base.yaml", "lr: 1\nsteps: 5"),
+        ("exp/a.yaml", &option(2)),
+        ("exp/b.yaml", &option(3)),
+    ]);
+    let points = Sweep::from_args(["+exp=glob(*)"])
+        .points(Value::loader().file(root.path("base.yaml")))
+        .unwrap();
+    let configs = Vec::from_iter(points.map(|it| it.unwrap().to_string()));
+    assert_eq!(configs, ["{lr: 2, steps: 5}", "{lr: 3, steps: 5}"]);
+
+    root.write("exp/c.yaml", "_base_: ../base.yaml\nlr: 4");
+    let load = || {
+        Value::loader()
+            .file(root.path("base.yaml"))
+            .args(["+exp=c"])
+            .load()
+    };
+    assert_eq!(
+        load().unwrap().to_string(),
+        "{lr: 1, steps: 5, exp: {lr: 4, steps: 5}}"
+    );
+    root.write("base.yaml", "_base_: exp/c.yaml");
+    assert_says(load().unwrap_err().to_string(), "in a cycle");
+}

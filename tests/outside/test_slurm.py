@@ -66,7 +66,9 @@ def slurm(*command):
 
 
 def results(folder):
-    return [[(folder / str(point) / name).read_text() for name in ["config.yaml", "output.log", "status.json"]] for point in range(6)]
+    """The first line of a log names its folder."""
+    files = [[(folder / str(point) / name).read_text() for name in ["config.yaml", "output.log", "status.json"]] for point in range(6)]
+    return [(config, output.split("\n", 1)[1], status) for config, output, status in files]
 
 
 def test_six_points_give_what_the_local_launcher_gives(cluster, run, tmp_path, monkeypatch):
@@ -99,3 +101,35 @@ def test_a_refusal_is_shown_as_it_came(cluster, run, tmp_path):
     refused = run("train", *SWEEP, "--launcher", "slurm", "--slurm.partition", "nowhere", "--sweep-dir", tmp_path, check=False)
     assert refused.returncode == 2
     assert "sbatch: error: invalid partition specified: nowhere" in refused.stderr
+
+
+def test_a_requeued_job_and_a_warned_point_resume_in_their_own_folders(cluster, programs, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    job = slurm("sbatch", "--parsable", "--requeue", "--wrap", f"exec {programs['training']} waits=1 tags+=[x]")
+    wait_for(lambda: steps(tmp_path / "runs/run") == [0, 1], seconds=60)
+    slurm("scontrol", "requeue", job)
+    wait_for(lambda: slurm("squeue", "--noheader", "--format=%T") == "PENDING", seconds=60)
+    # A requeued job would be held back for two minutes.
+    slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+    wait_for(lambda: slurm("squeue", "--noheader") == "", seconds=240)
+    assert steps(tmp_path / "runs/run") == [0, 1, 2, 3]
+    assert 'dir=runs/run rank=0 resumed=true lr=0.5 tags=["x"]' in (tmp_path / f"slurm-{job}.out").read_text()
+
+    monkeypatch.setenv("SBATCH_PARTITION", "nowhere")
+    sweep = tmp_path / "100%j"
+    submit = ["-m", "lr=1,2", "waits=1", "--launcher=slurm", "--slurm.partition=main", "--sweep-dir", sweep]
+    job = run("training", *submit).stdout.split()[-1]
+    wait_for(lambda: steps(sweep / "0") == [0, 1], seconds=60)
+    resumed = run("training", "--resume-sweep", sweep).stdout
+    assert "Submitted" not in resumed and "1   running" in resumed and "2   queued" in resumed
+    slurm("scancel", "--batch", "--signal=USR1", f"{job}_0")
+    wait_for(lambda: "1   stopped" in run("training", "--resume-sweep", sweep, "--dry-run").stdout, seconds=60)
+    assert "Submitted 1 point" in run("training", "--resume-sweep", sweep).stdout
+    (tmp_path / "go").touch()
+    wait_for(lambda: slurm("squeue", "--noheader") == "", seconds=180)
+    assert steps(sweep / "0") == steps(sweep / "1") == [0, 1, 2, 3]
+    assert (sweep / f"slurm-{job}_0.out").exists()
+
+
+def steps(run):
+    return [int(line.split()[0]) for file in run.glob("steps") for line in file.read_text().splitlines()]

@@ -39,6 +39,7 @@ fn main() -> Result<()> {
     } else {
         layout.create(&config)?
     };
+    run.warnings().iter().for_each(|it| eprintln!("{it}"));
     println!("{}", run.layout().dir().display());
     Ok(())
 }

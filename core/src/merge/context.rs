@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::change::Layer;
 use crate::error::Severity;
-use crate::{Key, Limits, Problem, Value, error};
+use crate::{Key, KeyPath, Limits, Problem, Value, error};
 
 #[derive(Default)]
 pub struct Context {
@@ -19,6 +19,10 @@ pub struct Context {
     pub is_sweep: bool,
     pub conventions: Option<&'static dyn Conventions>,
     pub warnings: RefCell<Vec<Problem>>,
+    /// The time for `${now}`, if not that of the load.
+    pub now: Option<std::time::Duration>,
+    /// If it is there, it gets each reference: the key that has it, and the key or `resolver:` that it reads.
+    pub links: Option<RefCell<Vec<(String, String)>>>,
 }
 
 /// What another tool's files may hold besides the config's own keys.
@@ -47,6 +51,14 @@ impl Context {
             environment: self.environment.clone(),
             conventions: self.conventions,
             ..Self::default()
+        }
+    }
+
+    pub(super) fn link(&self, key: &KeyPath, source: &dyn std::fmt::Display) {
+        if let Some(links) = &self.links {
+            links
+                .borrow_mut()
+                .push((key.to_string(), source.to_string()));
         }
     }
 

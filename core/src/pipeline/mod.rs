@@ -60,6 +60,12 @@ impl<'a> Pipeline<'a> {
         }
     }
 
+    /// The merged tree alone, whatever problems it has.
+    pub fn merge(mut self, schema: &'static Schema) -> Value {
+        let merged = self.merger.merge(schema, self.history, &Trail::ROOT);
+        self.merger.resolve(schema, merged)
+    }
+
     fn run_erased(
         self,
         schema: &'static Schema,

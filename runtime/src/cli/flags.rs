@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use hyperconf_core::{Error, Origin, Problem, ProblemKind, Result, Schema, suggest};
+use hyperconf_core::{Error, Origin, Problem, ProblemKind, Result, Schema, Setting, suggest};
 
 use super::version;
 use super::words::{self, Flag, Numbered, Rest, Word};
 use crate::cli_builder::Program;
 use crate::files::Storage;
+use crate::load::Loader;
 
 pub(super) enum Effect {
     Config,
@@ -73,6 +74,7 @@ pub(super) enum Shell {
 pub(super) struct Flags {
     /// The files that were given, or else the program's default file.
     pub files: Vec<PathBuf>,
+    pub has_default_file: bool,
     /// The positions of those that were given with `--saved`.
     pub saved: Vec<usize>,
     preset: Option<(String, Origin)>,
@@ -82,6 +84,8 @@ pub(super) struct Flags {
     /// What `--version` prints, if it was given. It is among the overrides too, since it
     /// may turn out to be a key.
     pub version: Option<String>,
+    #[cfg(feature = "run")]
+    pub run: super::run_flags::RunFlags,
     #[cfg(feature = "sweep")]
     pub sweep: Option<crate::sweep::request::SweepRequest>,
 }
@@ -94,6 +98,11 @@ impl Flags {
         schema: &'static Schema,
     ) -> Result<Self> {
         let mut flags = Self::default();
+        #[cfg(feature = "run")]
+        let arguments = match program.starts_run {
+            true => flags.run.take(arguments, schema)?,
+            false => arguments,
+        };
         #[cfg(feature = "sweep")]
         let arguments = super::sweep_flags::take(arguments, schema, &mut flags.sweep)?;
         let mut rest = arguments.into_iter().peekable();
@@ -112,7 +121,13 @@ impl Flags {
                 flags.overrides.push((word.number, word.whole));
             }
         }
+        #[cfg(feature = "run")]
+        if let (Some(_), Some((_, origin))) = (&flags.run.resume, &flags.preset) {
+            let problem = Problem::syntax("a preset cannot go with `--resume`", origin);
+            problems.push(problem.with_help("the run goes on with its own config"));
+        }
         if flags.files.is_empty() {
+            flags.has_default_file = true;
             flags.files.extend(program.file.clone());
         }
         // `--help` works whatever else was typed.
@@ -170,6 +185,32 @@ impl Flags {
             Effect::Ask(request) => ask(request.clone())?,
         }
         Ok(())
+    }
+
+    pub fn add_files<T: Setting>(&self, mut loader: Loader<T>) -> Loader<T> {
+        for (position, file) in self.files.iter().enumerate() {
+            loader = match file.to_str() {
+                _ if self.saved.contains(&position) => loader.saved(file),
+                Some("-") => loader.stdin(None),
+                _ => loader.file(file),
+            };
+        }
+        loader
+    }
+
+    /// Adds the files that are on the command line.
+    pub fn add_given_files<T: Setting>(&self, loader: Loader<T>) -> Loader<T> {
+        if self.has_default_file {
+            loader
+        } else {
+            self.add_files(loader)
+        }
+    }
+
+    /// Adds the files and the overrides that are on the command line.
+    pub fn add_given<T: Setting>(&self, loader: Loader<T>) -> Loader<T> {
+        self.add_given_files(loader)
+            .numbered_args(self.overrides.clone())
     }
 
     /// The position of the chosen preset among the program's. Of two with one name, the last wins.

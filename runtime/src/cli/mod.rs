@@ -4,35 +4,55 @@ mod completions;
 mod flags;
 mod help;
 mod overview;
+#[cfg(feature = "run")]
+mod run_flags;
+#[cfg(feature = "run")]
+mod starting;
 #[cfg(feature = "sweep")]
 mod sweep_flags;
+#[cfg(feature = "sweep")]
+mod sweeping;
 mod terminal;
 mod version;
 mod words;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use hyperconf_core::{Format, Problem, Result};
 
 use self::flags::{Flags, Request};
 use self::overview::Overview;
-use self::words::Numbered;
 use crate::cli_builder::Cli;
 use crate::config::Config;
 use crate::export;
 use crate::load::{Loaded, Loader};
-#[cfg(feature = "sweep")]
-use crate::sweep::request::Prepared;
 
 /// What a command line asks of the program. Made by [`Cli::try_parse`].
 #[derive(Debug)]
 #[non_exhaustive]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is one for a whole program"
+)]
 pub enum Outcome<T> {
     /// To do its work, with this config.
     Run(Loaded<T>),
     /// To print this text and stop, as for `--help` or `--print-config`. If loading the config
     /// gave warnings, the text starts with them, as `#` comments.
     Print(String),
+    /// To do its work, with this config and in this run. Only [`Cli::try_start`] gives it.
+    #[cfg(feature = "run")]
+    Start(Loaded<T>, crate::run::Run),
+}
+
+/// One call of `parse`, `start` or their `try_` forms.
+#[cfg_attr(not(feature = "run"), expect(dead_code))]
+struct Call<'a> {
+    arguments: Vec<OsString>,
+    may_exit: bool,
+    /// The folder of the runs, under `start`.
+    runs: Option<&'a Path>,
 }
 
 impl<T: Config> Cli<T> {
@@ -50,14 +70,9 @@ impl<T: Config> Cli<T> {
     /// assert!(train.origin("lr").is_some());
     /// ```
     pub fn parse(self) -> Loaded<T> {
-        let mut warnings = Vec::new();
-        let arguments = (1..).zip(std::env::args_os().skip(1));
-        let outcome = self.respond(arguments.collect(), true, &mut warnings);
-        terminal::warn(&warnings);
-        terminal::exit(match outcome {
-            Ok(Outcome::Run(loaded)) => return loaded,
-            Ok(Outcome::Print(text)) => terminal::print(&text).map(|()| 0),
-            Err(error) => Err(error),
+        self.respond_or_exit(None, |outcome| match outcome {
+            Outcome::Run(config) => Some(config),
+            _ => None,
         })
     }
 
@@ -78,12 +93,44 @@ impl<T: Config> Cli<T> {
     ///
     /// # Errors
     ///
-    /// Lists every problem with the arguments and the config. A sweep can be checked or
-    /// listed here, but only [`parse`](Self::parse) can run one.
+    /// Lists every problem with the arguments and the config. A sweep runs only if these are the
+    /// last of the program's own arguments. Its table is then the text to print, or the error if a point failed.
     pub fn try_parse(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<Outcome<T>> {
-        let arguments = arguments.into_iter().map(|it| it.as_ref().to_owned());
+        self.arguments(arguments).respond_quietly(None)
+    }
+
+    /// Gives the config or the run. For any other outcome, it prints and exits.
+    fn respond_or_exit<R>(&self, runs: Option<&Path>, pick: fn(Outcome<T>) -> Option<R>) -> R {
         let mut warnings = Vec::new();
-        let mut outcome = self.respond((1..).zip(arguments).collect(), false, &mut warnings)?;
+        let outcome = self.respond(
+            Call {
+                arguments: self.own_arguments(),
+                may_exit: true,
+                runs,
+            },
+            &mut warnings,
+        );
+        terminal::warn(&warnings);
+        terminal::exit(match outcome {
+            Ok(Outcome::Print(text)) => terminal::print(&text).map(|()| 0),
+            Ok(outcome) => match pick(outcome) {
+                Some(picked) => return picked,
+                None => Ok(0),
+            },
+            Err(error) => Err(error),
+        })
+    }
+
+    fn respond_quietly(&self, runs: Option<&Path>) -> Result<Outcome<T>> {
+        let mut warnings = Vec::new();
+        let mut outcome = self.respond(
+            Call {
+                arguments: self.own_arguments(),
+                may_exit: false,
+                runs,
+            },
+            &mut warnings,
+        )?;
         if let Outcome::Print(text) = &mut outcome {
             // They are comments, so that a printed config can still be loaded.
             let mut comments = String::new();
@@ -95,15 +142,16 @@ impl<T: Config> Cli<T> {
         Ok(outcome)
     }
 
+    fn own_arguments(&self) -> Vec<OsString> {
+        let given = self.program.arguments.clone();
+        given.unwrap_or_else(|| std::env::args_os().skip(1).collect())
+    }
+
     /// Reads the arguments and answers them, unless `--version` takes over.
-    fn respond(
-        &self,
-        given: Numbered,
-        may_exit: bool,
-        warnings: &mut Vec<Problem>,
-    ) -> Result<Outcome<T>> {
+    fn respond(&self, call: Call<'_>, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
+        let given = (1..).zip(call.arguments.clone()).collect();
         let flags = Flags::read(given, &self.program, &self.loader.storage(), T::SCHEMA)?;
-        let mut answer = || self.answer(&flags, may_exit, warnings);
+        let mut answer = || self.answer(&flags, &call, warnings);
         let Some(version) = flags.version.clone() else {
             return answer();
         };
@@ -113,38 +161,30 @@ impl<T: Config> Cli<T> {
         }
     }
 
-    /// With `may_exit`, a sweep is launched, and the process then exits.
     fn answer(
         &self,
         flags: &Flags,
-        may_exit: bool,
+        call: &Call<'_>,
         warnings: &mut Vec<Problem>,
     ) -> Result<Outcome<T>> {
         #[cfg(feature = "sweep")]
         if let Some(sweep) = &flags.sweep {
-            let layers = self.layers(flags)?;
-            let only_checks = match flags.request {
-                None => false,
-                Some(Request::Check) if sweep.is_new() => true,
-                Some(_) => {
-                    let problem = Problem::invalid("this flag is for a single config");
-                    Err(problem.with_help("to see a sweep's points, use `--dry-run`"))?
-                }
-            };
-            return match sweep.prepare(layers, &flags.overrides, only_checks, warnings)? {
-                Prepared::Point(config) => Ok(Outcome::Run(config)),
-                Prepared::Text(text) => Ok(Outcome::Print(text)),
-                Prepared::Launch(launch) if may_exit => {
-                    terminal::warn(warnings);
-                    terminal::exit(launch(&terminal::Terminal))
-                }
-                Prepared::Launch(_) => Err(Problem::unsupported("this program cannot run a sweep")
-                    .with_help("it must call `parse`, not `try_parse`")
-                    .into()),
-            };
+            return self.answer_sweep(sweep, flags, call, warnings);
         }
-        let overrides = || flags.overrides.clone();
-        let loader = || self.layers(flags).map(|it| it.numbered_args(overrides()));
+        #[cfg(feature = "run")]
+        if let (Some(parent), None) = (call.runs, &flags.request) {
+            return self
+                .with_start(parent, flags, call, |start| start.open())
+                .map(|it| starting::started(it, warnings));
+        }
+        let loader = || {
+            #[cfg(feature = "run")]
+            if let (Some(parent), Some(dir)) = (call.runs, &flags.run.resume) {
+                return self.with_start(parent, flags, call, |start| start.preview(dir));
+            }
+            self.layers(flags).map(|it| flags.add_given(it))
+        };
+        let may_exit = call.may_exit;
         let mut load = || -> Result<_> {
             let loaded = loader()?.load()?;
             *warnings = loaded.warnings().to_vec();
@@ -168,18 +208,14 @@ impl<T: Config> Cli<T> {
         }))
     }
 
-    /// A loader with every layer but the overrides.
+    /// A loader with every layer but the files and overrides of the command line.
     fn layers(&self, flags: &Flags) -> Result<Loader<T>> {
         let mut loader = self.loader.clone();
         if let Some(index) = flags.preset(&self.program)? {
             loader = loader.preset(&self.program.presets[index], &self.presets[index]()?);
         }
-        for (position, file) in flags.files.iter().enumerate() {
-            loader = match file.to_str() {
-                _ if flags.saved.contains(&position) => loader.saved(file),
-                Some("-") => loader.stdin(None),
-                _ => loader.file(file),
-            };
+        if flags.has_default_file {
+            loader = flags.add_files(loader);
         }
         if let Some(prefix) = &self.program.prefix {
             loader = loader.env(prefix);

@@ -49,11 +49,22 @@ impl<'a> Overview<'a> {
             doc: T::SCHEMA.doc(),
             sections: export::outline(T::SCHEMA, &defaults),
             groups,
-            flags: vec![
+            flags: [
                 ("Options:", options),
+                #[cfg(feature = "run")]
+                (
+                    "Runs:",
+                    super::run_flags::FLAGS
+                        .into_iter()
+                        .filter(|_| cli.program.starts_run)
+                        .collect(),
+                ),
                 #[cfg(feature = "sweep")]
                 ("Sweeps:", super::sweep_flags::listed()),
-            ],
+            ]
+            .into_iter()
+            .filter(|(_, flags)| !flags.is_empty())
+            .collect(),
         }
     }
 }

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use hyperconf_core::{Error, Problem, Result, Schema};
 
 use super::words::{self, Flag, Numbered, Rest, Word};
+use crate::sweep::program::{AS_POINT, RUN_POINT};
 use crate::sweep::request::SweepMode::{self, AsPoint, New, Resume, RunPoint};
 use crate::sweep::request::SweepRequest;
-use crate::sweep::{AS_POINT, RUN_POINT};
 
 /// The flags that ask for a sweep. [`read_mode`] reads their values.
 #[rustfmt::skip]
@@ -49,7 +49,7 @@ pub(super) fn take(
     schema: &'static Schema,
     sweep: &mut Option<SweepRequest>,
 ) -> Result<Numbered> {
-    if arguments.iter().any(|(_, it)| it == "--help" || it == "-h") {
+    if words::asks_for_help(&arguments) {
         return Ok(arguments);
     }
     // Whether `name` is `--key` or `--key.inner` for a key of the config.

@@ -13,7 +13,7 @@ pub(super) fn width() -> usize {
 }
 
 /// Prints a line to standard error. Problems are coloured on a terminal, unless `NO_COLOR` is set.
-fn report(message: &dyn Display) {
+pub(super) fn report(message: &dyn Display) {
     let is_refused = std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty());
     let text = match stderr().is_terminal() && !is_refused {
         true => format!("{message:#}\n"),
@@ -55,7 +55,7 @@ pub(super) fn exit(outcome: Result<i32>) -> ! {
 pub(super) struct Terminal;
 
 #[cfg(feature = "sweep")]
-impl crate::sweep::launch::Console for Terminal {
+impl crate::sweep::console::Console for Terminal {
     fn report(&self, line: &str) {
         report(&line);
     }

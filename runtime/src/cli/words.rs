@@ -90,3 +90,8 @@ pub(super) fn is_declared(key: &str, schema: &'static Schema) -> bool {
     let found = schema.at(&[Segment::Key(key.to_owned())]);
     !matches!(found, None | Some(Schema::Any))
 }
+
+#[cfg(feature = "run")]
+pub(super) fn asks_for_help(arguments: &Numbered) -> bool {
+    arguments.iter().any(|(_, it)| it == "--help" || it == "-h")
+}

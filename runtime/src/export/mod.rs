@@ -28,6 +28,8 @@ pub use json_schema::json_schema;
 #[cfg(feature = "cli")]
 pub(crate) use outline::{Entry, Section, describe, outline};
 pub use plain::save_plain;
+#[cfg(feature = "run")]
+pub(crate) use shape::without_volatile;
 #[cfg(feature = "cli")]
 pub use template::template;
 

@@ -112,3 +112,9 @@ pub(super) fn without_versions(schema: &'static Schema, config: Value) -> Value 
         false => config,
     }
 }
+
+/// An encoded config without its `volatile` fields.
+#[cfg(feature = "run")]
+pub(crate) fn without_volatile(schema: &'static Schema, config: &Value) -> Value {
+    Shape::of(schema).without(config, |shape, _| shape.is_volatile)
+}

@@ -26,7 +26,10 @@ use hyperconf_core::{Origin, Problem, Value, key};
 pub struct Loaded<T> {
     pub(super) config: T,
     pub(super) merged: Value,
-    pub(super) warnings: Vec<Problem>,
+    pub(crate) warnings: Vec<Problem>,
+    /// As [`Context::links`](hyperconf_core::merge::Context::links).
+    #[cfg(feature = "run")]
+    pub(crate) links: Vec<(String, String)>,
 }
 
 impl<T> Loaded<T> {

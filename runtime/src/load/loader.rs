@@ -172,7 +172,7 @@ impl<T: Setting> Loader<T> {
         self.source(Kind::StandardInput(format))
     }
 
-    fn source(mut self, kind: Kind) -> Self {
+    pub(super) fn source(mut self, kind: Kind) -> Self {
         self.plan.sources.push(Source(kind));
         self
     }
@@ -352,6 +352,8 @@ impl<T: Setting> Loader<T> {
             config,
             merged,
             warnings,
+            #[cfg(feature = "run")]
+            links: context.links.unwrap_or_default().into_inner(),
         })
     }
 }

@@ -8,6 +8,8 @@ mod launch_values;
 mod loaded;
 mod loader;
 mod plan;
+#[cfg(feature = "run")]
+mod running;
 mod source;
 
 #[cfg(feature = "sweep")]

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use hyperconf_core::format::encoding;
 use hyperconf_core::merge::{
@@ -11,7 +12,7 @@ use hyperconf_core::merge::{
 };
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
-use hyperconf_core::{Error, Key, Limits, Medium, Origin, Result, Schema, Value, key};
+use hyperconf_core::{Error, Key, Limits, Medium, Origin, Result, Schema, Value};
 
 use super::compose::{Cache, Composer, Fragment, Name, is_directive};
 use super::environment;
@@ -44,10 +45,13 @@ pub(super) struct Plan {
     /// Whether it is a build's check, which leaves some values for the launch.
     pub is_build: bool,
     pub cache: Option<Cache>,
-    /// The folder of a sweep's point.
+    pub is_sweep: bool,
+    /// The folder of the run, or of the sweep's point.
     pub run_dir: Option<PathBuf>,
-    /// Whole values under dotted keys, above all other layers.
-    pub values: Vec<(String, Value)>,
+    /// The time at which the run or the sweep started.
+    pub now: Option<Duration>,
+    /// Whether a field's `env` is left unread.
+    pub skips_variables: bool,
     #[cfg(feature = "python")]
     pub packages: Vec<(String, PathBuf)>,
 }
@@ -87,7 +91,10 @@ impl Plan {
             limits: self.limits,
             environment: self.environment.clone(),
             lenient: self.lenient,
-            is_sweep: self.cache.is_some(),
+            is_sweep: self.is_sweep,
+            now: self.now,
+            // Only a run or a sweep stores them.
+            links: self.now.map(|_| Default::default()),
             conventions: Some(&hydra::Conventions),
             ..Context::default()
         }
@@ -119,7 +126,8 @@ impl Plan {
         }
         problems.append(&mut stack.composer.lists.finish());
 
-        let variables_rank = (!self.is_override).then(|| stack.next_rank());
+        let variables_rank =
+            (!self.is_override && !self.skips_variables).then(|| stack.next_rank());
         for prefix in &self.prefixes {
             let rank = stack.next_rank();
             stack.changes.append(&mut environment::read(
@@ -140,7 +148,6 @@ impl Plan {
                 .map(|index| assignments.remove(index)),
         );
         stack.push_arguments(&assignments, LayerKind::Argument);
-        stack.push_values(self.values);
 
         let mut hydra = std::mem::take(&mut stack.composer.hydra);
         problems.append(&mut context.errors_among(std::mem::take(&mut hydra.problems)));
@@ -249,6 +256,11 @@ impl Plan {
                 stack.push_arguments(&arguments::read_joined(&source)?, LayerKind::OverrideString);
                 return Ok(());
             }
+            #[cfg(feature = "run")]
+            Kind::Values(values) => {
+                stack.push_values(values);
+                return Ok(());
+            }
             Kind::Value(value) => {
                 stack.push(&[], value.clone(), LayerKind::Value);
                 return Ok(());
@@ -351,12 +363,16 @@ impl Stack<'_> {
         }
     }
 
-    fn push_values(&mut self, values: Vec<(String, Value)>) {
+    #[cfg(feature = "run")]
+    fn push_values(&mut self, values: &[(String, Value)]) {
         let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
         for (key, value) in values {
-            let path = arguments::path_of(&key::scan(&key).unwrap_or_default().0, &Origin::CODE);
+            let path = arguments::path_of(
+                &hyperconf_core::key::scan(key).unwrap_or_default().0,
+                &Origin::CODE,
+            );
             self.changes
-                .push(Change::new(path, Action::Set, value, layer));
+                .push(Change::new(path, Action::Set, value.clone(), layer));
         }
     }
 }

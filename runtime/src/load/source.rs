@@ -41,6 +41,9 @@ pub(super) enum Kind {
     StandardInput(Option<Format>),
     Overrides(String),
     Value(Value),
+    /// Whole values, each under its dotted key.
+    #[cfg(feature = "run")]
+    Values(Vec<(String, Value)>),
     Failed(Error),
 }
 

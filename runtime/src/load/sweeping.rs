@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use hyperconf_core::{Limits, Setting, Value};
+use hyperconf_core::{Limits, Setting, clock};
 
-use super::compose::Cache;
 use super::loader::Loader;
 use super::source::Source;
 use crate::hydra;
@@ -12,9 +11,9 @@ use crate::hydra;
 impl<T: Setting> Loader<T> {
     /// Makes its clones share what they read, and log no warnings, which would all be the same.
     pub(crate) fn for_many_loads(mut self) -> Self {
-        self.plan.cache = Some(Cache::default());
-        self.plan.storage = Some(self.storage());
-        self
+        self.plan.is_sweep = true;
+        let now = self.plan.now.unwrap_or_else(clock::now);
+        self.repeatable().at_time(now)
     }
 
     pub(crate) fn current_limits(&self) -> Limits {
@@ -32,18 +31,6 @@ impl<T: Setting> Loader<T> {
             .iter()
             .find_map(of_source)
             .unwrap_or_default()
-    }
-
-    /// Tells references the folder of the point.
-    pub(crate) fn run_dir(mut self, folder: &Path) -> Self {
-        self.plan.run_dir = Some(folder.to_owned());
-        self
-    }
-
-    /// Adds a top layer of whole values, each under its dotted key.
-    pub(crate) fn values(mut self, values: Vec<(String, Value)>) -> Self {
-        self.plan.values = values;
-        self
     }
 
     /// Puts a file below all the others.

@@ -1,26 +1,29 @@
 //! Creating a folder atomically, under a name that is not taken.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::Problem;
+use hyperconf_core::{Problem, Result};
 
-use crate::atomic_write::write_and_sync;
+use crate::atomic_write::{sync_folder, write_and_sync};
 
-/// Creates the first free one of `name(1)`, `name(2)` and so on, with these `folders` and
-/// `files` in it, of which there must be at least one.
+/// Creates `wanted`, with these `folders` and `files` in it, of which there must be at least one.
+/// Returns `false` if the name is taken.
 ///
 /// It is filled under a hidden name, and then renamed. A rename cannot replace a folder that
 /// has something in it, so of several processes that try one name, exactly one gets it.
-pub(super) fn create(
-    name: &dyn Fn(u64) -> PathBuf,
+pub(crate) fn create(
+    wanted: &Path,
     folders: &[PathBuf],
     files: &[(PathBuf, &str)],
-) -> Result<PathBuf, Problem> {
-    let wanted = name(1);
-    let failed = |error| Problem::io("create", &wanted, error);
-    let parent = wanted.parent().unwrap_or(&wanted);
+) -> Result<bool> {
+    if is_taken(wanted) {
+        return Ok(false);
+    }
+    let failed = |error| Problem::io("create", wanted, error);
+    let parent = wanted.parent().unwrap_or(wanted);
     fs::create_dir_all(parent).map_err(failed)?;
     // `tempdir_in` would put the hidden name into its errors.
     let mut builder = tempfile::Builder::new();
@@ -37,30 +40,44 @@ pub(super) fn create(
                 .and_then(|file| write_and_sync(file, text, None))
                 .map_err(|error| Problem::io("write", &wanted.join(file), error))?;
         }
-        let is_taken = |path: &Path| path.symlink_metadata().is_ok();
-        claim(name, &|path| {
-            if is_taken(path) {
-                return Ok(false);
-            }
-            match fs::rename(&hidden, path) {
-                Err(_) if is_taken(path) => Ok(false),
-                moved => moved.map(|()| true),
-            }
-        })
+        let written = files.iter().flat_map(|(file, _)| file.ancestors().skip(1));
+        BTreeSet::from_iter(written)
+            .iter()
+            .for_each(|it| sync_folder(&hidden.join(it)));
+        match fs::rename(&hidden, wanted) {
+            Err(_) if is_taken(wanted) => Ok(false),
+            moved => moved.map(|()| true).map_err(failed),
+        }
     };
-    // A failure to clean up must not hide the first error.
-    fill().inspect_err(|_| drop(fs::remove_dir_all(&hidden)))
+    let outcome = fill();
+    match outcome {
+        Ok(true) => sync_folder(parent),
+        // A failure to clean up must not hide the first error.
+        _ => drop(fs::remove_dir_all(&hidden)),
+    }
+    Ok(outcome?)
+}
+
+pub(super) fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// Adds a folder to the numbered ones in `parent`.
+pub(crate) fn append(parent: &Path, files: &[(PathBuf, &str)]) -> Result<PathBuf> {
+    let last = by_number(parent, "")?.pop().map_or(0, |(number, _)| number);
+    let name = |number| parent.join(last.saturating_add(number).to_string());
+    claim(&name, &mut |path| create(path, &[], files))
 }
 
 /// Returns the first of `name(1)`, `name(2)` and so on for which `take` returns `true`.
 pub(crate) fn claim(
     name: &dyn Fn(u64) -> PathBuf,
-    take: &dyn Fn(&Path) -> io::Result<bool>,
-) -> Result<PathBuf, Problem> {
+    take: &mut dyn FnMut(&Path) -> Result<bool>,
+) -> Result<PathBuf> {
     let mut number = 1;
     loop {
         let path = name(number);
-        if take(&path).map_err(|error| Problem::io("create", &path, error))? {
+        if take(&path)? {
             return Ok(path);
         }
         number += 1;
@@ -78,7 +95,7 @@ pub(crate) fn numbered(path: &Path, number: u64) -> PathBuf {
 
 /// The entries of `folder` whose names are a number and `suffix`, lowest first.
 /// A folder that does not exist has none.
-pub(super) fn by_number(folder: &Path, suffix: &str) -> Result<Vec<(u64, PathBuf)>, Problem> {
+pub(crate) fn by_number(folder: &Path, suffix: &str) -> Result<Vec<(u64, PathBuf)>, Problem> {
     let failed = |error| Problem::io("read", folder, error);
     let mut found = Vec::new();
     let entries = match fs::read_dir(folder) {
@@ -93,4 +110,9 @@ pub(super) fn by_number(folder: &Path, suffix: &str) -> Result<Vec<(u64, PathBuf
     }
     found.sort();
     Ok(found)
+}
+
+pub(crate) fn absolute(path: &Path) -> Result<PathBuf, Problem> {
+    let absolute = std::path::absolute(path).map_err(|error| Problem::io("find", path, error))?;
+    Ok(absolute.components().collect())
 }

@@ -5,13 +5,15 @@ use std::process::Command;
 
 use hyperconf_core::{Input, Problem, Result, Schema, Setting, Value};
 
-const VISIBLE_DEVICES: &str = "CUDA_VISIBLE_DEVICES";
+use super::devices::Devices;
+
 /// Holds the id of the process that has restarted itself. `exec` does not change that id.
 const RESTARTED: &str = "HYPERCONF_GPUS_APPLIED_BY";
 
 /// A field for GPU numbers, such as `gpu_ids: [0, 2]` or `gpu_ids=0,2`. It derefs to a slice.
 ///
-/// An empty list hides every GPU. To leave the choice to the environment, use an `Option`.
+/// If `CUDA_VISIBLE_DEVICES` or `HIP_VISIBLE_DEVICES` is set, ids that are not all in its list are
+/// positions in it. An empty list hides every GPU. To leave the choice to the environment, use an `Option`.
 ///
 /// ```
 /// use hyperconf::{Config, run::GpuIds};
@@ -30,14 +32,21 @@ const RESTARTED: &str = "HYPERCONF_GPUS_APPLIED_BY";
 pub struct GpuIds(Vec<u32>);
 
 impl GpuIds {
-    /// The value for `CUDA_VISIBLE_DEVICES`.
+    /// The ids, with commas between them.
     pub fn visible_devices(&self) -> String {
         Vec::from_iter(self.iter().map(u32::to_string)).join(",")
     }
 
-    /// Makes these the GPUs that a child process sees.
+    fn devices(&self) -> Devices {
+        Devices::choose(self.iter().map(u32::to_string).collect())
+    }
+
+    /// Makes these the GPUs that a child process sees. From an id that is past the end of the
+    /// visible list on, they are left out, with a warning to `log`.
     pub fn set_on<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.env(VISIBLE_DEVICES, self.visible_devices())
+        let mut devices = self.devices();
+        drop(devices.problem.take().map(Problem::logged));
+        command.envs(devices.environment())
     }
 
     /// Makes these the GPUs that this program sees. Call it first, just after loading the config.
@@ -48,13 +57,16 @@ impl GpuIds {
     ///
     /// # Errors
     ///
-    /// If a restart is needed, and the system is not Unix, the config came through a pipe
+    /// If an id is past the end of the visible list. If a restart is needed, and the system is not Unix, the config came through a pipe
     /// that cannot be read again, or the program has restarted already.
     pub fn apply(&self) -> Result<()> {
-        let wanted = self.visible_devices();
-        if std::env::var_os(VISIBLE_DEVICES).is_some_and(|set| set == *wanted) {
+        let devices = self.devices();
+        if let Some(problem) = devices.problem {
+            return Err(problem.into());
+        } else if devices.are_set() {
             return Ok(());
         }
+        let variables = devices.environment();
         let process = std::process::id().to_string();
         let is_pipe = |argument: std::ffi::OsString| {
             let text = argument.to_string_lossy();
@@ -68,30 +80,39 @@ impl GpuIds {
         } else if std::env::args_os().skip(1).any(is_pipe) {
             "the program must restart, and could not read its piped input again".to_owned()
         } else {
-            restart([(VISIBLE_DEVICES, &wanted), (RESTARTED, &process)]).to_string()
+            restart(&[&variables[..], &[(RESTARTED, process)]].concat()).to_string()
         };
-        let problem = Problem::unsupported(format!("cannot set `{VISIBLE_DEVICES}`: {reason}"));
-        let help = format!("start it with `{VISIBLE_DEVICES}={wanted}`");
+        let problem = Problem::unsupported(format!("cannot set `{}`: {reason}", variables[0].0));
+        let settings = Vec::from_iter(
+            variables
+                .iter()
+                .map(|(name, value)| format!("{name}={value}")),
+        );
+        let help = format!("start it with `{}`", settings.join(" "));
         Err(problem.with_help(help).into())
     }
 }
 
 /// Replaces this process by a new start of the program. It returns only if that fails.
 #[cfg(unix)]
-fn restart(variables: [(&str, &str); 2]) -> std::io::Error {
+fn restart(variables: &[(&str, String)]) -> std::io::Error {
     use std::os::unix::process::CommandExt;
 
     let mut arguments = std::env::args_os();
     let name = arguments.next().unwrap_or_default();
-    let mut command = match std::env::current_exe() {
+    let mut command = match super::process::program() {
         Ok(program) => Command::new(program),
         Err(error) => return error,
     };
-    command.arg0(name).args(arguments).envs(variables).exec()
+    command
+        .arg0(name)
+        .args(arguments)
+        .envs(variables.iter().cloned())
+        .exec()
 }
 
 #[cfg(not(unix))]
-fn restart(_variables: [(&str, &str); 2]) -> std::io::Error {
+fn restart(_variables: &[(&str, String)]) -> std::io::Error {
     std::io::Error::other("only on Unix can a program replace itself")
 }
 

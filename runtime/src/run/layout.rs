@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+use hyperconf_core::origin::url;
 use hyperconf_core::{Problem, Result};
 
 use super::ranks::Rank;
@@ -25,6 +26,7 @@ const DEBUG: &str = "debug";
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Layout {
+    pub(super) parent: PathBuf,
     pub(super) dir: PathBuf,
     pub(super) subfolders: Vec<PathBuf>,
     models: PathBuf,
@@ -36,6 +38,8 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub(super) const PATIENCE: Duration = Duration::from_secs(600);
+
     /// `<root>/experiments/<name>`, with `models`, `training_state` and `val_images`.
     ///
     /// # Errors
@@ -60,16 +64,25 @@ impl Layout {
     ///
     /// # Errors
     ///
-    /// If the name is empty, or would lead out of `parent`.
+    /// If the name is empty or would lead out of `parent`, or if that is a URL.
     pub fn new(parent: impl AsRef<Path>, name: &str) -> Result<Self> {
+        if url::split(parent.as_ref()).is_some() {
+            let shown = url::shown(parent.as_ref());
+            let message = format!(
+                "a run's folder must be on a disk, and `{}` is a URL",
+                shown.display()
+            );
+            return Err(Problem::unsupported(message).into());
+        }
         Ok(Self {
+            parent: parent.as_ref().to_owned(),
             dir: parent.as_ref().join(inside(name, "a run")?),
             subfolders: Vec::new(),
             models: MODELS.into(),
             states: TRAINING_STATE.into(),
             is_debug: name.contains(DEBUG),
             rank: None,
-            patience: Duration::from_secs(600),
+            patience: Self::PATIENCE,
         })
     }
 
@@ -110,8 +123,10 @@ impl Layout {
     pub fn rank(mut self, rank: u32, run_id: impl Into<String>) -> Self {
         self.rank = Some(Rank {
             number: rank,
-            run_id: Some(run_id.into()),
-            is_alone: false,
+            has_others: true,
+            job: Some(run_id.into()),
+            is_unique: true,
+            ..Rank::default()
         });
         self
     }
@@ -145,6 +160,22 @@ impl Layout {
     /// The folder for images made during validation.
     pub fn val_images(&self) -> PathBuf {
         self.dir.join(VAL_IMAGES)
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.dir
+            .strip_prefix(&self.parent)
+            .unwrap_or(&self.dir)
+            .display()
+            .to_string()
+    }
+
+    /// The same layout, in another folder.
+    pub(super) fn at(&self, dir: PathBuf) -> Self {
+        Self {
+            dir,
+            ..self.clone()
+        }
     }
 }
 

@@ -1,5 +1,8 @@
-//! Run folders: laid out as BasicSR does, never overwritten, with a snapshot to reproduce
-//! and resume from. It needs the feature `run`.
+//! Runs: a folder for each, never overwritten, with a snapshot to reproduce and resume from.
+//! It needs the feature `run`.
+//!
+//! [`Cli::start`](crate::Cli::start) opens the run that the command line asks for, and most programs
+//! need nothing else. [`Layout`] is for a program that opens runs itself, in folders like BasicSR's:
 //!
 //! ```
 //! use hyperconf::{Config, run::Layout};
@@ -22,19 +25,32 @@
 //! ```
 
 pub(crate) mod arguments;
+mod attempts;
+mod board;
 mod checkpoint;
+pub(crate) mod devices;
 pub(crate) mod folder;
 mod gpus;
+mod handle;
 mod layout;
+mod life;
+pub(crate) mod lock;
+mod open;
+pub(crate) mod process;
 mod ranks;
 pub(crate) mod records;
+pub(crate) mod restore;
 mod snapshot;
-mod start;
+pub(crate) mod start;
+pub(crate) mod state;
+pub(crate) mod stop;
+pub(crate) mod stored;
 mod tree;
 
 pub use checkpoint::Checkpoint;
 pub use gpus::GpuIds;
+pub use handle::Run;
 pub use layout::Layout;
 pub use snapshot::Snapshot;
-pub use start::Run;
+pub use state::State;
 pub use tree::tree;

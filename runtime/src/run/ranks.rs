@@ -1,134 +1,134 @@
-//! How the ranks of one distributed job agree on a run's folder.
-//!
-//! They use a hidden folder beside the runs, named after the run and its id. Each rank creates
-//! a file there, which fails if the id was used before. Rank 0 then writes the name of the
-//! run's folder there, and the other ranks wait for it.
+//! What launchers say of a distributed job in their variables.
 
-use std::fs::{self, File};
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use hyperconf_core::{Problem, ProblemKind};
 
-use hyperconf_core::{Problem, ProblemKind, Result};
-
-use crate::atomic_write::write_atomically;
-use crate::export::sha256;
-
-const RUN_ID: &str = "HYPERCONF_RUN_ID";
-const POLL: Duration = Duration::from_millis(50);
+pub(super) const RUN_ID: &str = "HYPERCONF_RUN_ID";
+const TORCH_RESTARTS: &str = "TORCHELASTIC_RESTART_COUNT";
 
 /// This process's place in a distributed job.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Rank {
     pub number: u32,
-    pub run_id: Option<String>,
-    /// Whether there are no other ranks.
-    pub is_alone: bool,
+    /// Whether the job has other ranks.
+    pub has_others: bool,
+    /// What the ranks of this job have in common.
+    pub job: Option<String>,
+    /// Whether the user has promised that no other launch has that id.
+    pub is_unique: bool,
+    /// Whether the launcher is also used to start unrelated programs, as `mpirun` is.
+    pub may_be_unrelated: bool,
+    pub warning: Option<Problem>,
 }
 
-fn variable(name: &str) -> Option<String> {
+pub(super) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|text| !text.is_empty())
 }
 
-/// The id that the ranks of this launch share. A restart counts as a new launch.
-fn run_id() -> Option<String> {
-    let step = variable("SLURM_STEP_ID").unwrap_or_default();
-    let slurms = variable("SLURM_JOB_ID").map(|job| format!("{job}.{step}"));
-    // `torchrun` says "none" where it was given no id.
-    let torchs = variable("TORCHELASTIC_RUN_ID").filter(|id| id != "none");
-    // Slurm's id comes before torch's: under `srun torchrun`, all nodes share it.
-    let mut id = variable(RUN_ID).or(slurms).or(torchs)?;
-    for name in ["SLURM_RESTART_COUNT", "TORCHELASTIC_RESTART_COUNT"] {
-        id.extend(variable(name).map(|count| format!("+{count}")));
+fn count(name: &str) -> Option<u32> {
+    variable(name)?.parse().ok()
+}
+
+/// How often Slurm has started this job again.
+pub(super) fn requeues() -> u32 {
+    count("SLURM_RESTART_COUNT").unwrap_or(0)
+}
+
+/// How often this node's `torchrun` has started its workers again. Other nodes may count otherwise.
+pub(super) fn restarts() -> u32 {
+    count(TORCH_RESTARTS).unwrap_or(0)
+}
+
+/// The step that `srun` started. A batch script or `salloc` has none, a negative one or a reserved one.
+fn slurm_step() -> Option<u32> {
+    count("SLURM_STEP_ID").filter(|&it| it < 0xffff_fff0)
+}
+
+/// `torchrun` says "none" where it was given no id.
+pub(super) fn torch_id() -> Option<String> {
+    variable("TORCHELASTIC_RUN_ID").filter(|id| id != "none")
+}
+
+/// The id of the job, and whether the user chose it for this launch alone.
+fn job() -> Option<(String, bool)> {
+    let (own, slurm) = (variable(RUN_ID), variable("SLURM_JOB_ID"));
+    let is_unique = (own.is_some() || (slurm.is_none() && torch_id().is_some()))
+        && variable(TORCH_RESTARTS).is_none();
+    let parts = match own {
+        Some(id) => vec![Some(id)],
+        // `mpirun` starts only its remote ranks in a step.
+        None if variable("OMPI_COMM_WORLD_RANK").is_some() => {
+            vec![
+                slurm,
+                variable("PMIX_NAMESPACE"),
+                variable("OMPI_MCA_ess_base_jobid"),
+            ]
+        }
+        None => vec![
+            slurm,
+            slurm_step().map(|it| it.to_string()),
+            torch_id(),
+            variable("MASTER_PORT"),
+        ],
+    };
+    let id = Vec::from_iter(parts.into_iter().flatten()).join(".");
+    match requeues() {
+        _ if id.is_empty() => None,
+        0 => Some((id, is_unique)),
+        count => Some((format!("{id}+{count}"), is_unique)),
     }
-    Some(id)
 }
 
 impl Rank {
     pub fn from_environment() -> Result<Self, Problem> {
-        // Slurm gives a batch script rank 0, though it runs alone. Only `srun` starts
-        // several ranks, and it also sets a step id.
-        let is_script = variable("SLURM_STEP_ID").or(variable(RUN_ID)).is_none();
-        let (name, text, size) = match (variable("RANK"), variable("SLURM_PROCID")) {
-            (Some(rank), _) => ("RANK", rank, variable("WORLD_SIZE")),
-            (None, Some(rank)) if rank != "0" || !is_script => {
-                ("SLURM_PROCID", rank, variable("SLURM_STEP_NUM_TASKS"))
+        let rank = |name| {
+            let refusal = |text| {
+                Problem::invalid(format!(
+                    "the variable `{name}` must be a rank, such as 0, not `{text}`"
+                ))
+            };
+            variable(name)
+                .map(|text| text.parse::<u32>().map_err(|_| refusal(text)))
+                .transpose()
+        };
+        let (job, is_unique) = job().unzip();
+        let mut found = Self {
+            job,
+            is_unique: is_unique == Some(true),
+            ..Self::default()
+        };
+        let (world, tasks) = (count("WORLD_SIZE"), count("SLURM_STEP_NUM_TASKS"));
+        // Slurm gives a batch script rank 0, though it runs alone.
+        let is_task = slurm_step().is_some() || variable(RUN_ID).is_some();
+        let (number, size) = if let Some(number) = rank("RANK")? {
+            (number, world)
+        } else if let Some(number) = rank("OMPI_COMM_WORLD_RANK")? {
+            found.may_be_unrelated = true;
+            (number, count("OMPI_COMM_WORLD_SIZE"))
+        } else if let (Some(local), Some(node)) = (
+            count("LOCAL_RANK"),
+            count("NODE_RANK").or(count("GROUP_RANK")),
+        ) && !(slurm_step().is_some()
+            && tasks > Some(1)
+            && world.is_none_or(|it| tasks == Some(it)))
+        {
+            found.may_be_unrelated = true;
+            let per_node = count("LOCAL_WORLD_SIZE");
+            found.warning = (node > 0 && per_node.is_none()).then(inexact);
+            let per_node = per_node.or(world).unwrap_or(1 << 16);
+            (node.saturating_mul(per_node).saturating_add(local), world)
+        } else {
+            match rank("SLURM_PROCID")? {
+                Some(number) if number > 0 || is_task => (number, tasks),
+                _ => (0, Some(1)),
             }
-            // Any other process is rank 0 of 1.
-            _ => ("RANK", "0".to_owned(), Some("1".to_owned())),
         };
-        let Ok(number) = text.parse() else {
-            let message = format!("the variable `{name}` must be a rank, such as 0, not `{text}`");
-            return Err(Problem::invalid(message));
-        };
-        Ok(Self {
-            number,
-            run_id: run_id(),
-            is_alone: number == 0 && size.is_some_and(|size| size == "1"),
-        })
-    }
-
-    /// Returns the run's folder, which is `wanted` or one of its siblings. Rank 0 calls
-    /// `create`, and the other ranks wait for it.
-    pub fn share(
-        &self,
-        wanted: &Path,
-        patience: Duration,
-        create: impl FnOnce() -> Result<PathBuf>,
-    ) -> Result<PathBuf> {
-        if self.is_alone {
-            return create();
-        }
-        let announcement = self.register(wanted)?.join("folder");
-        if self.number > 0 {
-            return Ok(wait(&announcement, wanted, patience)?);
-        }
-        let created = create()?;
-        let name = created.file_name().unwrap_or_default().to_string_lossy();
-        write_atomically(&announcement, &name).map(|()| created)
-    }
-
-    /// Creates this rank's file in the job's hidden folder, and returns that folder.
-    fn register(&self, dir: &Path) -> Result<PathBuf, Problem> {
-        let rank = self.number;
-        let help = format!("set `{RUN_ID}` to the same new value for all ranks");
-        let Some(id) = &self.run_id else {
-            let message = format!("this process is rank {rank} of a job that has no run id");
-            return Err(Problem::new(ProblemKind::Missing, message).with_help(help));
-        };
-        let name = dir.file_name().unwrap_or_default().to_string_lossy();
-        let hash = sha256(&format!("{name}/{id}"));
-        let place = dir.with_file_name(".jobs").join(&hash[..32]);
-        let own_file = place.join(rank.to_string());
-        fs::create_dir_all(&place).map_err(|error| Problem::io("create", dir, error))?;
-        match File::create_new(&own_file) {
-            Ok(_) => Ok(place),
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                let message =
-                    format!("rank {rank} has started `{name}` with the run id `{id}` before");
-                let problem = Problem::new(ProblemKind::DuplicateKey, message);
-                Err(problem.with_help(format!("resume that run, or {help}")))
-            }
-            Err(error) => Err(Problem::io("create", &own_file, error)),
-        }
+        (found.number, found.has_others) = (number, number > 0 || size != Some(1));
+        Ok(found)
     }
 }
 
-/// Waits until rank 0 has written the name of the run's folder to `announcement`.
-fn wait(announcement: &Path, wanted: &Path, patience: Duration) -> Result<PathBuf, Problem> {
-    let start = Instant::now();
-    loop {
-        match fs::read_to_string(announcement) {
-            Ok(name) => return Ok(wanted.with_file_name(name)),
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                return Err(Problem::io("read", announcement, error));
-            }
-            Err(_) if start.elapsed() < patience => std::thread::sleep(POLL),
-            Err(_) => break,
-        }
-    }
-    let wanted = wanted.display();
-    let message = format!("rank 0 has not created `{wanted}` in {patience:?}");
-    let help = "it must be running, with the same name and run id, on a shared file system";
-    Err(Problem::new(ProblemKind::Io, message).with_help(help))
+fn inexact() -> Problem {
+    let message =
+        "this process's rank is unique, but not its true number: the size of a node is not known";
+    Problem::new(ProblemKind::Missing, message).with_help("set `LOCAL_WORLD_SIZE` or `RANK`")
 }

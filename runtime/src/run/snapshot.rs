@@ -1,20 +1,17 @@
 //! What a run was started with. `docs/runs.md` defines the format.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use hyperconf_core::merge::{Context, upgrade_saved};
 use hyperconf_core::origin::stored::{CONFIG, SNAPSHOT_RECORD as RECORD};
-use hyperconf_core::pipeline::conclude;
-use hyperconf_core::{Format, Problem, Result, Schema, Value};
+use hyperconf_core::{Format, Problem, ProblemKind, Result, Schema, Value};
 
 use super::layout::Layout;
-use super::{arguments, folder, records};
-use crate::export::{self, Diff};
-use crate::load::Loader;
-
-const VERSION: u64 = 1;
-const SNAPSHOTS: &str = "snapshots";
+use super::records::{self, Record};
+use super::stored::{self, Links, SNAPSHOTS};
+use super::{arguments, folder, process};
+use crate::export;
 
 /// The record of one start of a run: its config, arguments, time and git commit.
 ///
@@ -69,13 +66,16 @@ impl Snapshot {
     }
 
     fn read(dir: PathBuf) -> Result<Self> {
-        let record = records::read_versioned(&dir.join(RECORD), VERSION)?;
+        let path = dir.join(RECORD);
+        let way_out = "restore it, or delete the snapshot's folder";
+        let record = Record::read(&path, way_out)?;
+        let record = record.ok_or_else(|| records::damaged(&path, "it is missing", way_out))?;
         Ok(Self {
-            arguments: record.get("arguments")?.extract()?,
-            time: record.get("time")?.extract()?,
-            fingerprint: record.get("fingerprint")?.extract()?,
-            git_commit: record["git_commit"].extract()?,
-            git_dirty: record["git_dirty"].extract()?,
+            arguments: record.get("arguments")?,
+            time: record.get("time")?,
+            fingerprint: record.get("fingerprint")?,
+            git_commit: record.get("git_commit")?,
+            git_dirty: record.get("git_dirty")?,
             dir,
         })
     }
@@ -93,84 +93,86 @@ impl Layout {
     }
 }
 
-/// The text of a snapshot's two files, made before anything is written.
-pub(super) struct SnapshotFiles {
-    config: String,
-    record: String,
+/// A snapshot, made before anything is written.
+pub(super) struct NewSnapshot {
+    /// As saved.
+    pub config: String,
+    pub links: Links,
+    pub warnings: Vec<Problem>,
+    record: Vec<(&'static str, Value)>,
 }
 
-impl SnapshotFiles {
-    pub fn new(schema: &'static Schema, config: Value) -> Result<Self> {
-        let given = Vec::from_iter(std::env::args_os().map(|it| it.display().to_string()));
-        let masked = arguments::masked(&given, schema, &config);
-        let (commit, is_dirty) = git().unzip();
-        let record = Value::from_iter([
-            ("version", Value::from(VERSION)),
+impl NewSnapshot {
+    /// `command` is the program and its arguments.
+    pub fn new(schema: &'static Schema, config: Value, command: &[OsString]) -> Result<Self> {
+        let given = Vec::from_iter(command.iter().map(|it| it.display().to_string()));
+        let git = git();
+        let (commit, is_dirty) = git.clone().ok().flatten().unzip();
+        let record = vec![
             ("time", records::now("%FT%TZ").into()),
-            ("arguments", masked.into()),
+            (
+                "arguments",
+                arguments::masked(&given, schema, &config).into(),
+            ),
             ("fingerprint", export::fingerprint(schema, &config).into()),
             ("git_commit", commit.into()),
             ("git_dirty", is_dirty.into()),
-        ]);
+            process::entry(),
+        ];
         Ok(Self {
             config: export::to_text(schema, config, Format::Yaml)?,
-            record: Format::Json.write(&record)?,
+            links: Links::new(),
+            warnings: Vec::from_iter(git.err().map(Problem::logged)),
+            record,
         })
     }
 
-    /// Creates the run's folder, with this as its first snapshot.
-    pub fn create_run(&self, layout: &Layout) -> Result<PathBuf, Problem> {
-        let first = Path::new(SNAPSHOTS).join("1");
-        let files = self.inside(&first);
-        let folders = [&[first], &layout.subfolders[..]].concat();
-        let name = |number| folder::numbered(&layout.dir, number);
-        folder::create(&name, &folders, &files)
+    /// Creates a run with this as its first snapshot. Returns `false` if `dir` is taken.
+    pub fn create_run(&self, dir: &Path, subfolders: &[PathBuf]) -> Result<bool> {
+        let (first, record) = (Path::new(SNAPSHOTS).join("1"), self.record_in(dir)?);
+        let files = [
+            (first.join(CONFIG), &*self.config),
+            (first.join(RECORD), &record),
+        ];
+        folder::create(dir, &[&[first], subfolders].concat(), &files)
     }
 
     /// Writes it after the snapshots that the run in `dir` has.
-    pub fn append_to(&self, dir: &Path) -> Result<PathBuf, Problem> {
-        let snapshots = dir.join(SNAPSHOTS);
-        let last = folder::by_number(&snapshots, "")?.pop();
-        let last = last.map_or(0, |(number, _)| number);
-        let name = |number| snapshots.join(last.saturating_add(number).to_string());
-        folder::create(&name, &[], &self.inside(Path::new("")))
+    pub fn append_to(&self, dir: &Path) -> Result<()> {
+        let record = self.record_in(dir)?;
+        let files = [(CONFIG.into(), &*self.config), (RECORD.into(), &record)];
+        folder::append(&dir.join(SNAPSHOTS), &files).map(drop)
     }
 
-    fn inside(&self, dir: &Path) -> [(PathBuf, &str); 2] {
-        [
-            (dir.join(CONFIG), &self.config),
-            (dir.join(RECORD), &self.record),
-        ]
-    }
-
-    /// Compares the two saved texts without loading them as the type, which may have changed.
-    /// Gives the warnings of bringing the earlier one up to date, too.
-    pub fn changes_since(
-        &self,
-        earlier: &Snapshot,
-        schema: &'static Schema,
-    ) -> Result<(Diff, Vec<Problem>)> {
-        let context = Context::default();
-        let read = |loader: Loader<Value>| {
-            upgrade_saved(schema, loader.no_bases().load()?.into_inner(), &context)
-        };
-        let compare = || {
-            let before = read(Loader::new().file(earlier.config_file()))?;
-            let after = read(Loader::new().text(&self.config, Format::Yaml))?;
-            Ok(Diff::new(schema, before, after))
-        };
-        conclude(schema, &context, compare())
+    fn record_in(&self, dir: &Path) -> Result<String> {
+        let about_config = stored::describe(&self.config, &self.links, &folder::absolute(dir)?);
+        records::text([self.record.clone(), about_config].concat())
     }
 }
 
-/// The commit that is checked out, and whether tracked files differ from it.
-fn git() -> Option<(String, bool)> {
+/// The commit that is checked out, and whether tracked files differ from it. The error is a warning.
+fn git() -> Result<Option<(String, bool)>, Problem> {
     let status = "--no-optional-locks status --porcelain=v2 --branch --untracked-files=no";
-    let output = Command::new("git").args(status.split(' ')).output().ok()?;
+    let Ok(output) = Command::new("git")
+        .args(status.split(' '))
+        .env("LC_ALL", "C")
+        .output()
+    else {
+        return Ok(None);
+    };
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    if !output.status.success() && !complaint.contains("not a git repository") {
+        let problem = Problem::new(
+            ProblemKind::Io,
+            "the snapshot has no commit, since `git` failed",
+        );
+        let lines = complaint.lines().map(str::trim).filter(|it| !it.is_empty());
+        return Err(lines.fold(problem, Problem::note));
+    }
     let text = String::from_utf8_lossy(&output.stdout);
-    let commit = text
-        .lines()
-        .find_map(|it| it.strip_prefix("# branch.oid "))?;
+    let commit = text.lines().find_map(|it| it.strip_prefix("# branch.oid "));
     let is_dirty = text.lines().any(|line| !line.starts_with('#'));
-    (commit != "(initial)").then(|| (commit.to_owned(), is_dirty))
+    Ok(commit
+        .filter(|it| *it != "(initial)")
+        .map(|it| (it.to_owned(), is_dirty)))
 }

@@ -1,150 +1,305 @@
-//! Creating and resuming a run.
+//! Opening the run that a command line asks for: a new one, an earlier one, or that of rank 0.
 
-use hyperconf_core::{Problem, ProblemKind, Result, Schema, Value};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::checkpoint::Checkpoint;
-use super::folder;
+use hyperconf_core::{Format, Problem, Result, Value, clock};
+
+use super::attempts::Attempts;
+use super::board::{self, Board, Fit, Notice};
+use super::handle::Run;
 use super::layout::Layout;
-use super::ranks::Rank;
-use super::snapshot::SnapshotFiles;
+use super::lock::{Attempt, Lock};
+use super::ranks::{self, Rank};
+use super::restore::{self, Outside};
+use super::snapshot::NewSnapshot;
+use super::stop::StopSignals;
+use super::stored::{self, Stored};
+use super::{folder, state};
 use crate::config::Config;
-use crate::export::Diff;
+use crate::export;
+use crate::load::{Loaded, Loader};
 
-/// A run whose folder exists. Made by [`Layout::create`] and [`Layout::resume`].
-#[derive(Clone, Debug)]
-pub struct Run {
-    layout: Layout,
-    rank: u32,
-    checkpoint: Option<Checkpoint>,
-    changes: Option<Diff>,
-    warnings: Vec<Problem>,
+/// A command line under `start`.
+pub(crate) struct Start<'a, T> {
+    /// The folder of the runs.
+    pub parent: &'a Path,
+    /// The program and its arguments.
+    pub command: Vec<OsString>,
+    /// The program's own layers: its preset, its files and its variables.
+    pub layers: Loader<T>,
+    /// Adds the files and overrides of this command line to a loader.
+    pub given: &'a dyn Fn(Loader<T>) -> Loader<T>,
+    pub name: &'a dyn Fn(&T) -> Option<String>,
+    /// The value of `--resume`.
+    pub resume: Option<&'a Path>,
 }
 
-impl Run {
-    /// The run's folders. If the name that was asked for was taken, this one ends in a number.
-    pub fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    /// This process's rank in a distributed job, or else 0. Rank 0 is the one to write files.
-    pub fn rank(&self) -> u32 {
-        self.rank
-    }
-
-    /// The newest checkpoint, if the run was resumed and has one.
-    pub fn checkpoint(&self) -> Option<&Checkpoint> {
-        self.checkpoint.as_ref()
-    }
-
-    /// How the config differs from the last snapshot, for rank 0 of a resumed run.
-    pub fn changes(&self) -> Option<&Diff> {
-        self.changes.as_ref()
-    }
-
-    /// Warnings about a resumed run, such as changes to its config. These also went to `log`.
-    pub fn warnings(&self) -> &[Problem] {
-        &self.warnings
-    }
+/// How a run's config is made. Rank 0 decides it, and tells the others.
+#[derive(Default)]
+struct Recipe {
+    now: Duration,
+    /// The snapshot to start from, for a run that resumes.
+    stored: Option<Stored>,
+    /// Whether the command line changes that snapshot.
+    has_changes: bool,
+    /// The secrets that a sweep gave to its point.
+    secrets: Vec<(String, Value)>,
 }
 
-impl Layout {
-    /// Creates the run, with a snapshot of `config`. The folder appears whole or not at all.
-    ///
-    /// It never overwrites: if `name` is taken, the run is `name_2`, and so on. In a
-    /// distributed job rank 0 creates it, and the other ranks wait and get the same folder.
-    ///
-    /// ```
-    /// # use hyperconf::{Config, Format, Value, run::Layout};
-    /// # let root = tempfile::tempdir()?;
-    /// # let config = Value::from_text("lr: 0.1", Format::Yaml)?;
-    /// let layout = Layout::training(&root, "baseline")?;
-    /// assert!(layout.create(&config)?.layout().models().is_dir());
-    /// assert!(layout.create(&config)?.layout().dir().ends_with("baseline_2"));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If the config cannot be saved, or the folder cannot be written; nothing is then left behind.
-    /// If the ranks of a job have no run id, or one that was used before.
-    pub fn create<T: Config>(&self, config: &T) -> Result<Run> {
-        self.create_erased(T::SCHEMA, config.to_value()?)
-    }
+type Started<T> = Result<(Loaded<T>, Run)>;
 
-    /// Opens the run in exactly this folder, finds its newest checkpoint, and adds a
-    /// snapshot of `config` to the earlier ones. The [module](super) has an example.
-    ///
-    /// # Errors
-    ///
-    /// If there is no such run, or a snapshot cannot be read or written.
-    pub fn resume<T: Config>(&self, config: &T) -> Result<Run> {
-        self.resume_erased(T::SCHEMA, config.to_value()?)
-    }
-
-    /// A run with nothing found or written yet, and this process's rank in it.
-    fn begin(&self) -> Result<(Run, Rank)> {
-        let rank = self.rank.clone().map_or_else(Rank::from_environment, Ok)?;
-        let run = Run {
-            layout: self.clone(),
-            rank: rank.number,
-            checkpoint: None,
-            changes: None,
-            warnings: Vec::new(),
+impl<T: Config> Start<'_, T> {
+    pub fn open(mut self) -> Started<T> {
+        // They are caught from the start, so that no signal finds the run half open.
+        let signals = StopSignals::catch()?;
+        let rank = Rank::from_environment()?;
+        let board = rank
+            .has_others
+            .then(|| Board::of_ranks(self.parent, &rank))
+            .transpose()?;
+        self.layers = self.layers.repeatable();
+        if let Some(board) = board.as_ref().filter(|_| rank.number > 0) {
+            return self.join(board, rank, signals);
+        }
+        let mut recipe = Recipe {
+            now: clock::now(),
+            ..Recipe::default()
         };
-        Ok((run, rank))
+        let attempts = Attempts::new(self.parent, &self.command);
+        let earlier = attempts.earlier()?;
+        let dir = match &earlier {
+            Some(notice) => Some(notice.run.clone()),
+            None => self.resume.map(|it| self.find(it)).transpose()?,
+        };
+        let (config, run) = if let Some(dir) = dir {
+            let (lock, warning) = lock(&dir)?;
+            let stored = last(&dir)?;
+            // If there is a later snapshot, it has the changes already.
+            recipe.has_changes =
+                earlier.is_none_or(|it| it.number("changes") == Some(stored.number));
+            attempts.add(&dir, recipe.has_changes.then_some(stored.number))?;
+            recipe.stored = Some(stored);
+            let (config, mut run) = self.reopen(dir, &recipe)?;
+            run.warnings.extend(warning);
+            run.life().begin(lock, signals)?;
+            (config, run)
+        } else {
+            let (config, mut run) = self.create(&recipe)?;
+            let (lock, warning) = lock(run.dir())?;
+            attempts.add(run.dir(), None)?;
+            run.warnings.extend(warning);
+            run.life().begin(lock, signals)?;
+            (config, run)
+        };
+        if let Some(board) = board {
+            let entries = vec![
+                ("now", recipe.now.as_micros().into()),
+                ("from", recipe.stored.map(|it| it.number).into()),
+                ("has_changes", recipe.has_changes.into()),
+                ("snapshot", last(run.dir())?.number.into()),
+            ];
+            board.post(run.dir(), entries)?;
+        }
+        Ok((config, run))
     }
 
-    // This and `resume_erased` are not generic, so that they are compiled only once.
-    fn create_erased(&self, schema: &'static Schema, config: Value) -> Result<Run> {
-        let (mut run, rank) = self.begin()?;
-        let create = || Ok(SnapshotFiles::new(schema, config)?.create_run(self)?);
-        run.layout.dir = rank.share(&self.dir, self.patience, create)?;
-        Ok(run)
+    /// Opens a sweep's point. Its supervisor has locked it, for this process too.
+    #[cfg(feature = "sweep")]
+    pub fn open_point(self, dir: PathBuf, secrets: Vec<(String, Value)>) -> Started<T> {
+        let signals = StopSignals::catch()?;
+        let stored = Some(last(&dir)?);
+        let (config, run) = self.reopen(
+            dir,
+            &Recipe {
+                now: clock::now(),
+                stored,
+                has_changes: false,
+                secrets,
+            },
+        )?;
+        run.life().begin(None, signals)?;
+        Ok((config, run))
     }
 
-    fn resume_erased(&self, schema: &'static Schema, config: Value) -> Result<Run> {
-        if !self.dir.is_dir() {
-            let message = format!("there is no run to resume in `{}`", self.dir.display());
-            return Err(Problem::new(ProblemKind::Io, message).into());
+    /// The loader of the config that `--resume` would give. It writes nothing.
+    pub fn preview(&self, wanted: &Path) -> Result<Loader<T>> {
+        let dir = self.find(wanted)?;
+        let recipe = Recipe {
+            now: clock::now(),
+            stored: Some(last(&dir)?),
+            has_changes: true,
+            ..Recipe::default()
+        };
+        Ok(self.loader(&dir, &recipe)?.0)
+    }
+
+    /// The folder that `--resume` means: by its path, by its name, or by its last snapshot.
+    fn find(&self, wanted: &Path) -> Result<PathBuf> {
+        let snapshot = stored::snapshot_at(wanted);
+        let named = snapshot.map_or(wanted, |(run, _)| run);
+        let is_run = |dir: &PathBuf| dir.join(stored::SNAPSHOTS).is_dir() || stored::is_point(dir);
+        let dir = [named.to_owned(), self.parent.join(named)]
+            .into_iter()
+            .find(is_run)
+            .ok_or_else(|| {
+                stored::no_run(named).maybe_help(
+                    named
+                        .join("sweep.json")
+                        .exists()
+                        .then_some("for a sweep, use `--resume-sweep`"),
+                )
+            })?;
+        match snapshot {
+            Some((_, number)) if number != last(&dir)?.number => {
+                let message = format!("`{}` is not the last snapshot of its run", wanted.display());
+                Err(Problem::invalid(message)
+                    .with_help("give the run's folder, or start a new run from it with `-c`")
+                    .into())
+            }
+            _ => Ok(dir),
         }
-        let (mut run, _) = self.begin()?;
-        run.checkpoint = self.newest_checkpoint()?;
-        if run.rank > 0 {
-            return Ok(run);
+    }
+
+    /// The loader for the run in `dir`, and the warnings about variables that it leaves unread.
+    fn loader(&self, dir: &Path, recipe: &Recipe) -> Result<(Loader<T>, Vec<Problem>)> {
+        let dir = folder::absolute(dir)?;
+        let layers = self.layers.clone().at_time(recipe.now).run_dir(&dir);
+        let Some(stored) = &recipe.stored else {
+            return Ok(((self.given)(layers), Vec::new()));
+        };
+        // A job that starts again finds its secrets where its first attempt did.
+        let sources = if recipe.has_changes {
+            layers.clone()
+        } else {
+            (self.given)(layers.clone())
+        };
+        let outside = Outside::read(&sources.repeatable(), stored);
+        let values = [
+            restore::relocated(stored, T::SCHEMA, &dir),
+            outside.values,
+            recipe.secrets.clone(),
+        ];
+        let loader = layers
+            .without_layers()
+            .saved(&stored.file)
+            .values(values.concat());
+        Ok(match recipe.has_changes {
+            true => ((self.given)(loader), outside.ignored),
+            false => (loader, Vec::new()),
+        })
+    }
+
+    fn create(&self, recipe: &Recipe) -> Started<T> {
+        let mut config = (self.given)(self.layers.clone().at_time(recipe.now)).load()?;
+        let dated = || clock::format(recipe.now, "%Y-%m-%d_%H-%M-%S").unwrap_or_default();
+        let layout = Layout::new(self.parent, &(self.name)(&config).unwrap_or_else(dated))?;
+        let mut warnings = Vec::new();
+        let dir = folder::claim(
+            &|number| folder::numbered(layout.dir(), number),
+            &mut |dir| {
+                if folder::is_taken(dir) {
+                    return Ok(false);
+                } else if stored::reads_run_dir(&config.links) {
+                    config = self.loader(dir, recipe)?.0.load()?;
+                }
+                let snapshot = self.snapshot(&config)?;
+                warnings.clone_from(&snapshot.warnings);
+                snapshot.create_run(dir, &[])
+            },
+        )?;
+        let mut run = Run::new(layout.at(dir), 0)?;
+        run.warnings = warnings;
+        Ok((config, run))
+    }
+
+    fn reopen(&self, dir: PathBuf, recipe: &Recipe) -> Started<T> {
+        let (loader, ignored) = self.loader(&dir, recipe)?;
+        let config = loader.load()?;
+        let mut snapshot = self.snapshot(&config)?;
+        let mut run = self.run_in(dir, 0)?;
+        run.warnings
+            .extend(ignored.into_iter().map(Problem::logged));
+        if let Some(stored) = &recipe.stored {
+            let (changes, _) = stored.changes_to(&snapshot.config, T::SCHEMA)?;
+            let is_given = |key: &str| {
+                config
+                    .origin(key)
+                    .is_none_or(|it| it.is_written() && it.file() != Some(&stored.file))
+            };
+            let (links, stale) = restore::follow_changes(stored, T::SCHEMA, &changes, &is_given);
+            snapshot.links.extend(links);
+            run.warnings.extend(stale);
+            run.is_resumed = stored.number > 0;
+            run.changes = (run.is_resumed || recipe.has_changes).then_some(changes);
         }
-        let snapshot = SnapshotFiles::new(schema, config)?;
-        if let Some(last) = self.snapshots()?.last() {
-            let (changes, warnings) = snapshot.changes_since(last, schema)?;
-            (run.changes, run.warnings) = (Some(changes), warnings);
+        snapshot.append_to(run.dir())?;
+        run.warnings.append(&mut snapshot.warnings);
+        Ok((config, run))
+    }
+
+    /// Waits for rank 0, and makes the config as that did.
+    fn join(&self, board: &Board, rank: Rank, signals: StopSignals) -> Started<T> {
+        // Rank 0 has the same mistakes, and would never come.
+        match self.resume {
+            Some(wanted) => drop(self.find(wanted)?),
+            None if ranks::requeues() > 0 || ranks::restarts() > 0 => {}
+            None => drop((self.given)(self.layers.clone()).load()?),
         }
-        snapshot.append_to(&self.dir)?;
-        run.warnings.extend(resume_warnings(&run));
-        Ok(run)
+        let fit = |it: &Notice| {
+            if Lock::is_held(&it.run) {
+                Fit::Yes
+            } else {
+                Fit::Maybe
+            }
+        };
+        let notice = board.take(rank.number, Layout::PATIENCE, &fit)?;
+        let notice = notice.ok_or_else(|| board::no_notice(self.parent, Layout::PATIENCE))?;
+        let recipe = Recipe {
+            now: Duration::from_micros(notice.number("now").unwrap_or(0)),
+            stored: notice
+                .number("from")
+                .map(|it| Stored::read(&notice.run, it))
+                .transpose()?,
+            has_changes: notice.record["has_changes"] == true,
+            secrets: Vec::new(),
+        };
+        let config = self.loader(&notice.run, &recipe)?.0.load()?;
+        let text = export::to_text(T::SCHEMA, config.to_value()?, Format::Yaml)?;
+        let theirs = Stored::read(&notice.run, notice.number("snapshot").unwrap_or(1))?;
+        theirs
+            .mismatch(&text, T::SCHEMA, rank.number)?
+            .map_or(Ok(()), Err)?;
+        let mut run = self.run_in(notice.run, rank.number)?;
+        run.is_resumed = recipe.stored.is_some_and(|it| it.number > 0);
+        run.warnings.extend(rank.warning.map(Problem::logged));
+        run.life().begin(None, signals)?;
+        Ok((config, run))
+    }
+
+    fn snapshot(&self, config: &Loaded<T>) -> Result<NewSnapshot> {
+        let mut snapshot = NewSnapshot::new(T::SCHEMA, config.to_value()?, &self.command)?;
+        snapshot.links.clone_from(&config.links);
+        Ok(snapshot)
+    }
+
+    fn run_in(&self, dir: PathBuf, rank: u32) -> Result<Run> {
+        Run::new(Layout::new(self.parent, "run")?.at(dir), rank)
     }
 }
 
-fn resume_warnings(run: &Run) -> Vec<Problem> {
-    let dir = &run.layout.dir;
-    let name = dir.display();
-    let warning = |message: String| Problem::new(ProblemKind::Ignored, message);
-    let mut warnings = Vec::new();
-    if run.checkpoint.is_none() {
-        let message = format!("`{name}` has no saved state to resume from");
-        warnings.push(warning(message));
+fn last(dir: &Path) -> Result<Stored> {
+    Ok(Stored::last(dir)?.ok_or_else(|| stored::no_run(dir))?)
+}
+
+/// Locks the run, or gives a warning if there are no locks.
+fn lock(dir: &Path) -> Result<(Option<Lock>, Option<Problem>)> {
+    match Lock::take(dir)? {
+        Attempt::Got(lock) => Ok((Some(lock), None)),
+        Attempt::Busy => Err(state::in_use(dir)
+            .with_help("wait for that process, or stop it")
+            .into()),
+        Attempt::Unsupported(warning) => Ok((None, Some(state::check_unlocked(dir, warning)?))),
     }
-    if run.changes.is_none() {
-        let message = format!("`{name}` has no snapshot to compare the config with");
-        warnings.push(warning(message));
-    }
-    if let Some(changes) = run.changes.as_ref().filter(|it| !it.is_empty()) {
-        let message = format!("the config differs from the last snapshot of `{name}`");
-        let notes = changes.differences().iter().map(ToString::to_string);
-        warnings.push(notes.fold(warning(message), Problem::note));
-    }
-    let siblings = (2..).map(|number| folder::numbered(dir, number));
-    if let Some(later) = siblings.take_while(|it| it.is_dir()).last() {
-        let message = format!("resuming `{name}`, though `{}` is newer", later.display());
-        warnings.push(warning(message).with_help("to resume that one, give its name"));
-    }
-    warnings.into_iter().map(Problem::logged).collect()
 }

@@ -1,28 +1,26 @@
 //! A sweep on disk. `docs/sweeps.md` defines the format.
 
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
-use std::{fmt, fs};
 
-use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD as POINT};
-use hyperconf_core::{Format, KeyPath, Origin, Problem, ProblemKind, Result, Schema, Value, key};
+use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD};
+use hyperconf_core::{Format, Origin, Problem, ProblemKind, Result, Schema, Value};
 use indexmap::IndexMap;
 
-use super::points::Points;
+use super::points::{Point, Points};
 use super::secrets::{self, Secrets};
 use super::settings::LaunchSettings;
-use crate::atomic_write::write_atomically;
+use crate::atomic_write::{sync_folder, write_and_sync};
 use crate::config::Config;
 use crate::export;
 use crate::load::{Loaded, Loader};
-use crate::run::folder::{claim, numbered};
-use crate::run::records;
+use crate::run::folder::{absolute, claim, numbered};
+use crate::run::records::{self, Record};
+use crate::run::restore::current_key;
+use crate::run::stored::{self, Stored};
 
-const VERSION: u64 = 1;
 const RECORD: &str = "sweep.json";
-
-const STATUS: &str = "status.json";
 
 pub(super) struct SweepFolder {
     /// Absolute.
@@ -37,14 +35,6 @@ pub(super) struct SweepFolder {
     pub secrets: Secrets,
 }
 
-/// How a point's last run ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Status {
-    Unfinished,
-    Exited(i32),
-    Signalled(i32),
-}
-
 impl SweepFolder {
     /// Writes every point into a new folder: `wanted`, or if that is taken, `wanted_2` and so on.
     pub fn create<T: Config>(
@@ -52,14 +42,15 @@ impl SweepFolder {
         points: Points<T>,
         launch: &LaunchSettings,
     ) -> Result<Self> {
-        let working_dir =
-            std::env::current_dir().map_err(|error| Problem::io("read", ".".as_ref(), error))?;
-        let wanted: PathBuf = working_dir.join(wanted).components().collect();
+        let wanted = absolute(wanted)?;
+        let take = &mut |dir: &Path| {
+            Ok(take_if_empty(dir).map_err(|error| Problem::io("create", dir, error))?)
+        };
         let mut folder = Self {
-            dir: claim(&|number| numbered(&wanted, number), &take_if_empty)?,
+            dir: claim(&|number| numbered(&wanted, number), take)?,
             count: 0,
             keys: points.keys(),
-            working_dir,
+            working_dir: absolute(".".as_ref())?,
             launch: launch.to_value()?,
             secrets: Secrets::default(),
         };
@@ -73,45 +64,60 @@ impl SweepFolder {
     fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<()> {
         points.folder = Some(self.dir.clone());
         for point in points {
-            let point = point?;
-            let config = point.to_value()?;
-            let record = Value::from_iter([
-                ("overrides", point.overrides().to_vec().into()),
-                ("secrets", Value::from_iter(self.secrets.learn(&config))),
-            ]);
-            let config = export::to_text(T::SCHEMA, config, Format::Yaml)?;
             let dir = self.point(self.count);
             let failed = |error| Problem::io("write", &dir, error);
             fs::create_dir_all(&dir).map_err(failed)?;
-            fs::write(dir.join(CONFIG), config).map_err(failed)?;
-            fs::write(dir.join(POINT), Format::Json.write(&record)?).map_err(failed)?;
+            for (name, text) in self.files_of(&point?)? {
+                fs::File::create(dir.join(name))
+                    .and_then(|it| write_and_sync(it, &text, None))
+                    .map_err(failed)?;
+            }
+            sync_folder(&dir);
             self.count += 1;
         }
-        let record = Value::from_iter([
-            ("version", Value::from(VERSION)),
+        let record = [
             ("points", self.count.into()),
             ("axes", self.keys.clone().into()),
             ("working_dir", Value::from_path(&self.working_dir)),
             ("launch", self.launch.clone()),
-        ]);
+        ];
         // The record is written last, so a folder that has one is complete.
-        write_atomically(&self.dir.join(RECORD), &Format::Json.write(&record)?)
+        records::write(&self.dir.join(RECORD), record)
+    }
+
+    fn files_of<T: Config>(&mut self, point: &Point<T>) -> Result<[(&'static str, String); 2]> {
+        let config = point.to_value()?;
+        let mut record = vec![
+            ("overrides", point.overrides().to_vec().into()),
+            ("secrets", Value::from_iter(self.secrets.learn(&config))),
+        ];
+        let config = export::to_text(T::SCHEMA, config, Format::Yaml)?;
+        record.extend(stored::describe(
+            &config,
+            &point.config.links,
+            &self.point(point.index()),
+        ));
+        Ok([(CONFIG, config), (POINT_RECORD, records::text(record)?)])
     }
 
     pub fn open(dir: &Path) -> Result<Self> {
-        if !dir.join(RECORD).is_file() {
-            let message = format!("there is no sweep in `{}`", dir.display());
-            let help = format!("a sweep's folder has a `{RECORD}`, once it is written whole");
-            let problem = Problem::new(ProblemKind::Io, message);
-            return Err(problem.with_help(help).into());
-        }
-        let record = records::read_versioned(&dir.join(RECORD), VERSION)?;
+        let path = dir.join(RECORD);
+        let way_out = "restore it, or run each point by itself with `-c POINT/config.yaml` or `--resume POINT`";
+        let record = Record::read(&path, way_out)?.ok_or_else(|| {
+            let problem = Problem::new(
+                ProblemKind::Io,
+                format!("there is no sweep in `{}`", dir.display()),
+            );
+            problem.with_help(format!(
+                "a sweep's folder has a `{RECORD}`, once it is written whole"
+            ))
+        })?;
         Ok(Self {
-            dir: std::path::absolute(dir).map_err(|error| Problem::io("read", dir, error))?,
-            count: record.get("points")?.extract()?,
-            keys: record.get("axes")?.extract()?,
-            working_dir: record.get("working_dir")?.extract()?,
-            launch: record.get("launch")?.clone(),
+            dir: absolute(dir)?,
+            count: record.get("points")?,
+            keys: record.get("axes")?,
+            working_dir: record.get("working_dir")?,
+            launch: record.get::<LaunchSettings>("launch")?.to_value()?,
             secrets: Secrets::inherited()?,
         })
     }
@@ -120,27 +126,65 @@ impl SweepFolder {
         self.dir.join(index.to_string())
     }
 
-    /// `key=value` for each axis.
-    pub fn overrides(&self, index: usize) -> Result<Vec<String>> {
-        let record = records::read(&self.point(index).join(POINT))?;
-        record.get("overrides")?.extract()
+    /// `key=value` for each axis. It is empty if the point's record cannot be read.
+    pub fn overrides(&self, index: usize) -> Vec<String> {
+        let path = self.point(index).join(POINT_RECORD);
+        let record = Record::read(&path, "").ok().flatten();
+        record
+            .and_then(|it| it.get("overrides").ok())
+            .unwrap_or_default()
     }
 
-    /// Loads a point from its saved config and its secrets, and from nothing else.
-    ///
-    /// If one of its secrets was not inherited, they are read from `layers`, and kept.
-    pub fn load<T: Config>(&mut self, index: usize, layers: &Loader<T>) -> Result<Loaded<T>> {
+    /// A point's saved config, checked for damage.
+    pub fn stored(&self, index: usize, schema: &'static Schema) -> Result<Stored> {
         let count = self.count;
         if index >= count {
             let message =
                 format!("there is no point {index}: the sweep has {count}, counted from 0");
             return Err(Problem::invalid(message).into());
         }
-        let file = self.point(index).join(CONFIG);
-        let record = records::read(&self.point(index).join(POINT))?;
+        let stored = Stored::read(&self.point(index), 0)?;
+        if !stored.has_checksum() {
+            // Then only another point can show that the file was cut at the end of a line.
+            let storage = Loader::<Value>::new().storage();
+            let [own, other] = [index, usize::from(index == 0)]
+                .map(|it| storage.peek(&self.point(it).join(CONFIG)));
+            let is_saved_always = |key: &str| {
+                schema
+                    .fields_called(key)
+                    .iter()
+                    .any(|it| it.deprecated.is_none())
+            };
+            let is_lost = |key: &&str| {
+                own.child(key).is_none() && schema.section().is_some() && is_saved_always(key)
+            };
+            if let Some(key) = other
+                .pairs()
+                .iter()
+                .map(|it| it.0.as_str())
+                .next_back()
+                .filter(is_lost)
+            {
+                let reason = format!("it lacks `{key}`, which the other points have");
+                return Err(
+                    records::damaged(&stored.file, &reason, "restore it from a copy").into(),
+                );
+            }
+        }
+        Ok(stored)
+    }
+
+    /// Loads a point from its saved config and its secrets, and from nothing else.
+    ///
+    /// If one of its secrets was not inherited, they are read from `layers`, and kept.
+    pub fn load<T: Config>(&mut self, index: usize, layers: &Loader<T>) -> Result<Loaded<T>> {
+        let Stored { file, record, .. } = self.stored(index, T::SCHEMA)?;
         let mut positions = IndexMap::new();
-        for (key, position) in record.get("secrets")?.extract::<IndexMap<String, u16>>()? {
-            positions.extend(current_key(T::SCHEMA, key).map(|key| (key, position)));
+        for (key, position) in record["secrets"]
+            .extract::<Option<IndexMap<String, u16>>>()?
+            .unwrap_or_default()
+        {
+            positions.extend(current_key(T::SCHEMA, &key).map(|key| (key, position)));
         }
         let secrets = &mut self.secrets;
         if positions.values().any(|&it| secrets.get(it).is_none()) {
@@ -157,7 +201,7 @@ impl SweepFolder {
                 known.push((key, secret.clone().with_origin(&Origin::CODE)));
             }
         }
-        let loader = T::loader().limits(layers.current_limits()).file(file);
+        let loader = T::loader().limits(layers.current_limits()).saved(file);
         let point = loader.environment::<&str, &str>([]).values(known).load()?;
         // A point must not run without a secret that it was checked with, even an optional one.
         match point
@@ -178,43 +222,6 @@ impl SweepFolder {
             None => Ok(point),
         }
     }
-
-    pub fn status(&self, index: usize) -> Result<Status> {
-        let file = self.point(index).join(STATUS);
-        if !file.exists() {
-            return Ok(Status::Unfinished);
-        }
-        let status = records::read(&file)?;
-        match status["signal"].extract()? {
-            Some(signal) => Ok(Status::Signalled(signal)),
-            None => status.get("exit_code")?.extract().map(Status::Exited),
-        }
-    }
-
-    pub fn set_status(&self, index: usize, status: Status) -> Result<()> {
-        let file = self.point(index).join(STATUS);
-        let entry = match status {
-            Status::Exited(code) => ("exit_code", code),
-            Status::Signalled(signal) => ("signal", signal),
-            Status::Unfinished if file.exists() => {
-                let removed = fs::remove_file(&file);
-                return Ok(removed.map_err(|error| Problem::io("remove", &file, error))?);
-            }
-            Status::Unfinished => return Ok(()),
-        };
-        write_atomically(&file, &Format::Json.write(&Value::from_iter([entry]))?)
-    }
-}
-
-/// Where a dotted key has moved since the sweep was saved. `None` if it was removed.
-fn current_key(schema: &'static Schema, key: String) -> Option<String> {
-    let keys = key::parse(&key).unwrap_or_default();
-    let current = schema.current_keys(&keys).ok()?;
-    Some(if current == keys {
-        key
-    } else {
-        KeyPath::default().join(&current).to_string()
-    })
 }
 
 /// Takes `dir` for a new sweep, if it does not exist or is empty.
@@ -227,39 +234,5 @@ fn take_if_empty(dir: &Path) -> io::Result<bool> {
     match created {
         Err(error) if error.kind() == ErrorKind::AlreadyExists && dir.exists() => Ok(false),
         created => created.map(|()| true),
-    }
-}
-
-impl Status {
-    pub const SUCCESS: Self = Self::Exited(0);
-
-    /// The exit code that a shell would report.
-    pub fn code(self) -> i32 {
-        match self {
-            Self::Unfinished => 1,
-            Self::Exited(code) => code,
-            Self::Signalled(signal) => 128 + signal,
-        }
-    }
-}
-
-impl From<ExitStatus> for Status {
-    fn from(status: ExitStatus) -> Self {
-        #[cfg(unix)]
-        if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-            return Self::Signalled(signal);
-        }
-        status.code().map_or(Self::Unfinished, Self::Exited)
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Unfinished => f.write_str("not finished"),
-            Self::SUCCESS => f.write_str("ok"),
-            Self::Exited(code) => write!(f, "failed: exit code {code}"),
-            Self::Signalled(signal) => write!(f, "failed: signal {signal}"),
-        }
     }
 }

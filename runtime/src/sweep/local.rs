@@ -5,27 +5,38 @@ use std::time::{Duration, Instant};
 
 use hyperconf_core::{Problem, Result};
 
-use super::folder::{Status, SweepFolder};
+use super::folder::SweepFolder;
+use super::program::{Program, RUN_POINT};
 use super::settings::LaunchSettings;
-use super::signals::{self, Listener, POLL, Signal};
-use super::supervisor::{self, RUN_POINT};
+use super::signals::{Listener, POLL, Signal};
+use crate::run::devices::Devices;
 
 /// How long interrupted points have to end before they are killed.
 const GRACE: Duration = Duration::from_secs(30);
+
+/// The device for each job.
+pub(super) fn gpus(launch: &LaunchSettings) -> Result<Devices, Problem> {
+    let mut devices = Devices::choose(launch.gpus.clone());
+    devices.problem.take().map_or(Ok(devices), Err)
+}
 
 /// Runs the `points`, and says whether it was interrupted. `on_end` is told if each succeeded.
 pub(super) fn run(
     folder: &SweepFolder,
     points: &[usize],
     launch: &LaunchSettings,
+    program: &Program,
     mut on_end: Box<dyn FnMut(bool)>,
 ) -> Result<bool> {
+    let gpus = gpus(launch)?;
     let listener = Listener::new()?;
     let start = |index: usize, slot: usize| -> Result<Child> {
-        let mut command = supervisor::command(RUN_POINT, folder, index)?;
-        if let Some(gpu) = launch.gpus.get(slot) {
-            command.env("CUDA_VISIBLE_DEVICES", gpu);
-        }
+        let mut command = program.command(RUN_POINT, folder, index)?;
+        command.envs(
+            gpus.variables
+                .iter()
+                .filter_map(|(name, devices)| Some((name, devices.get(slot)?))),
+        );
         // In a process group of its own, the child gets Ctrl-C only once: from this loop.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -33,40 +44,42 @@ pub(super) fn run(
         Ok(child.map_err(|error| Problem::io("run", command.get_program().as_ref(), error))?)
     };
     let jobs = launch.jobs.map_or(launch.gpus.len().max(1), usize::from);
-    let mut slots: Vec<Option<(usize, Child)>> = Vec::new();
+    let mut slots: Vec<Option<Child>> = Vec::new();
     slots.resize_with(jobs.min(points.len()), || None);
     let mut waiting = points.iter();
-    let mut interrupted: Option<Instant> = None;
+    let (mut is_stopping, mut deadline) = (false, None::<Instant>);
     let mut failure = None;
     loop {
-        // The first signal asks the points to stop. A second one, or the time limit, kills them.
-        let signal = match (listener.take(), interrupted) {
-            (Some(_), None) => Some(Signal::Interrupt),
-            (Some(_), Some(_)) => Some(Signal::Kill),
-            (None, Some(since)) if since.elapsed() > GRACE => Some(Signal::Kill),
-            (None, _) => None,
+        // A signal asks the points to stop. A second Ctrl-C, or the deadline, kills them.
+        let signal = match (listener.take(), deadline) {
+            (Some(Signal::Interrupt), Some(_)) => Some(Signal::Kill),
+            (None, Some(deadline)) if Instant::now() > deadline => Some(Signal::Kill),
+            (signal, _) => signal,
         };
-        interrupted = interrupted.or(signal.map(|_| Instant::now()));
+        is_stopping |= signal.is_some();
+        if signal.is_some_and(|it| it != Signal::Warning) {
+            deadline.get_or_insert(Instant::now() + GRACE);
+        }
         for (number, slot) in slots.iter_mut().enumerate() {
-            if let Some((index, child)) = slot {
+            if let Some(child) = slot {
                 if let Some(signal) = signal {
-                    signals::send(child, signal, true);
+                    signal.send(child);
                 }
-                if matches!(child.try_wait(), Ok(None)) {
+                let Some(ended) = child.try_wait().transpose() else {
                     continue;
-                }
-                on_end(matches!(folder.status(*index), Ok(Status::SUCCESS)));
+                };
+                on_end(ended.is_ok_and(|it| it.success()));
                 *slot = None;
             }
-            if let (None, None, Some(&index)) = (interrupted, &failure, waiting.next()) {
+            if let (false, None, Some(&index)) = (is_stopping, &failure, waiting.next()) {
                 match start(index, number) {
-                    Ok(child) => *slot = Some((index, child)),
+                    Ok(child) => *slot = Some(child),
                     Err(error) => failure = Some(error),
                 }
             }
         }
         if slots.iter().all(Option::is_none) {
-            return failure.map_or(Ok(interrupted.is_some()), Err);
+            return failure.map_or(Ok(is_stopping), Err);
         }
         std::thread::sleep(POLL);
     }

@@ -26,15 +26,20 @@
 //! ```
 
 mod axis;
+pub(crate) mod console;
 mod definition;
 mod folder;
 mod grid;
-pub(crate) mod launch;
+mod launch;
 mod local;
 mod points;
 mod problems;
+pub(crate) mod program;
+mod queue;
 mod range;
+mod report;
 pub(crate) mod request;
+mod sbatch;
 mod secrets;
 mod settings;
 mod signals;
@@ -45,4 +50,3 @@ mod table;
 
 pub use definition::Sweep;
 pub use points::{Point, Points};
-pub(crate) use supervisor::{AS_POINT, RUN_POINT};

@@ -34,7 +34,7 @@ pub struct Points<T> {
 /// One config of a sweep. It derefs to the config.
 #[derive(Clone, Debug)]
 pub struct Point<T> {
-    config: Loaded<T>,
+    pub(super) config: Loaded<T>,
     index: usize,
     overrides: Vec<String>,
 }

@@ -5,16 +5,19 @@ use std::path::PathBuf;
 
 use hyperconf_core::{Error, Origin, Problem, Result, Schema, Value};
 
+use super::console::{Console, shown};
 use super::definition::Sweep;
-use super::folder::{Status, SweepFolder};
-use super::launch::{self, Console};
+use super::folder::SweepFolder;
 use super::points::Points;
+use super::program::Program;
+use super::queue::Queue;
 use super::settings::{Launcher, SweepSettings};
-use super::supervisor;
 use super::table::{self, counted};
+use super::{launch, local, report, secrets, supervisor};
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
-use crate::run::{arguments, records};
+use crate::run::start::Start;
+use crate::run::{Run, arguments, records};
 
 /// The settings that decide which points a sweep has, and where it is saved.
 const FIXED_ONCE_SAVED: [&str; 5] = ["zip", "samples", "seed", "skip_broken", "dir"];
@@ -38,15 +41,26 @@ pub(crate) struct SweepRequest {
 
 /// What is left to do once a request has been checked.
 pub(crate) enum Prepared<'a, T> {
-    /// Do the program's work with this config.
-    Point(Loaded<T>),
+    /// Do the program's work, as this point.
+    Point(ThisPoint<T>),
     /// Print this, and stop.
     Text(String),
     Launch(Launch<'a>),
 }
 
+pub(crate) struct ThisPoint<T> {
+    pub config: Loaded<T>,
+    pub dir: PathBuf,
+}
+
+impl<T: Config> ThisPoint<T> {
+    pub fn start(self, start: Start<'_, T>) -> Result<(Loaded<T>, Run)> {
+        start.open_point(self.dir, secrets::of(&self.config.encode()))
+    }
+}
+
 /// Work that writes files and starts processes. It gives the exit code.
-type Launch<'a> = Box<dyn FnOnce(&dyn Console) -> Result<i32> + 'a>;
+type Launch<'a> = Box<dyn FnOnce(&Program, &dyn Console) -> Result<i32> + 'a>;
 
 impl SweepRequest {
     pub fn is_new(&self) -> bool {
@@ -73,8 +87,12 @@ impl SweepRequest {
                 return start(points, sweep.settings, only_checks);
             }
             SweepMode::AsPoint(dir, index) => {
-                let config = SweepFolder::open(dir)?.load(*index, &layers)?;
-                return Ok(Prepared::Point(config));
+                let mut folder = SweepFolder::open(dir)?;
+                let config = folder.load(*index, &layers)?;
+                return Ok(Prepared::Point(ThisPoint {
+                    config,
+                    dir: folder.point(*index),
+                }));
             }
             SweepMode::Resume(dir) | SweepMode::RunPoint(dir, _) => dir,
         };
@@ -89,8 +107,8 @@ impl SweepRequest {
         };
         Error::check(self.settings.iter().map(unused).collect())?;
         folder.load(index, &layers)?;
-        Ok(Prepared::Launch(Box::new(move |_| {
-            supervisor::run(&folder, index).map(Status::code)
+        Ok(Prepared::Launch(Box::new(move |program, console| {
+            supervisor::run(&folder, index, program, console)
         })))
     }
 
@@ -106,18 +124,26 @@ impl SweepRequest {
                 return Err(cannot_change(key).into());
             }
         }
+        let queue = Queue::read(&folder)?;
         if settings.dry_run {
-            return Ok(Prepared::Text(launch::results(&folder)?.0));
+            return Ok(Prepared::Text(report::results(&folder, &queue).0));
         }
-        let mut left = Vec::new();
-        for index in 0..folder.count {
-            if folder.status(index)? != Status::SUCCESS {
-                folder.load(index, layers)?;
-                left.push(index);
+        let (mut left, mut damage) = (Vec::new(), Vec::new());
+        for index in (0..folder.count).filter(|&it| !queue.has(it)) {
+            match queue.status(&folder, index) {
+                Ok(status) if supervisor::is_done(status.0) => {}
+                status => match status.and_then(|_| folder.stored(index, T::SCHEMA)) {
+                    Ok(_) => left.push(folder.load(index, layers).map(|_| index)?),
+                    Err(error) => damage.push(error),
+                },
             }
         }
-        Ok(Prepared::Launch(Box::new(move |console| {
-            launch::run(&folder, &left, &settings, console)
+        Ok(Prepared::Launch(Box::new(move |program, console| {
+            damage.iter().for_each(|it| console.report(&it.to_string()));
+            let code = launch::run(&folder, &left, &settings, program, console)?;
+            // Points that Slurm still has are no failure of this command.
+            let has_only_waiting = left.is_empty() && (0..folder.count).any(|it| queue.has(it));
+            Ok(if has_only_waiting { 0 } else { code }.max(i32::from(!damage.is_empty())))
         })))
     }
 
@@ -136,6 +162,9 @@ impl SweepRequest {
                 let problem = Problem::invalid("this flag is for another launcher");
                 problems.push(problem.at(origin).with_help(help));
             }
+        }
+        if settings.launch.launcher == Launcher::Local && !settings.dry_run {
+            problems.extend(local::gpus(&settings.launch).err());
         }
         Error::check(problems).map(|()| settings)
     }
@@ -161,14 +190,14 @@ fn start<'a, T: Config + 'a>(
         }
         return Ok(Prepared::Text(table::text(&keys, rows) + &count + "\n"));
     }
-    Ok(Prepared::Launch(Box::new(move |console| {
+    Ok(Prepared::Launch(Box::new(move |program, console| {
         // The default is the name that Hydra gives, but in UTC.
         let dated = || records::now("multirun/%Y-%m-%d/%H-%M-%S").into();
         let dir = settings.dir.clone().unwrap_or_else(dated);
         let folder = SweepFolder::create(&dir, points, &settings.launch)?;
-        console.report(&format!("{count}, in {}", launch::shown(&folder.dir)));
+        console.report(&format!("{count}, in {}", shown(&folder.dir)));
         let all = Vec::from_iter(0..folder.count);
-        launch::run(&folder, &all, &settings, console)
+        launch::run(&folder, &all, &settings, program, console)
     })))
 }
 

@@ -3,7 +3,7 @@
 
 use std::process::Child;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hyperconf_core::Problem;
@@ -11,54 +11,90 @@ use hyperconf_core::Problem;
 /// How often children and signals are checked.
 pub(super) const POLL: Duration = Duration::from_millis(10);
 
-/// POSIX gives these signals the same numbers on every system.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Signal {
-    Interrupt = 2,
-    Kill = 9,
-    Terminate = 15,
+    /// `USR1`, with which a scheduler warns of the time limit.
+    Warning,
+    Interrupt,
+    Terminate,
+    Kill,
 }
 
-const CAUGHT: [Signal; 2] = [Signal::Interrupt, Signal::Terminate];
-
 /// Catches the signals that would end this process.
-pub(super) struct Listener(Arc<AtomicUsize>);
+pub(super) struct Listener([(Signal, Arc<AtomicBool>); 3]);
 
 impl Listener {
     pub fn new() -> Result<Self, Problem> {
-        let last = Arc::new(AtomicUsize::new(0));
+        let flags =
+            [Signal::Warning, Signal::Interrupt, Signal::Terminate].map(|it| (it, Arc::default()));
         #[cfg(unix)]
-        for signal in CAUGHT {
-            let hook = signal_hook::flag::register_usize(signal as i32, last.clone(), signal as _);
-            if let Err(error) = hook {
-                let message = format!("cannot listen for signals: {error}");
-                return Err(Problem::new(hyperconf_core::ProblemKind::Io, message));
-            }
+        for (signal, flag) in &flags {
+            signal_hook::flag::register(signal.native().as_raw(), Arc::clone(flag))
+                .map_err(crate::run::stop::cannot_listen)?;
         }
-        Ok(Self(last))
+        Ok(Self(flags))
     }
 
-    /// The signal that has come since the last call.
+    /// A signal that has come since it was last taken.
     pub fn take(&self) -> Option<Signal> {
-        let last = self.0.swap(0, Ordering::SeqCst);
-        CAUGHT.into_iter().find(|&signal| signal as usize == last)
+        let (signal, _) = self
+            .0
+            .iter()
+            .find(|(_, flag)| flag.swap(false, Ordering::SeqCst))?;
+        Some(*signal)
     }
 }
 
 #[cfg(unix)]
-pub(super) fn send(child: &mut Child, signal: Signal, to_group: bool) {
-    use rustix::process::{self, Pid};
+impl Signal {
+    fn native(self) -> rustix::process::Signal {
+        use rustix::process::Signal;
 
-    if let Some(signal) = process::Signal::from_named_raw(signal as i32) {
+        match self {
+            Self::Warning => Signal::USR1,
+            Self::Interrupt => Signal::INT,
+            Self::Terminate => Signal::TERM,
+            Self::Kill => Signal::KILL,
+        }
+    }
+
+    /// `Kill` goes to the whole process group that `child` leads, since it cannot be passed on.
+    pub fn send(self, child: &mut Child) {
+        use rustix::process::{self, Pid};
+
         // It fails only if the processes have all ended.
-        let _ = match to_group {
-            true => process::kill_process_group(Pid::from_child(child), signal),
-            false => process::kill_process(Pid::from_child(child), signal),
+        let _ = match self {
+            Self::Kill => process::kill_process_group(Pid::from_child(child), self.native()),
+            _ => process::kill_process(Pid::from_child(child), self.native()),
         };
+    }
+
+    /// Passes on a signal that `listener` has caught. As from a terminal, an interrupt goes to
+    /// the whole process group, if this process leads it.
+    pub fn forward(self, child: &mut Child, listener: &Listener) {
+        use rustix::process;
+
+        if self != Self::Interrupt || process::getpgrp() != process::getpid() {
+            return self.send(child);
+        }
+        let _ = process::kill_current_process_group(self.native());
+        // It comes back to this process too.
+        std::thread::sleep(POLL);
+        listener
+            .0
+            .iter()
+            .filter(|it| it.0 == self)
+            .for_each(|it| it.1.store(false, Ordering::SeqCst));
     }
 }
 
 #[cfg(not(unix))]
-pub(super) fn send(child: &mut Child, _signal: Signal, _to_group: bool) {
-    let _ = child.kill();
+impl Signal {
+    pub fn send(self, child: &mut Child) {
+        let _ = child.kill();
+    }
+
+    pub fn forward(self, child: &mut Child, _listener: &Listener) {
+        self.send(child);
+    }
 }

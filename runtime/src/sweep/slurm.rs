@@ -1,42 +1,90 @@
-//! Running points as Slurm job arrays.
+//! The scripts that run points as Slurm job arrays.
 
-use std::path::Path;
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::Command;
 
 use hyperconf_core::{Problem, ProblemKind, Result};
 
 use super::folder::SweepFolder;
+use super::program::{Program, RUN_POINT};
 use super::slurm_settings::SlurmSettings;
-use super::supervisor::{self, RUN_POINT};
 use crate::atomic_write::write_atomically;
 
 /// Slurm's own default, for when there is no cluster to ask.
 const DEFAULT_MAX_ARRAY_SIZE: usize = 1001;
 
-/// The script of one job array, which is saved in the sweep's folder.
-pub(super) struct BatchScript {
-    pub name: String,
-    pub text: String,
-    pub points: usize,
+/// What the scripts of one sweep have in common.
+pub(super) struct Scripts<'a> {
+    folder: &'a SweepFolder,
+    slurm: &'a SlurmSettings,
+    /// The most tasks in one array.
+    size: usize,
+    output: &'static str,
+    /// The shell's commands, up to the point's number.
+    commands: String,
 }
 
-/// Writes a script for each array. A task's index must be below `MaxArraySize`, so each
-/// script adds an offset to it.
-pub(super) fn write_scripts(
-    folder: &SweepFolder,
-    points: &[usize],
-    slurm: &SlurmSettings,
-) -> Result<Vec<BatchScript>> {
-    let size = match slurm.max_array_size {
-        Some(size) => size.get(),
-        None => max_array_size()?,
-    };
-    let program = quoted(&supervisor::program()?)?;
-    let dir = quoted(&folder.dir)?;
-    let throttle = slurm.throttle.map_or(String::new(), |it| format!("%{it}"));
-    let mut scripts = Vec::new();
-    for array in points.chunk_by(|a, b| a / size == b / size) {
-        let offset = array[0] / size * size;
+/// The script of one job array, which is saved in the sweep's folder.
+pub(super) struct Script {
+    pub path: PathBuf,
+    pub text: String,
+    /// Those of its `#SBATCH` lines.
+    pub options: Vec<String>,
+    /// A task's index must be below `MaxArraySize`, so the script adds this to it.
+    pub offset: usize,
+}
+
+impl<'a> Scripts<'a> {
+    pub fn new(
+        folder: &'a SweepFolder,
+        slurm: &'a SlurmSettings,
+        program: &Program,
+    ) -> Result<Self> {
+        let size = slurm
+            .max_array_size
+            .map_or_else(max_array_size, |it| Ok(it.get()))?;
+        let dir = quoted(&folder.dir)?;
+        let (mut output, mut commands) = ("--output=slurm-%A_%a.out", String::new());
+        // Slurm reads these two characters as patterns, in the folder's path too.
+        if folder.dir.to_string_lossy().contains(['%', '\\']) {
+            output = "--output=/dev/null";
+            commands += &format!(
+                "exec >> {dir}/\"slurm-${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID.out\" 2>&1\n"
+            );
+        }
+        // The original is used until it is rebuilt, since a program may need the files beside it.
+        let (original, copy) = (
+            quoted(Program::path()?)?,
+            quoted(Program::keep_copy(&folder.dir)?)?,
+        );
+        commands += &format!(
+            "program={original}\ncmp -s \"$program\" {copy} || program={copy}\nexec \"$program\""
+        );
+        for argument in &program.prefix {
+            commands += &format!(" {}", quoted(argument)?);
+        }
+        commands += &format!(" {RUN_POINT} {dir}");
+        Ok(Self {
+            folder,
+            slurm,
+            size,
+            output,
+            commands,
+        })
+    }
+
+    pub fn is_throttled(&self) -> bool {
+        self.slurm.throttle.is_some()
+    }
+
+    /// Splits sorted `points` into those of each array.
+    pub fn arrays<'p>(&self, points: &'p [usize]) -> impl Iterator<Item = &'p [usize]> {
+        points.chunk_by(|a, b| a / self.size == b / self.size)
+    }
+
+    pub fn write(&self, array: &[usize]) -> Result<Script> {
+        let offset = array[0] / self.size * self.size;
         let mut ranges = Vec::new();
         for run in array.chunk_by(|a, b| a + 1 == *b) {
             let first = run[0] - offset;
@@ -45,47 +93,32 @@ pub(super) fn write_scripts(
                 length => format!("{first}-{}", first + length - 1),
             });
         }
-        let ranges = ranges.join(",");
-        let mut text = format!("#!/bin/sh\n#SBATCH --array={ranges}{throttle}\n");
-        text += "#SBATCH --export=ALL\n#SBATCH --output=slurm-%A_%a.out\n";
-        for option in slurm.options() {
+        let throttle = self
+            .slurm
+            .throttle
+            .map_or(String::new(), |it| format!("%{it}"));
+        let mut options = vec![
+            format!("--array={}{throttle}", ranges.join(",")),
+            "--export=ALL".into(),
+            self.output.into(),
+        ];
+        options.extend(self.slurm.options());
+        let mut text = "#!/bin/sh\n".to_owned();
+        for option in &options {
             text += &format!("#SBATCH {option}\n");
         }
-        let index = format!("$((SLURM_ARRAY_TASK_ID + {offset}))");
-        text += &format!("exec {program} {RUN_POINT} {dir} \"{index}\"\n");
-        let name = format!("array-{offset}.sh");
-        write_atomically(&folder.dir.join(&name), &text)?;
-        let points = array.len();
-        scripts.push(BatchScript { name, text, points });
-    }
-    Ok(scripts)
-}
-
-impl BatchScript {
-    /// Submits the script, to start once the job `after` has ended. Returns the new job's id,
-    /// and what `sbatch` wrote to standard error.
-    pub fn submit(&self, folder: &SweepFolder, after: Option<String>) -> Result<(String, String)> {
-        let mut sbatch = Command::new("sbatch");
-        sbatch.arg("--parsable");
-        sbatch.args(after.map(|id| format!("--dependency=afterany:{id}")));
-        sbatch.arg(&self.name).current_dir(&folder.dir);
-        folder.secrets.pass_to(&mut sbatch)?;
-        let output = sbatch.output().map_err(|error| {
-            Problem::io("run", "sbatch".as_ref(), error).with_help("is Slurm installed here?")
-        })?;
-        let answer = String::from_utf8_lossy(&output.stdout);
-        let remarks = String::from_utf8_lossy(&output.stderr);
-        if !output.status.success() {
-            let path = folder.dir.join(&self.name);
-            let message = format!("`sbatch` refused `{}`", path.display());
-            let problem = Problem::new(ProblemKind::Io, message);
-            let lines = answer.lines().chain(remarks.lines());
-            return Err(lines.fold(problem, Problem::note).into());
-        }
-        // The id may be followed by `;` and the cluster's name.
-        let line = answer.lines().last().unwrap_or_default();
-        let id = line.split(';').next().unwrap_or(line);
-        Ok((id.to_owned(), remarks.into_owned()))
+        text += &format!(
+            "{} \"$((SLURM_ARRAY_TASK_ID + {offset}))\"\n",
+            self.commands
+        );
+        let path = self.folder.dir.join(format!("array-{offset}.sh"));
+        write_atomically(&path, &text)?;
+        Ok(Script {
+            path,
+            text,
+            options,
+            offset,
+        })
     }
 }
 
@@ -107,10 +140,10 @@ fn max_array_size() -> Result<usize, Problem> {
     }
 }
 
-/// Quotes a path for the shell.
-fn quoted(path: &Path) -> Result<String, Problem> {
-    let Some(text) = path.to_str() else {
-        let message = format!("`{}` is not valid Unicode", path.display());
+/// Quotes a word for the shell.
+pub(super) fn quoted(word: impl AsRef<OsStr>) -> Result<String, Problem> {
+    let Some(text) = word.as_ref().to_str() else {
+        let message = format!("`{}` is not valid Unicode", word.as_ref().display());
         return Err(Problem::new(ProblemKind::Unwritable, message));
     };
     Ok(format!("'{}'", text.replace('\'', r"'\''")))

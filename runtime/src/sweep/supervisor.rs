@@ -1,79 +1,114 @@
 //! Running one point, and recording its output and exit status. Every launcher uses this.
 
-use std::fs::{File, TryLockError};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::fs::File;
+use std::path::Path;
+use std::process::ExitStatus;
 
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Format, Problem, Result, Value};
 
-use super::folder::{Status, SweepFolder};
-use super::signals::{self, Listener, POLL, Signal};
+use super::console::Console;
+use super::folder::SweepFolder;
+use super::program::{AS_POINT, Program};
+use super::signals::{Listener, POLL};
+use crate::atomic_write::write_atomically;
+use crate::run::lock::{Attempt, Lock};
+use crate::run::state::{self, EXIT, Exit, OUTPUT, State, Status};
 
-/// The flag that makes the program supervise a point.
-pub(crate) const RUN_POINT: &str = "--run-point";
-/// The flag with which the supervisor starts the program, to do the point's work.
-pub(crate) const AS_POINT: &str = "--as-point";
-pub(super) const OUTPUT: &str = "output.log";
 const POINT_DIR: &str = "HYPERCONF_POINT_DIR";
+/// The exit code for a point that has neither finished nor failed.
+const UNFINISHED: i32 = 1;
 
-pub(super) fn program() -> Result<PathBuf, Problem> {
-    std::env::current_exe().map_err(|error| Problem::io("find", "this program".as_ref(), error))
+/// Whether a point needs no further attempt.
+pub(super) fn is_done(state: State) -> bool {
+    matches!(state, State::Finished | State::Pruned)
 }
 
-/// A command that starts this program again, with `flag` and the point's folder and number.
-pub(super) fn command(flag: &str, folder: &SweepFolder, index: usize) -> Result<Command> {
-    let mut command = Command::new(program()?);
-    command.arg(flag).arg(&folder.dir).arg(index.to_string());
-    folder.secrets.pass_to(&mut command)?;
-    command.stdin(Stdio::null());
-    Ok(command)
-}
-
-/// Runs the point unless it has succeeded. If another process is running it, this waits for that.
-pub(super) fn run(folder: &SweepFolder, index: usize) -> Result<Status> {
-    let listener = Listener::new()?;
-    let path = folder.point(index).join(OUTPUT);
-    let open = || {
-        let file = File::options().create(true).append(true).open(&path);
-        file.map_err(|error| Problem::io("write", &path, error))
-    };
-    // The child does not get this handle, so no process that it leaves behind holds the lock.
-    let lock = open()?;
-    // On Windows the lock would keep the child from writing. A file system without locks gives
-    // another error, and the point then runs unlocked.
-    while cfg!(unix) && matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
-        if listener.take().is_some() {
-            return Ok(Status::Unfinished);
+/// Runs the point unless it is done, and gives the exit code. If another process is running it, this waits for that.
+pub(super) fn run(
+    folder: &SweepFolder,
+    index: usize,
+    program: &Program,
+    console: &dyn Console,
+) -> Result<i32> {
+    let (listener, dir) = (Listener::new()?, folder.point(index));
+    let path = dir.join(OUTPUT);
+    let lock = loop {
+        match Lock::take(&dir)? {
+            // A program that was built with an earlier hyperconf locks the log.
+            Attempt::Got(lock) if !matches!(Lock::share_file(&path), Attempt::Busy) => {
+                break Some(lock);
+            }
+            Attempt::Unsupported(warning) => {
+                console.report(&state::check_unlocked(&dir, warning)?.to_string());
+                break None;
+            }
+            _ if listener.take().is_some() => return Ok(UNFINISHED),
+            _ => std::thread::sleep(POLL),
         }
-        std::thread::sleep(POLL * 10);
+    };
+    if is_done(Status::at_rest(&dir)?.0) {
+        return Ok(0);
+    } else if listener.take().is_some() {
+        return Ok(UNFINISHED);
     }
-    if folder.status(index)? == Status::SUCCESS {
-        return Ok(Status::SUCCESS);
-    }
-    folder.set_status(index, Status::Unfinished)?;
+    state::clear(&dir)?;
 
-    let mut command = command(AS_POINT, folder, index)?;
-    command.current_dir(&folder.working_dir);
-    command.env(POINT_DIR, folder.point(index));
-    command.stdout(open()?).stderr(open()?);
+    let open = || {
+        File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .map_err(|error| Problem::io("write", &path, error))
+    };
     let failed = |error| Problem::io("run the program in", &folder.working_dir, error);
-    if listener.take().is_some() {
-        return Ok(Status::Unfinished);
+    let mut command = program.command(AS_POINT, folder, index)?;
+    command
+        .current_dir(&folder.working_dir)
+        .env(POINT_DIR, &dir);
+    command.stdout(open()?).stderr(open()?);
+    // The lock's file is empty. With it as its input, the child keeps the lock if this process is killed.
+    if let Some(lock) = lock.as_ref().filter(|_| cfg!(unix)) {
+        command.stdin(lock.0.try_clone().map_err(failed)?);
     }
     let mut child = command.spawn().map_err(failed)?;
     let mut was_stopped = false;
-    let status = loop {
+    loop {
         let ended = child.try_wait().map_err(failed)?;
         let signal = listener.take();
         was_stopped |= signal.is_some();
         match (ended, signal) {
-            // A program that is stopped may save its state and exit with 0. It has not finished.
-            (Some(status), _) if was_stopped && status.success() => break Status::Unfinished,
-            (Some(status), _) => break Status::from(status),
-            // An interrupt goes to the whole process group, so the child has that one already.
-            (None, Some(Signal::Terminate)) => signals::send(&mut child, Signal::Terminate, false),
-            _ => std::thread::sleep(POLL),
+            (Some(status), _) => return record(&dir, status, was_stopped),
+            (None, Some(signal)) => signal.forward(&mut child, &listener),
+            (None, None) => std::thread::sleep(POLL),
         }
+    }
+}
+
+/// Writes how the point ended, and gives the exit code that a shell would report.
+fn record(dir: &Path, status: ExitStatus, was_stopped: bool) -> Result<i32> {
+    // A program that does not use `start` may save its work at a signal, and exit with 0.
+    if was_stopped && status.success() && State::recorded(dir)?.is_none() {
+        return State::Stopped.write(dir).map(|()| UNFINISHED);
+    }
+    let (entry, code) = match exit_of(status) {
+        Exit::Code(code) => (("exit_code", code), code),
+        Exit::Signal(signal) => (("signal", signal), 128 + signal),
     };
-    folder.set_status(index, status).map(|()| status)
+    write_atomically(
+        &dir.join(EXIT),
+        &Format::Json.write(&Value::from_iter([entry]))?,
+    )?;
+    Ok(if code != 0 || is_done(Status::at_rest(dir)?.0) {
+        code
+    } else {
+        UNFINISHED
+    })
+}
+
+fn exit_of(status: ExitStatus) -> Exit {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return Exit::Signal(signal);
+    }
+    Exit::Code(status.code().unwrap_or(UNFINISHED))
 }

@@ -175,6 +175,7 @@ impl Merger<'_> {
             value = child.clone();
             path = path.join(&[name]);
         }
+        self.context.link(site.path, &path);
         let value = self.complete(value)?;
         Ok(match value.node {
             Node::Unset if value.origin.is_computed() => {

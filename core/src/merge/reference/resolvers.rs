@@ -78,6 +78,7 @@ impl Merger<'_> {
         arguments: &[Value],
         site: &Site<'_>,
     ) -> Result<Value, Failure> {
+        self.context.link(site.path, &format_args!("{name}:"));
         let own = &self.references().resolvers;
         if let Some((_, resolver)) = own.iter().rfind(|(own, _)| own == name) {
             let (resolver, merger) = (Arc::clone(resolver), self);
@@ -99,7 +100,8 @@ impl Merger<'_> {
                 })
             }
             ("now", [pattern]) => {
-                let now = *self.references().now.get_or_insert_with(clock::now);
+                let now = self.context.now.unwrap_or_else(clock::now);
+                let now = *self.references().now.get_or_insert(now);
                 let unknown = |directive| {
                     Problem::unsupported(format!("`now` does not support `{directive}`"))
                 };

@@ -70,6 +70,16 @@ impl Diff {
     }
 }
 
+#[cfg(feature = "run")]
+impl Diff {
+    /// The differences that matter to a run's results.
+    pub(crate) fn without_volatile(&self) -> Self {
+        let [before, after] =
+            [&self.before, &self.after].map(|it| super::without_volatile(self.schema, it));
+        Self::new(self.schema, before, after)
+    }
+}
+
 /// Adds the differences between two values to `found`. A missing value was added or removed.
 fn compare([before, after]: [Option<&Value>; 2], at: &Trail<'_>, found: &mut Vec<Difference>) {
     if let (Some(before), Some(after)) = (before, after)

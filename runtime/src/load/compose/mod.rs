@@ -222,11 +222,21 @@ impl<'a> Composer<'a> {
         {
             return Ok(known.2.clone());
         }
+        // A group's option may build on the primary file, which has only chosen it. That is no cycle.
+        let is_primary =
+            !place.group.is_empty() && self.chain.first().is_some_and(|it| self::real(it) == real);
+        if is_primary && place.package.is_empty() {
+            return Ok(Vec::new());
+        }
+        let primary = is_primary.then(|| std::mem::take(&mut self.chain[0]));
         let file = self.read_included(&path, &written.origin)?;
         if place.group.is_empty() {
             place.root = folder_of(&file.source).to_owned();
         }
         let fragments = self.expand_included(file, &path, &place)?;
+        if let Some(primary) = primary {
+            self.chain[0] = primary;
+        }
         self.bases.push((real, place.package, fragments.clone()));
         Ok(fragments)
     }

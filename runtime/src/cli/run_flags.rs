@@ -1,0 +1,77 @@
+//! The flags that a program has only under `start`.
+
+use std::path::PathBuf;
+
+use hyperconf_core::{Error, Problem, Result, Schema};
+
+use super::words::{self, Flag, Numbered, Word};
+
+#[rustfmt::skip]
+pub(super) const FLAGS: [Flag; 2] = [
+    Flag("--run-name NAME", "Name the run's folder."),
+    Flag("--resume DIR", "Go on with this run and its own config. Files and overrides change it."),
+];
+
+#[derive(Default)]
+pub(super) struct RunFlags {
+    pub name: Option<String>,
+    pub resume: Option<PathBuf>,
+}
+
+impl RunFlags {
+    /// Reads them, and returns the other arguments. Each can also be written with `--run-` in place of `--`.
+    pub fn take(&mut self, arguments: Numbered, schema: &'static Schema) -> Result<Numbered> {
+        if words::asks_for_help(&arguments) {
+            return Ok(arguments);
+        }
+        let (mut others, mut problems) = (Vec::new(), Vec::new());
+        let mut rest = arguments.into_iter().peekable();
+        while let Some(mut word) = rest.next().map(Word::new) {
+            let name = word.name.replace('_', "-");
+            let Some(flag) = FLAGS
+                .iter()
+                .find(|it| it.is(&name) || it.is(&name.replacen("--run-", "--", 1)))
+            else {
+                others.push((word.number, word.whole));
+                continue;
+            };
+            let ((long, kind), origin) = (flag.parts(), word.origin(&word.name));
+            let refusal = |message: &str| Problem::syntax(format!("`{name}` {message}"), &origin);
+            let key = name[2..].replace('-', "_");
+            let value = word.value(&mut rest, words::is_no_long_flag);
+            let is_repeated = match (long, value) {
+                _ if words::is_declared(&key, schema) => {
+                    let help = format!(
+                        "write `{key}=...` for the key, or `--run-{}` for the flag",
+                        &long[2..]
+                    );
+                    problems.push(
+                        refusal("could be a key of the config or a flag of the run")
+                            .with_help(help),
+                    );
+                    continue;
+                }
+                (_, None) => {
+                    problems.push(refusal(&format!("needs a {kind}")));
+                    continue;
+                }
+                ("--resume", Some(dir)) => self.resume.replace(dir.into()).is_some(),
+                (_, Some(name)) => self.name.replace(name.display().to_string()).is_some(),
+            };
+            if is_repeated {
+                problems.push(refusal("is given twice"));
+            } else if self.name.is_some() && self.resume.is_some() {
+                problems.push(
+                    Problem::syntax("`--resume` cannot go with `--run-name`", &origin)
+                        .with_help("to rename a run, move its folder"),
+                );
+            }
+        }
+        Error::check(problems).map(|()| others)
+    }
+
+    #[cfg(feature = "sweep")]
+    pub fn is_empty(&self) -> bool {
+        self.name.is_none() && self.resume.is_none()
+    }
+}

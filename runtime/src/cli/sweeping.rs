@@ -1,0 +1,90 @@
+//! Answering a command line that asks for a sweep.
+
+use std::cell::RefCell;
+
+use hyperconf_core::{Problem, ProblemKind, Result};
+
+use super::flags::{Flags, Request};
+use super::{Call, Outcome, starting, terminal};
+use crate::cli_builder::Cli;
+use crate::config::Config;
+use crate::sweep::console::Console;
+use crate::sweep::program::Program;
+use crate::sweep::request::{Prepared, SweepRequest};
+
+impl<T: Config> Cli<T> {
+    /// If the call may exit, it does so after it has launched a sweep.
+    pub(super) fn answer_sweep(
+        &self,
+        sweep: &SweepRequest,
+        flags: &Flags,
+        call: &Call<'_>,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Outcome<T>> {
+        let only_checks = match flags.request {
+            _ if !flags.run.is_empty() => {
+                let problem = Problem::invalid("`--resume` and `--run-name` are for a single run");
+                Err(problem.with_help("a sweep has `--resume-sweep` and `--sweep-dir`"))?
+            }
+            None => false,
+            Some(Request::Check) if sweep.is_new() => true,
+            Some(_) => {
+                let problem = Problem::invalid("this flag is for a single config");
+                Err(problem.with_help("to see a sweep's points, use `--dry-run`"))?
+            }
+        };
+        let layers = flags.add_given_files(self.layers(flags)?);
+        let launch = match (
+            sweep.prepare(layers, &flags.overrides, only_checks, warnings)?,
+            call.runs,
+        ) {
+            (Prepared::Point(point), None) => return Ok(Outcome::Run(point.config)),
+            (Prepared::Point(point), Some(parent)) => {
+                let opened = self.with_start(parent, flags, call, |start| point.start(start))?;
+                return Ok(starting::started(opened, warnings));
+            }
+            (Prepared::Text(text), _) => return Ok(Outcome::Print(text)),
+            (Prepared::Launch(launch), _) => launch,
+        };
+        let program = Program::given(&call.arguments).ok_or_else(|| {
+            Problem::unsupported("this program cannot run a sweep")
+                .with_help("it must give hyperconf the last of its own arguments, unchanged")
+        })?;
+        if call.may_exit {
+            terminal::warn(warnings);
+            terminal::exit(launch(&program, &terminal::Terminal))
+        }
+        let transcript = Transcript::default();
+        let code = launch(&program, &transcript)?;
+        let text = transcript.0.into_inner();
+        match code {
+            0 => Ok(Outcome::Print(text)),
+            _ => Err(text
+                .lines()
+                .fold(
+                    Problem::new(ProblemKind::Custom, "not every point has succeeded"),
+                    Problem::note,
+                )
+                .into()),
+        }
+    }
+}
+
+/// Keeps what a sweep would print.
+#[derive(Default)]
+struct Transcript(RefCell<String>);
+
+impl Console for Transcript {
+    fn report(&self, line: &str) {
+        self.0.borrow_mut().extend([line, "\n"]);
+    }
+
+    fn print(&self, text: &str) -> Result<()> {
+        self.0.borrow_mut().push_str(text);
+        Ok(())
+    }
+
+    fn progress(&self, _: usize) -> Box<dyn FnMut(bool)> {
+        Box::new(|_| {})
+    }
+}

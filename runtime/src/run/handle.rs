@@ -1,0 +1,107 @@
+//! The run that a program holds.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hyperconf_core::{Problem, Result};
+
+use super::checkpoint::Checkpoint;
+use super::layout::Layout;
+use super::life::Life;
+use crate::export::Diff;
+
+/// A run whose folder exists. Made by [`Cli::start`](crate::Cli::start), [`Layout::create`] and [`Layout::resume`].
+///
+/// Its clones are the same run. One from `start` has failed if the last of them is dropped
+/// before [`finish`](Self::finish) is called.
+#[derive(Clone)]
+pub struct Run {
+    layout: Layout,
+    rank: u32,
+    pub(super) is_resumed: bool,
+    pub(super) checkpoint: Option<Checkpoint>,
+    pub(super) changes: Option<Diff>,
+    pub(super) warnings: Vec<Problem>,
+    life: Arc<Mutex<Life>>,
+}
+
+impl Run {
+    pub(super) fn new(layout: Layout, rank: u32) -> Result<Self> {
+        Ok(Self {
+            life: Arc::new(Mutex::new(Life::new(layout.dir(), rank)?)),
+            layout,
+            rank,
+            is_resumed: false,
+            checkpoint: None,
+            changes: None,
+            warnings: Vec::new(),
+        })
+    }
+
+    pub(super) fn life(&self) -> MutexGuard<'_, Life> {
+        self.life.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The run's folder. If the name that was asked for was taken, this one ends in a number.
+    pub fn dir(&self) -> &Path {
+        self.layout.dir()
+    }
+
+    /// Whether the run has been started before. It may have ended before it saved anything.
+    pub fn is_resumed(&self) -> bool {
+        self.is_resumed
+    }
+
+    /// Whether the program should save its work and return, since `USR1` or `TERM` has come.
+    /// It is always `false` for a layout's run.
+    ///
+    /// Once it has returned `true`, the run is stopped, even if [`finish`](Self::finish) is called.
+    pub fn should_stop(&self) -> bool {
+        self.life().should_stop()
+    }
+
+    /// Marks the run as finished, and releases its lock. Call it last.
+    ///
+    /// # Errors
+    ///
+    /// If the state cannot be written.
+    pub fn finish(&self) -> Result<()> {
+        self.life().finish()
+    }
+
+    /// The run's folders.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// This process's rank in a distributed job, or else 0. Rank 0 is the one to write files.
+    pub fn rank(&self) -> u32 {
+        self.rank
+    }
+
+    /// The newest checkpoint, if [`Layout::resume`] has found one.
+    pub fn checkpoint(&self) -> Option<&Checkpoint> {
+        self.checkpoint.as_ref()
+    }
+
+    /// How the config differs from the last snapshot, for rank 0 of a resumed run.
+    pub fn changes(&self) -> Option<&Diff> {
+        self.changes.as_ref()
+    }
+
+    /// The warnings of opening the run. These also went to `log`, and `start` has printed them.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Run")
+            .field("dir", &self.dir())
+            .field("rank", &self.rank)
+            .field("is_resumed", &self.is_resumed)
+            .finish_non_exhaustive()
+    }
+}
