@@ -20,6 +20,7 @@ pages! {
     layers: "../docs/layers.md",
     logging: "../docs/logging.md",
     python: "../docs/python.md",
+    results: "../docs/results.md",
     runs: "../docs/runs.md",
     sources: "../docs/sources.md",
     sweeps: "../docs/sweeps.md",

@@ -81,11 +81,48 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// List runs with their states, the settings that differ, and their metrics
+    Runs(Query),
     /// Print completions for a shell
     Completions {
         /// The shell to complete in
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+pub struct Query {
+    /// Folders to search for runs and sweeps
+    #[arg(required = true, value_name = "DIR")]
+    pub dirs: Vec<PathBuf>,
+    /// Order by this metric or setting, the lowest first. -KEY puts the highest first
+    #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
+    pub sort: Option<String>,
+    /// Put the highest first
+    #[arg(long, requires = "sort", visible_alias = "desc", alias = "reverse")]
+    pub descending: bool,
+    /// Keep the runs for which this rule holds, such as 'lr < 0.01 and state == "finished"'
+    #[arg(long = "where", value_name = "RULE")]
+    pub rules: Vec<String>,
+    /// Keep the first N rows
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+    /// Average the finished runs that differ only in these settings
+    #[arg(long, value_name = "KEY,KEY", value_delimiter = ',')]
+    pub mean_over: Vec<String>,
+    /// The format to print
+    #[arg(long, value_enum, default_value_t = RunsFormat::Table)]
+    pub format: RunsFormat,
+    /// Draw this metric's curves under the table
+    #[arg(long, value_name = "METRIC", conflicts_with = "format")]
+    pub plot: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RunsFormat {
+    Table,
+    Csv,
+    Json,
 }
 
 #[derive(Args)]

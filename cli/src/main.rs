@@ -1,8 +1,9 @@
-//! The `hyperconf` command, for config files that have no Rust type yet.
+//! The `hyperconf` command, for runs, and for config files that have no Rust type yet.
 
 mod arguments;
 mod infer;
 mod output;
+mod runs;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -11,6 +12,7 @@ use clap::{CommandFactory, Parser};
 use hyperconf::{Config, FlatOptions, Format, Loader, Result, Value};
 
 use crate::arguments::{Arguments, Command, Layers, Listing, Options};
+use crate::output::render;
 
 fn main() -> ExitCode {
     run(Arguments::parse().command).unwrap_or_else(|error| output::fail(&error))
@@ -59,6 +61,7 @@ fn run(command: Command) -> Result<ExitCode> {
             let configs = configs.collect::<Result<Vec<_>>>()?;
             infer::source(&name, &configs, !options.no_resolve)?
         }
+        Command::Runs(query) => runs::report(&query)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "hyperconf", &mut script);
@@ -105,12 +108,6 @@ fn load(loader: Loader<Value>) -> Result<Value> {
     Ok(loaded.into_inner())
 }
 
-fn render(value: &Value, format: Format) -> Result<String> {
-    let (text, warnings) = format.render(value)?;
-    output::warn(&warnings);
-    Ok(text)
-}
-
 fn show(layers: &Layers, format: Format, raw: bool) -> Result<String> {
     let loader = layers.loader();
     let mut config = load(if raw { loader.raw() } else { loader })?;
@@ -148,14 +145,9 @@ fn diff(files: [&Path; 2], as_overrides: bool, options: &Options) -> Result<Exit
 
 fn shell_word(text: &str) -> String {
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-+=./,:".contains(c);
-    let is_hidden = |c: char| {
-        c.is_control()
-            || ('\u{2028}'..='\u{202e}').contains(&c)
-            || ('\u{2066}'..='\u{2069}').contains(&c)
-    };
     if text.chars().all(is_safe) {
         return text.to_owned();
-    } else if !text.contains(is_hidden) {
+    } else if !text.contains(output::is_hidden) {
         return format!("'{}'", text.replace('\'', r"'\''"));
     }
     // In `$'...'` the shell turns escapes into bytes, so none reaches the terminal raw.

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 use std::process::ExitCode;
 
-use hyperconf::Problem;
+use hyperconf::{Format, Problem, Result, Value};
 
 /// How many warnings are printed before the rest are only counted, as with errors.
 const SHOWN: usize = 20;
@@ -17,6 +17,13 @@ pub fn print(text: &str, status: ExitCode) -> ExitCode {
         }
         _ => status,
     }
+}
+
+/// Prints the warnings of rendering, too.
+pub fn render(value: &Value, format: Format) -> Result<String> {
+    let (text, warnings) = format.render(value)?;
+    warn(&warnings);
+    Ok(text)
 }
 
 pub fn warn(warnings: &[Problem]) {
@@ -33,7 +40,14 @@ pub fn fail(error: &dyn Display) -> ExitCode {
     ExitCode::from(2)
 }
 
-fn report(problem: &dyn Display, end: &str) {
+/// Whether a terminal would obey the character, or hide it.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || ('\u{2028}'..='\u{202e}').contains(&c)
+        || ('\u{2066}'..='\u{2069}').contains(&c)
+}
+
+pub fn report(problem: &dyn Display, end: &str) {
     let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
     // With standard error closed, there is nobody left to tell.
     let _ = if wants_colour && stderr().is_terminal() {

@@ -1,4 +1,4 @@
-//! Logs a config's parameters to a new MLflow run, and prints the run's id.
+//! Logs a config's parameters, and some metrics, to a new MLflow run, and prints the run's id.
 //!
 //! ```text
 //! mlflow server --port 5000 &
@@ -7,10 +7,14 @@
 //!
 //! For `https`, turn on ureq's `rustls` feature.
 
+mod server;
+
 use std::error::Error;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use hyperconf::{Config, Format, IndexMap, Secret, Value};
+use hyperconf::{Config, IndexMap, Value};
+
+use crate::server::Server;
 
 /// Logs its settings to MLflow.
 #[derive(Config)]
@@ -26,49 +30,23 @@ struct Experiment {
     rest: IndexMap<String, Value>,
 }
 
-/// The tracking server.
-#[derive(Config)]
-struct Server {
-    #[config(env = "MLFLOW_TRACKING_URI")]
-    url: String,
-    #[config(default = "0", env = "MLFLOW_EXPERIMENT_ID")]
-    experiment_id: String,
-    #[config(env = "MLFLOW_TRACKING_TOKEN")]
-    token: Option<Secret<String>>,
-}
+/// The most metrics that one request may have.
+const BATCH: usize = 1000;
 
-impl Server {
-    fn post(&self, call: &str, body: &[(&str, Value)]) -> Result<Value, Box<dyn Error>> {
-        let url = format!(
-            "{}/api/2.0/mlflow/runs/{call}",
-            self.url.trim_end_matches('/')
-        );
-        let mut request = ureq::post(&url)
-            .config()
-            .http_status_as_error(false)
-            .build();
-        if let Some(token) = &self.token {
-            request = request.header("Authorization", format!("Bearer {}", token.expose()));
-        }
-        let (json, _) = Format::Json.render(&body.iter().cloned().collect())?;
-        let mut response = request.content_type("application/json").send(json)?;
-        let answer = response.body_mut().read_to_string()?;
-        if !response.status().is_success() {
-            return Err(format!("{url} answered {}: {answer}", response.status()).into());
-        }
-        Ok(Value::loader()
-            .raw()
-            .text(answer, Format::Json)
-            .load()?
-            .into_inner())
-    }
+/// Stands in for training, and gives each step's loss.
+fn train(lr: f64) -> impl Iterator<Item = (u32, f64)> {
+    (0..1500).map(move |step| (step, (-lr * f64::from(step)).exp()))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let experiment = Experiment::from_cli();
     let mut parameters = experiment.flatten()?;
-    // The address may hold a password.
-    parameters.remove("mlflow/url");
+    // How to reach the server is no parameter, and the address may hold a password.
+    for key in [
+        "url", "username", "password", "timeout", "retries", "backoff",
+    ] {
+        parameters.remove(&format!("mlflow/{key}"));
+    }
     parameters.insert("fingerprint", experiment.fingerprint()?)?;
     // Before the run is created, so that a parameter that does not fit leaves no empty run.
     let batches = parameters.mlflow_batches()?;
@@ -94,6 +72,27 @@ fn main() -> Result<(), Box<dyn Error>> {
         server.post(
             "log-batch",
             &[("run_id", id.clone()), ("params", params.into())],
+        )?;
+    }
+    let mut metrics = Vec::new();
+    for (step, loss) in train(experiment.lr) {
+        // MLflow takes the numbers that JSON lacks as text.
+        let value = if loss.is_finite() {
+            Value::from(loss)
+        } else {
+            loss.to_string().replace("inf", "Infinity").into()
+        };
+        metrics.push(Value::from_iter([
+            ("key", "loss".into()),
+            ("value", value),
+            ("step", step.into()),
+            ("timestamp", now()?),
+        ]));
+    }
+    for batch in metrics.chunks(BATCH) {
+        server.post(
+            "log-batch",
+            &[("run_id", id.clone()), ("metrics", batch.to_vec().into())],
         )?;
     }
     server.post(

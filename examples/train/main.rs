@@ -7,6 +7,8 @@
 //! cargo run --example train -- --run-name a
 //! cargo run --example train -- --resume runs/a steps=2000
 //! cargo run --example train -- -m lr=0.01,0.1 optimizer=adam,sgd --jobs 2
+//! cargo run --example train -- -m 'lr=log_uniform(1e-4,1)' optimizer=adam,sgd --minimize loss --samples 30 --prune asha
+//! cargo run -p hyperconf-cli -- runs runs multirun --sort loss --top 5 --plot loss
 //! cargo run --example train -- --help
 //! ```
 
@@ -34,6 +36,7 @@ fn main() -> Result<()> {
     }
     while trainer.step < config.steps {
         let loss = trainer.step();
+        run.log(trainer.step.into(), [("loss", loss)])?;
         if run.should_stop() {
             return trainer.save(&checkpoint);
         } else if trainer.step % config.steps.div_ceil(5) == 0 {
@@ -43,6 +46,7 @@ fn main() -> Result<()> {
     }
     trainer.save(&checkpoint)?;
     let accuracy = trainer.accuracy();
+    run.log(trainer.step.into(), [("accuracy", accuracy)])?;
     println!(
         "{}: {:.1}% right on rows that it did not train on",
         config.name,

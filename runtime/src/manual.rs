@@ -23,6 +23,7 @@ pages! {
     layers: "layers.md",
     logging: "logging.md",
     python: "python.md",
+    results: "results.md",
     runs: "runs.md",
     sources: "sources.md",
     sweeps: "sweeps.md",

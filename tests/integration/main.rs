@@ -21,6 +21,7 @@ mod layers;
 mod life;
 mod limits;
 mod messages;
+mod metrics;
 mod misreads;
 mod params_dict;
 mod properties;

@@ -5,7 +5,10 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 import urllib.request
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from waiting import free_port, wait_for
@@ -62,9 +65,42 @@ def test_250_parameters_read_back_as_python_would_have_logged_them(run, server, 
     own = {"name": "baseline", "lr": "0.0003", "mlflow/experiment_id": "0", "mlflow/token": "None"}
     assert logged.data.params == expected | own
     assert logged.info.status == "FINISHED"
+    history = client(server).get_metric_history(logged.info.run_id, "loss")
+    assert sorted(it.step for it in history) == list(range(1500)) and logged.data.metrics["loss"] == pytest.approx(0.6378, abs=1e-4)
 
 
-@pytest.mark.parametrize("key", ["a[0]", "a/", "../a", "a/./b", "k" * 251])
+def test_a_metric_that_is_not_finite_is_sent_too(run, server, tmp_path):
+    logged = client(server).get_run(log(run, server, {"lr": -1.0, "ทำ": 1}, tmp_path).stdout.strip())
+    assert logged.data.metrics["loss"] > 1e308
+
+
+def test_a_busy_server_is_asked_again_with_the_login(run, monkeypatch):
+    statuses, logins = [429, 503], []
+
+    class Busy(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            logins.append(self.headers["Authorization"])
+            status = statuses.pop(0) if statuses else 200
+            time.sleep(2 if status == 504 else 0)
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(b'{"run": {"info": {"run_id": "7"}}}')
+
+    with HTTPServer(("127.0.0.1", 0), Busy) as busy:
+        threading.Thread(target=busy.serve_forever, daemon=True).start()
+        variables = {"TRACKING_URI": f"http://127.0.0.1:{busy.server_port}", "TRACKING_USERNAME": "a", "TRACKING_PASSWORD": "b"}
+        for name, value in (variables | {"HTTP_REQUEST_BACKOFF_FACTOR": "0", "HTTP_REQUEST_MAX_RETRIES": "2"}).items():
+            monkeypatch.setenv(f"MLFLOW_{name}", value)
+        assert run("mlflow").stdout == "7\n" and set(logins) == {"Basic YTpi"}
+        statuses += [500, 500, 502]
+        assert "502" in run("mlflow", check=False).stderr
+        statuses += [504]
+        assert "Timeout" in run("mlflow", "mlflow.timeout=100ms", check=False).stderr
+        busy.shutdown()
+
+
+@pytest.mark.parametrize("key", ["a[0]", "a/", "../a", "a/./b", "k" * 251, "हिंदी", "Ⓐ"])
 def test_keys_that_we_refuse_are_refused_by_mlflow(run, server, tmp_path, key):
     assert "MLflow cannot take" in log(run, server, {key: 1}, tmp_path, check=False).stderr
     mlflow = client(server)

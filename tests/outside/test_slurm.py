@@ -133,3 +133,17 @@ def test_a_requeued_job_and_a_warned_point_resume_in_their_own_folders(cluster, 
 
 def steps(run):
     return [int(line.split()[0]) for file in run.glob("steps") for line in file.read_text().splitlines()]
+
+
+def test_the_tasks_of_an_array_pick_the_points_that_one_job_would(cluster, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "base.yaml").write_text("y: 2")
+    search = ["-c", "base.yaml", "-m", "x=interval(-2,2)", "--minimize", "loss", "--samples"]
+    run("objective", *search, 13, "--sweep-dir", "local")
+    run("objective", *search, 10, "--sweep-dir", "queued")
+    (tmp_path / "base.yaml").write_text("y: 3")
+    run("objective", "--resume-sweep", "queued", "--samples", 13, "--launcher", "slurm", "--slurm.throttle", 1)
+    wait_for(lambda: slurm("squeue", "--noheader") == "", seconds=180)
+    for point in range(13):
+        assert (tmp_path / f"queued/{point}/config.yaml").read_text() == (tmp_path / f"local/{point}/config.yaml").read_text()
+    assert "13 of 13 points succeeded" in run("objective", "--resume-sweep", "queued").stdout

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod infer;
+mod runs;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

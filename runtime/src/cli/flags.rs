@@ -97,6 +97,17 @@ impl Flags {
         storage: &Storage,
         schema: &'static Schema,
     ) -> Result<Self> {
+        Self::read_yielding(arguments, program, storage, schema, false)
+    }
+
+    /// With `yields`, the flags of a search are left to be keys even if the type does not declare them.
+    pub fn read_yielding(
+        arguments: Numbered,
+        program: &Program,
+        storage: &Storage,
+        schema: &'static Schema,
+        #[cfg_attr(not(feature = "sweep"), expect(unused_variables))] yields: bool,
+    ) -> Result<Self> {
         let mut flags = Self::default();
         #[cfg(feature = "run")]
         let arguments = match program.starts_run {
@@ -104,7 +115,7 @@ impl Flags {
             false => arguments,
         };
         #[cfg(feature = "sweep")]
-        let arguments = super::sweep_flags::take(arguments, schema, &mut flags.sweep)?;
+        let arguments = super::sweep_flags::take(arguments, schema, yields, &mut flags.sweep)?;
         let mut rest = arguments.into_iter().peekable();
         let mut problems = Vec::new();
         let mut asks_version = false;
@@ -196,6 +207,32 @@ impl Flags {
             };
         }
         loader
+    }
+
+    /// The flags that choose the layers, to be read again later.
+    #[cfg(feature = "sweep")]
+    pub fn of_layers(&self) -> Vec<std::ffi::OsString> {
+        let mut words = Vec::new();
+        for (position, file) in self
+            .files
+            .iter()
+            .enumerate()
+            .filter(|_| !self.has_default_file)
+        {
+            let flag = if self.saved.contains(&position) {
+                "--saved="
+            } else {
+                "--config="
+            };
+            words.push([flag.as_ref(), file.as_os_str()].into_iter().collect());
+        }
+        words.extend(
+            self.preset
+                .iter()
+                .map(|(name, _)| format!("--preset={name}").into()),
+        );
+        words.extend(self.lenient.then(|| "--lenient".into()));
+        words
     }
 
     /// Adds the files that are on the command line.

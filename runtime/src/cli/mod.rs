@@ -149,6 +149,10 @@ impl<T: Config> Cli<T> {
 
     /// Reads the arguments and answers them, unless `--version` takes over.
     fn respond(&self, call: Call<'_>, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
+        #[cfg(feature = "sweep")]
+        if let Some(outcome) = self.respond_with_flags_as_keys(&call, warnings) {
+            return outcome;
+        }
         let given = (1..).zip(call.arguments.clone()).collect();
         let flags = Flags::read(given, &self.program, &self.loader.storage(), T::SCHEMA)?;
         let mut answer = || self.answer(&flags, &call, warnings);

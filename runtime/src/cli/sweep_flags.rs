@@ -4,9 +4,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hyperconf_core::{Error, Problem, Result, Schema};
+use hyperconf_core::{Error, Problem, Result, Schema, Value};
 
+use super::version;
 use super::words::{self, Flag, Numbered, Rest, Word};
+use crate::export::spell_argument;
 use crate::sweep::program::{AS_POINT, RUN_POINT};
 use crate::sweep::request::SweepMode::{self, AsPoint, New, Resume, RunPoint};
 use crate::sweep::request::SweepRequest;
@@ -38,15 +40,38 @@ const SETTINGS: &[Flag] = &[
     Flag("--print-script", "Save the sweep, and print its Slurm script without submitting it."),
 ];
 
+/// More of those. Programs may have had keys of these names first, so a key wins without a word.
+#[rustfmt::skip]
+const YIELDING: &[Flag] = &[
+    Flag("--minimize METRIC", "Name the best point by this metric. With --samples, search for it."),
+    Flag("--maximize METRIC", "The same, where higher is better."),
+    Flag("--prune asha", "Stop a search's poor points early."),
+    Flag("--prune-after STEP", "Stop none before this step."),
+    Flag("--skip-done DIR", "Leave out the points that equal a finished run in this folder."),
+];
+
+/// The name of that flag, if `argument` is one of [`YIELDING`] and could be a key that the type does not declare.
+pub(super) fn yielding(argument: &OsString, schema: &'static Schema) -> Option<String> {
+    let name = Word::new((0, argument.clone())).name.replace('_', "-");
+    let key = name.strip_prefix("--")?;
+    (is_yielding(&name) && version::may_be_key(schema) && !words::is_declared(key, schema))
+        .then(|| key.to_owned())
+}
+
+fn is_yielding(name: &str) -> bool {
+    YIELDING.iter().any(|it| it.is(&name.replace('_', "-")))
+}
+
 /// The flags that help lists.
 pub(super) fn listed() -> Vec<Flag> {
-    [MODES, SETTINGS].concat()
+    [MODES, SETTINGS, YIELDING].concat()
 }
 
 /// Reads the flags of a sweep into `sweep`, and returns the other arguments.
 pub(super) fn take(
     arguments: Numbered,
     schema: &'static Schema,
+    yields: bool,
     sweep: &mut Option<SweepRequest>,
 ) -> Result<Numbered> {
     if words::asks_for_help(&arguments) {
@@ -68,7 +93,7 @@ pub(super) fn take(
         let name = word.name.clone();
         let origin = word.origin(&name);
         let refusal = |message| Problem::syntax(format!("`{name}` {message}"), &origin);
-        match setting_flag(&name) {
+        match setting_flag(&name).filter(|_| !(is_yielding(&name) && (yields || is_key(&name)))) {
             _ if is_mode(&name) => match (&mode, read_mode(&name, &mut word, &mut rest)) {
                 (_, None) => problems.push(refusal("lacks its value").with_help("see `--help`")),
                 // `--multirun` and `--sweep` go together, in either order.
@@ -82,6 +107,21 @@ pub(super) fn take(
                     format!("write `{key}=...` for the key, or `--sweep-{key}` for the flag");
                 let problem = refusal("could be a key of the config or a flag of the sweep");
                 problems.push(problem.with_help(help));
+            }
+            Some(flag) if is_sweep && flag.is("--skip-done") => {
+                let first = word.value(&mut rest, words::is_no_long_flag);
+                problems.extend(first.is_none().then(|| refusal("lacks its value")));
+                let more = std::iter::from_fn(|| word.value(&mut rest, words::is_plain));
+                let dirs = Vec::from_iter(
+                    first
+                        .into_iter()
+                        .chain(more)
+                        .map(|it| Value::from_path(it.as_ref())),
+                );
+                settings.push((
+                    word.number,
+                    format!("--skip-done+={}", spell_argument(&dirs.into())).into(),
+                ));
             }
             Some(flag) if is_sweep => match read_setting(flag, &mut word, &mut rest) {
                 Some(setting) => settings.push((word.number, setting)),
@@ -104,7 +144,10 @@ fn setting_flag(name: &str) -> Option<Flag> {
     if bare.starts_with("--slurm.") {
         bare = "--slurm.KEY".to_owned();
     }
-    let found = SETTINGS.iter().find(|it| it.is(&name) || it.is(&bare));
+    let found = SETTINGS
+        .iter()
+        .chain(YIELDING)
+        .find(|it| it.is(&name) || it.is(&bare));
     found.copied()
 }
 

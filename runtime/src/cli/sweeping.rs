@@ -5,14 +5,58 @@ use std::cell::RefCell;
 use hyperconf_core::{Problem, ProblemKind, Result};
 
 use super::flags::{Flags, Request};
-use super::{Call, Outcome, starting, terminal};
+use super::{Call, Outcome, starting, sweep_flags, terminal};
 use crate::cli_builder::Cli;
 use crate::config::Config;
 use crate::sweep::console::Console;
+use crate::sweep::prepared::Prepared;
 use crate::sweep::program::Program;
-use crate::sweep::request::{Prepared, SweepRequest};
+use crate::sweep::request::SweepRequest;
+use crate::sweep::search::Layers;
 
 impl<T: Config> Cli<T> {
+    /// A config that takes keys which it does not declare may take the name of a search's flag.
+    /// If the arguments work so, that is what they mean. Otherwise this gives `None`.
+    pub(super) fn respond_with_flags_as_keys(
+        &self,
+        call: &Call<'_>,
+        warnings: &mut Vec<Problem>,
+    ) -> Option<Result<Outcome<T>>> {
+        let name = call
+            .arguments
+            .iter()
+            .find_map(|it| sweep_flags::yielding(it, T::SCHEMA))?;
+        let numbered = (1..).zip(call.arguments.clone()).collect();
+        let flags = Flags::read_yielding(
+            numbered,
+            &self.program,
+            &self.loader.storage(),
+            T::SCHEMA,
+            true,
+        )
+        .ok()?;
+        // Standard input cannot be read a second time, and a sweep that has started must not start again.
+        let can_retry = flags.sweep.is_some() && flags.files.iter().all(|it| it.as_os_str() != "-");
+        let is_of_launch =
+            |it: &Problem| matches!(it.kind(), ProblemKind::Custom | ProblemKind::Io);
+        let problem = Problem::new(
+            ProblemKind::Ignored,
+            format!("`--{name}` sets a key of the config"),
+        );
+        warnings.extend(flags.sweep.as_ref().map(|_| {
+            problem
+                .with_help(format!("for the flag, write `--sweep-{name}`"))
+                .into_warning()
+        }));
+        match self.answer(&flags, call, warnings) {
+            Err(error) if can_retry && !error.problems().iter().any(is_of_launch) => {
+                warnings.clear();
+                None
+            }
+            outcome => Some(outcome),
+        }
+    }
+
     /// If the call may exit, it does so after it has launched a sweep.
     pub(super) fn answer_sweep(
         &self,
@@ -33,12 +77,30 @@ impl<T: Config> Cli<T> {
                 Err(problem.with_help("to see a sweep's points, use `--dry-run`"))?
             }
         };
-        let layers = flags.add_given_files(self.layers(flags)?);
+        let loader = |flags: &Flags| Ok(flags.add_given_files(self.layers(flags)?));
+        let remake = |words: Vec<_>| {
+            loader(&Flags::read(
+                (1..).zip(words).collect(),
+                &self.program,
+                &self.loader.storage(),
+                T::SCHEMA,
+            )?)
+        };
+        let layers = Layers {
+            flags: flags.of_layers(),
+            remake: &remake,
+        };
         let launch = match (
-            sweep.prepare(layers, &flags.overrides, only_checks, warnings)?,
+            sweep.prepare(
+                loader(flags)?,
+                &layers,
+                &flags.overrides,
+                only_checks,
+                warnings,
+            )?,
             call.runs,
         ) {
-            (Prepared::Point(point), None) => return Ok(Outcome::Run(point.config)),
+            (Prepared::Point(point), None) => return point.into_config().map(Outcome::Run),
             (Prepared::Point(point), Some(parent)) => {
                 let opened = self.with_start(parent, flags, call, |start| point.start(start))?;
                 return Ok(starting::started(opened, warnings));

@@ -42,6 +42,8 @@ pub(crate) struct Storage {
     // `None` is a file that does not exist.
     texts: Memory<Result<Option<Origin>, Problem>>,
     listings: Memory<Result<Vec<Entry>, Problem>>,
+    /// The text to read for some files, whatever they hold now.
+    pub copies: Vec<(PathBuf, String)>,
     /// Kept only for a check of many files.
     uses: Option<Memory<Use>>,
 }
@@ -58,6 +60,7 @@ impl Storage {
             limits,
             texts: Mutex::default(),
             listings: Mutex::default(),
+            copies: Vec::new(),
             uses: None,
         }
     }
@@ -111,6 +114,9 @@ impl Storage {
         self.remembered(&self.texts, path, &|| {
             let (files, inner) = self.locate(path)?;
             let medium = Medium::File(url::shown(&without_dots(path)?));
+            if let Some(text) = self.copy_of(path) {
+                return encoding::adopt(text, medium, &self.limits).map(Some);
+            }
             match files.open(&inner) {
                 Ok(mut file) => encoding::read(&mut file, medium, &self.limits).map(Some),
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -120,6 +126,10 @@ impl Storage {
                 Err(error) => Err(encoding::unreadable(&medium, error)),
             }
         })
+    }
+
+    fn copy_of(&self, path: &Path) -> Option<&str> {
+        Some(&self.copies.iter().find(|it| it.0 == path)?.1)
     }
 
     /// What is in `folder`, sorted.
@@ -178,7 +188,7 @@ impl Storage {
     pub fn is_file(&self, path: &Path) -> Option<bool> {
         if url::split(path).is_none() {
             self.note(path, Use::Seen);
-            return Some(path.is_file());
+            return Some(path.is_file() || self.copy_of(path).is_some());
         }
         match self.list(url::parent(path)) {
             Ok(entries) => Some(entries.iter().any(|it| it.path == path && !it.is_folder)),
@@ -198,6 +208,7 @@ impl Storage {
         self.note(path, Use::Seen);
         match url::split(path) {
             Some(_) => matches!(self.text(path), Ok(None)),
+            None if self.copy_of(path).is_some() => false,
             None => path
                 .symlink_metadata()
                 .is_err_and(|it| it.kind() == ErrorKind::NotFound),

@@ -1,6 +1,7 @@
 //! What a sweep needs of a loader.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hyperconf_core::{Limits, Setting, clock};
 
@@ -14,6 +15,14 @@ impl<T: Setting> Loader<T> {
         self.plan.is_sweep = true;
         let now = self.plan.now.unwrap_or_else(clock::now);
         self.repeatable().at_time(now)
+    }
+
+    /// Makes it read these copies in place of the files, and keep a list of the paths that it uses.
+    pub(crate) fn with_copies(mut self, copies: Vec<(PathBuf, String)>) -> Self {
+        let mut storage = self.plan.new_storage().keeping_uses();
+        storage.copies = copies;
+        self.plan.storage = Some(Arc::new(storage));
+        self
     }
 
     pub(crate) fn current_limits(&self) -> Limits {

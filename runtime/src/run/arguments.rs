@@ -15,9 +15,7 @@ pub(crate) fn masked(arguments: &[String], schema: &'static Schema, config: &Val
             keys.extend(at.path().keys().pop().map(|it| it.replace('-', "_")));
         }
     });
-    let mut texts = Vec::new();
-    gather_texts(config, false, &mut texts);
-    texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
+    let texts = secret_texts(config);
 
     let mut masked = Vec::new();
     let (mut follows_key, mut before) = (false, "");
@@ -57,6 +55,14 @@ fn end_of_word(text: &str, word: &str) -> Option<usize> {
             && !text[start + word.len()..].starts_with(is_inside)
     })?;
     Some(start + word.len())
+}
+
+/// What the secrets of an encoded config hold, the longest first.
+pub(crate) fn secret_texts(config: &Value) -> Vec<String> {
+    let mut texts = Vec::new();
+    gather_texts(config, false, &mut texts);
+    texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
+    texts
 }
 
 /// Collects the texts and numbers that are inside secrets.

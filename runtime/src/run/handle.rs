@@ -39,7 +39,7 @@ impl Run {
         })
     }
 
-    pub(super) fn life(&self) -> MutexGuard<'_, Life> {
+    pub(crate) fn life(&self) -> MutexGuard<'_, Life> {
         self.life.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -53,10 +53,39 @@ impl Run {
         self.is_resumed
     }
 
-    /// Whether the program should save its work and return, since `USR1` or `TERM` has come.
+    /// Appends metrics to the run's `metrics.jsonl`. Only rank 0 writes, and calls at one step merge.
+    ///
+    /// After a resume, the first call discards what was logged from its step on.
+    ///
+    /// ```
+    /// # use hyperconf::{Value, run};
+    /// # let runs = tempfile::tempdir()?;
+    /// # let run = run::Layout::new(&runs, "a")?.create(&Value::default())?;
+    /// run.log(0, [("loss", 2.5), ("accuracy", 0.1)])?;
+    /// run.log(1, [("loss", 0.5)])?;
+    /// assert_eq!(run::list([&runs])?[0].metric("loss"), Some(0.5));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written.
+    pub fn log<N: AsRef<str>>(
+        &self,
+        step: u64,
+        pairs: impl IntoIterator<Item = (N, f64)>,
+    ) -> Result<()> {
+        let pairs = Vec::from_iter(pairs);
+        self.life().log(
+            step,
+            &Vec::from_iter(pairs.iter().map(|(name, value)| (name.as_ref(), *value))),
+        )
+    }
+
+    /// Whether the program should save its work and return: `USR1` or `TERM` has come, or a search has pruned it.
     /// It is always `false` for a layout's run.
     ///
-    /// Once it has returned `true`, the run is stopped, even if [`finish`](Self::finish) is called.
+    /// Once it has returned `true`, the run is stopped or pruned, even if [`finish`](Self::finish) is called.
     pub fn should_stop(&self) -> bool {
         self.life().should_stop()
     }

@@ -12,6 +12,8 @@ const MODELS: &str = "models";
 const TRAINING_STATE: &str = "training_state";
 const VAL_IMAGES: &str = "val_images";
 const DEBUG: &str = "debug";
+/// How long a rank waits for rank 0.
+pub(super) const PATIENCE: Duration = Duration::from_secs(600);
 
 /// The folders of a run. Nothing is written until [`create`](Self::create) is called.
 ///
@@ -38,8 +40,6 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub(super) const PATIENCE: Duration = Duration::from_secs(600);
-
     /// `<root>/experiments/<name>`, with `models`, `training_state` and `val_images`.
     ///
     /// # Errors
@@ -82,7 +82,7 @@ impl Layout {
             states: TRAINING_STATE.into(),
             is_debug: name.contains(DEBUG),
             rank: None,
-            patience: Self::PATIENCE,
+            patience: PATIENCE,
         })
     }
 

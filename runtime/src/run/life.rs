@@ -1,4 +1,4 @@
-//! What the clones of a [`Run`](super::Run) share: its lock, its signals and its state.
+//! What the clones of a [`Run`](super::Run) share: its lock, its signals, its metrics and its state.
 
 use std::path::{Path, PathBuf};
 
@@ -6,10 +6,14 @@ use hyperconf_core::Result;
 
 use super::folder;
 use super::lock::Lock;
+use super::log::Log;
 use super::state::{self, State};
 use super::stop::StopSignals;
 
-pub(super) struct Life {
+/// Is given each step that is logged, and says whether the run is too poor to go on.
+pub(crate) type Pruner = Box<dyn FnMut(u64, &[(&str, f64)]) -> bool + Send>;
+
+pub(crate) struct Life {
     /// Absolute, since the program may change its working directory.
     dir: PathBuf,
     /// Only rank 0 writes.
@@ -17,6 +21,9 @@ pub(super) struct Life {
     /// `None` for a layout's run, until it finishes.
     state: Option<State>,
     signals: Option<StopSignals>,
+    log: Option<Log>,
+    pub pruner: Option<Pruner>,
+    is_poor: bool,
     lock: Option<Lock>,
 }
 
@@ -27,12 +34,15 @@ impl Life {
             writes: rank == 0,
             state: None,
             signals: None,
+            log: None,
+            pruner: None,
+            is_poor: false,
             lock: None,
         })
     }
 
     /// Marks the run as running.
-    pub fn begin(&mut self, lock: Option<Lock>, signals: StopSignals) -> Result<()> {
+    pub(super) fn begin(&mut self, lock: Option<Lock>, signals: StopSignals) -> Result<()> {
         (self.lock, self.signals) = (lock, Some(signals));
         if self.writes {
             state::clear(&self.dir)?;
@@ -42,6 +52,7 @@ impl Life {
 
     fn enter(&mut self, state: State) -> Result<()> {
         self.state = Some(state);
+        self.log.as_mut().map_or(Ok(()), Log::sync)?;
         if self.writes {
             state.write(&self.dir)
         } else {
@@ -49,15 +60,32 @@ impl Life {
         }
     }
 
+    pub fn log(&mut self, step: u64, pairs: &[(&str, f64)]) -> Result<()> {
+        let log = match &mut self.log {
+            _ if !self.writes => return Ok(()),
+            Some(log) => log,
+            None => self.log.insert(Log::open(&self.dir, step)?),
+        };
+        log.append(step, pairs)?;
+        self.is_poor |= self
+            .pruner
+            .as_mut()
+            .is_some_and(|is_poor| is_poor(step, pairs));
+        Ok(())
+    }
+
     pub fn should_stop(&mut self) -> bool {
-        if self.state == Some(State::Running)
-            && self.signals.as_ref().is_some_and(StopSignals::has_come)
-        {
+        let has_signal = self.signals.as_ref().is_some_and(StopSignals::has_come);
+        if self.state == Some(State::Running) && (self.is_poor || has_signal) {
             // It is written now, since the program may exit with no destructor run. If that fails,
-            // the run counts as lost, and is resumed all the same.
-            let _ = self.enter(State::Stopped);
+            // the run counts as lost, and is resumed.
+            let _ = self.enter(if self.is_poor {
+                State::Pruned
+            } else {
+                State::Stopped
+            });
         }
-        self.state == Some(State::Stopped)
+        matches!(self.state, Some(State::Stopped | State::Pruned))
     }
 
     pub fn finish(&mut self) -> Result<()> {
@@ -71,9 +99,10 @@ impl Life {
 
 impl Drop for Life {
     fn drop(&mut self) {
-        if self.state == Some(State::Running) {
-            // If this fails, the run counts as lost.
-            let _ = self.enter(State::Failed);
+        // There is nobody to tell of a failure. The run then counts as lost.
+        match (self.state, &mut self.log) {
+            (Some(State::Running), _) => drop(self.enter(State::Failed)),
+            (_, log) => drop(log.as_mut().map(Log::sync)),
         }
     }
 }

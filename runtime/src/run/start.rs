@@ -9,7 +9,7 @@ use hyperconf_core::{Format, Problem, Result, Value, clock};
 use super::attempts::Attempts;
 use super::board::{self, Board, Fit, Notice};
 use super::handle::Run;
-use super::layout::Layout;
+use super::layout::{Layout, PATIENCE};
 use super::lock::{Attempt, Lock};
 use super::ranks::{self, Rank};
 use super::restore::{self, Outside};
@@ -254,8 +254,8 @@ impl<T: Config> Start<'_, T> {
                 Fit::Maybe
             }
         };
-        let notice = board.take(rank.number, Layout::PATIENCE, &fit)?;
-        let notice = notice.ok_or_else(|| board::no_notice(self.parent, Layout::PATIENCE))?;
+        let notice = board.take(rank.number, PATIENCE, &fit)?;
+        let notice = notice.ok_or_else(|| board::no_notice(self.parent, PATIENCE))?;
         let recipe = Recipe {
             now: Duration::from_micros(notice.number("now").unwrap_or(0)),
             stored: notice

@@ -10,7 +10,7 @@ use super::ranks;
 use super::records::{self, Record};
 use super::stored::SNAPSHOTS;
 
-const STATE: &str = "state.json";
+pub(super) const STATE: &str = "state.json";
 /// How a point's process ended.
 pub(crate) const EXIT: &str = "status.json";
 /// What a point has printed.
@@ -43,6 +43,12 @@ impl fmt::Display for State {
 }
 
 impl State {
+    /// Whether the run needs no further attempt.
+    #[cfg(feature = "sweep")]
+    pub(crate) fn is_done(self) -> bool {
+        matches!(self, Self::Finished | Self::Pruned)
+    }
+
     pub(crate) fn write(self, dir: &Path) -> Result<()> {
         records::write(&dir.join(STATE), [("state", Value::from(self.to_string()))])
     }

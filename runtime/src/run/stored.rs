@@ -21,6 +21,7 @@ pub(crate) type Links = Vec<(String, String)>;
 /// A stored config that has been checked for damage.
 pub(crate) struct Stored {
     pub file: PathBuf,
+    text: String,
     /// The snapshot's number, or 0 for a point's own config.
     pub number: u64,
     pub links: Links,
@@ -81,6 +82,8 @@ impl Stored {
         };
         let mut stored = Self {
             file: file.clone(),
+            // A copy through Windows or git may have changed the line endings.
+            text: String::from_utf8_lossy(&bytes).replace("\r\n", "\n"),
             number,
             links: Links::new(),
             run_dir: None,
@@ -92,8 +95,7 @@ impl Stored {
                 "restore it from a copy",
             );
         } else if let Some(record) = record {
-            // A copy through Windows or git may have changed the line endings.
-            let found = sha256(&String::from_utf8_lossy(&bytes).replace("\r\n", "\n"));
+            let found = sha256(&stored.text);
             if record
                 .get::<Option<String>>(CHECKSUM)?
                 .is_some_and(|it| it != found)
@@ -120,7 +122,12 @@ impl Stored {
     /// The config as plain data, with today's keys, and the warnings of bringing it up to date.
     /// It is not loaded as the type, which may refuse it.
     pub fn upgraded(&self, schema: &'static Schema) -> Result<(Value, Vec<Problem>)> {
-        upgraded(Loader::new().file(&self.file), schema)
+        upgraded(self.plain()?, schema)
+    }
+
+    /// The config as plain data, as it was saved.
+    pub fn plain(&self) -> Result<Value> {
+        plain(&self.file.to_string_lossy(), &self.text)
     }
 
     /// How the saved text `config` differs from it, and the warnings of bringing it up to date.
@@ -155,11 +162,19 @@ impl Stored {
 
 /// A config's saved text, in the form that [`Stored::upgraded`] gives.
 pub(crate) fn read_back(config: &str, schema: &'static Schema) -> Result<Value> {
-    Ok(upgraded(Loader::new().text(config, Format::Yaml), schema)?.0)
+    Ok(upgraded(plain(CONFIG, config)?, schema)?.0)
 }
 
-fn upgraded(loader: Loader<Value>, schema: &'static Schema) -> Result<(Value, Vec<Problem>)> {
-    let (saved, context) = (loader.no_bases().load()?.into_inner(), Context::default());
+fn plain(name: &str, text: &str) -> Result<Value> {
+    Ok(Loader::<Value>::new()
+        .no_bases()
+        .named_text(name, text, Format::Yaml)
+        .load()?
+        .into_inner())
+}
+
+fn upgraded(saved: Value, schema: &'static Schema) -> Result<(Value, Vec<Problem>)> {
+    let context = Context::default();
     conclude(schema, &context, upgrade_saved(schema, saved, &context))
 }
 

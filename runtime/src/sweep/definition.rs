@@ -4,8 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
 use std::path::Path;
 
-use hyperconf_core::Result;
+use hyperconf_core::{Problem, Result};
 
+use super::done::Done;
 use super::grid::Grid;
 use super::points::Points;
 use super::settings::SweepSettings;
@@ -98,11 +99,26 @@ impl Sweep {
     /// Lists each problem once, with how many points have it. A sweep of more points than
     /// the loader's [`Limits`](crate::Limits) allow is refused before any is loaded.
     pub fn points<T: Config>(&self, loader: Loader<T>) -> Result<Points<T>> {
+        if self.settings.is_search() {
+            let problem = Problem::unsupported("a search has no points until it has results");
+            return Err(problem
+                .with_help("run it from the command line, with `--sweep`")
+                .into());
+        }
         let loader = loader.for_many_loads();
+        let done = Done::read(&self.settings.skip_done, T::SCHEMA)?;
+        Points::checked(
+            self.grid(&loader)?,
+            loader,
+            self.settings.skip_broken,
+            &done,
+        )
+    }
+
+    pub(super) fn grid<T: Config>(&self, loader: &Loader<T>) -> Result<Grid> {
         let options = |group: &str| loader.options(group);
         let limit = loader.current_limits().points;
-        let grid = Grid::new(&self.settings, &self.arguments, T::SCHEMA, &options, limit)?;
-        Points::checked(grid, loader, self.settings.skip_broken)
+        Grid::new(&self.settings, &self.arguments, T::SCHEMA, &options, limit)
     }
 }
 

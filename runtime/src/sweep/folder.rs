@@ -5,13 +5,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD};
-use hyperconf_core::{Format, Origin, Problem, ProblemKind, Result, Schema, Value};
+use hyperconf_core::{Format, Origin, Problem, ProblemKind, Result, Schema, Setting, Value};
 use indexmap::IndexMap;
 
 use super::points::{Point, Points};
 use super::secrets::{self, Secrets};
-use super::settings::LaunchSettings;
-use crate::atomic_write::{sync_folder, write_and_sync};
+use super::settings::{LaunchSettings, Objective, SweepSettings};
+use crate::atomic_write::write_and_sync;
 use crate::config::Config;
 use crate::export;
 use crate::load::{Loaded, Loader};
@@ -31,73 +31,98 @@ pub(super) struct SweepFolder {
     /// Where the sweep was started. Relative paths in its configs start there.
     pub working_dir: PathBuf,
     pub launch: Value,
+    pub objective: Option<Objective>,
+    /// Whether its points are written one by one, as they are picked.
+    pub is_search: bool,
     /// These are kept in memory only.
     pub secrets: Secrets,
 }
 
 impl SweepFolder {
-    /// Writes every point into a new folder: `wanted`, or if that is taken, `wanted_2` and so on.
-    pub fn create<T: Config>(
-        wanted: &Path,
-        points: Points<T>,
-        launch: &LaunchSettings,
+    /// Makes a new folder, which `fill` writes the points into. If its name is taken, it ends in `_2` and so on.
+    pub fn create(
+        settings: &SweepSettings,
+        keys: Vec<String>,
+        fill: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<Self> {
-        let wanted = absolute(wanted)?;
+        // The default is the name that Hydra gives, but in UTC.
+        let dated = || records::now("multirun/%Y-%m-%d/%H-%M-%S").into();
+        let wanted = absolute(&settings.dir.clone().unwrap_or_else(dated))?;
         let take = &mut |dir: &Path| {
             Ok(take_if_empty(dir).map_err(|error| Problem::io("create", dir, error))?)
         };
         let mut folder = Self {
             dir: claim(&|number| numbered(&wanted, number), take)?,
             count: 0,
-            keys: points.keys(),
+            keys,
             working_dir: absolute(".".as_ref())?,
-            launch: launch.to_value()?,
+            launch: settings.launch.to_value()?,
+            objective: settings.objective(),
+            is_search: settings.is_search(),
             secrets: Secrets::default(),
         };
-        folder.fill(points).inspect_err(|_| {
-            // A failure to clean up must not hide the first error.
-            let _ = (0..=folder.count).try_for_each(|it| fs::remove_dir_all(folder.point(it)));
-        })?;
+        // The record is written last, so a folder that has one is complete.
+        fill(&mut folder)
+            .and_then(|()| folder.save())
+            .inspect_err(|_| {
+                // A failure to clean up must not hide the first error.
+                let _ = (0..=folder.count).try_for_each(|it| fs::remove_dir_all(folder.point(it)));
+            })?;
         Ok(folder)
     }
 
-    fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<()> {
-        points.folder = Some(self.dir.clone());
-        for point in points {
-            let dir = self.point(self.count);
-            let failed = |error| Problem::io("write", &dir, error);
-            fs::create_dir_all(&dir).map_err(failed)?;
-            for (name, text) in self.files_of(&point?)? {
-                fs::File::create(dir.join(name))
-                    .and_then(|it| write_and_sync(it, &text, None))
-                    .map_err(failed)?;
-            }
-            sync_folder(&dir);
-            self.count += 1;
-        }
-        let record = [
+    pub fn save(&self) -> Result<()> {
+        let mut record = vec![
             ("points", self.count.into()),
             ("axes", self.keys.clone().into()),
             ("working_dir", Value::from_path(&self.working_dir)),
             ("launch", self.launch.clone()),
         ];
-        // The record is written last, so a folder that has one is complete.
+        if let Some(objective) = &self.objective {
+            record.extend([
+                ("objective", objective.to_value()?),
+                ("is_search", self.is_search.into()),
+            ]);
+        }
         records::write(&self.dir.join(RECORD), record)
     }
 
-    fn files_of<T: Config>(&mut self, point: &Point<T>) -> Result<[(&'static str, String); 2]> {
+    pub fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<()> {
+        points.folder = Some(self.dir.clone());
+        for point in points {
+            self.write(&point?, None)?;
+            self.count += 1;
+        }
+        Ok(())
+    }
+
+    /// Whether a search has yet to pick this point.
+    pub fn is_unpicked(&self, index: usize) -> bool {
+        self.is_search && index < self.count && !self.point(index).join(POINT_RECORD).exists()
+    }
+
+    /// Writes a point, with one `more` entry in its record.
+    pub fn write<T: Config>(
+        &mut self,
+        point: &Point<T>,
+        more: Option<(&'static str, Value)>,
+    ) -> Result<()> {
         let config = point.to_value()?;
         let mut record = vec![
             ("overrides", point.overrides().to_vec().into()),
             ("secrets", Value::from_iter(self.secrets.learn(&config))),
         ];
         let config = export::to_text(T::SCHEMA, config, Format::Yaml)?;
-        record.extend(stored::describe(
-            &config,
-            &point.config.links,
-            &self.point(point.index()),
-        ));
-        Ok([(CONFIG, config), (POINT_RECORD, records::text(record)?)])
+        let dir = self.point(point.index());
+        record.extend(
+            stored::describe(&config, &point.config.links, &dir)
+                .into_iter()
+                .chain(more),
+        );
+        let file = fs::create_dir_all(&dir).and_then(|()| fs::File::create(dir.join(CONFIG)));
+        file.and_then(|it| write_and_sync(it, &config, None))
+            .map_err(|error| Problem::io("write", &dir, error))?;
+        records::write(&dir.join(POINT_RECORD), record)
     }
 
     pub fn open(dir: &Path) -> Result<Self> {
@@ -118,6 +143,8 @@ impl SweepFolder {
             keys: record.get("axes")?,
             working_dir: record.get("working_dir")?,
             launch: record.get::<LaunchSettings>("launch")?.to_value()?,
+            objective: record.get("objective")?,
+            is_search: record.get::<Option<bool>>("is_search")? == Some(true),
             secrets: Secrets::inherited()?,
         })
     }
@@ -126,13 +153,10 @@ impl SweepFolder {
         self.dir.join(index.to_string())
     }
 
-    /// `key=value` for each axis. It is empty if the point's record cannot be read.
-    pub fn overrides(&self, index: usize) -> Vec<String> {
+    /// One entry of a point's record, if that can be read.
+    pub fn recorded<T: Setting>(&self, index: usize, key: &str) -> Option<T> {
         let path = self.point(index).join(POINT_RECORD);
-        let record = Record::read(&path, "").ok().flatten();
-        record
-            .and_then(|it| it.get("overrides").ok())
-            .unwrap_or_default()
+        Record::read(&path, "").ok()??.get(key).ok()
     }
 
     /// A point's saved config, checked for damage.

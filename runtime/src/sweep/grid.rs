@@ -13,7 +13,7 @@ use crate::export::spell_argument;
 pub(super) struct Grid {
     /// The arguments for the loader, with their numbers on the command line. An axis's
     /// argument ends before its value, which each point appends.
-    arguments: Vec<(usize, OsString)>,
+    pub arguments: Vec<(usize, OsString)>,
     pub axes: Vec<Axis>,
     /// The size of each dimension. The last changes fastest, as in Hydra.
     sizes: Vec<u64>,
@@ -23,10 +23,12 @@ pub(super) struct Grid {
 
 pub(super) struct Axis {
     pub key: String,
-    values: AxisValues,
-    origin: Origin,
+    pub values: AxisValues,
+    /// Its values as the user wrote them, unless a file gave a list.
+    pub text: String,
+    pub origin: Origin,
     /// Its position among the grid's arguments.
-    argument: usize,
+    pub argument: usize,
     dimension: usize,
 }
 
@@ -76,7 +78,13 @@ impl Grid {
             };
             let start = format!("{written}=");
             match given {
-                Ok(given) => grid.add(FROM_SWEEP_FILE, key, &start, given, &values.origin),
+                Ok(given) => grid.add(
+                    FROM_SWEEP_FILE,
+                    key,
+                    (&start, values.as_str().unwrap_or_default()),
+                    given,
+                    &values.origin,
+                ),
                 Err(problem) => problems.push(problem),
             }
         }
@@ -93,24 +101,34 @@ impl Grid {
                 problems.push(problem.note_at("it is swept", &axis.origin));
             }
             match read(key, &text[start..], &origin) {
-                Ok(given) => grid.add(*number, key, &text[..start], given, &origin),
+                Ok(given) => grid.add(*number, key, text.split_at(start), given, &origin),
                 Err(problem) => problems.push(problem),
             }
         }
         Error::check(problems)?;
-        grid.check_settings(settings)?;
-        grid.lay_out(settings, limit)?;
+        if !settings.is_search() {
+            grid.check_settings(settings)?;
+            grid.lay_out(settings, limit)?;
+        }
         Ok(grid)
     }
 
-    /// Adds an argument. `start` is the text before its value, such as `lr=`.
-    fn add(&mut self, number: usize, key: &str, start: &str, given: Given, origin: &Origin) {
+    /// Adds an argument, which is split before its value, as in `lr=` and `0.1,0.2`.
+    fn add(
+        &mut self,
+        number: usize,
+        key: &str,
+        (start, written): (&str, &str),
+        given: Given,
+        origin: &Origin,
+    ) {
         let mut text = OsString::from(start);
         match given {
             Given::Fixed(value) => text.push(value),
             Given::Swept(values) => self.axes.push(Axis {
                 key: key.to_owned(),
                 values,
+                text: written.to_owned(),
                 origin: origin.clone(),
                 argument: self.arguments.len(),
                 dimension: 0,

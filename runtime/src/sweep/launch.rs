@@ -30,7 +30,7 @@ pub(super) fn run(
             program,
             console.progress(points.len()),
         )?;
-        let (text, all_succeeded) = report::results(folder, &Queue::read(folder)?);
+        let (text, all_succeeded) = report::results(folder, &Queue::read(folder)?, Some(program));
         console.print(&text)?;
         return Ok(if was_interrupted {
             INTERRUPTED

@@ -44,7 +44,7 @@ pub(super) fn run(
         Ok(child.map_err(|error| Problem::io("run", command.get_program().as_ref(), error))?)
     };
     let jobs = launch.jobs.map_or(launch.gpus.len().max(1), usize::from);
-    let mut slots: Vec<Option<Child>> = Vec::new();
+    let mut slots: Vec<Option<(usize, Child)>> = Vec::new();
     slots.resize_with(jobs.min(points.len()), || None);
     let mut waiting = points.iter();
     let (mut is_stopping, mut deadline) = (false, None::<Instant>);
@@ -61,7 +61,7 @@ pub(super) fn run(
             deadline.get_or_insert(Instant::now() + GRACE);
         }
         for (number, slot) in slots.iter_mut().enumerate() {
-            if let Some(child) = slot {
+            if let Some((index, child)) = slot {
                 if let Some(signal) = signal {
                     signal.send(child);
                 }
@@ -69,11 +69,15 @@ pub(super) fn run(
                     continue;
                 };
                 on_end(ended.is_ok_and(|it| it.success()));
+                // If a search could not pick this point, it cannot pick the next one either.
+                if folder.is_unpicked(*index) {
+                    waiting = [].iter();
+                }
                 *slot = None;
             }
             if let (false, None, Some(&index)) = (is_stopping, &failure, waiting.next()) {
                 match start(index, number) {
-                    Ok(child) => *slot = Some(child),
+                    Ok(child) => *slot = Some((index, child)),
                     Err(error) => failure = Some(error),
                 }
             }

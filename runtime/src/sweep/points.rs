@@ -1,11 +1,13 @@
 //! Checking a sweep's points, and going through them.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::Deref;
 use std::path::PathBuf;
 
 use hyperconf_core::{Error, Problem, ProblemKind, Result, Value};
 
+use super::done::Done;
 use super::grid::Grid;
 use super::problems::ProblemTally;
 use crate::config::Config;
@@ -26,6 +28,8 @@ pub struct Points<T> {
     given: usize,
     /// How many points passed the check.
     kept: usize,
+    /// The grid's numbers of the points that equal a finished run.
+    pub(super) done: HashSet<u64>,
     warnings: Vec<Problem>,
     /// The sweep's folder, once it has one. It gives each point its `${hydra:run.dir}`.
     pub(super) folder: Option<PathBuf>,
@@ -35,17 +39,22 @@ pub struct Points<T> {
 #[derive(Clone, Debug)]
 pub struct Point<T> {
     pub(super) config: Loaded<T>,
-    index: usize,
-    overrides: Vec<String>,
+    pub(super) index: usize,
+    pub(super) overrides: Vec<String>,
 }
 
-fn is_only_broken(error: &Error) -> bool {
+pub(super) fn is_only_broken(error: &Error) -> bool {
     let is_rule = |problem: &Problem| problem.kind() == ProblemKind::BrokenRule;
     error.problems().iter().all(is_rule)
 }
 
 impl<T: Config> Points<T> {
-    pub(super) fn checked(grid: Grid, loader: Loader<T>, skips_broken: bool) -> Result<Self> {
+    pub(super) fn checked(
+        grid: Grid,
+        loader: Loader<T>,
+        skips_broken: bool,
+        done: &Done,
+    ) -> Result<Self> {
         let mut points = Self {
             grid,
             loader,
@@ -53,6 +62,7 @@ impl<T: Config> Points<T> {
             next: 0,
             given: 0,
             kept: 0,
+            done: HashSet::new(),
             warnings: Vec::new(),
             folder: None,
         };
@@ -69,12 +79,17 @@ impl<T: Config> Points<T> {
             for problem in problems {
                 tally.add(problem, number, &|| points.overrides(&values).join(" "));
             }
-            points.kept += usize::from(outcome.is_ok());
+            match outcome {
+                Ok(config) if done.has(T::SCHEMA, &|| config.encode()) => {
+                    points.done.insert(number);
+                }
+                outcome => points.kept += usize::from(outcome.is_ok()),
+            }
         }
         let mut errors = errors.into_problems(total);
         let mut broken = broken.into_problems(total);
         broken.retain(|it| !errors.iter().any(|error| error.message() == it.message()));
-        if points.kept == 0 {
+        if points.kept == 0 && points.done.is_empty() {
             errors.extend(broken);
         } else if !skips_broken {
             let note = "`--skip-broken` leaves such points out";
@@ -103,7 +118,7 @@ impl<T: Config> Points<T> {
 
     /// How many points were left out for breaking a rule.
     pub fn skipped(&self) -> usize {
-        self.grid.count as usize - self.kept
+        self.grid.count as usize - self.kept - self.done.len()
     }
 
     /// The warnings of all the points, each once. These also went to `log`.
@@ -123,6 +138,9 @@ impl<T: Config> Iterator for Points<T> {
         while self.next < self.grid.count && self.given < self.kept {
             let values = self.grid.values(self.next);
             self.next += 1;
+            if self.done.contains(&(self.next - 1)) {
+                continue;
+            }
             let outcome = self.load(&values);
             if !(self.skips_broken && outcome.as_ref().is_err_and(is_only_broken)) {
                 self.given += 1;

@@ -16,6 +16,8 @@ pub(crate) const RUN_POINT: &str = "--run-point";
 pub(crate) const AS_POINT: &str = "--as-point";
 
 pub(crate) struct Program {
+    /// As the user typed it.
+    pub name: OsString,
     /// The arguments before those that hyperconf reads, such as a subcommand.
     pub prefix: Vec<OsString>,
 }
@@ -24,8 +26,9 @@ impl Program {
     /// `None` unless the process's own arguments end with the `given` ones.
     pub fn given(given: &[OsString]) -> Option<Self> {
         let all = Vec::from_iter(std::env::args_os());
-        let (_, prefix) = all.strip_suffix(given)?.split_first()?;
+        let (name, prefix) = all.strip_suffix(given)?.split_first()?;
         Some(Self {
+            name: name.clone(),
             prefix: prefix.to_vec(),
         })
     }

@@ -60,7 +60,11 @@ impl Interval {
     pub fn draw(&self, seed: u64, key: &str, sample: u64) -> String {
         let hash = hmac_sha256::Hash::hash(format!("{seed} {sample} {key}").as_bytes());
         let bits = hash.first_chunk().copied().map_or(0, u64::from_be_bytes);
-        let share = (bits >> 11) as f64 / (1_u64 << 53) as f64;
+        self.at((bits >> 11) as f64 / (1_u64 << 53) as f64)
+    }
+
+    /// The number that is this `share` of the way through it.
+    pub fn at(&self, share: f64) -> String {
         let between = |low: f64, high: f64| low * (1.0 - share) + high * share;
         let number = if self.is_logarithmic {
             between(self.low.ln(), self.high.ln()).exp()

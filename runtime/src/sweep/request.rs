@@ -3,24 +3,29 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hyperconf_core::{Error, Origin, Problem, Result, Schema, Value};
+use hyperconf_core::{Error, Problem, Result, Schema, Value};
 
-use super::console::{Console, shown};
 use super::definition::Sweep;
 use super::folder::SweepFolder;
-use super::points::Points;
-use super::program::Program;
+use super::prepared::{Prepared, ThisPoint};
 use super::queue::Queue;
+use super::search::{self, Layers, Search};
 use super::settings::{Launcher, SweepSettings};
-use super::table::{self, counted};
-use super::{launch, local, report, secrets, supervisor};
+use super::{launch, local, new, report, supervisor};
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
-use crate::run::start::Start;
-use crate::run::{Run, arguments, records};
+use crate::run::arguments;
 
 /// The settings that decide which points a sweep has, and where it is saved.
-const FIXED_ONCE_SAVED: [&str; 5] = ["zip", "samples", "seed", "skip_broken", "dir"];
+const FIXED_ONCE_SAVED: [&str; 7] = [
+    "zip",
+    "seed",
+    "skip_broken",
+    "skip_done",
+    "prune",
+    "prune_after",
+    "dir",
+];
 
 pub(crate) enum SweepMode {
     /// Start a new sweep, from this file too if there is one.
@@ -39,107 +44,123 @@ pub(crate) struct SweepRequest {
     pub settings: Vec<(usize, OsString)>,
 }
 
-/// What is left to do once a request has been checked.
-pub(crate) enum Prepared<'a, T> {
-    /// Do the program's work, as this point.
-    Point(ThisPoint<T>),
-    /// Print this, and stop.
-    Text(String),
-    Launch(Launch<'a>),
-}
-
-pub(crate) struct ThisPoint<T> {
-    pub config: Loaded<T>,
-    pub dir: PathBuf,
-}
-
-impl<T: Config> ThisPoint<T> {
-    pub fn start(self, start: Start<'_, T>) -> Result<(Loaded<T>, Run)> {
-        start.open_point(self.dir, secrets::of(&self.config.encode()))
-    }
-}
-
-/// Work that writes files and starts processes. It gives the exit code.
-type Launch<'a> = Box<dyn FnOnce(&Program, &dyn Console) -> Result<i32> + 'a>;
-
 impl SweepRequest {
     pub fn is_new(&self) -> bool {
         matches!(self.mode, SweepMode::New(_))
     }
 
-    /// Checks the request, and writes nothing. `layers` has every layer but the `overrides`.
+    /// Checks the request, and writes nothing. `loader` has every layer but the `overrides`.
     pub fn prepare<'a, T: Config + 'a>(
         &self,
-        layers: Loader<T>,
+        loader: Loader<T>,
+        layers: &Layers<'_, T>,
         overrides: &[(usize, OsString)],
         only_checks: bool,
         warnings: &mut Vec<Problem>,
     ) -> Result<Prepared<'a, T>> {
         let dir = match &self.mode {
             SweepMode::New(file) => {
-                let loader = file.iter().fold(layers.for_type(), Loader::file);
+                let settings =
+                    self.load_settings(file.iter().fold(loader.for_type(), Loader::file))?;
                 let sweep = Sweep {
-                    settings: self.load_settings(loader)?.into_inner(),
+                    settings: settings.into_inner(),
                     arguments: overrides.to_vec(),
                 };
-                let points = sweep.points(layers)?;
-                warnings.extend_from_slice(points.warnings());
-                return start(points, sweep.settings, only_checks);
+                return new::prepare(sweep, loader, &layers.flags, only_checks, warnings);
             }
             SweepMode::AsPoint(dir, index) => {
                 let mut folder = SweepFolder::open(dir)?;
-                let config = folder.load(*index, &layers)?;
+                let (config, pruner) = (
+                    folder.load(*index, &loader)?,
+                    search::pruner(&folder, *index)?,
+                );
                 return Ok(Prepared::Point(ThisPoint {
                     config,
                     dir: folder.point(*index),
+                    pruner,
                 }));
             }
             SweepMode::Resume(dir) | SweepMode::RunPoint(dir, _) => dir,
         };
         allow_only_secrets(overrides, T::SCHEMA)?;
         let mut folder = SweepFolder::open(dir)?;
-        let layers = layers.numbered_args(overrides.to_vec());
+        let loader = loader.numbered_args(overrides.to_vec());
         let SweepMode::RunPoint(_, index) = self.mode else {
-            return self.resume(folder, &layers);
+            return self.resume(folder, &loader, layers);
         };
         let unused = |(_, flag): &(_, OsString)| {
             Problem::invalid(format!("`{}` has no effect on one point", flag.display()))
         };
         Error::check(self.settings.iter().map(unused).collect())?;
-        folder.load(index, &layers)?;
+        let search = Search::open(&mut folder, &loader, layers)?;
+        if !folder.is_unpicked(index) {
+            folder.load(index, &loader)?;
+        }
         Ok(Prepared::Launch(Box::new(move |program, console| {
-            supervisor::run(&folder, index, program, console)
+            let advance = |folder: &mut _| {
+                search
+                    .as_ref()
+                    .map_or(Ok(()), |it| it.advance(folder, index, console))
+            };
+            advance(&mut folder)?;
+            let code = supervisor::run(&folder, index, program, console)?;
+            advance(&mut folder).map(|()| code)
         })))
     }
 
-    fn resume<'a, T: Config>(
+    fn resume<'a, T: Config + 'a>(
         &self,
         mut folder: SweepFolder,
-        layers: &Loader<T>,
+        loader: &Loader<T>,
+        layers: &Layers<'_, T>,
     ) -> Result<Prepared<'a, T>> {
         let saved = SweepSettings::loader().preset("sweep.json", &folder.launch.extract()?);
         let settings = self.load_settings(saved)?;
-        for key in FIXED_ONCE_SAVED {
-            if settings.origin(key).and_then(Origin::argument).is_some() {
+        let fixed: &[_] = if folder.is_search {
+            &["minimize", "maximize"]
+        } else {
+            &["samples"]
+        };
+        for key in FIXED_ONCE_SAVED.iter().chain(fixed) {
+            if settings
+                .origin(key)
+                .is_some_and(|it| it.argument().is_some())
+            {
                 return Err(cannot_change(key).into());
             }
         }
+        folder.objective = settings.objective().or(folder.objective);
+        let count = settings
+            .samples
+            .map_or(Ok(folder.count), |it| new::sample_count(it.get(), loader))?;
+        if count < folder.count {
+            let problem =
+                Problem::invalid(format!("the search has {} samples already", folder.count));
+            return Err(problem.with_help("give the new total").into());
+        }
+        let has_grown = std::mem::replace(&mut folder.count, count) < count;
         let queue = Queue::read(&folder)?;
         if settings.dry_run {
-            return Ok(Prepared::Text(report::results(&folder, &queue).0));
+            return Ok(Prepared::Text(report::results(&folder, &queue, None).0));
         }
+        let search = Search::open(&mut folder, loader, layers)?;
         let (mut left, mut damage) = (Vec::new(), Vec::new());
         for index in (0..folder.count).filter(|&it| !queue.has(it)) {
             match queue.status(&folder, index) {
-                Ok(status) if supervisor::is_done(status.0) => {}
+                _ if folder.is_unpicked(index) => left.push(index),
+                Ok(status) if report::has_ended(&folder, status) => {}
                 status => match status.and_then(|_| folder.stored(index, T::SCHEMA)) {
-                    Ok(_) => left.push(folder.load(index, layers).map(|_| index)?),
+                    Ok(_) => left.push(folder.load(index, loader).map(|_| index)?),
                     Err(error) => damage.push(error),
                 },
             }
         }
         Ok(Prepared::Launch(Box::new(move |program, console| {
             damage.iter().for_each(|it| console.report(&it.to_string()));
+            has_grown.then(|| folder.save()).transpose()?;
+            search
+                .map(|it| it.advance(&mut folder, 0, console))
+                .transpose()?;
             let code = launch::run(&folder, &left, &settings, program, console)?;
             // Points that Slurm still has are no failure of this command.
             let has_only_waiting = left.is_empty() && (0..folder.count).any(|it| queue.has(it));
@@ -168,37 +189,6 @@ impl SweepRequest {
         }
         Error::check(problems).map(|()| settings)
     }
-}
-
-fn start<'a, T: Config + 'a>(
-    points: Points<T>,
-    settings: SweepSettings,
-    only_checks: bool,
-) -> Result<Prepared<'a, T>> {
-    let mut count = counted(points.len());
-    if points.skipped() > 0 {
-        count += &format!(", and {} skipped for breaking a rule", points.skipped());
-    }
-    if only_checks {
-        return Ok(Prepared::Text(format!("The sweep is valid: {count}.\n")));
-    } else if settings.dry_run {
-        let keys = points.keys();
-        let mut rows = Vec::new();
-        for point in points {
-            let point = point?;
-            rows.push(table::row(point.index(), point.overrides()));
-        }
-        return Ok(Prepared::Text(table::text(&keys, rows) + &count + "\n"));
-    }
-    Ok(Prepared::Launch(Box::new(move |program, console| {
-        // The default is the name that Hydra gives, but in UTC.
-        let dated = || records::now("multirun/%Y-%m-%d/%H-%M-%S").into();
-        let dir = settings.dir.clone().unwrap_or_else(dated);
-        let folder = SweepFolder::create(&dir, points, &settings.launch)?;
-        console.report(&format!("{count}, in {}", shown(&folder.dir)));
-        let all = Vec::from_iter(0..folder.count);
-        launch::run(&folder, &all, &settings, program, console)
-    })))
 }
 
 fn cannot_change(argument: &str) -> Problem {

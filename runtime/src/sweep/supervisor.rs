@@ -18,11 +18,6 @@ const POINT_DIR: &str = "HYPERCONF_POINT_DIR";
 /// The exit code for a point that has neither finished nor failed.
 const UNFINISHED: i32 = 1;
 
-/// Whether a point needs no further attempt.
-pub(super) fn is_done(state: State) -> bool {
-    matches!(state, State::Finished | State::Pruned)
-}
-
 /// Runs the point unless it is done, and gives the exit code. If another process is running it, this waits for that.
 pub(super) fn run(
     folder: &SweepFolder,
@@ -46,7 +41,7 @@ pub(super) fn run(
             _ => std::thread::sleep(POLL),
         }
     };
-    if is_done(Status::at_rest(&dir)?.0) {
+    if Status::at_rest(&dir)?.0.is_done() {
         return Ok(0);
     } else if listener.take().is_some() {
         return Ok(UNFINISHED);
@@ -98,7 +93,7 @@ fn record(dir: &Path, status: ExitStatus, was_stopped: bool) -> Result<i32> {
         &dir.join(EXIT),
         &Format::Json.write(&Value::from_iter([entry]))?,
     )?;
-    Ok(if code != 0 || is_done(Status::at_rest(dir)?.0) {
+    Ok(if code != 0 || Status::at_rest(dir)?.0.is_done() {
         code
     } else {
         UNFINISHED

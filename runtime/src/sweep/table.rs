@@ -3,16 +3,22 @@
 use hyperconf_core::printable;
 use unicode_width::UnicodeWidthStr;
 
-use crate::arguments::assignment;
+/// A point's number, and for each of the `keys` its value among the `key=value` overrides.
+pub(super) fn row(index: usize, keys: &[String], overrides: &[String]) -> Vec<String> {
+    let value = |key: &String| {
+        overrides
+            .iter()
+            .find_map(|it| it.strip_prefix(key)?.strip_prefix('='))
+    };
+    let values = keys
+        .iter()
+        .map(|key| printable(value(key).unwrap_or_default()));
+    [index.to_string()].into_iter().chain(values).collect()
+}
 
-/// A point's number, and the value of each of its `key=value` overrides.
-pub(super) fn row(index: usize, overrides: &[String]) -> Vec<String> {
-    let mut row = vec![index.to_string()];
-    for text in overrides {
-        let start = assignment(text.as_ref()).map_or(0, |(_, start)| start);
-        row.push(printable(&text[start..]));
-    }
-    row
+/// A metric, to five digits.
+pub(super) fn number(value: f64) -> String {
+    format!("{:?}", format!("{value:.4e}").parse().unwrap_or(value))
 }
 
 /// Lines up the `rows` in columns. The first is headed "point", and the others by `headings`.

@@ -5,6 +5,7 @@ mod damage;
 mod killing;
 mod launchers;
 mod resuming;
+mod search;
 mod slurm;
 
 use std::fs;

@@ -50,7 +50,7 @@ fn refusal(key: &str, text: &str) -> Option<Problem> {
             return refuse(ProblemKind::Limit, &reason);
         }
     }
-    let is_refused = |c: &char| !c.is_alphanumeric() && !"_-. :/".contains(*c);
+    let is_refused = |c: &char| !is_letter_or_digit(*c) && !"_-. :/".contains(*c);
     if let Some(c) = key.chars().find(is_refused) {
         let reason = format!(
             "its key has {c:?}, where only letters, digits, spaces and `_-.:/` are allowed"
@@ -63,6 +63,13 @@ fn refusal(key: &str, text: &str) -> Option<Problem> {
         return refuse(ProblemKind::Unwritable, reason);
     }
     None
+}
+
+/// As Python's `isalnum`. Rust counts many combining marks as letters, and none of those can start an identifier.
+fn is_letter_or_digit(c: char) -> bool {
+    // Nor can these letters of Thai, Lao and Japanese.
+    let is_letter = unicode_ident::is_xid_start(c) || "\u{e33}\u{eb3}\u{ff9e}\u{ff9f}".contains(c);
+    c.is_numeric() || (c.is_alphabetic() && is_letter)
 }
 
 /// The most bytes that any JSON writer takes for `text`.

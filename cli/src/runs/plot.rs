@@ -1,0 +1,100 @@
+//! A metric's curves, in characters.
+
+use std::collections::BTreeMap;
+
+use hyperconf::{Error, Result};
+
+use super::print::{dir, printable, short};
+use super::rows::Row;
+
+const WIDTH: usize = 64;
+const HEIGHT: usize = 16;
+/// More curves than this could not be told apart.
+const MARKS: [char; 8] = ['*', '+', 'o', 'x', '#', '%', '@', '='];
+
+/// The row's finite values, with the mean of its runs at each step.
+fn curve(row: &Row<'_>, metric: &str) -> Result<Vec<(f64, f64)>> {
+    let mut sums = BTreeMap::<u64, (f64, f64)>::new();
+    for run in &row.runs {
+        for (step, value) in run.history(metric)? {
+            let (sum, count) = sums.entry(step).or_default();
+            (*sum, *count) = (*sum + value, *count + 1.0);
+        }
+    }
+    let means = sums
+        .into_iter()
+        .map(|(step, (sum, count))| (step as f64, sum / count));
+    Ok(means.filter(|it| it.1.is_finite()).collect())
+}
+
+/// The least and the greatest of `values`, and which of `cells` each value falls in.
+fn scale(
+    values: impl Iterator<Item = f64> + Clone,
+    cells: usize,
+) -> (f64, f64, impl Fn(f64) -> usize) {
+    let (low, high) = (
+        values.clone().fold(f64::INFINITY, f64::min),
+        values.fold(f64::NEG_INFINITY, f64::max),
+    );
+    (low, high, move |value| {
+        (((value - low) / (high - low) * (cells - 1) as f64).round() as usize).min(cells - 1)
+    })
+}
+
+pub fn draw(rows: &[Row<'_>], metric: &str) -> Result<String> {
+    let rows = Vec::from_iter(rows.iter().filter(|it| it.metrics.contains_key(metric)));
+    let curves = rows
+        .iter()
+        .take(MARKS.len())
+        .map(|row| curve(row, metric))
+        .collect::<Result<Vec<_>>>()?;
+    if curves.iter().all(Vec::is_empty) {
+        return Err(Error::custom(format!(
+            "no run has a finite value of `{metric}`"
+        )));
+    }
+    let (first, last, column) = scale(curves.iter().flatten().map(|it| it.0), WIDTH);
+    let (low, high, height) = scale(curves.iter().flatten().map(|it| it.1), HEIGHT);
+    let mut canvas = [[' '; WIDTH]; HEIGHT];
+    // The first rows are drawn last, on top.
+    for (curve, mark) in curves.iter().zip(MARKS).rev() {
+        for points in curve.chunk_by(|a, b| column(a.0) == column(b.0)) {
+            let mean = points.iter().map(|it| it.1 / points.len() as f64).sum();
+            canvas[HEIGHT - 1 - height(mean)][column(points[0].0)] = mark;
+        }
+    }
+    let mut text = printable(metric) + "\n";
+    for (number, line) in canvas.iter().enumerate() {
+        let label = [(0, high), (HEIGHT - 1, low)]
+            .iter()
+            .find(|it| it.0 == number)
+            .map(|it| short(it.1));
+        text += &format!(
+            "{:>11} |{}\n",
+            label.unwrap_or_default(),
+            String::from_iter(line).trim_end()
+        );
+    }
+    text += &format!(
+        "{:11} +{}\n{:13}{first:<half$}{last:>half$}\n",
+        "",
+        "-".repeat(WIDTH),
+        "",
+        half = WIDTH / 2
+    );
+    for (row, mark) in rows.iter().zip(MARKS) {
+        let others = if row.runs.len() > 1 {
+            format!(" and {} more", row.runs.len() - 1)
+        } else {
+            String::new()
+        };
+        text += &format!("{mark} {}{others}\n", printable(&dir(row)));
+    }
+    if rows.len() > MARKS.len() {
+        text += &format!(
+            "Only the first {} are drawn. Choose them with --sort or --where.\n",
+            MARKS.len()
+        );
+    }
+    Ok(text)
+}

@@ -1,0 +1,90 @@
+//! Picking the next point from the trials so far.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use hyperconf_core::{Error, Result};
+
+use super::journal::Trial;
+use super::space::Space;
+use super::tpe::{Draws, Random, Tpe};
+use crate::config::Config;
+use crate::sweep::points::{Point, is_only_broken};
+use crate::sweep::settings::Objective;
+
+/// How many rounds of candidates the model gives, before uniform draws take over.
+const MODEL_ROUNDS: usize = 4;
+/// How many rounds look for a point that has not been tried.
+const NEW_ROUNDS: usize = 500;
+const MOST_ROUNDS: usize = 20_000;
+
+/// The trials with a finite result, the best first, and the others. A pruned one ranks after
+/// those that got further.
+fn ranked<'a>(trials: &'a [Trial], objective: &Objective) -> [Vec<&'a Draws>; 2] {
+    let (mut ranked, mut others) = (Vec::new(), Vec::new());
+    for trial in trials {
+        match trial
+            .end
+            .as_ref()
+            .and_then(|end| Some((end, end.value.filter(|it| it.is_finite())?)))
+        {
+            Some((end, value)) => ranked.push((
+                if end.is_finished { u64::MAX } else { end.step },
+                objective.cost(value),
+                &trial.draws,
+            )),
+            None => others.push(&trial.draws),
+        }
+    }
+    ranked.sort_by(|a, b| b.0.cmp(&a.0).then(a.1.total_cmp(&b.1)));
+    [ranked.into_iter().map(|it| it.2).collect(), others]
+}
+
+/// The point `index`, which will be in `dir`. It depends only on the seed, that number and the trials.
+pub(super) fn pick<T: Config>(
+    space: &Space<T>,
+    trials: &[Trial],
+    objective: &Objective,
+    index: usize,
+    dir: Option<&Path>,
+) -> Result<(Point<T>, Draws)> {
+    let axes = &space.axes;
+    let hash = hmac_sha256::Hash::hash(format!("{} {index}", axes.saved.seed).as_bytes());
+    let mut random = Random(hash.first_chunk().copied().map_or(0, u64::from_be_bytes));
+    let [ranked, others] = ranked(trials, objective);
+    let model = Tpe::new(&axes.dimensions, &ranked, &others);
+    let is_conditional = trials.iter().any(|it| it.draws.contains(&None));
+    let tried = HashSet::<_>::from_iter(trials.iter().map(|it| axes.texts(&it.draws)));
+    let mut broken = Error::new(Vec::new());
+    for round in 0..MOST_ROUNDS {
+        let candidates = match model.as_ref().filter(|_| round < MODEL_ROUNDS) {
+            // A draw that has no effect must not count in the score.
+            Some(model) => model.candidates(&mut random, &|draws| {
+                drop(is_conditional.then(|| space.load(draws, dir)))
+            }),
+            None => vec![random.uniform(&axes.dimensions)],
+        };
+        for mut draws in candidates {
+            match space.load(&mut draws, dir) {
+                Ok(_) if round < NEW_ROUNDS && tried.contains(&axes.texts(&draws)) => {}
+                Ok(config) => {
+                    return Ok((
+                        Point {
+                            config,
+                            index,
+                            overrides: axes.overrides(&draws, T::SCHEMA),
+                        },
+                        draws,
+                    ));
+                }
+                Err(error) if is_only_broken(&error) => broken = error,
+                Err(error) => return Err(error),
+            }
+        }
+    }
+    Err(broken.map(&|it| {
+        it.note(format!(
+            "{MOST_ROUNDS} draws have found no point that keeps the rules"
+        ))
+    }))
+}
