@@ -72,8 +72,8 @@ pub enum Command {
     },
     /// Print Rust types that load these files
     Infer {
-        /// The config files, or - for standard input. The first gives the defaults
-        #[arg(required = true, value_name = "FILE")]
+        /// The config files, or - for standard input, and changes such as exp=small. The first file gives the defaults
+        #[arg(required = true, value_name = "FILE|OVERRIDE")]
         files: Vec<PathBuf>,
         /// The name of the outermost type
         #[arg(long, default_value = "Settings", value_parser = crate::infer::type_name)]
@@ -141,13 +141,19 @@ pub struct Options {
     /// Leave ${...} and ??? as they are written
     #[arg(long)]
     pub no_resolve: bool,
+    /// Resolve what can be, and leave the rest as it is written, with a warning
+    #[arg(long, conflicts_with = "no_resolve")]
+    pub partial: bool,
+    /// Write an import in a Python file as its full path
+    #[arg(long)]
+    pub full_import_paths: bool,
     /// Only warn of duplicate keys, of which the last wins, and of unknown ones
     #[arg(long)]
     pub lenient: bool,
     /// The format of the file, if its extension does not tell
     #[arg(long, value_enum, value_name = "FORMAT")]
     pub input_format: Option<InputFormat>,
-    /// Where a Python file's bases NAME::path are
+    /// Where a Python package is, for pkg://NAME, NAME::path and imports under read_base()
     #[arg(long, value_name = "NAME=FOLDER", value_parser = package)]
     pub package: Vec<(String, PathBuf)>,
 }

@@ -5,13 +5,14 @@ mod infer;
 mod output;
 mod runs;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use hyperconf::{Config, FlatOptions, Format, Loader, Result, Value};
 
 use crate::arguments::{Arguments, Command, Layers, Listing, Options};
+use crate::infer::Samples;
 use crate::output::render;
 
 fn main() -> ExitCode {
@@ -57,9 +58,17 @@ fn run(command: Command) -> Result<ExitCode> {
             name,
             options,
         } => {
-            let configs = files.iter().map(|file| load(options.loader(file)));
-            let configs = configs.collect::<Result<Vec<_>>>()?;
-            infer::source(&name, &configs, !options.no_resolve)?
+            let is_override = |it: &PathBuf| {
+                !it.exists()
+                    && it.to_str().is_some_and(|it| {
+                        !it.contains("://") && (it.contains('=') || it.starts_with('~'))
+                    })
+            };
+            let (overrides, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_override);
+            let loaders = files
+                .iter()
+                .map(|file| options.loader(file).args(&overrides));
+            infer::source(&name, &Samples::load(loaders, !options.no_resolve)?)?
         }
         Command::Runs(query) => runs::report(&query)?,
         Command::Completions { shell } => {
@@ -82,6 +91,12 @@ impl Options {
         #[cfg(feature = "remote")]
         {
             loader = loader.remote();
+        }
+        if self.full_import_paths {
+            loader = loader.full_import_paths();
+        }
+        if self.partial {
+            loader = loader.partial();
         }
         if self.lenient {
             loader = loader.lenient();

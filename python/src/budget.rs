@@ -12,7 +12,7 @@ const MEMORY_PER_BYTE: usize = 128;
 /// The steps and memory that are left. Python's values are never freed, so they are not refunded.
 pub(super) struct Budget {
     pub limits: Limits,
-    steps: usize,
+    pub steps: usize,
     used_bytes: usize,
     memory_limit: usize,
 }
@@ -104,3 +104,11 @@ pub(super) fn too_large() -> Problem {
 }
 
 pub(super) const WRITE_IT_OUT: &str = "write the resulting value out";
+
+#[cold]
+pub(super) fn no_open() -> Problem {
+    unsupported(
+        "`open`",
+        "a config reads no file but its bases; put the path in it, and read that file in the program",
+    )
+}

@@ -1,9 +1,10 @@
 //! Between Python's objects and [`Value`]s.
 
-use hyperconf_core::{Key, Map, Node, Origin, Value, View};
+use hyperconf_core::{Key, Map, Node, Origin, Problem, ProblemKind, Value, View};
+use indexmap::IndexMap;
 
 use super::budget::{Outcome, WRITE_IT_OUT, raise, too_large, unsupported};
-use super::heap::{Data, Heap, Object, Site, self_keyed};
+use super::heap::{Data, Heap, Imported, Object, Site, self_keyed};
 use super::inherit::DELETE;
 use super::syntax::tree::Span;
 
@@ -19,13 +20,57 @@ impl Documents {
     }
 }
 
+/// The state of turning one object into a value.
+pub(super) struct Export<'a> {
+    documents: &'a Documents,
+    writes_full_paths: bool,
+    /// For each text that an import has become: its full path, and where it was first used.
+    imports: IndexMap<String, (String, Option<Origin>)>,
+    pub warnings: Vec<Problem>,
+}
+
+impl<'a> Export<'a> {
+    pub fn new(documents: &'a Documents, writes_full_paths: bool) -> Self {
+        Self {
+            documents,
+            writes_full_paths,
+            imports: IndexMap::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The text for an import. It warns, once, if another import has the same.
+    fn text_of<'i>(&mut self, import: &'i Imported, site: Site) -> &'i str {
+        if self.writes_full_paths {
+            return &import.path;
+        }
+        let origin = self.documents.origin(site);
+        let (path, first) = self
+            .imports
+            .entry(import.shown.clone())
+            .or_insert_with(|| (import.path.clone(), Some(origin.clone())));
+        if let Some(first) = first.take_if(|_| *path != import.path) {
+            let message = format!(
+                "`{path}` and `{}` both become the text `{}`",
+                import.path, import.shown
+            );
+            let problem = Problem::new(ProblemKind::Ignored, message)
+                .at(&origin)
+                .note_at("the first is imported", &first);
+            self.warnings.push(
+                problem
+                    .with_help(
+                        "`Loader::full_import_paths` or `--full-import-paths` keeps them apart",
+                    )
+                    .into_warning(),
+            );
+        }
+        &import.shown
+    }
+}
+
 impl Heap {
-    pub fn export(
-        &mut self,
-        object: &Object,
-        documents: &Documents,
-        depth: usize,
-    ) -> Outcome<Value> {
+    pub fn export(&mut self, object: &Object, to: &mut Export<'_>, depth: usize) -> Outcome<Value> {
         self.here = object.site;
         self.budget.reserve::<Value>(1)?;
         let node = match object.data {
@@ -38,8 +83,14 @@ impl Heap {
             Data::Imported(ref it) if it.path.starts_with("math.") => {
                 return Err(unsupported(format_args!("`{}`", it.path), WRITE_IT_OUT));
             }
-            Data::Imported(ref it) => Node::Name(self.owned(&it.shown)?.into()),
-            Data::Dict(dict) => Node::Map(self.export_dict(dict, documents, depth)?.into()),
+            Data::Imported(ref it) => Node::Name(self.owned(to.text_of(it, object.site))?.into()),
+            Data::Closure(_) => {
+                return Err(unsupported(
+                    "a function as a value",
+                    "call it, or give its name as text",
+                ));
+            }
+            Data::Dict(dict) => Node::Map(self.export_dict(dict, to, depth)?.into()),
             Data::Iterator(_) => {
                 return Err(unsupported(
                     "an iterator as a value",
@@ -57,13 +108,13 @@ impl Heap {
                 }
                 let mut values = Vec::with_capacity(items.len());
                 for item in &items {
-                    values.push(self.export(item, documents, depth)?);
+                    values.push(self.export(item, to, depth)?);
                 }
                 self.budget.release::<Object>(items.len());
                 Node::List(values.into())
             }
         };
-        Ok(Value::new(node, documents.origin(object.site)))
+        Ok(Value::new(node, to.documents.origin(object.site)))
     }
 
     fn owned(&mut self, text: &str) -> Outcome<String> {
@@ -72,7 +123,7 @@ impl Heap {
             .map(|()| text.to_owned())
     }
 
-    fn export_dict(&mut self, dict: usize, documents: &Documents, depth: usize) -> Outcome<Map> {
+    fn export_dict(&mut self, dict: usize, to: &mut Export<'_>, depth: usize) -> Outcome<Map> {
         let (depth, length) = (self.budget.deeper(depth)?, self.dicts[dict].entries.len());
         let mut map = Map::with_capacity(length);
         for index in 0..length {
@@ -80,13 +131,13 @@ impl Heap {
             let key = match &entry.key.data {
                 Data::Text(text) => Some(Key::text(
                     self.owned(text)?,
-                    documents.origin(entry.key.site),
+                    to.documents.origin(entry.key.site),
                 )),
-                _ => Key::from_value(self.export(&entry.key, documents, depth)?),
+                _ => Key::from_value(self.export(&entry.key, to, depth)?),
             };
             let key =
                 key.ok_or_else(|| unsupported("a tuple as a key of the config", "use a str"))?;
-            let value = self.export(&entry.value, documents, depth)?;
+            let value = self.export(&entry.value, to, depth)?;
             if map.insert(key, value).is_some() {
                 self.here = entry.key.site;
                 return Err(raise(

@@ -14,11 +14,11 @@ mod syntax;
 mod text;
 
 use std::collections::HashSet;
-use std::ffi::OsString;
 
+use hyperconf_core::merge::Environment;
 use hyperconf_core::{Origin, Problem, Reader, Value};
 
-pub use self::module::read;
+pub use self::module::{evaluate, read};
 
 /// What a Python file can ask of the loader.
 pub trait Host {
@@ -28,17 +28,25 @@ pub trait Host {
     /// Opens the base that a document names. `chain` is the documents being read.
     fn open(
         &self,
-        written: &str,
+        base: Base<'_>,
         named_by: &Origin,
         chain: &[Origin],
         reader: &mut Reader<'_>,
     ) -> Result<Opened, Problem>;
 
-    /// Whether `{{$NAME:default}}` is replaced.
-    fn reads_variables(&self) -> bool;
+    /// Whether an import becomes its full dotted path, and not the name that the file wrote.
+    fn writes_full_paths(&self) -> bool;
 
-    /// An environment variable.
-    fn variable(&self, name: &str) -> Option<OsString>;
+    /// The environment variables, unless reading them is switched off.
+    fn environment(&self) -> Option<Environment>;
+}
+
+/// How a file names a base.
+pub enum Base<'a> {
+    /// In `_base_`.
+    Path(&'a str),
+    /// Under `read_base`, such as `..models.small` or `mmdet.configs.small`.
+    Module(&'a str),
 }
 
 /// A base, read from its file.

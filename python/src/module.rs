@@ -1,18 +1,18 @@
 //! One file and its bases, as one dict.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use hyperconf_core::format::BASE_KEYS;
-use hyperconf_core::{Origin, Problem, ProblemKind, Reader, Value};
+use hyperconf_core::{Limits, Origin, Problem, ProblemKind, Reader, Value};
 
-use super::budget::{Budget, Outcome, raise};
-use super::convert::Documents;
-use super::evaluate::Evaluator;
+use super::budget::{Budget, Outcome, raise, unsupported};
+use super::convert::{Documents, Export};
+use super::evaluate::{self, Evaluator};
 use super::heap::{Data, Entry, Heap, Object, Site};
-use super::syntax::tree::{Action, Form, Span, Statement};
+use super::syntax::tree::{Action, BaseImport, Form, Span, Statement};
 use super::syntax::{self, SourceFile};
-use super::{Host, Script};
+use super::{Base, Host, Script};
 
 const DEPRECATION: &str = "_deprecation_";
 /// A fixed cost for each file, which bounds how many are read.
@@ -21,12 +21,13 @@ const STEPS_PER_FILE: usize = 1000;
 /// Evaluates a file and its bases.
 pub fn read(source: &Origin, host: &dyn Host, reader: &mut Reader<'_>) -> Outcome<Script> {
     let mut modules = Modules {
-        heap: Heap::new(Budget::new(*reader.limits)),
+        heap: Heap::new(Budget::new(*reader.limits), evaluate::call),
         documents: Documents::default(),
         chain: Vec::new(),
         host,
         reader,
     };
+    modules.heap.environment = host.environment();
     let outcome = modules.config(source);
     outcome.map_err(|problem| match problem.origin() {
         Some(_) => problem,
@@ -47,15 +48,48 @@ struct Modules<'a, 'r> {
 struct Module {
     dict: usize,
     helpers: HashSet<Rc<str>>,
+    /// The variables that are no settings, but that `read_base` can import: imports and functions.
+    code: Vec<Entry>,
+}
+
+impl Module {
+    fn of(dict: usize) -> Self {
+        Self {
+            dict,
+            helpers: HashSet::new(),
+            code: Vec::new(),
+        }
+    }
+}
+
+/// What a file imports under `read_base`.
+#[derive(Default)]
+struct Inherited {
+    variables: Vec<Entry>,
+    imports: HashSet<Rc<str>>,
+    helpers: HashSet<Rc<str>>,
+}
+
+impl Inherited {
+    fn add(&mut self, variable: Entry, is_import: bool) {
+        if let Data::Text(name) = &variable.key.data {
+            self.imports.remove(name);
+            self.imports.extend(is_import.then(|| Rc::clone(name)));
+        }
+        self.variables.push(variable);
+    }
 }
 
 impl Modules<'_, '_> {
     fn config(&mut self, source: &Origin) -> Outcome<Script> {
-        let Module { dict, helpers } = self.module(source, None)?;
+        let Module { dict, helpers, .. } = self.module(source, None)?;
         let span = Span::of(0..source.text().len());
         let root = Data::Dict(dict).at(Site { document: 0, span });
+        let mut export = Export::new(&self.documents, self.host.writes_full_paths());
+        let value = self.heap.export(&root, &mut export, 0)?;
+        self.reader.problems.append(&mut export.warnings);
         Ok(Script {
-            value: self.heap.export(&root, &self.documents, 0)?,
+            value,
             helpers: helpers.iter().map(ToString::to_string).collect(),
         })
     }
@@ -98,10 +132,9 @@ impl Modules<'_, '_> {
 
     /// Runs a Python file. Returns the variables of its bases, and its own.
     fn script(&mut self, source: &Origin, document: u32) -> Outcome<(Module, Module)> {
-        let variable = |name: &str| self.host.variable(name);
         let file = SourceFile {
             source,
-            variable: self.host.reads_variables().then_some(&variable),
+            environment: self.host.environment(),
         };
         let mut statements = syntax::parse(&file, &mut self.heap.budget)?;
         let follows_bases = self.host.follows_bases();
@@ -110,21 +143,24 @@ impl Modules<'_, '_> {
             && let Some(position) = statements.iter().position(names_bases)
             && let Action::Assign(_, value) = statements.remove(position).action
         {
-            paths = Some(Evaluator::new(&mut self.heap, document, None).evaluate(&value)?);
+            paths = Some(Evaluator::new(&mut self.heap, document, None)?.evaluate(&value)?);
         }
         let mut base = self.bases(paths, source)?;
 
+        let mut inherited = self.read_base(&statements, source, document)?;
+
         let base_dict = follows_bases.then_some(base.dict);
-        let mut evaluator = Evaluator::new(&mut self.heap, document, base_dict);
+        let mut evaluator = Evaluator::new(&mut self.heap, document, base_dict)?;
+        evaluator.start_with(inherited.variables, inherited.imports)?;
         evaluator.run(&statements)?;
         let Evaluator {
-            globals,
+            scopes,
+            imports,
             usage,
             has_touched_base,
-            repeated_keys,
             ..
         } = evaluator;
-        for sites in repeated_keys {
+        for sites in std::mem::take(&mut self.heap.repeated_keys) {
             let [first, second] = sites.map(|site| self.documents.origin(site));
             let problem = Problem::new(ProblemKind::DuplicateKey, "this key is set twice")
                 .at(&second)
@@ -133,16 +169,29 @@ impl Modules<'_, '_> {
             self.reader.problems.push(problem.into_warning());
         }
 
-        let (dict, mut helpers) = (self.heap.new_dict(globals.len())?, usage.helpers);
-        helpers.retain(|name| globals.contains_key(name));
-        for (name, variable) in globals {
-            if !variable.is_import && !name.starts_with("__") {
-                let value = self.heap.finalized(variable.value, base_dict, 1)?;
-                let key = Data::Text(name).at(variable.site);
-                self.heap.insert(dict, key, value)?;
+        let mut own = Module::of(self.heap.new_dict(0)?);
+        inherited.helpers.extend(usage.helpers);
+        for Entry { key, value } in self.heap.entries(scopes.globals)? {
+            let Data::Text(name) = &key.data else {
+                continue;
+            };
+            if name.starts_with("__") {
+                continue;
+            } else if imports.contains(name) || matches!(value.data, Data::Closure(_)) {
+                own.code.push(Entry { key, value });
+                continue;
+            } else if inherited.helpers.contains(name)
+                || self
+                    .heap
+                    .read_in_calls
+                    .contains(&(scopes.globals, Rc::clone(name)))
+            {
+                own.helpers.insert(Rc::clone(name));
             }
+            let value = self.heap.finalized(value, base_dict, 1)?;
+            self.heap.insert(own.dict, key, value)?;
         }
-        self.heap.dicts[dict].is_config = true;
+        self.heap.dicts[own.dict].is_config = true;
         if has_touched_base {
             let changed = self.heap.object(Data::Dict(base.dict));
             if let Data::Dict(copy) = self.heap.finalized(changed, None, 0)?.data {
@@ -150,7 +199,94 @@ impl Modules<'_, '_> {
             }
         }
         base.helpers.extend(usage.inherited_helpers);
-        Ok((base, Module { dict, helpers }))
+        Ok((base, own))
+    }
+
+    /// Reads the files under `with read_base():`. As in mmengine, that comes before any other statement.
+    fn read_base(
+        &mut self,
+        statements: &[Statement],
+        source: &Origin,
+        document: u32,
+    ) -> Outcome<Inherited> {
+        let (mut inherited, mut modules) = (Inherited::default(), HashMap::new());
+        let mut blocks = statements.iter().filter_map(|it| match &it.action {
+            Action::ReadBase(imports) => Some((
+                imports,
+                Site {
+                    document,
+                    span: it.span,
+                },
+            )),
+            _ => None,
+        });
+        let Some((imports, site)) = blocks.next() else {
+            return Ok(inherited);
+        };
+        let second = blocks.next();
+        self.heap.here = second.map_or(site, |it| it.1);
+        if second.is_some() {
+            return Err(unsupported(
+                "a second `read_base()`",
+                "mmengine reads only the first; join them",
+            ));
+        } else if !self.host.follows_bases() {
+            return Err(raise(
+                "this file cannot import others, since the loader reads no bases",
+            ));
+        }
+        for BaseImport {
+            module: name,
+            names,
+        } in imports
+        {
+            self.heap.here = Site {
+                document,
+                span: name.span,
+            };
+            if !modules.contains_key(&name.text) {
+                let opened =
+                    self.host
+                        .open(Base::Module(&name.text), source, &self.chain, self.reader)?;
+                modules.insert(Rc::clone(&name.text), self.module(&opened.source, None)?);
+            }
+            let module = &modules[&name.text];
+            let settings = self.heap.entries(module.dict)?;
+            let all = || {
+                settings
+                    .iter()
+                    .map(|it| (it, false))
+                    .chain(module.code.iter().map(|it| (it, true)))
+            };
+            if names.is_empty() {
+                all().for_each(|(entry, is_code)| inherited.add(entry.clone(), is_code));
+                inherited.helpers.extend(module.helpers.iter().cloned());
+            }
+            for import in names {
+                self.heap.here = Site {
+                    document,
+                    span: import.variable.span,
+                };
+                self.heap.budget.step(settings.len() / 8)?;
+                let found = all()
+                    .find(|(it, _)| it.key.data.as_text().is_ok_and(|it| *it == *import.shown));
+                let (entry, is_code) = found.ok_or_else(|| {
+                    self.heap
+                        .no_key(module.dict, &Data::Text(Rc::clone(&import.shown)))
+                })?;
+                let key = self
+                    .heap
+                    .object(Data::Text(Rc::clone(&import.variable.text)));
+                inherited.add(
+                    Entry {
+                        key,
+                        value: entry.value.clone(),
+                    },
+                    is_code,
+                );
+            }
+        }
+        Ok(inherited)
     }
 
     fn data(&mut self, value: &Value, document: u32) -> Outcome<(Module, Module)> {
@@ -166,16 +302,12 @@ impl Modules<'_, '_> {
             paths = self.heap.remove(dict, &key.into())?.or(paths);
         }
         self.heap.dicts[dict].is_config = true;
-        let helpers = HashSet::new();
-        Ok((self.bases(paths, &value.origin)?, Module { dict, helpers }))
+        Ok((self.bases(paths, &value.origin)?, Module::of(dict)))
     }
 
     /// Reads the bases that `paths` names, where later ones win.
     fn bases(&mut self, paths: Option<Object>, named_by: &Origin) -> Outcome<Module> {
-        let mut all = Module {
-            dict: self.heap.new_dict(0)?,
-            helpers: HashSet::new(),
-        };
+        let mut all = Module::of(self.heap.new_dict(0)?);
         self.heap.dicts[all.dict].is_config = true;
         let Some(paths) = paths else { return Ok(all) };
         let paths = match paths.data {
@@ -190,7 +322,7 @@ impl Modules<'_, '_> {
             };
             let opened = self
                 .host
-                .open(written, named_by, &self.chain, self.reader)?;
+                .open(Base::Path(written), named_by, &self.chain, self.reader)?;
             let base = self.module(&opened.source, opened.data.as_ref())?;
             if let Some(package) = opened.package {
                 self.heap.here = path.site;
@@ -207,4 +339,20 @@ impl Modules<'_, '_> {
 fn names_bases(statement: &Statement) -> bool {
     matches!(&statement.action, Action::Assign(targets, _)
         if matches!(&targets[..], [only] if matches!(&only.form, Form::Name(name) if BASE_KEYS.contains(&&**name))))
+}
+
+/// Evaluates one expression, and takes the steps that it used off `limits`.
+pub fn evaluate(source: &Origin, limits: &mut Limits) -> Outcome<Value> {
+    let (mut heap, documents) = (
+        Heap::new(Budget::new(*limits), evaluate::call),
+        Documents::default(),
+    );
+    let mut run = || {
+        let expression = syntax::parse_expression(source, &mut heap.budget)?;
+        let value = Evaluator::new(&mut heap, 0, None)?.evaluate(&expression)?;
+        heap.export(&value, &mut Export::new(&documents, false), 0)
+    };
+    let outcome = run();
+    limits.steps = heap.budget.steps;
+    outcome
 }

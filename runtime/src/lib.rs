@@ -63,7 +63,7 @@ pub use hyperconf_core::format::Format;
 pub use hyperconf_core::interop::Foreign;
 pub use hyperconf_core::limits::Limits;
 pub use hyperconf_core::origin::Origin;
-pub use hyperconf_core::setting::{ExpandedPath, Input, ResolvedPath, Secret, Setting};
+pub use hyperconf_core::setting::{Deferred, ExpandedPath, Input, ResolvedPath, Secret, Setting};
 pub use hyperconf_core::value::Value;
 #[cfg(feature = "derive")]
 pub use hyperconf_macros::Config;

@@ -209,7 +209,9 @@ fn messages() {
     }
     transcript.error(
         "instantiate",
-        yaml::<Train>("model:\n  _target_: a.B\n  _convert_: all"),
+        yaml::<Train>(
+            "model:\n  _target_: a.B\n  _args_: [1]\n  _convert_: all\n  _recursive_: false",
+        ),
     );
     transcript.warnings(
         "a sweep",
@@ -337,4 +339,149 @@ hydra:
         load(&["hydra.job.name=${out}"]).unwrap_err().to_string(),
         "cycle",
     );
+}
+
+#[test]
+fn an_option_may_refer_to_that_of_another_group() {
+    let list = "defaults:\n  - db@copy: ${db}\n  - db: sqlite\n  - server: apache\n  - server/cache@spare: ${server/cache}";
+    let config = compose(list, &["db=mysql", "server/cache=large"])
+        .1
+        .unwrap();
+    assert!(
+        config["copy"] == config["db"]
+            && config["copy"]["port"] == 1
+            && config["spare"]["size"] == 9
+    );
+    assert!(compose(list, &["db@copy=tuned"]).1.unwrap()["copy"]["port"] == 2);
+
+    // With references off, choices can still be read, but no variable can.
+    let unresolved = |list| {
+        Value::loader()
+            .no_references()
+            .file(compose(list, &[]).0.path("config.yaml"))
+            .load()
+    };
+    assert!(unresolved(list).unwrap()["copy"]["name"] == "sqlite");
+    assert_says(
+        unresolved("defaults:\n  - db: ${oc.env:DB,mysql}")
+            .unwrap_err()
+            .to_string(),
+        "switched off",
+    );
+}
+
+#[test]
+fn options_are_found_along_the_search_path() {
+    let root = Folder::with(&[
+        (
+            "conf/main.yaml",
+            "defaults: [{db: far}]\nhydra:\n  searchpath: ['pkg://lib.conf']",
+        ),
+        ("conf/db/near.yaml", "# @package __global__\nname: near"),
+        ("lib/conf/db/near.yaml", "name: hidden"),
+        ("lib/conf/db/far.yaml", "name: far"),
+    ]);
+    let loader = Value::loader().file(root.path("conf/main.yaml"));
+    assert_says(
+        loader.clone().load().unwrap_err().to_string(),
+        "`pkg://lib.conf` of the search path is not available",
+    );
+    let argument = format!(
+        "hydra.searchpath=['file://{}']",
+        root.path("lib/conf").display()
+    );
+    assert_eq!(
+        loader.clone().args([argument]).load().unwrap().to_string(),
+        "{db: {name: far}}"
+    );
+
+    let loader = loader.package("lib", root.path("lib"));
+    assert!(loader.clone().load().unwrap().warnings().is_empty());
+    assert_eq!(
+        loader.clone().args(["db=near"]).load().unwrap().to_string(),
+        "{name: near}"
+    );
+    assert_eq!(loader.group_choices(), [&[][..], &["db=far"], &["db=near"]]);
+    assert_says(
+        loader.args(["db=none"]).load().unwrap_err().to_string(),
+        "of the search path was searched too",
+    );
+}
+
+#[test]
+fn group_choices_reach_nested_required_and_unlisted_groups() {
+    let (folder, _) = compose("defaults: [{server: '???'}]", &[]);
+    let choices = Value::loader()
+        .file(folder.path("config.yaml"))
+        .group_choices();
+    let lines = Vec::from_iter(choices.iter().map(|it| it.join(" ")));
+    assert_eq!(lines[0], "server=apache");
+    for line in [
+        "server=apache server/cache=large",
+        "server=apache +db=tuned",
+        "server=apache +experiment=fast",
+    ] {
+        assert!(lines.iter().any(|it| it == line), "{lines:?}");
+    }
+}
+
+#[test]
+fn a_programs_resolvers_take_and_give_typed_values() {
+    let text = "
+        pipeline: gpu
+        device: cuda:0
+        envs: ''
+        sim:
+          on_gpu: ${eq:${..pipeline},\"gpu\"}
+          cuda: ${contains:\"cuda\",${..device}}
+          count: ${if:${.on_gpu},${eval:'2 ** ${if:${.cuda},3,0}'},[1, 2]}
+          same: ${eq:${.count},8}
+    ";
+    let loader = Value::loader().text(text, Format::Yaml);
+    let loader = loader.resolver("eq", |it| Ok::<_, String>(it[0] == it[1]));
+    let loader = loader.resolver("contains", |it| {
+        it[0]
+            .extract::<String>()
+            .map(|part| it[1].as_str().unwrap().contains(&part))
+    });
+    let loader = loader.resolver("if", |it| {
+        it[0]
+            .extract::<bool>()
+            .map(|holds| it[if holds { 1 } else { 2 }].clone())
+    });
+    assert_eq!(
+        loader.clone().load().unwrap()["sim"].to_string(),
+        "{on_gpu: true, cuda: true, count: 8, same: true}"
+    );
+    assert_eq!(
+        loader.clone().args(["pipeline=cpu"]).load().unwrap()["sim"]["count"].to_string(),
+        "[1, 2]"
+    );
+    assert!(
+        loader
+            .resolver("eval", |_| Ok::<_, String>(0))
+            .load()
+            .unwrap()["sim"]["count"]
+            == 0
+    );
+}
+
+#[test]
+fn eval_and_decode_are_bounded() {
+    for (text, words) in [
+        ("${eval:'open(\"f\")'}", "`open` is not supported"),
+        ("${eval:'sum(range(10**12))'}", "more steps"),
+        ("${eval:'1; 2'}", "invalid Python"),
+    ] {
+        assert_says(
+            yaml::<Value>(&format!("a: {text}"))
+                .unwrap_err()
+                .to_string(),
+            words,
+        );
+    }
+    let endless = Value::loader()
+        .environment([("X", "${oc.decode:${env:X}}")])
+        .text("a: ${oc.decode:${env:X}}", Format::Yaml);
+    assert_says(endless.load().unwrap_err().to_string(), "nest deeper");
 }

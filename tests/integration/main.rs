@@ -8,6 +8,7 @@ mod comparing;
 mod compatible;
 mod compile_time;
 mod datasets;
+mod deferred;
 mod derive;
 mod environment;
 mod evolution;

@@ -218,6 +218,20 @@ fn the_loader_decides_what_a_file_can_reach() {
         r#"{_base_: other.py, root: "{{$ROOT:/data}}"}"#
     );
 
+    let text =
+        "import os\na = [os.getenv('SET', 1), os.environ.get('UNSET', 1), os.getenv('UNSET')]";
+    let loader = Value::loader()
+        .environment([("SET", "x")])
+        .text(text, Format::Python);
+    assert_eq!(
+        loader.clone().load().unwrap().to_string(),
+        "{a: [x, 1, null]}"
+    );
+    assert_says(
+        loader.no_references().load().unwrap_err().to_string(),
+        "switched off",
+    );
+
     let error = python::<One<Secret<u32>>>("x = 'hunter2'").unwrap_err();
     assert!(!error.to_string().contains("hunter2"), "{error}");
 }
@@ -232,11 +246,14 @@ fn messages_point_into_the_file() {
         ),
     );
     for text in [
-        "def f():\n    return 1",
+        "def f(a):\n    return 1\nb = f()",
+        "def f():\n    b = b + 1\nb = 1\nf()",
+        "def f():\n    raise ValueError('no')\nf()",
+        "with open('f') as f:\n    a = 1",
         "a = 1\nclass A: pass",
         "try:\n    import x\nexcept: pass",
         "with read_base():\n    from .a import *",
-        "a = sorted([], key=lambda x: x)",
+        "a = dict(b=lambda x: x)",
         "while True: pass",
         "from a import *",
         "import torch\na = torch.zeros(3)",
@@ -301,6 +318,10 @@ fn steps_depth_and_memory_are_bounded() {
         looped("'ab'", "a += a"),
         looped("[]", "a = [a]"),
         looped("0", "pass"),
+        "def f(): return f()\nf()".to_owned(),
+        "def f(n): return n and f(n - 1) + f(n - 1)\nf(30)".to_owned(),
+        "f = lambda n: sorted([n], key=f)\nf(1)".to_owned(),
+        nested("lambda: ", ""),
         nested("[", "]"),
         nested("-", ""),
         nested("2**", ""),
@@ -359,6 +380,31 @@ fn the_deepest_file_fits_a_threads_stack() {
             .spawn(move || [nested(125).is_ok(), nested(129).is_ok()]);
         assert_eq!(outcomes.unwrap().join().unwrap(), [true, false], "{open}");
     }
+    let (open, close) = ("dict(a=".repeat(120), ")".repeat(120));
+    for body in [
+        format!("{open}f(){close}"),
+        "f()".into(),
+        "max([1], key=lambda x: f())".into(),
+        "[f() for i in [0]]".into(),
+    ] {
+        let endless = move || {
+            refused(
+                python::<Value>(&format!("def f(): return {body}\nf()")),
+                ProblemKind::Limit,
+                "",
+            )
+        };
+        std::thread::Builder::new()
+            .stack_size(2 << 20)
+            .spawn(endless)
+            .unwrap()
+            .join()
+            .unwrap();
+    }
+    assert_means(
+        "def f(n): return n * f(n - 1) if n else 1\na = f(20)",
+        "a: 2432902008176640000",
+    );
     assert_means(&format!("a = 0{}", " + 1".repeat(50_000)), "a: 50000");
 }
 
@@ -374,5 +420,83 @@ fn a_child_changes_only_the_variable_that_it_names() {
     assert_eq!(
         places.map(|it| it["inner"]["y"].as_i64()),
         [2, 1, 1, 1].map(Some)
+    );
+}
+
+#[test]
+fn functions_and_namespaces_are_helpers() {
+    assert_means(
+        "def f(a, b=2, *c, d=0, **e): return [a, b, c, d, e]\nx = f(1, 2, 3, k=4)",
+        "x: [1, 2, [3], 0, {k: 4}]",
+    );
+    assert_means(
+        "x = [f() for f in [lambda: i for i in range(3)]]",
+        "x: [2, 2, 2]",
+    );
+    assert_means(
+        "a_set = [1]\nb_set = [2]\nc = sum((v for k, v in locals().items() if k.endswith('_set')), [])",
+        "{a_set: [1], b_set: [2], c: [1, 2]}",
+    );
+    assert_means(
+        "globals()[chr(ord('a') + 1)] = 1\n_a = 2\ndel globals()['_a']",
+        "b: 1",
+    );
+    let train: Train =
+        python("scale = 2\ndef scaled(x): return x * scale\nlr = scaled(0.25)").unwrap();
+    assert_eq!(train.lr, 0.5);
+}
+
+#[test]
+fn read_base_imports_from_other_configs() {
+    let root = Folder::with(&[
+        (
+            "lib/configs/base.py",
+            "from torch.nn import ReLU\nmodel = dict(act=ReLU, head=dict(a=1, b=2))\nsize = 1",
+        ),
+        ("own/small.py", "size = 2\nunused = 3"),
+        (
+            "own/a/main.py",
+            "with read_base():\n    from lib.configs.base import *\n    from ..small import size as n\nmodel.merge(dict(head=dict(_delete_=True, c=ReLU)))",
+        ),
+        ("cycle.py", "with read_base():\n    from .cycle import *"),
+    ]);
+    let loader = Value::loader().file(root.path("own/a/main.py"));
+    assert_says(
+        loader.clone().load().unwrap_err().to_string(),
+        "--package lib=FOLDER",
+    );
+    let loader = loader.package("lib", root.path("lib"));
+    assert_eq!(
+        loader.clone().load().unwrap().to_string(),
+        "{model: {act: ReLU, head: {c: ReLU}}, size: 1, \"n\": 2}"
+    );
+    assert!(loader.clone().full_import_paths().load().unwrap()["model"]["act"] == "torch.nn.ReLU");
+    assert!(loader.no_bases().load().is_err());
+    assert_says(
+        Value::from_file(root.path("cycle.py"))
+            .unwrap_err()
+            .to_string(),
+        "in a cycle",
+    );
+}
+
+#[test]
+fn two_imports_that_become_one_text_get_a_warning() {
+    let loader = Value::loader().text(
+        "from a import M\nfrom b import M as N\nx = [M, N, N]",
+        Format::Python,
+    );
+    let warnings = loader.clone().load().unwrap().warnings().to_vec();
+    assert_eq!(
+        Vec::from_iter(warnings.iter().map(|it| it.message())),
+        ["`a.M` and `b.M` both become the text `M`"]
+    );
+    assert!(
+        loader
+            .full_import_paths()
+            .load()
+            .unwrap()
+            .warnings()
+            .is_empty()
     );
 }

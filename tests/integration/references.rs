@@ -181,7 +181,7 @@ fn messages() {
         "${a.lst}",
         "${HOME}",
         "${env:UNSET}",
-        "${eval:1+1}",
+        "${sum:1,1}",
         "${oc.evn:A}",
         "${now:%Q}",
         "${now:}",

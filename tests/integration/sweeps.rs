@@ -314,7 +314,7 @@ fn each_mistake_is_one_message() {
         "-m steps=range(1000,99,-1) warmup_steps=101",
         "-m lr=0.1,fast,slow optimizer=adam,sgd optimizer.momentum=0.5",
         "-m steps=1,2 --skip-broken",
-        "-m lr=0.1, steps=rnage(3) name=sort(b,a) clip=range(0,1,0) optimizer=glob(x*)",
+        "-m lr=0.1, steps=rnage(3) name=sort(b,1) clip=range(0,1,0) optimizer=glob(x*)",
         "-m lr=0.1,0.2 lr=0.3",
         "-m steps=range(5,1)",
         "-m lr=0.1,0.2 steps=100,200,300 --zip lr,steps",
@@ -402,4 +402,41 @@ fn a_groups_options_may_build_on_the_primary_file() {
     );
     root.write("base.yaml", "_base_: exp/c.yaml");
     assert_says(load().unwrap_err().to_string(), "in a cycle");
+}
+
+#[test]
+fn casts_sort_shuffle_and_tags_are_hydras() {
+    let values = |axis: &str| {
+        let points = Sweep::from_args([format!("+x={axis}")]).points(Value::loader());
+        points.map(|points| Vec::from_iter(points.map(|it| it.unwrap()["x"].to_string())).join(" "))
+    };
+    for (axis, expected) in [
+        ("int(range(0.5,3))", "0 1 2"),
+        ("float(range(2))", "0.0 1.0"),
+        ("int(choice(1.9,'2',true))", "1 2 1"),
+        ("str(1,true)", r#""1" "true""#),
+        ("bool(0,'True')", "false true"),
+        ("int([1.5,2.5])", "[1, 2]"),
+        ("int(1.5),3", "1 3"),
+        ("sort(10,9,1e-1)", "0.1 9 10"),
+        ("sort(sweep=range(3),reverse=true)", "2 1 0"),
+        ("sort([b,a])", "[a, b]"),
+        ("tag(a,b,choice(1,2))", "1 2"),
+        ("sort(shuffle(range(4)))", "0 1 2 3"),
+    ] {
+        assert_eq!(values(axis).unwrap(), expected, "{axis}");
+    }
+    assert_ne!(
+        values("shuffle(range(9))").unwrap(),
+        values("range(9)").unwrap()
+    );
+    for axis in [
+        "int(a,b)",
+        "sort(1,a)",
+        "sort(interval(0,1))",
+        "shuffle(range(1e12))",
+        "tag(a)",
+    ] {
+        assert!(values(axis).is_err(), "{axis}");
+    }
 }

@@ -13,6 +13,7 @@ GRAMMAR = {
         ¦ <str>.rfind(<str>) ¦ <str>.count(<str>) ¦ int(str(<int>)) ¦ int(<str>) ¦ math.floor(<number>) ¦ math.ceil(<number>)
         ¦ math.gcd(<int>, <int>) ¦ math.lcm(<int>, <small>) ¦ math.isqrt(<int>) ¦ math.factorial(<small>) ¦ math.prod(<ints>)
         ¦ (<int> if <bool> else <int>) ¦ <range>[<index>] ¦ (<int> and <int> or <int>) ¦ pow(<int>, <small>)
+        ¦ ord(<str>) ¦ (lambda i, j=<int>: i * j - n)(<int>) ¦ (lambda *i, j=1, **k: len(i) + j + len(k))(*<ints>, **<dict>) ¦ globals()['n']
     """,
     "small": "0 ¦ 1 ¦ 2 ¦ 3 ¦ 5 ¦¦ 4",
     "index": "0 ¦ 0 ¦ 1 ¦ -1 ¦ -1 ¦ 2 ¦ -2 ¦¦ -3 ¦ 9",
@@ -32,6 +33,7 @@ GRAMMAR = {
         ¦ (<ints> < <ints>) ¦ (<int> in <ints>) ¦ (<str> not in <str>) ¦ (<any> is None) ¦ (<key> in <dict>) ¦ bool(<any>)
         ¦ (not <int> == <int> or <bool> and <bool>) ¦ <str>.startswith(<str>) ¦ <str>.endswith((<str>, <str>)) ¦ <str>.isdigit()
         ¦ any(<ints>) ¦ all(i > <index> for i in <ints>) ¦ (<set> <= <set>) ¦ (<set> == <set>) ¦ (<bool> & <bool>) ¦ (<int> in <range>)
+        ¦ isinstance(<any>, (int, str)) ¦ isinstance(<any>, list)
     """,
     "str": r"""
         '' ¦ 'a' ¦ "b" ¦ 'a,b,,c' ¦ ' x  y ' ¦ "it's" ¦ 'é中' ¦ '\n\t\\\x41\u00e9\101\q' ¦ r'\n\'' ¦ '''a"b''' ¦ ('a' "b") ¦ u'1_0' ¦ '-1.5' ¦ s
@@ -44,7 +46,7 @@ GRAMMAR = {
         ¦ f'{n:<int_spec>}{{}}{s!r:<pad>}' ¦ f"{n / 7:<float_spec>} {a[0]!s} {n = } {d=}" ¦ F'{n:{n % 9}d}' 'x' ¦ rf'\{s!a}{n, n}{n != 1}'
         ¦ '{} {!r:<pad>} {k:<float_spec>}'.format(<any>, <any>, k=<number>) ¦ '{1}{0[0]}{{{1:{2}}'.format(<ints>, <int>, <small>)
         ¦ ('%<percent><int_kind>' % (<int>,)) ¦ ('%<percent><float_kind>%%' % (<number>,)) ¦ ('%s %<percent>r' % (<any>, <any>))
-        ¦ ('%(k)s' % dict(k=<any>)) ¦ ('%s' % (<any>)) ¦ ('%d' % (<float>))
+        ¦ ('%(k)s' % dict(k=<any>)) ¦ ('%s' % (<any>)) ¦ ('%d' % (<float>)) ¦ chr(97 + <index>)
     """,
     "pad": " ¦  ¦ 8 ¦ >6 ¦ *^9 ¦ é<5 ¦¦ 04",
     "sign": " ¦  ¦ + ¦¦ -",
@@ -61,6 +63,7 @@ GRAMMAR = {
         ¦¦ [<int>, <int>, *<ints>] ¦ (<ints> + <ints>) ¦ (<index> * <ints>) ¦ <ints>[<slice>] ¦ list(<range>) ¦ sorted(<ints>) ¦ sorted(<set>)
         ¦ sorted(<ints>, key=abs, reverse=<bool>) ¦ list(reversed(<ints>)) ¦ [n * <int> for n in <ints> if n != <small>] ¦ <ints>.copy()
         ¦ [i + j for i in <range> for j in range(i) if j if <bool>] ¦ [i * v for i, v in enumerate(<ints>, <small>)] ¦ list(divmod(<int>, <int>))
+        ¦ sorted(<ints>, key=lambda n: <int>) ¦ [f() for f in [lambda: n for n in <ints>]] ¦ sum(([i] for i in <ints>), [])
     """,
     "strs": """
         ['a', 'b'] ¦ [] ¦¦ <str>.split() ¦ <str>.split(<str>) ¦ <str>.rsplit(',', <index>) ¦ <str>.split(maxsplit=<index>) ¦ list(<str>)
@@ -90,6 +93,7 @@ GRAMMAR = {
         <simple> ¦¦ <simple> ¦ <simple> ¦ <simple> ¦ if <bool>:⏎<simple>⏎<simple>¶elif <any>: <simple>¶else:⏎<simple>
         ¦ for n in <range>:⏎if <bool>: continue⏎<simple>⏎if <bool>:⏎\tbreak¶else:⏎<simple> ¦ for n, s in enumerate(<strs>):⏎<simple>
         ¦ for n in a:⏎if len(a) > 20: break⏎<simple>
+        ¦ def f(n, s=s, *, b=[]):⏎<simple>⏎for i in <range>:⏎\tif <bool>: return i⏎return <int>¶n = f(<int>) + f(s=<str>, n=<int>)
     """,
 }
 START = "import copy, math, os\nn, s, a, b, d = 5, 'ab', [4, 2, 6], [1], {'a': 0.5}\n"

@@ -15,7 +15,7 @@ def cpython(source):
     try:
         with warnings.catch_warnings(action="ignore"):
             exec(source, variables)  # noqa: S102
-    except (ArithmeticError, AssertionError, AttributeError, LookupError, RuntimeError, SyntaxError, TypeError, ValueError):
+    except (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, RuntimeError, SyntaxError, TypeError, ValueError):
         return None
     return variables["result"]
 

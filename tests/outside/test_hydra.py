@@ -15,10 +15,24 @@ from omegaconf.errors import OmegaConfBaseException
 GROUPS = ["a", "b", "a/sub", "c"]
 OPTIONS = ["one", "two"]
 PACKAGES = ["", "", "", "@p", "@p.q", "@_here_", "@_global_", "@_global_.r"]
+RESOLVED = [
+    "${eval:'${size} // 2 - 1'}",
+    "${eval:'[${size} / 4, \"a\" * 2, None]'}",
+    "${oc.decode:'[1, 1e-3, yes, null, {k: TRUE}, 0x10]'}",
+    "${oc.decode:${oc.env:UNSET_HERE,2.5}}",
+    "${oc.decode:null}",
+    "${oc.create:{k: ${size}}}",
+    "${oc.create:'[1, two]'}",
+    "${oc.dict.keys:table}",
+    "${oc.dict.values:table}",
+    "${oc.deprecated:size}",
+]
+OmegaConf.register_new_resolver("eval", eval, replace=True)
 
 
 def contents(draw, name):
     values = [name, None, 1e-5, True, [name], "${root}", "at-${root}", "${oc.select:.x,none}"]
+    values += draw.sample(RESOLVED, 4)
     # No nested map: where a file is included twice, Hydra lets the two copies share one.
     return {draw.choice("xy"): name, "z": draw.choice(values), name.replace("/", "_"): 1}
 
@@ -41,14 +55,21 @@ def tree(draw, root):
             defaults = [it for it in choices.get(group, []) if draw.random() < 0.3]
             if option == "two" and draw.random() < 0.3:
                 defaults.insert(0, "one")
-            header = draw.choice(["", "", "", "# @package _global_\n", "# @package moved.here\n"])
-            write(draw, root / group / f"{option}.yaml", defaults, contents(draw, f"{group}/{option}"), header)
+            header = draw.choice(["", "", "", "# @package _global_\n", "# @package moved.here\n", "# @package __global__\n"])
+            folder = draw.choice([root, root, root / "lib"])
+            write(draw, folder / group / f"{option}.yaml", defaults, contents(draw, f"{group}/{option}"), header)
     defaults = [entry("a"), entry("b"), {"optional d": "one"}]
-    write(draw, root / "config.yaml", defaults, {"root": draw.choice([5, 1e-5, "r"]), **contents(draw, "config")})
-    return draw.sample(["a=two", "b=[two,one]", "~b", "+c@extra=one", "a/sub=two", "root=7", "+new.key=[1,{k:v}]"], draw.randint(0, 2))
+    if draw.random() < 0.3:
+        defaults[0] = {"a": draw.choice(OPTIONS)}
+        defaults.insert(draw.randint(0, 3), draw.choice([{"c@late": "${a}"}, "c/${a}", {"optional d@e": "${a}x"}]))
+    own = {"root": draw.choice([5, 1e-5, "r"]), "size": 8, "table": {"k": 1, "l": "${size}"}}
+    search_path = {"hydra": {"searchpath": [f"file://{root}/lib"]}}
+    write(draw, root / "config.yaml", defaults, {**own, **search_path, **contents(draw, "config")})
+    arguments = ["a=two", "b=[two,one]", "~b", "+c@extra=one", "a/sub=two", "root=7", "+new.key=[1,{k:v}]", "table.k={x:1}", r'+re=["\d+"]']
+    return draw.sample(arguments, draw.randint(0, 2))
 
 
-@pytest.mark.filterwarnings("ignore:.*_self_")
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_whatever_hydra_composes_we_compose_alike(run, tmp_path):
     compared = 0
     for seed in range(300):
@@ -56,12 +77,14 @@ def test_whatever_hydra_composes_we_compose_alike(run, tmp_path):
         overrides = tree(random.Random(seed), root)
         try:
             with initialize_config_dir(str(root), version_base="1.3"):
-                expected = OmegaConf.to_container(compose("config", overrides), resolve=True)
+                config = compose("config", overrides)
+            forms = {("--no-resolve",): OmegaConf.to_container(config), (): OmegaConf.to_container(config, resolve=True)}
         except (HydraException, OmegaConfBaseException, ValueError):
             continue
-        shown = run("hyperconf", "show", root / "config.yaml", "--format=json", *overrides, check=False)
-        assert shown.returncode == 0, f"seed {seed} {overrides}\n{shown.stderr}"
-        assert json.dumps(json.loads(shown.stdout)) == json.dumps(expected), f"seed {seed} {overrides}"
+        for flags, expected in forms.items():
+            shown = run("hyperconf", "show", root / "config.yaml", "--format=json", *flags, *overrides, check=False)
+            assert shown.returncode == 0, f"seed {seed} {overrides}\n{shown.stderr}"
+            assert json.dumps(json.loads(shown.stdout)) == json.dumps(expected), f"seed {seed} {overrides}"
         compared += 1
     assert compared > 100
 
@@ -71,6 +94,8 @@ def test_whatever_hydra_composes_we_compose_alike(run, tmp_path):
     [
         ["lr=1e-3,1e-4", "optimizer=choice(adam,sgd)", "seed=range(3)"],
         ["steps=range(start=900,stop=300,step=-250)", "name='a,b',c", "lr=range(0,1,0.25)", "batch=8"],
+        ["steps=int(range(100.5,400,100))", "seed=int(choice(1.9,'2',true))", "lr=float(sort(3,1,2,reverse=true))"],
+        ["name=sort(b,a)", "seed=tag(a,b,sort(range(3),reverse=true))", "lr=tag(log,choice(int(1.5),0.5))"],
     ],
 )
 def test_a_sweep_has_hydras_points_in_hydras_order(run, axes):

@@ -1,5 +1,6 @@
 """Python config files, against mmengine itself."""
 
+import inspect
 import json
 import subprocess
 import sys
@@ -22,9 +23,10 @@ def mmdet():
 
 
 def theirs(file):
-    """As JSON, so that `1` is not `1.0` or `True`, and the order of keys counts."""
+    """As JSON, so that `1` is not `1.0` or `True`, and the order of keys counts. Functions are only helpers."""
     with warnings.catch_warnings(action="ignore"):
-        return json.dumps(Config.fromfile(file, import_custom_modules=False).to_dict(), default=repr)
+        variables = Config.fromfile(file, import_custom_modules=False).to_dict()
+    return json.dumps({name: value for name, value in variables.items() if not inspect.isfunction(value)}, default=repr)
 
 
 def ours(run, file, *arguments):
@@ -67,6 +69,8 @@ CHILDREN = [
     "d = dict(a=[1])\n_base_.model.extra = d\nd['a'].append(2)\n_base_.model.extra.b = 1\n_base_.model.setdefault('s', []).append(1)",
     "root = '{{$DATA_ROOT:/data}}/x'\nn = {{'$CLASSES:80'}}\nm = {{'$UNSET_HERE:3'}} + 1\nf = f'{{$UNSET_HERE:a}}{n}'",
     "work = './{{fileBasenameNoExtension}}'\nparts = ['{{fileDirname}}', '{{ fileBasename }}', '{{fileExtname}}']",
+    "_base_.model.merge(dict(head=dict(_delete_=True, k=1), a=dict(j=2), none=dict(_delete_=True, x=1)))",
+    "def twice(x):\n    return x * 2\n_base_.loader.size = twice(_base_.loader.size)",
     "__hidden = 1\n_shown = __hidden\nimport os.path as osp\nfor i in range(2):\n    p = osp.join('a', str(i))",
 ]
 
@@ -91,3 +95,20 @@ def test_the_bases_of_a_package_get_its_scope(run, mmdet, tmp_path, monkeypatch)
     file.write_text("_base_ = 'mmdet::faster_rcnn/faster-rcnn_r50_fpn_1x_coco.py'\nmodel = dict(backbone=dict(depth=101))")
     assert '"_scope_": "mmdet"' in theirs(file)
     assert ours(run, file, "--package", f"mmdet={package}") == theirs(file)
+
+
+LAZY_CHILDREN = [
+    "model.head.update(loss=dict(kind=Other))\npipeline[0].type = 'Own'\nmodel.a.groups.append(3)",
+    "model.merge(dict(head=dict(_delete_=True, k=Net), b=None))\nloader.update(dataset=dict(more=renamed))",
+    "model = dict(_delete_=True, k=helper(2))\nall_of = sum((v for k, v in locals().items() if k.endswith('line')), [])",
+]
+
+
+@pytest.mark.parametrize("child", LAZY_CHILDREN)
+def test_read_base_is_mmengines(run, tmp_path, child):
+    (tmp_path / "base.py").write_text(f"from nets.small import Net\n{BASE}kind = Net\ndef helper(x):\n    return [x, kind]\n")
+    (tmp_path / "a").mkdir()
+    imports = "from mmengine.config import read_base\nfrom losses import L1 as Other\nearly = 1\n"
+    bases = "with read_base():\n    from ..base import shared as renamed, loader as early\n    from ..base import *\n"
+    (tmp_path / "a/child.py").write_text(f"{imports}{bases}{child}\ndel helper")
+    assert ours(run, tmp_path / "a/child.py", "--full-import-paths") == theirs(tmp_path / "a/child.py")

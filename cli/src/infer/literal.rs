@@ -79,12 +79,21 @@ impl Types {
                 Literal::group("[", items.iter().map(|it| self.default(item, it)), "]")
             }
             Shape::Optional(_) if value.is_null() => None,
-            Shape::Optional(inner) if matches!(**inner, Shape::Named(_)) => {
-                Some(Literal::Word("Some(Default::default())".into()))
-            }
-            Shape::Named(_) => None,
+            Shape::Optional(inner) if matches!(**inner, Shape::Named(_)) => self
+                .has_default(inner)
+                .then(|| Literal::Word("Some(Default::default())".into())),
+            Shape::Named(_) | Shape::Deferred(_) => None,
             _ => self.literal(shape, value),
         }
+    }
+
+    fn has_default(&self, shape: &Shape) -> bool {
+        let Shape::Named(index) = shape else {
+            return true;
+        };
+        let definition = &self.definitions[*index];
+        let fields = &definition.variants[0].fields;
+        !definition.is_untagged() && fields.iter().all(|it| self.has_default(&it.shape))
     }
 
     /// `None` if a part of `value` has a tag or is unresolved.
@@ -101,6 +110,9 @@ impl Types {
             Shape::Optional(_) if value.is_null() => "None".into(),
             Shape::Optional(inner) => {
                 return Literal::group("Some(", [self.literal(inner, value)], ")");
+            }
+            Shape::Deferred(inner) => {
+                return Literal::group("Deferred::from(", [self.literal(inner, value)], ")");
             }
             Shape::List(item) => {
                 let items = tuple::items(value)?;

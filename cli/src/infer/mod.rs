@@ -1,21 +1,23 @@
 //! From config files to the Rust types that load them.
 //!
-//! `names` spells identifiers, `shape` works out the types, `literal` writes values, and `source` the code.
+//! `samples` loads the configs, `names` spells identifiers, `shape` works out the types, `literal` writes values, and `source` the code.
 
 mod literal;
 mod names;
+mod samples;
 mod shape;
 mod source;
 mod tuple;
 
-use hyperconf::{Error, Result, Value};
+use hyperconf::{Error, Result};
 
 pub use self::names::type_name;
+pub use self::samples::Samples;
 use self::shape::Types;
 
-/// The types of `configs`, with the root called `name`. If `is_resolved`, `${...}` and `???` are only text.
-pub fn source(name: &str, configs: &[Value], is_resolved: bool) -> Result<String> {
-    for config in configs {
+/// The types of the samples, with the root called `name`.
+pub fn source(name: &str, samples: &Samples) -> Result<String> {
+    for config in &samples.configs {
         if config
             .entries()
             .is_none_or(|mut it| it.any(|(key, _)| key.is_empty()))
@@ -25,5 +27,5 @@ pub fn source(name: &str, configs: &[Value], is_resolved: bool) -> Result<String
             return Err(Error::custom(message));
         }
     }
-    Ok(Types::of(name, configs, is_resolved).source())
+    Ok(Types::of(name, samples).source())
 }

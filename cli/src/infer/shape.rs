@@ -1,16 +1,20 @@
 //! The narrowest types that hold every value seen at each place.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use hyperconf::{IndexMap, Value};
 
 use super::names::{Scope, singular};
+use super::samples::Samples;
 use super::tuple;
 
 /// Keys that become an enum's tag if their values differ.
 const TAGS: [&str; 2] = ["_target_", "type"];
 /// Past this, a float would round an integer.
 const EXACT_IN_FLOAT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
+/// The maps of each variant, under its name.
+type Variants<'v> = IndexMap<String, Vec<&'v Value>>;
 
 pub enum Shape {
     Bool,
@@ -20,6 +24,7 @@ pub enum Shape {
     Text,
     Any,
     Optional(Box<Shape>),
+    Deferred(Box<Shape>),
     List(Box<Shape>),
     /// Its keys, and its values.
     Map(Box<[Shape; 2]>),
@@ -29,10 +34,21 @@ pub enum Shape {
 
 pub struct Definition {
     pub name: String,
-    /// An enum's tag. A struct has no tag, and a single variant with no name.
+    /// An enum's tag, if it has one. A struct has a single variant, with no name.
     pub tag: Option<&'static str>,
-    /// The first is the default.
+    /// The first is the default, unless the enum is untagged.
     pub variants: Vec<Variant>,
+}
+
+impl Definition {
+    pub fn is_enum(&self) -> bool {
+        !self.variants[0].name.is_empty()
+    }
+
+    /// Such an enum has no default variant, whose keys would merge with those of the chosen option.
+    pub fn is_untagged(&self) -> bool {
+        self.is_enum() && self.tag.is_none()
+    }
 }
 
 pub struct Variant {
@@ -55,11 +71,15 @@ pub struct Types {
     /// Where each definition is used, which gives it its name.
     locations: Vec<Location>,
     is_resolved: bool,
+    /// The dotted keys that config groups fill.
+    groups: HashSet<String>,
 }
 
 #[derive(Clone)]
 struct Location {
     key: String,
+    /// With all the keys above it. It is `None` inside a list or a map.
+    path: Option<String>,
     depth: usize,
     /// The indices of the definition and the variant that hold it.
     parent: (usize, usize),
@@ -69,6 +89,7 @@ impl Location {
     fn of_item(&self) -> Self {
         Self {
             key: singular(&self.key),
+            path: None,
             ..*self
         }
     }
@@ -110,19 +131,62 @@ fn keeps_base_value(tag: &str, maps: &[&Value]) -> bool {
         .any(|(place, name)| *tags_at.entry(place).or_insert(name) != name)
 }
 
+/// The options of a config group, by their sets of keys, each named after the file that has most of its values.
+///
+/// The smallest come first, since an untagged enum takes the first variant that fits.
+fn options<'v>(maps: &[&'v Value]) -> Variants<'v> {
+    let mut by_keys = IndexMap::<_, Vec<_>>::new();
+    for &map in maps {
+        by_keys
+            .entry(BTreeSet::from_iter(entries(map).map(|it| it.0)))
+            .or_default()
+            .push(map);
+    }
+    by_keys.sort_by(|a, _, b, _| a.len().cmp(&b.len()));
+    let mut variants = Variants::new();
+    for maps in by_keys.into_values() {
+        let mut files = IndexMap::<_, usize>::new();
+        for origin in entries(maps[0])
+            .map(|it| it.1.origin())
+            .chain([maps[0].origin()])
+        {
+            *files
+                .entry(
+                    origin
+                        .file()
+                        .and_then(|it| it.file_stem()?.to_str())
+                        .unwrap_or("other"),
+                )
+                .or_default() += 1;
+        }
+        files.sort_by(|_, a, _, b| b.cmp(a));
+        let numbered = (2..).map(|number| format!("{}_{number}", files.keys()[0]));
+        let mut names = files.keys().map(ToString::to_string).chain(numbered);
+        variants.insert(
+            names
+                .find(|it| !variants.contains_key(it))
+                .unwrap_or_default(),
+            maps,
+        );
+    }
+    variants
+}
+
 impl Types {
-    pub fn of(root: &str, configs: &[Value], is_resolved: bool) -> Self {
+    pub fn of(root: &str, samples: &Samples) -> Self {
         let mut types = Self {
             definitions: Vec::new(),
             locations: Vec::new(),
-            is_resolved,
+            is_resolved: samples.is_resolved,
+            groups: samples.groups.clone(),
         };
         let top = Location {
             key: String::new(),
+            path: Some(String::new()),
             depth: 0,
             parent: (0, 0),
         };
-        types.define(&top, &Vec::from_iter(configs));
+        types.define(&top, &Vec::from_iter(&samples.configs));
         types.name(root);
         types
     }
@@ -135,22 +199,27 @@ impl Types {
         others.sort_by_key(|(_, place)| place.depth);
         for (index, Location { key, parent, .. }) in others {
             let holder = &self.definitions[parent.0];
-            let parent = holder
-                .tag
-                .map_or(&holder.name, |_| &holder.variants[parent.1].name);
+            let parent = if holder.is_enum() {
+                &holder.variants[parent.1].name
+            } else {
+                &holder.name
+            };
             self.definitions[index].name = names.type_for(key, parent);
         }
     }
 
     /// Whether the value is an unresolved `${...}` or `???`, whose type is unknown.
     pub fn is_pending(&self, value: &Value) -> bool {
-        !self.is_resolved
-            && value
-                .as_str()
-                .is_some_and(|text| text == "???" || text.contains("${"))
+        value
+            .as_str()
+            .is_some_and(|text| text == "???" || text.contains("${"))
     }
 
     fn shape(&mut self, values: &[&Value], is_ever_absent: bool, at: &Location) -> Shape {
+        if self.is_resolved && values.iter().any(|it| self.is_pending(it)) {
+            let known = Vec::from_iter(values.iter().copied().filter(|it| !self.is_pending(it)));
+            return Shape::Deferred(self.shape(&known, is_ever_absent, at).into());
+        }
         let mut given = values.to_vec();
         given.retain(|it| !it.is_null() || it.tag().is_some());
         if given.len() == values.len() && !is_ever_absent {
@@ -199,23 +268,35 @@ impl Types {
     }
 
     /// The maps for each value of `tag`, if that key makes them an enum.
-    fn variants<'v>(
-        &self,
-        tag: &str,
-        maps: &[&'v Value],
-    ) -> Option<IndexMap<&'v str, Vec<&'v Value>>> {
-        let mut groups = IndexMap::<_, Vec<_>>::new();
+    fn variants<'v>(&self, tag: &str, maps: &[&'v Value]) -> Option<Variants<'v>> {
+        let mut groups = Variants::new();
         for &map in maps {
             let name = map[tag].as_str().filter(|_| !self.is_pending(&map[tag]))?;
-            groups.entry(name).or_default().push(map);
+            groups.entry(name.to_owned()).or_default().push(map);
         }
         (groups.len() > 1 && !keeps_base_value(tag, maps)).then_some(groups)
     }
 
     fn define(&mut self, at: &Location, maps: &[&Value]) -> Shape {
         let by_tag = |&tag| Some((Some(tag), self.variants(tag, maps)?));
-        let as_struct = || (None, [("", maps.to_vec())].into());
-        let (tag, groups) = TAGS.iter().find_map(by_tag).unwrap_or_else(as_struct);
+        let is_group = at.path.as_ref().is_some_and(|it| self.groups.contains(it));
+        // An empty option leaves every key out, which a struct of options says as well.
+        let can_tell_apart = is_group && maps.iter().all(|it| entries(it).next().is_some());
+        let by_keys = || {
+            Some((
+                None,
+                can_tell_apart
+                    .then(|| options(maps))
+                    .filter(|it| it.len() > 1)?,
+            ))
+        };
+        let as_struct = || (None, [(String::new(), maps.to_vec())].into());
+        let (tag, groups) = TAGS
+            .iter()
+            .find_map(by_tag)
+            .or_else(by_keys)
+            .unwrap_or_else(as_struct);
+        let is_enum = groups.len() > 1;
         let index = self.definitions.len();
         self.definitions.push(Definition {
             name: String::new(),
@@ -225,9 +306,12 @@ impl Types {
         self.locations.push(at.clone());
         let mut scope = Scope::of_members();
         for (position, (key, maps)) in groups.into_iter().enumerate() {
-            let name = tag.map(|_| scope.variant_for(key)).unwrap_or_default();
+            let name = if is_enum {
+                scope.variant_for(&key)
+            } else {
+                String::new()
+            };
             let fields = self.fields(&maps, tag, (index, position));
-            let key = key.to_owned();
             let variant = Variant { name, key, fields };
             self.definitions[index].variants.push(variant);
         }
@@ -242,11 +326,15 @@ impl Types {
             }
         }
         let depth = self.locations[parent.0].depth + 1;
+        let above = self.locations[parent.0].path.clone();
         let (mut scope, mut fields) = (Scope::of_members(), Vec::new());
         for (key, values) in groups {
             let is_ever_absent = values.len() < maps.len();
             let at = Location {
                 key: key.to_owned(),
+                path: above
+                    .as_ref()
+                    .map(|it| format!("{it}.{key}").trim_start_matches('.').to_owned()),
                 depth,
                 parent,
             };

@@ -58,7 +58,7 @@ impl Types {
         let variants = self.definitions.iter().flat_map(|it| &it.variants);
         let fields = variants.flat_map(|it| &it.fields);
         let used = String::from_iter(fields.map(|field| self.spelled(&field.shape) + " "));
-        let mut imports = vec!["Config", "IndexMap", "Value"];
+        let mut imports = vec!["Config", "Deferred", "IndexMap", "Value"];
         imports.retain(|&it| it == "Config" || used.split(['<', '>', ' ']).any(|word| word == it));
         let mut code = match imports[..] {
             [only] => format!("use hyperconf::{only};\n"),
@@ -80,6 +80,7 @@ impl Types {
             Shape::Text => "String".into(),
             Shape::Any => "Value".into(),
             Shape::Optional(inner) => format!("Option<{}>", self.spelled(inner)),
+            Shape::Deferred(inner) => format!("Deferred<{}>", self.spelled(inner)),
             Shape::List(item) => format!("Vec<{}>", self.spelled(item)),
             Shape::Map(shapes) => {
                 let [keys, values] = shapes.each_ref().map(|it| self.spelled(it));
@@ -91,10 +92,13 @@ impl Types {
 
     fn definition(&self, definition: &Definition) -> String {
         let (name, variants) = (&definition.name, &definition.variants);
-        if let Some(tag) = definition.tag {
-            let mut code = attribute([setting("tag", tag)], 0) + &format!("pub enum {name} {{\n");
+        if definition.is_enum() {
+            let layout = definition
+                .tag
+                .map_or(Literal::Word("untagged".into()), |tag| setting("tag", tag));
+            let mut code = attribute([layout], 0) + &format!("pub enum {name} {{\n");
             for (index, variant) in variants.iter().enumerate() {
-                code += &self.variant(variant, index == 0);
+                code += &self.variant(variant, index, definition.tag.is_some());
             }
             return code + "}\n";
         }
@@ -105,13 +109,13 @@ impl Types {
         }
     }
 
-    fn variant(&self, variant: &Variant, is_default: bool) -> String {
+    fn variant(&self, variant: &Variant, index: usize, is_tagged: bool) -> String {
         let Variant { name, key, .. } = variant;
         let is_own_key =
             key.bytes().all(|it| it.is_ascii_lowercase()) && name.eq_ignore_ascii_case(key);
         let items = [
-            is_default.then(|| Literal::Word("default".into())),
-            (!is_own_key).then(|| setting("rename", key)),
+            (is_tagged && index == 0).then(|| Literal::Word("default".into())),
+            (is_tagged && !is_own_key).then(|| setting("rename", key)),
             variant.rename_all(),
         ];
         let attribute = attribute(items.into_iter().flatten(), 1);

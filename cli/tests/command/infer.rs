@@ -17,17 +17,24 @@ fn is_same(typed: &Value, plain: &Value) -> bool {
         }
         (.., Some(ours), Some(theirs)) => ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| is_same(a, b)),
         (.., Some(_), None) => plain.extract::<Vec<Value>>().is_ok_and(|it| is_same(typed, &it.into())),
+        _ if plain.as_str().is_some_and(|it| it == "???" || it.contains("${")) => true,
         _ => typed == plain || plain.extract::<i32>().is_ok_and(|it| *typed == Value::from(f64::from(it)) && plain.as_str().is_none()),
     }
 }
 
-fn check<T: Config + Default>(files: &[&str]) {
+fn check<T: Config>(files: &[&str]) {
     for file in files {
-        let plain = Value::from_file(file).unwrap();
-        let typed = T::from_file(file).unwrap().to_value().unwrap();
-        assert!(is_same(&typed, &plain), "{file}:\n{typed}\n{plain}");
-        if files.len() == 1 && !std::fs::read_to_string(file).unwrap().contains(" !") {
-            assert!(is_same(&T::default().to_value().unwrap(), &plain), "the defaults of {file}");
+        let untyped = Value::loader().partial().file(file);
+        let choices = untyped.group_choices();
+        for arguments in &choices {
+            // `infer` has left out an option that does not load at all.
+            let Ok(plain) = untyped.clone().args(arguments).load() else { continue };
+            let typed = T::loader().file(file).args(arguments).load().unwrap_or_else(|it| panic!("{file} {arguments:?}: {it}"));
+            let typed = typed.to_value().unwrap();
+            assert!(is_same(&typed, &plain), "{file} {arguments:?}:\n{typed}\n{}", *plain);
+            if files.len() == 1 && choices.len() == 1 && plain.warnings().is_empty() && !std::fs::read_to_string(file).unwrap().contains(" !") {
+                assert!(is_same(&T::loader().load().unwrap().to_value().unwrap(), &plain), "the defaults of {file}");
+            }
         }
     }
 }
@@ -242,4 +249,61 @@ fn the_outermost_type_gets_the_short_name() {
         code.contains("pub struct ModelTrain {\n    #[config(default = 1)]\n    pub a:"),
         "{code}"
     );
+}
+
+#[test]
+fn the_types_of_a_tree_load_every_option() {
+    let folder = tempfile::tempdir().unwrap();
+    for group in ["exp", "db/cache", "optimizer", "extra"] {
+        std::fs::create_dir_all(folder.path().join(group)).unwrap();
+    }
+    let files = written(
+        folder.path(),
+        &[
+            (
+                "main.yaml",
+                "defaults: [{exp: '???'}, {db: mysql}, {optimizer: adam}, _self_]\nurl: ${db.name}-${steps}\nout: ???\nlog: ${out}/log",
+            ),
+            ("exp/a.yaml", "# @package _global_\nsteps: 1\nteacher: ???"),
+            (
+                "exp/b.yaml",
+                "# @package _global_\nsteps: 2\nteacher: b.pt\noptimizer: {lr: 0.5}",
+            ),
+            (
+                "db/mysql.yaml",
+                "defaults: [{cache: small}]\nname: mysql\nport: 1\npassword: ???",
+            ),
+            (
+                "db/sqlite.yaml",
+                "name: sqlite\nfile: ${.name}.db\nlock: ${out}.lock",
+            ),
+            ("db/memory.yaml", "name: memory"),
+            ("db/cache/small.yaml", "size: 1"),
+            ("db/cache/none.yaml", ""),
+            (
+                "optimizer/adam.yaml",
+                "_target_: optim.Adam\nlr: 0.1\nbetas: [0.9, 0.99]",
+            ),
+            (
+                "optimizer/sgd.yaml",
+                "_target_: optim.SGD\nlr: 0.1\n_convert_: all",
+            ),
+            ("extra/one.yaml", "flag: true"),
+        ],
+    );
+    let code = infer(&files[..1]);
+    for part in [
+        "#[config(untagged)]\npub enum Db {",
+        "    Sqlite {",
+        "pub teacher: Deferred<String>",
+        "pub extra: Option<Extra>",
+        "tag = \"_target_\"",
+    ] {
+        assert!(code.contains(part), "{part}\n{code}");
+    }
+    assert!(
+        infer(&[files[0].clone(), "exp=b".into()])
+            .contains("#[config(default = 2)]\n    pub steps")
+    );
+    assert_round_trips("tree", &[files[..1].to_vec()]);
 }

@@ -225,6 +225,11 @@ impl Problem {
         self
     }
 
+    pub(crate) fn without_notes(mut self) -> Self {
+        self.0.notes.clear();
+        self
+    }
+
     pub fn note_at(mut self, note: impl Into<String>, origin: &Origin) -> Self {
         self.0.notes.push((note.into(), Some(origin.clone())));
         self

@@ -225,7 +225,7 @@ impl Change {
     }
 
     /// The reverse of [`Self::into_entries`], for one entry.
-    pub(super) fn under(mut self, key: Key) -> Self {
+    pub fn under(mut self, key: Key) -> Self {
         self.path.push(key);
         self
     }

@@ -19,6 +19,8 @@ pub struct Context {
     pub is_sweep: bool,
     pub conventions: Option<&'static dyn Conventions>,
     pub warnings: RefCell<Vec<Problem>>,
+    /// The references that have failed where the load can do without them, each with what was written.
+    pub postponed: RefCell<Vec<(Problem, Value)>>,
     /// The time for `${now}`, if not that of the load.
     pub now: Option<std::time::Duration>,
     /// If it is there, it gets each reference: the key that has it, and the key or `resolver:` that it reads.
@@ -50,6 +52,7 @@ impl Context {
             limits: self.limits,
             environment: self.environment.clone(),
             conventions: self.conventions,
+            postponed: self.postponed.clone(),
             ..Self::default()
         }
     }

@@ -116,6 +116,8 @@ pub struct Merger<'a> {
     files_included: u32,
     /// Whether an untyped `???` stays as it is, rather than being required.
     pub keeps_unset: bool,
+    /// Whether the load can do without the current value: it is in a `Deferred`, or the whole load is partial.
+    pub is_partial: bool,
     /// Whether a layer is a Python file, over which an untyped argument `None` is null.
     pub has_python_file: bool,
     pub trace: Option<Trace>,
@@ -148,6 +150,7 @@ impl<'a> Merger<'a> {
             includer: None,
             files_included: 0,
             keeps_unset: false,
+            is_partial: false,
             has_python_file: false,
             trace: None,
             unmarked_files: Vec::new(),
@@ -179,6 +182,7 @@ impl<'a> Merger<'a> {
             Schema::Boxed(inner) => self.boxed(inner(), history, at),
             Schema::Optional(inner) => self.optional(inner, history, at),
             Schema::Secret(inner) => self.secret(inner, history, at),
+            Schema::Record(record) if record.is_deferred => self.deferred(record, history, at),
             Schema::Record(record) => self.record(record, history, at),
             Schema::Enum(enumeration) => self.enumeration(enumeration, history, at),
             Schema::List(item) => self.list(list::ItemSchemas::Alike(item()), history, at),

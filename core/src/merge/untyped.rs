@@ -96,6 +96,10 @@ impl Merger<'_> {
                 );
             }
             (None, _) => self.refuse(change, "a list", at),
+            // As in Hydra, an argument may put a whole map in a scalar's place.
+            (Some(Kind::Map), Kind::Scalar) if change.layer.kind == LayerKind::Argument => {
+                change.layer.adds = true
+            }
             (Some(Kind::Map), Kind::Scalar | Kind::List) if !may_add => {
                 self.invalid("is not a map", &change.value.origin, None, at);
                 return None;
@@ -165,6 +169,9 @@ impl Merger<'_> {
         let holds_secret = enumeration.holds_secret();
         let was_masked = self.masks_trace;
         self.masks_trace |= holds_secret;
+        // Decoding still refuses a failed reference that is outside the variant's `Deferred`.
+        let was_partial = self.is_partial;
+        self.is_partial |= enumeration.holds_deferred();
 
         let mut current = history.base.or_else(|| {
             let variant = &enumeration.variants[enumeration.default?];
@@ -180,7 +187,7 @@ impl Merger<'_> {
             let changes = vec![change];
             current = Some(self.untyped(&Schema::Opaque, History { base, changes }, at));
         }
-        self.masks_trace = was_masked;
+        (self.masks_trace, self.is_partial) = (was_masked, was_partial);
         match current {
             Some(value) if holds_secret && !value.is_unset() => {
                 value.revealed().clone().into_secret()

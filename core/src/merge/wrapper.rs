@@ -1,7 +1,8 @@
 //! Options, secrets and boxes: types that hold one other value.
 
 use super::{Action, Change, History, LayerKind, Merger, unset};
-use crate::{Field, Node, Origin, Problem, Schema, Trail, Value, Variant};
+use crate::value::UNSET;
+use crate::{Field, Node, Origin, Problem, Record, Schema, Trail, Value, Variant};
 
 impl Merger<'_> {
     pub(super) fn boxed(
@@ -19,6 +20,24 @@ impl Merger<'_> {
         self.defaulting.push(inner);
         let value = self.merge(inner, history, at);
         self.defaulting.pop();
+        value
+    }
+
+    pub(super) fn deferred(
+        &mut self,
+        record: &'static Record,
+        mut history: History,
+        at: &Trail<'_>,
+    ) -> Value {
+        // `Serialize` writes what is lacking as `???`, in data that otherwise has no directives.
+        history
+            .changes
+            .iter_mut()
+            .filter(|it| !it.layer.has_directives())
+            .for_each(|it| read_as_unset(&mut it.value));
+        let outer = std::mem::replace(&mut self.is_partial, true);
+        let value = self.record(record, history, at);
+        self.is_partial = outer;
         value
     }
 
@@ -147,6 +166,13 @@ pub(crate) fn hide(value: &mut Value, key: &str, secret_keys: &[&str]) {
     } else {
         value.each_child(&mut |item| hide(item, "", secret_keys));
     }
+}
+
+fn read_as_unset(value: &mut Value) {
+    if value.spelling() == Some(UNSET) {
+        value.node = Node::Unset;
+    }
+    value.each_child(&mut read_as_unset);
 }
 
 fn takes_text(schema: &'static Schema) -> bool {

@@ -1,6 +1,7 @@
 //! The one way that a config is made: merge, decode, run `computed` and `finalize`, check the rules.
 
 mod from_code;
+mod partial;
 
 use std::cmp::Ordering;
 
@@ -77,6 +78,9 @@ impl<'a> Pipeline<'a> {
         merger.trace = trace.as_deref_mut().map(std::mem::take);
         let merged = merger.merge(schema, self.history, at);
         let mut merged = merger.resolve(schema, merged);
+        if merger.is_partial {
+            partial::leave_as_written(&mut merged, context);
+        }
         merger.warn_of_unmarked_files();
         if let (Some(wanted), Some(filled)) = (trace.as_deref_mut(), merger.trace) {
             *wanted = filled;

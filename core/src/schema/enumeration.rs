@@ -113,4 +113,10 @@ impl Enum {
     pub fn holds_secret(&self) -> bool {
         self.variants.iter().any(|it| it.contents.holds_secret())
     }
+
+    pub fn holds_deferred(&self) -> bool {
+        self.variants
+            .iter()
+            .any(|it| it.contents.reaches(&mut Schema::is_deferred))
+    }
 }

@@ -77,6 +77,15 @@ impl Schema {
         }
     }
 
+    /// Whether it is a `Deferred`, or an option of one.
+    pub(crate) fn is_deferred(&self) -> bool {
+        match self {
+            Self::Record(record) => record.is_deferred,
+            Self::Optional(inner) => inner.is_deferred(),
+            _ => false,
+        }
+    }
+
     /// Whether it only holds one other value.
     pub(crate) fn is_wrapper(&self) -> bool {
         match self {

@@ -14,6 +14,8 @@ pub struct Record {
     pub has_finalize: bool,
     /// Whether a file may have keys that no field has.
     pub ignores_unknown: bool,
+    /// Whether it is a `Deferred`, which a load can do without.
+    pub is_deferred: bool,
     pub evolution: Option<&'static Evolution>,
 }
 
@@ -204,6 +206,7 @@ impl Record {
         rules: &[],
         has_finalize: false,
         ignores_unknown: false,
+        is_deferred: false,
         evolution: None,
     };
 

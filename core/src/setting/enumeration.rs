@@ -126,6 +126,7 @@ fn try_variant(
     let decoded = Error::check(merger.problems)
         .and_then(|()| decode_record(contents, variant.record(), index, constructor));
     if let Err(error) = decoded {
+        let error = input.with_reasons(error);
         let first = error.problems().first();
         return Err(first.map(Problem::summary).unwrap_or_default());
     }

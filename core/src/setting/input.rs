@@ -5,6 +5,7 @@ use std::fmt::Display;
 use super::Setting;
 use crate::merge::Context;
 use crate::origin::MASK;
+use crate::value::UNSET;
 use crate::value::count;
 use crate::{Error, Node, Problem, ProblemKind, Result, Schema, Trail, Value, suggest};
 
@@ -66,6 +67,15 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Where a value is missing because its reference has failed, `error` gives that reason instead.
+    pub(crate) fn with_reasons(&self, error: Error) -> Error {
+        let postponed = self.context.postponed.borrow();
+        error.map(&|problem: Problem| {
+            let reason = postponed.iter().find(|(it, _)| it.path() == problem.path());
+            reason.map_or_else(|| problem.without_notes(), |(it, _)| it.clone())
+        })
+    }
+
     #[doc(hidden)]
     pub fn refuse(&self, predicate: impl Display) -> Problem {
         Problem::about(ProblemKind::InvalidValue, self.trail.path(), predicate)
@@ -89,7 +99,11 @@ impl<'a> Input<'a> {
         };
         let path = self.trail.path();
         let problem = Problem::about(ProblemKind::Missing, path, "is required, but missing");
-        problem.at(origin).maybe_help(help)
+        let problem = problem.at(origin).maybe_help(help);
+        match origin.text().contains(UNSET) {
+            true => problem.note("to load without it, make its field a `Deferred<T>`, or load untyped with `partial()` or `--partial`"),
+            false => problem,
+        }
     }
 
     #[doc(hidden)]
@@ -119,7 +133,7 @@ impl<'a> Input<'a> {
     pub fn decode<T: Setting>(self) -> Result<T> {
         match self.value.node {
             // Checking here spares every decoder the check.
-            Node::Unset => Err(self.missing(T::SCHEMA).into()),
+            Node::Unset if !T::SCHEMA.is_deferred() => Err(self.missing(T::SCHEMA).into()),
             _ => T::decode(self),
         }
     }

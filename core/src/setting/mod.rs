@@ -1,6 +1,7 @@
 //! The types that a field can have, and how each is decoded and encoded.
 
 mod collection;
+mod deferred;
 mod derived;
 pub mod duration;
 mod enumeration;
@@ -13,6 +14,7 @@ mod secret;
 mod text;
 mod wrapper;
 
+pub use deferred::Deferred;
 pub use derived::{decode_derived, encode_derived};
 pub use input::{Coercion, Input};
 pub use path::{ExpandedPath, ResolvedPath};

@@ -25,7 +25,7 @@ impl Fields<'_> {
         let field = self.record.fields.get(self.position)?;
         let input = self.advance(field);
         let decoded = match input.value.node {
-            Node::Unset => Err(input.missing(field.schema).into()),
+            Node::Unset if !field.schema.is_deferred() => Err(input.missing(field.schema).into()),
             _ => decode(input),
         };
         gather(decoded, &mut self.problems)

@@ -85,6 +85,7 @@ impl Writer<'_> {
                 fields: &[#(#fields),*],
                 evolution: #evolution,
                 ignores_unknown: #ignores_unknown,
+                is_deferred: false,
                 rules: &[#(#rules),*],
                 has_finalize: #has_finalize,
             })

@@ -3,13 +3,7 @@
 use hyperconf_core::Problem;
 
 use crate::budget::{Outcome, raise};
-use crate::heap::{Data, Entry, Heap, Object};
-
-#[derive(Default)]
-pub(crate) struct Arguments {
-    pub positional: Vec<Object>,
-    pub named: Vec<Entry>,
-}
+use crate::heap::{Arguments, Data, Entry, Heap, Object};
 
 /// The arguments of one function.
 pub(super) struct Call<'a> {

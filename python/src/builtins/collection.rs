@@ -3,7 +3,8 @@
 use super::arguments::Call;
 use super::{function, no_method};
 use crate::budget::{Outcome, raise};
-use crate::heap::{Data, Heap, Object, Part, Slice, Subscript};
+use crate::heap::{Data, Entry, Heap, Object, Part, Slice, Subscript};
+use crate::inherit::DELETE;
 
 pub(super) fn of_list(heap: &mut Heap, list: usize, name: &str, call: Call<'_>) -> Outcome<Object> {
     let (itself, length) = (Data::List(list), heap.lists[list].len());
@@ -108,6 +109,18 @@ pub(super) fn of_dict(heap: &mut Heap, dict: usize, name: &str, call: Call<'_>) 
             heap.update(dict, entries, 0).map(|()| Data::None)?
         }
         "copy" => call.exactly().and_then(|[]| heap.copy(&Data::Dict(dict)))?,
+        "merge" if heap.dicts[dict].is_config => {
+            let [other] = call.exactly()?;
+            let Data::Dict(other) = heap.deep_copy(other)?.data else {
+                return Err(raise("`merge` takes a dict"));
+            };
+            let merged = heap.deep_copy(heap.object(Data::Dict(dict)))?;
+            let merged = merged_into(heap, other, Some(merged.data), 0)?;
+            heap.dicts[dict].entries.clear();
+            heap.entries(merged)
+                .and_then(|entries| heap.update(dict, entries, 0))
+                .map(|()| Data::None)?
+        }
         "deepcopy" if heap.dicts[dict].is_config => {
             let [] = call.exactly()?;
             return heap.deep_copy(heap.object(Data::Dict(dict)));
@@ -120,6 +133,28 @@ pub(super) fn of_dict(heap: &mut Heap, dict: usize, name: &str, call: Call<'_>) 
         _ => return Err(no_method("a dict", name)),
     };
     Ok(heap.object(data))
+}
+
+/// What mmengine's `merge` makes of the dict `new` over `old`. Both are copies, which it may change.
+fn merged_into(heap: &mut Heap, new: usize, old: Option<Data>, depth: usize) -> Outcome<usize> {
+    let flag = heap.remove(new, &DELETE.into())?;
+    let replaces = flag.map_or(Ok(false), |it| heap.truth(&it.data))?;
+    let Some(Data::Dict(old)) = old else {
+        return Ok(new);
+    };
+    let (depth, merged) = (
+        heap.budget.deeper(depth)?,
+        if replaces { heap.new_dict(0)? } else { old },
+    );
+    heap.remove(merged, &DELETE.into())?;
+    for Entry { key, mut value } in heap.entries(new)? {
+        if let Data::Dict(inner) = value.data {
+            let old = heap.lookup(merged, &key.data)?.map(|it| it.data);
+            value.data = Data::Dict(merged_into(heap, inner, old, depth)?);
+        }
+        heap.insert(merged, key, value)?;
+    }
+    Ok(merged)
 }
 
 pub(super) fn of_set(heap: &mut Heap, set: usize, name: &str, call: Call<'_>) -> Outcome<Data> {

@@ -1,12 +1,12 @@
-//! Python's built-in functions, and those of `copy` and `os.path`.
+//! Python's built-in functions, and those of `copy` and `os`.
 
-use super::arguments::{Arguments, Call, given};
+use super::arguments::{Call, given};
 use super::math;
 use super::string::is_space;
 use crate::budget::{Outcome, raise, too_large};
-use crate::heap::{Cursor, Data, Heap, Number, Object, Range, self_keyed, to_integer};
+use crate::heap::{Arguments, Cursor, Data, Heap, Number, Object, Range, self_keyed, to_integer};
 use crate::syntax::tree::Collection;
-use crate::syntax::without_underscores;
+use crate::syntax::{read_variable, without_underscores};
 
 pub(super) fn call(heap: &mut Heap, name: &str, call: Call<'_>) -> Outcome<Object> {
     let data = match name {
@@ -14,10 +14,33 @@ pub(super) fn call(heap: &mut Heap, name: &str, call: Call<'_>) -> Outcome<Objec
         "min" | "max" => return extreme(heap, if name == "min" { "<" } else { ">" }, call),
         "copy.deepcopy" => return call.exactly().and_then(|[value]| heap.deep_copy(value)),
         "copy.copy" => call.exactly().and_then(|[value]| heap.copy(&value.data))?,
+        "os.getenv" | "os.environ.get" => return getenv(heap, call),
         "print" => Data::None,
+        "globals" | "locals" => return Err(raise(format!("`{name}` takes no arguments"))),
         "bool" | "int" | "float" | "str" | "list" | "tuple" | "set" => convert(heap, name, call)?,
         "abs" | "round" | "pow" | "divmod" | "sum" => arithmetic(heap, name, call)?,
         "len" => Data::Int(call.exactly().and_then(|[value]| heap.len(&value.data))?),
+        "isinstance" => Data::Bool(
+            call.exactly()
+                .and_then(|[value, types]| is_instance(heap, &value.data, &types.data))?,
+        ),
+        "chr" => {
+            let code = call.exactly().and_then(|[code]| code.data.as_int())?;
+            let c = u32::try_from(code).ok().and_then(char::from_u32);
+            heap.text(
+                &c.ok_or_else(|| raise(format!("{code} is the code of no character")))?
+                    .to_string(),
+            )?
+        }
+        "ord" => {
+            let [text] = call.exactly()?;
+            let c: char = text
+                .data
+                .as_text()?
+                .parse()
+                .map_err(|_| raise("`ord` takes one character"))?;
+            Data::Int(u32::from(c).into())
+        }
         "repr" => {
             let [value] = call.exactly()?;
             heap.converted(&value.data, 'r')?.as_str().into()
@@ -32,6 +55,30 @@ pub(super) fn call(heap: &mut Heap, name: &str, call: Call<'_>) -> Outcome<Objec
         _ => sequence(heap, name, call)?,
     };
     Ok(heap.object(data))
+}
+
+fn is_instance(heap: &mut Heap, value: &Data, types: &Data) -> Outcome<bool> {
+    let types = match types {
+        Data::Tuple(_) => heap.items(types)?.into_iter().map(|it| it.data).collect(),
+        _ => vec![types.clone()],
+    };
+    for wanted in types {
+        let is_match = match (&wanted, value.known()?) {
+            (Data::Function("int"), it) => matches!(it, Data::Int(_) | Data::Bool(_)),
+            (Data::Function("bool"), it) => matches!(it, Data::Bool(_)),
+            (Data::Function("float"), it) => matches!(it, Data::Float(_)),
+            (Data::Function("str"), it) => matches!(it, Data::Text(_)),
+            (Data::Function("list"), it) => matches!(it, Data::List(_)),
+            (Data::Function("tuple"), it) => matches!(it, Data::Tuple(_)),
+            (Data::Function("dict"), it) => matches!(it, Data::Dict(_)),
+            (Data::Function("set"), it) => matches!(it, Data::Set(_)),
+            _ => return Err(wanted.is_not("a built-in type, such as `str`")),
+        };
+        if is_match {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// A new dict, from the arguments of `dict` or `update`.
@@ -264,4 +311,17 @@ fn path(heap: &mut Heap, name: &str, call: Call<'_>) -> Outcome<Data> {
         "" => folder,
         trimmed => trimmed,
     })
+}
+
+fn getenv(heap: &mut Heap, call: Call<'_>) -> Outcome<Object> {
+    let ([name], [default]) = call.fit(["default"])?;
+    let Some(environment) = &heap.environment else {
+        return Err(raise("reading environment variables is switched off here"));
+    };
+    let data = match (read_variable(environment, name.data.as_text()?)?, default) {
+        (Some(text), _) => heap.text(&text)?,
+        (None, Some(default)) => return Ok(default),
+        (None, None) => Data::None,
+    };
+    Ok(heap.object(data))
 }

@@ -8,14 +8,13 @@ mod string;
 
 use hyperconf_core::Problem;
 
-pub(super) use self::arguments::Arguments;
 use super::budget::{Outcome, WRITE_IT_OUT, unsupported};
-use super::heap::{Data, Heap, Imported, Object};
+use super::heap::{Arguments, Data, Heap, Imported, Object};
 
 /// The names of the built-in functions, separated by spaces.
-const FUNCTIONS: &str = "dict abs all any bool divmod enumerate float format int len list max min pow print range repr \
+const FUNCTIONS: &str = "dict abs all any bool chr divmod enumerate float format int isinstance len list max min ord pow print range repr \
     reversed round set sorted str sum tuple zip";
-const OF_MODULES: &str = "copy.copy copy.deepcopy os.path.basename os.path.dirname os.path.join";
+const OF_MODULES: &str = "copy.copy copy.deepcopy os.environ.get os.getenv os.path.basename os.path.dirname os.path.join";
 
 /// The built-in function of this name.
 pub(super) fn function(name: &str) -> Option<Data> {
@@ -44,12 +43,11 @@ impl Heap {
     pub fn call(&mut self, callee: &Data, arguments: Arguments) -> Outcome<Object> {
         match callee {
             Data::Function(name) => function::call(self, name, arguments.of(name)),
-            Data::Imported(it) if it.path == "os.getenv" || it.path.starts_with("os.environ.") => {
-                Err(unsupported(
-                    "reading the environment through `os`",
-                    "write `'{{$NAME:default}}'`",
-                ))
+            Data::Closure(index) => {
+                let closure = std::rc::Rc::clone(&self.closures[*index]);
+                (self.call_closure)(self, &closure, arguments)
             }
+
             Data::Imported(it) => Err(unsupported(
                 format_args!("calling `{}`", it.shown),
                 &format!(

@@ -2,13 +2,10 @@
 
 use std::rc::Rc;
 
-use hyperconf_core::suggest;
-
-use super::statement::Binding;
-use super::{BASE, Evaluator};
-use crate::budget::{Outcome, WRITE_IT_OUT, raise};
-use crate::builtins::{self, Arguments};
-use crate::heap::{Data, Entry, Object, Slice, Subscript};
+use super::Evaluator;
+use super::variable::Binding;
+use crate::budget::{Outcome, raise};
+use crate::heap::{Arguments, Data, Entry, Object, Slice, Subscript};
 use crate::syntax::tree::{
     Argument, Collection, Comprehension, Expression, Form, Loop, Piece, Span, Suffix,
 };
@@ -18,6 +15,13 @@ const MOST_REPEATS: usize = 100;
 
 impl Evaluator<'_> {
     pub fn evaluate(&mut self, expression: &Expression) -> Outcome<Object> {
+        self.heap.depth += 1;
+        let value = self.value_of(expression);
+        self.heap.depth -= 1;
+        value
+    }
+
+    fn value_of(&mut self, expression: &Expression) -> Outcome<Object> {
         let span = expression.span;
         self.at(span).budget.step(1)?;
         let data = match &expression.form {
@@ -29,6 +33,7 @@ impl Evaluator<'_> {
             Form::Inherited(path) => self.inherited(path),
             Form::Format(pieces) => self.pieces(pieces, span).map(|text| text.as_str().into()),
             Form::Collection(collection, items) => self.collection(*collection, items, span),
+            Form::Function(definition) => self.define(definition),
             Form::Dict(entries) => self.dict(entries, span),
             Form::Comprehension(comprehension) => self.comprehension(comprehension, span),
             Form::Unary(operator, operand) => self
@@ -64,36 +69,6 @@ impl Evaluator<'_> {
         self.usage
             .read(&path.split('.').next().unwrap_or_default().into(), true);
         Ok(Data::Inherited(Rc::clone(path)))
-    }
-
-    fn variable(&mut self, name: &Rc<str>) -> Outcome<Object> {
-        self.heap
-            .budget
-            .step(self.locals.len() / 8 + name.len() / 32)?;
-        if let Some((_, value)) = self.locals.iter().rfind(|(known, _)| known == name) {
-            return Ok(value.clone());
-        } else if let Some(variable) = self.globals.get(name) {
-            self.usage.read(name, false);
-            return Ok(variable.value.clone());
-        }
-        let base = self.base.filter(|_| &**name == BASE);
-        self.has_touched_base |= base.is_some();
-        if let Some(data) = base.map(Data::Dict).or_else(|| builtins::function(name)) {
-            return Ok(self.heap.object(data));
-        }
-        let is_inherited = match self.base {
-            Some(base) => self.heap.lookup(base, &(**name).into())?.is_some(),
-            None => false,
-        };
-        let known = self.globals.keys().map(|it| &**it).take(1000);
-        let known = known.chain(["True", "False", "None"]);
-        let help = match suggest::did_you_mean(name, &Vec::from_iter(known)) {
-            _ if is_inherited => format!("a base sets it; write `_base_.{name}`"),
-            help => help.unwrap_or(format!(
-                "only some of Python's built-ins exist here; {WRITE_IT_OUT}"
-            )),
-        };
-        Err(raise(format!("`{name}` is not defined")).with_help(help))
     }
 
     fn pieces(&mut self, pieces: &[Piece<Expression>], span: Span) -> Outcome<String> {
@@ -162,24 +137,26 @@ impl Evaluator<'_> {
             };
             let (name, value) = (self.evaluate(key)?, self.evaluate(value)?);
             let first = self.at(key.span).insert(dict, name, value)?;
-            if let Some(first) =
-                first.filter(|_| !overrides_on_purpose && self.repeated_keys.len() < MOST_REPEATS)
+            if let Some(first) = first
+                .filter(|_| !overrides_on_purpose && self.heap.repeated_keys.len() < MOST_REPEATS)
             {
-                self.repeated_keys.push([first.site, self.site(key.span)]);
+                let second = self.site(key.span);
+                self.heap.repeated_keys.push([first.site, second]);
             }
         }
         Ok(Data::Dict(dict))
     }
 
     fn comprehension(&mut self, comprehension: &Comprehension, span: Span) -> Outcome<Data> {
-        let (start, mut items) = (self.locals.len(), Vec::new());
+        let mut items = Vec::new();
         // A stack of cursors, one for each open loop, avoids recursion.
         let mut cursors = vec![self.cursor(&comprehension.loops[0].items)?];
+        self.scopes.locals.push((self.heap.new_dict(0)?, None));
         while let Some(&cursor) = cursors.last() {
             let each = &comprehension.loops[cursors.len() - 1];
             match self.at(each.items.span).next(cursor)? {
                 None => drop(cursors.pop()),
-                Some(item) if !self.passes_conditions(each, item.clone(), start)? => {}
+                Some(item) if !self.passes_conditions(each, item.clone())? => {}
                 Some(_) if cursors.len() < comprehension.loops.len() => {
                     cursors.push(self.cursor(&comprehension.loops[cursors.len()].items)?)
                 }
@@ -191,7 +168,7 @@ impl Evaluator<'_> {
                 }
             }
         }
-        self.locals.truncate(start);
+        self.scopes.locals.pop();
         let heap = self.at(span);
         if comprehension.value.is_none() {
             return heap.collection(comprehension.collection, items);
@@ -204,8 +181,8 @@ impl Evaluator<'_> {
     }
 
     /// Binds a comprehension's item, and says whether it meets the conditions.
-    fn passes_conditions(&mut self, each: &Loop, item: Object, start: usize) -> Outcome<bool> {
-        self.assign(&each.target, item, Binding::Local(start))?;
+    fn passes_conditions(&mut self, each: &Loop, item: Object) -> Outcome<bool> {
+        self.assign(&each.target, item, Binding::Loop)?;
         for condition in &each.conditions {
             if !self.holds(condition)? {
                 return Ok(false);
@@ -282,11 +259,23 @@ impl Evaluator<'_> {
                 ),
                 [(Suffix::Call(arguments), span), rest @ ..] => (
                     self.arguments(arguments)
-                        .and_then(|it| self.at(*span).call(&value.data, it))?,
+                        .and_then(|it| self.call(&value.data, it, *span))?,
                     rest,
                 ),
                 [(suffix, span), rest @ ..] => (self.part(&value.data, suffix, *span)?, rest),
             };
+        }
+    }
+
+    fn call(&mut self, callee: &Data, arguments: Arguments, span: Span) -> Outcome<Object> {
+        self.at(span);
+        match callee {
+            Data::Function(name @ ("globals" | "locals"))
+                if arguments.positional.is_empty() && arguments.named.is_empty() =>
+            {
+                self.namespace(name)
+            }
+            _ => self.heap.call(callee, arguments),
         }
     }
 
@@ -301,7 +290,7 @@ impl Evaluator<'_> {
         let subscript = self.subscript(suffix)?;
         if let (&Data::Dict(dict), Subscript::Attribute(key) | Subscript::Index(key)) =
             (owner, &subscript)
-            && let (Data::Text(key), true) = (&key.data, self.base == Some(dict))
+            && let (Data::Text(key), true) = (&key.data, self.scopes.base == Some(dict))
         {
             self.usage.read(key, true);
         }

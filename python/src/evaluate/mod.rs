@@ -1,54 +1,61 @@
 //! Running a file's statements.
 
 mod expression;
+mod function;
 mod statement;
 mod usage;
+mod variable;
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-
+pub(super) use self::function::call;
 pub(super) use self::usage::Usage;
 use super::budget::Outcome;
-use super::heap::{Data, Heap, Object, Site};
+use super::heap::{Data, Entry, Heap, Object, Scopes, Site};
 use super::syntax::tree::{Span, Statement};
 
 /// The variable that holds what the bases set.
 pub(super) const BASE: &str = "_base_";
 
-pub(super) struct Variable {
-    pub value: Object,
-    /// Where it was first assigned.
-    pub site: Site,
-    pub is_import: bool,
-}
-
+/// Runs the top of one file, or one call.
 pub(super) struct Evaluator<'a> {
     heap: &'a mut Heap,
-    document: u32,
-    /// The dict that `_base_` is.
-    base: Option<usize>,
+    pub scopes: Scopes,
+    is_call: bool,
     pub has_touched_base: bool,
-    pub globals: IndexMap<Rc<str>, Variable, foldhash::fast::RandomState>,
-    /// The variables of the comprehensions under way, innermost last.
-    locals: Vec<(Rc<str>, Object)>,
+    /// The global variables that hold imports, and so are no settings.
+    pub imports: HashSet<Rc<str>>,
     pub usage: Usage,
-    /// Both places of each key that a dict has twice.
-    pub repeated_keys: Vec<[Site; 2]>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(heap: &'a mut Heap, document: u32, base: Option<usize>) -> Self {
-        Self {
-            heap,
+    /// For the top of a file.
+    pub fn new(heap: &'a mut Heap, document: u32, base: Option<usize>) -> Outcome<Self> {
+        let scopes = Scopes {
             document,
             base,
-            has_touched_base: false,
-            globals: IndexMap::default(),
+            globals: heap.new_dict(0)?,
             locals: Vec::new(),
+        };
+        Ok(Self::within(heap, scopes))
+    }
+
+    fn within(heap: &'a mut Heap, scopes: Scopes) -> Self {
+        Self {
+            heap,
+            is_call: !scopes.locals.is_empty(),
+            scopes,
+            has_touched_base: false,
+            imports: HashSet::new(),
             usage: Usage::default(),
-            repeated_keys: Vec::new(),
         }
+    }
+
+    /// Sets global variables, of which those named in `imports` are no settings.
+    pub fn start_with(&mut self, variables: Vec<Entry>, imports: HashSet<Rc<str>>) -> Outcome<()> {
+        self.imports = imports;
+        self.heap.update(self.scopes.globals, variables, 0)
     }
 
     /// If it fails, the heap's `here` says where.
@@ -58,7 +65,7 @@ impl<'a> Evaluator<'a> {
 
     fn site(&self, span: Span) -> Site {
         Site {
-            document: self.document,
+            document: self.scopes.document,
             span,
         }
     }

@@ -1,9 +1,8 @@
 //! Statements, and the targets that they assign to.
 
-use std::rc::Rc;
-
-use super::{BASE, Evaluator, Variable};
-use crate::budget::{Outcome, raise, unsupported};
+use super::Evaluator;
+use super::variable::Binding;
+use crate::budget::{Outcome, raise};
 use crate::heap::{Data, Object, Subscript};
 use crate::syntax::tree::{Action, Expression, Form, Loop, Span, Statement, Suffix};
 
@@ -11,26 +10,26 @@ pub(super) enum Flow {
     Next,
     Break,
     Continue,
-}
-
-/// What sort of variable a name in a target is.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Binding {
-    Global,
-    Import,
-    Loop,
-    /// A comprehension's variable. That comprehension's variables start at this index of `locals`.
-    Local(usize),
+    Return(Box<Object>),
 }
 
 impl Evaluator<'_> {
     pub(super) fn block(&mut self, statements: &[Statement]) -> Outcome<Flow> {
+        self.heap.depth += 1;
+        let flow = self.statements(statements);
+        self.heap.depth -= 1;
+        flow
+    }
+
+    fn statements(&mut self, statements: &[Statement]) -> Outcome<Flow> {
         for statement in statements {
             self.at(statement.span).budget.step(1)?;
             self.usage.begin(&statement.action);
             let flow = match &statement.action {
                 Action::Break => Flow::Break,
                 Action::Continue => Flow::Continue,
+                Action::Return(Some(value)) => Flow::Return(self.evaluate(value)?.into()),
+                Action::Return(None) => Flow::Return(self.heap.object(Data::None).into()),
                 Action::If(branches, otherwise) => self.branch(branches, otherwise)?,
                 Action::For(each, body, otherwise) => self.repeat(each, body, otherwise)?,
                 action => self.simple(action, statement.span).map(|()| Flow::Next)?,
@@ -64,8 +63,10 @@ impl Evaluator<'_> {
         let cursor = self.cursor(&each.items)?;
         while let Some(item) = self.at(each.items.span).next(cursor)? {
             self.assign(&each.target, item, Binding::Loop)?;
-            if matches!(self.block(body)?, Flow::Break) {
-                return Ok(Flow::Next);
+            match self.block(body)? {
+                Flow::Break => return Ok(Flow::Next),
+                flow @ Flow::Return(_) => return Ok(flow),
+                Flow::Next | Flow::Continue => {}
             }
         }
         self.block(otherwise)
@@ -77,7 +78,7 @@ impl Evaluator<'_> {
             Action::Assign(targets, value) => {
                 let value = self.evaluate(value)?;
                 for target in targets {
-                    self.assign(target, value.clone(), Binding::Global)?;
+                    self.assign(target, value.clone(), Binding::Assignment)?;
                 }
                 Ok(())
             }
@@ -92,6 +93,7 @@ impl Evaluator<'_> {
                 self.at(condition.span);
                 Err(raise("this assertion fails").maybe_help(message))
             }
+            Action::Raise => Err(raise("the file raises an exception")),
             Action::Import(imports) => imports.iter().try_for_each(|import| {
                 let (name, span) = (&import.variable.text, import.variable.span);
                 let data = self
@@ -126,7 +128,7 @@ impl Evaluator<'_> {
         let new = self.object(new, span);
         match place {
             Some((owner, subscript)) => self.at(target.span).put(&owner, &subscript, Some(new)),
-            None => self.assign(target, new, Binding::Global),
+            None => self.assign(target, new, Binding::Assignment),
         }
     }
 
@@ -187,38 +189,6 @@ impl Evaluator<'_> {
         }
     }
 
-    fn bind(&mut self, name: &Rc<str>, span: Span, value: Object, binding: Binding) -> Outcome<()> {
-        let cost = 1 + self.locals.len() / 8;
-        self.at(span).budget.step(cost)?;
-        self.heap.budget.scan(name)?;
-        if let Binding::Local(start) = binding {
-            match self.locals[start..]
-                .iter_mut()
-                .find(|(known, _)| known == name)
-            {
-                Some((_, old)) => *old = value,
-                None => self.locals.push((Rc::clone(name), value)),
-            }
-            return Ok(());
-        }
-        if &**name == BASE && self.base.is_some() {
-            return Err(unsupported(
-                "setting `_base_` here",
-                "set it once, outside any block",
-            ));
-        } else if binding == Binding::Loop {
-            self.usage.helpers.insert(Rc::clone(name));
-        }
-        let old = self.globals.get(name);
-        let variable = Variable {
-            value,
-            site: old.map_or(self.site(span), |old| old.site),
-            is_import: binding == Binding::Import,
-        };
-        self.globals.insert(Rc::clone(name), variable);
-        Ok(())
-    }
-
     fn delete(&mut self, target: &Expression) -> Outcome<()> {
         match &target.form {
             Form::Access(first, suffixes) => {
@@ -228,14 +198,11 @@ impl Evaluator<'_> {
             Form::Collection(_, targets) => {
                 targets.iter().try_for_each(|target| self.delete(target))
             }
-            Form::Name(name) if self.globals.shift_remove(name).is_some() => {
-                self.heap.budget.step(self.globals.len())
-            }
-            _ => {
+            Form::Name(name) => {
                 self.at(target.span);
-                Err(raise("there is no such variable to delete")
-                    .with_help("for a variable of a base, write `del _base_.name`"))
+                self.unbind(name)
             }
+            _ => Err(raise("this cannot be deleted")),
         }
     }
 }

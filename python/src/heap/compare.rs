@@ -31,10 +31,14 @@ impl Heap {
             (Data::Float(a), Data::Float(b)) if depth > 0 && a.is_nan() && b.is_nan() => {
                 Err(unsupported("comparing NaN in a collection", WRITE_IT_OUT))
             }
-            (Data::Imported(a), Data::Imported(b)) if a.path == b.path => {
-                self.budget.scan(&a.path).map(|()| true)
+            // Two paths that end alike may lead to one thing, which only importing them could tell.
+            (Data::Imported(a), Data::Imported(b))
+                if a.path == b.path || a.path.rsplit('.').next() != b.path.rsplit('.').next() =>
+            {
+                self.budget.scan(&a.path).map(|()| a.path == b.path)
             }
             (Data::Function(a), Data::Function(b)) => Ok(a == b),
+            (Data::Closure(a), Data::Closure(b)) => Ok(a == b),
             (Data::None, Data::None) => Ok(true),
             (Data::Text(a), Data::Text(b)) => self.budget.scan(a).map(|()| a == b),
             (&Data::List(a), &Data::List(b)) | (&Data::Tuple(a), &Data::Tuple(b)) => {

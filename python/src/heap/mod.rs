@@ -4,6 +4,7 @@
 //! shared as in Python, and one that contains itself is freed with the rest.
 
 mod arithmetic;
+mod closure;
 mod compare;
 mod copy;
 mod dict;
@@ -12,9 +13,13 @@ mod object;
 mod operate;
 mod subscript;
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
+use hyperconf_core::merge::Environment;
+
 pub(super) use self::arithmetic::{Number, to_integer};
+pub(super) use self::closure::{Arguments, CallClosure, Closure, Scopes};
 pub(super) use self::compare::self_keyed;
 pub(super) use self::dict::{Dict, Entry, Hashed};
 pub(super) use self::iterate::Cursor;
@@ -32,16 +37,32 @@ pub(super) struct Heap {
     /// Dicts, and sets as their keys.
     pub dicts: Vec<Dict>,
     cursors: Vec<Cursor>,
+    pub closures: Vec<Rc<Closure>>,
+    pub call_closure: CallClosure,
+    /// What `os.getenv` reads, unless that is switched off.
+    pub environment: Option<Environment>,
+    /// How many expressions and blocks are being evaluated, each inside the last.
+    pub depth: usize,
+    /// Each variable that a function has read, with the dict of globals that it is in.
+    pub read_in_calls: HashSet<(usize, Rc<str>)>,
+    /// Both places of each key that a dict has twice.
+    pub repeated_keys: Vec<[Site; 2]>,
 }
 
 impl Heap {
-    pub fn new(budget: Budget) -> Self {
+    pub fn new(budget: Budget, call_closure: CallClosure) -> Self {
         Self {
             budget,
             here: Site::default(),
             lists: Vec::new(),
             dicts: Vec::new(),
             cursors: Vec::new(),
+            closures: Vec::new(),
+            call_closure,
+            environment: None,
+            depth: 0,
+            read_in_calls: HashSet::new(),
+            repeated_keys: Vec::new(),
         }
     }
 

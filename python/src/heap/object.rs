@@ -42,6 +42,8 @@ pub(crate) enum Data {
     Iterator(usize),
     /// A function of ours, such as `len` or `math.sqrt`.
     Function(&'static str),
+    /// A function of the file's own, by its index among the heap's closures.
+    Closure(usize),
     /// Something of another library, of which only the name is known.
     Imported(Rc<Imported>),
     /// `{{_base_.path}}`, which is looked up once the file has run.
@@ -98,7 +100,7 @@ impl Data {
             Self::Range(_) => "a range",
             Self::View(..) => "a view of a dict",
             Self::Iterator(_) => "an iterator",
-            Self::Function(_) => "a function",
+            Self::Function(_) | Self::Closure(_) => "a function",
             Self::Imported(_) => "an imported name",
             Self::Inherited(_) => "a `{{_base_...}}`",
         }
@@ -107,9 +109,10 @@ impl Data {
     /// Fails for an import or a `{{_base_...}}`, whose value is unknown while the file runs.
     pub fn known(&self) -> Outcome<&Self> {
         match self {
-            Self::Imported(it) if it.path == "os.environ" => {
-                Err(unsupported("`os.environ`", "write `'{{$NAME:default}}'`"))
-            }
+            Self::Imported(it) if it.path == "os.environ" => Err(unsupported(
+                "`os.environ`",
+                "write `os.getenv(NAME, default)`",
+            )),
             Self::Imported(it) => Err(unsupported(
                 format_args!("using the value of `{}`", it.shown),
                 "imports are only names here; write the value out",
@@ -162,7 +165,7 @@ impl Heap {
             Data::Bool(flag) => *flag,
             Data::Int(number) => *number != 0,
             Data::Float(number) => *number != 0.0,
-            Data::Iterator(_) | Data::Function(_) => true,
+            Data::Iterator(_) | Data::Function(_) | Data::Closure(_) => true,
             _ => self.len(data)? > 0,
         })
     }

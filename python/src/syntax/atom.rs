@@ -95,6 +95,7 @@ impl Parser<'_> {
     }
 
     fn brackets(&mut self, collection: Collection, close: &str) -> Outcome<Form> {
+        let is_argument = self.argument_start == Some(self.here().start);
         self.next();
         if collection == Collection::Set && matches!(self.symbol(), "}" | "**") {
             return self.dict(None);
@@ -105,8 +106,14 @@ impl Parser<'_> {
         match (collection, self.symbol()) {
             (Collection::Set, ":") => self.dict(Some(first)),
             (Collection::Tuple, "for") => {
-                Err(unsupported("a generator outside a call", "use `[...]`")
-                    .at(&self.origin(self.here())))
+                let (keyword, generator) =
+                    (self.here(), self.comprehension(collection, first, None)?);
+                self.expect(close)?;
+                match is_argument && matches!(self.symbol(), "," | ")") {
+                    true => Ok(generator),
+                    false => Err(unsupported("a generator outside a call", "use `[...]`")
+                        .at(&self.origin(keyword))),
+                }
             }
             (_, "for") => self
                 .comprehension(collection, first, None)
@@ -232,6 +239,7 @@ impl Parser<'_> {
             self.next();
             return Ok(Argument::Named(name, self.expression()?));
         }
+        self.argument_start = Some(self.here().start);
         let (start, value) = (self.here(), self.starred(Self::expression)?);
         if self.symbol() != "for" {
             return Ok(Argument::Positional(value));

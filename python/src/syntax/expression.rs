@@ -106,6 +106,8 @@ impl Parser<'_> {
         if self.symbol().is_empty() && matches!(self.symbol_after(1), "," | ")" | "]") {
             let start = self.here();
             return self.literal().map(|form| self.finish(form, start));
+        } else if self.symbol() == "lambda" {
+            return self.nested(Self::lambda);
         }
         let value = self.operators(Level::Or)?;
         if self.eat("if") {

@@ -2,6 +2,8 @@
 
 mod atom;
 mod expression;
+mod function;
+mod import;
 mod lexer;
 mod parser;
 mod placeholder;
@@ -10,9 +12,11 @@ mod string;
 mod token;
 pub(super) mod tree;
 
+use hyperconf_core::Origin;
+
 pub(super) use self::lexer::without_underscores;
-pub(super) use self::placeholder::SourceFile;
-use self::tree::Statement;
+pub(super) use self::placeholder::{SourceFile, read_variable};
+use self::tree::{Expression, Statement};
 use super::budget::{Budget, Outcome};
 
 pub(super) fn parse(file: &SourceFile<'_>, budget: &mut Budget) -> Outcome<Vec<Statement>> {
@@ -21,4 +25,15 @@ pub(super) fn parse(file: &SourceFile<'_>, budget: &mut Budget) -> Outcome<Vec<S
     let statements = parser::Parser::new(tokens, file.source, budget.limits.nesting).file();
     budget.release::<token::Token>(count);
     statements
+}
+
+pub(super) fn parse_expression(source: &Origin, budget: &mut Budget) -> Outcome<Expression> {
+    let tokens = lexer::tokens(
+        &SourceFile {
+            source,
+            environment: None,
+        },
+        budget,
+    )?;
+    parser::Parser::new(tokens, source, budget.limits.nesting).lone_expression()
 }

@@ -16,6 +16,9 @@ pub(super) struct Parser<'a> {
     limit: usize,
     /// How many loops the current statement is in.
     pub loops: usize,
+    pub is_in_function: bool,
+    /// Where the last argument of a call began. Only there can a generator stand.
+    pub argument_start: Option<u32>,
 }
 
 impl<'a> Parser<'a> {
@@ -28,6 +31,8 @@ impl<'a> Parser<'a> {
             depth: 0,
             limit,
             loops: 0,
+            is_in_function: false,
+            argument_start: None,
         }
     }
 
@@ -37,6 +42,10 @@ impl<'a> Parser<'a> {
             depth: self.depth,
             ..Self::new(tokens, self.source, self.limit)
         }
+    }
+
+    pub fn is_at_top(&self) -> bool {
+        self.depth == 0
     }
 
     pub fn peek(&self, ahead: usize) -> Option<&Kind> {
@@ -112,15 +121,13 @@ impl<'a> Parser<'a> {
     pub fn expected(&self, what: &str) -> Problem {
         let symbol = self.symbol();
         let instead = match symbol {
-            "def" | "lambda" | "return" | "yield" | "async" | "await" | "@" => {
+            "yield" | "async" | "await" | "@" => {
                 "write the values out, or make them with a comprehension"
             }
             "class" => "use `dict(...)`",
             "try" => "keep just the branch that applies",
-            "with" => "for `read_base()`, list the files in `_base_`",
             "while" => "use `for` with a `range`",
-            "raise" => "use `assert`",
-            "global" | "nonlocal" => "remove it",
+            "global" | "nonlocal" => "return the value, and assign it outside",
             ":=" => "assign on a line of its own",
             "..." => WRITE_IT_OUT,
             INDENT => return self.invalid("this line is indented for no reason", self.here()),

@@ -3,17 +3,26 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
+use hyperconf_core::merge::Environment;
 use hyperconf_core::{Origin, Problem, ProblemKind};
 
 use crate::budget::{Outcome, raise};
 
-type Environment<'a> = &'a dyn Fn(&str) -> Option<OsString>;
+/// An environment variable, if it is set.
+pub(crate) fn read_variable(environment: &Environment, name: &str) -> Outcome<Option<String>> {
+    let text = environment.get(name).map(OsString::into_string).transpose();
+    text.map_err(|_| {
+        raise(format!(
+            "the environment variable `{name}` is not valid Unicode"
+        ))
+    })
+}
 
 /// A file to parse, and what its placeholders can read.
 pub(crate) struct SourceFile<'a> {
     pub source: &'a Origin,
-    /// Reads an environment variable, unless that is switched off.
-    pub variable: Option<Environment<'a>>,
+    /// It is `None` if reading it is switched off.
+    pub environment: Option<Environment>,
 }
 
 pub(super) enum Placeholder<'a> {
@@ -47,22 +56,18 @@ impl SourceFile<'_> {
     }
 
     fn variable(&self, name: &str, default: &str) -> Outcome<Option<String>> {
-        let Some(read) = self.variable else {
+        let Some(environment) = &self.environment else {
             return Ok(None);
         };
-        match read(name).unwrap_or_else(|| default.into()).into_string() {
-            Ok(text) if !text.is_empty() => Ok(Some(text)),
-            Ok(_) => {
-                let message = format!("the environment variable `{name}` has no value");
-                let problem = Problem::new(ProblemKind::Reference, message);
-                Err(problem
-                    .with_help("set it, or put a default after the `:`")
-                    .for_launch())
-            }
-            Err(_) => Err(raise(format!(
-                "the environment variable `{name}` is not valid Unicode"
-            ))),
+        let text = read_variable(environment, name)?.unwrap_or_else(|| default.to_owned());
+        if text.is_empty() {
+            let message = format!("the environment variable `{name}` has no value");
+            let problem = Problem::new(ProblemKind::Reference, message);
+            return Err(problem
+                .with_help("set it, or put a default after the `:`")
+                .for_launch());
         }
+        Ok(Some(text))
     }
 
     fn part_of_file(&self, name: &str) -> Outcome<Option<String>> {

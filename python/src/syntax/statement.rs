@@ -2,35 +2,49 @@
 
 use super::parser::Parser;
 use super::token::{DEDENT, END, INDENT, NEWLINE};
-use super::tree::{Action, Collection, Expression, Form, Import, Loop, Statement, Suffix};
-use crate::budget::{Outcome, unsupported};
+use super::tree::{Action, Collection, Expression, Form, Loop, Statement, Suffix};
+use crate::budget::Outcome;
 
 impl Parser<'_> {
     pub fn file(mut self) -> Outcome<Vec<Statement>> {
         self.statements(END)
     }
 
+    /// Reads a text that is one expression.
+    pub fn lone_expression(mut self) -> Outcome<Expression> {
+        let expression = self.several(Self::expression)?;
+        self.expect(NEWLINE)?;
+        if self.symbol() == END {
+            Ok(expression)
+        } else {
+            Err(self.expected("one expression"))
+        }
+    }
+
     fn statements(&mut self, end: &str) -> Outcome<Vec<Statement>> {
         let mut statements = Vec::new();
         while self.symbol() != end {
             let span = self.here();
-            match self.symbol() {
-                "if" => statements.push(Statement {
-                    action: self.branches()?,
-                    span,
-                }),
-                "for" => statements.push(Statement {
-                    action: self.each()?,
-                    span,
-                }),
-                _ => self.line(&mut statements)?,
-            }
+            let parse = match self.symbol() {
+                "if" => Self::branches,
+                "for" => Self::each,
+                "def" => Self::def,
+                "with" => Self::with,
+                _ => {
+                    self.line(&mut statements)?;
+                    continue;
+                }
+            };
+            statements.push(Statement {
+                action: parse(self)?,
+                span,
+            });
         }
         self.next();
         Ok(statements)
     }
 
-    fn block(&mut self) -> Outcome<Vec<Statement>> {
+    pub fn block(&mut self) -> Outcome<Vec<Statement>> {
         self.expect(":")?;
         if self.eat(NEWLINE) {
             self.expect(INDENT)?;
@@ -106,6 +120,13 @@ impl Parser<'_> {
                     parser.eat(",").then(|| parser.expression()).transpose()?,
                 ))
             },
+            "return" if self.is_in_function => |parser| {
+                let value = parser
+                    .starts_expression()
+                    .then(|| parser.several(Self::expression));
+                value.transpose().map(Action::Return)
+            },
+            "raise" => |parser| parser.expression().map(|_| Action::Raise),
             "import" => Self::import,
             "from" => Self::import_from,
             _ => return self.assignment(),
@@ -169,61 +190,5 @@ impl Parser<'_> {
             }
             _ => Err(self.invalid("this cannot be assigned to", target.span)),
         }
-    }
-
-    fn dotted(&mut self, mut path: String) -> Outcome<String> {
-        while self.eat(".") {
-            path = path + "." + &self.name()?.text;
-        }
-        Ok(path)
-    }
-
-    fn import(&mut self) -> Outcome<Action> {
-        let mut imports = Vec::new();
-        while imports.is_empty() || self.eat(",") {
-            let top = self.name()?;
-            let whole = self.dotted(top.text.to_string())?;
-            let (path, variable) = if self.eat("as") {
-                (whole, self.name()?)
-            } else {
-                (top.text.to_string(), top)
-            };
-            imports.push(Import {
-                path,
-                shown: variable.text.clone(),
-                variable,
-            });
-        }
-        Ok(Action::Import(imports))
-    }
-
-    fn import_from(&mut self) -> Outcome<Action> {
-        let mut module = String::new();
-        while self.eat(".") || self.eat("...") {
-            module.push('.');
-        }
-        if module.is_empty() || self.symbol() != "import" {
-            module += &self.name()?.text;
-            module = self.dotted(module)?;
-        }
-        self.expect("import")?;
-        if self.symbol() == "*" {
-            let instead = "import each name, or list another config file in `_base_`";
-            return Err(unsupported("`import *`", instead).at(&self.origin(self.here())));
-        }
-        let (is_bracketed, mut imports) = (self.eat("("), Vec::new());
-        while imports.is_empty() || (self.eat(",") && self.symbol() != ")") {
-            let name = self.name()?;
-            let (path, shown) = (format!("{module}.{}", name.text), name.text.clone());
-            imports.push(Import {
-                path,
-                shown,
-                variable: if self.eat("as") { self.name()? } else { name },
-            });
-        }
-        if is_bracketed {
-            self.expect(")")?;
-        }
-        Ok(Action::Import(imports))
     }
 }

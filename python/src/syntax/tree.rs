@@ -1,5 +1,6 @@
 //! The syntax tree. Chains are flat, so it is only as deep as the text's brackets and blocks.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 /// A range of bytes in a file.
@@ -55,6 +56,33 @@ pub(crate) enum Form {
     Conditional(Box<[Expression; 3]>),
     /// Each suffix has the span from the start of the expression to the suffix's end.
     Access(Box<Expression>, Vec<(Suffix, Span)>),
+    /// A `lambda`, or what a `def` assigns to its name.
+    Function(Rc<Definition>),
+}
+
+pub(crate) struct Definition {
+    pub name: Rc<str>,
+    pub parameters: Vec<Parameter>,
+    pub body: Vec<Statement>,
+    /// The names that it assigns to, which hide the outer ones throughout its body.
+    pub locals: HashSet<Rc<str>>,
+}
+
+pub(crate) struct Parameter {
+    pub name: Name,
+    pub passing: Passing,
+    pub default: Option<Expression>,
+}
+
+/// How a parameter gets its value, in the order in which they must be declared.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Passing {
+    Either,
+    /// `*args`
+    OtherPositions,
+    ByName,
+    /// `**kwargs`
+    OtherNames,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,6 +145,11 @@ pub(crate) enum Action {
     Delete(Expression),
     Assert(Expression, Option<Expression>),
     Import(Vec<Import>),
+    /// `with read_base():`
+    ReadBase(Vec<BaseImport>),
+    Return(Option<Expression>),
+    /// The exception is not evaluated, since nothing can catch it.
+    Raise,
     /// Each condition with its block, and the block after `else`.
     If(Vec<(Expression, Vec<Statement>)>, Vec<Statement>),
     /// The body, and the block after `else`.
@@ -129,4 +162,11 @@ pub(crate) struct Import {
     pub path: String,
     /// Its text as a value in the config.
     pub shown: Rc<str>,
+}
+
+/// One `from module import ...` under `with read_base():`.
+pub(crate) struct BaseImport {
+    pub module: Name,
+    /// It is empty for `*`.
+    pub names: Vec<Import>,
 }

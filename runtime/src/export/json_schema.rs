@@ -9,7 +9,7 @@ use hyperconf_core::schema::{IntegerType, VERSION};
 use hyperconf_core::{Enum, Field, Key, Map, Node, Origin, Record, Role, Schema, Setting, Value};
 
 use super::outline::{doc, starting_contents};
-use crate::hydra::{DEFAULTS, HYDRA, PARTIAL};
+use crate::hydra::{CONVERT, DEFAULTS, HYDRA, PARTIAL, RECURSIVE};
 
 /// Builds a map from keys and anything that converts to a value.
 macro_rules! object {
@@ -312,6 +312,8 @@ impl Builder {
         }
         allow(DELETE, object!("type" => "boolean"));
         allow(PARTIAL, object!("type" => "boolean"));
+        allow(RECURSIVE, object!("type" => "boolean"));
+        allow(CONVERT, object!("type" => "string"));
         let text = object!("type" => "string");
         if self.is_root || record.extra().is_none() {
             let types = texts(&["string", "array", "null"]);

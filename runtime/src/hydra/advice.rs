@@ -4,7 +4,7 @@ use hyperconf_core::format::inline;
 use hyperconf_core::merge::{self, LayerKind, UnknownKey};
 use hyperconf_core::{KeyPath, Problem, ProblemKind, suggest};
 
-use super::{DEFAULTS, PARTIAL};
+use super::{CONVERT, DEFAULTS, PARTIAL, RECURSIVE};
 use crate::arguments::Assignment;
 
 /// Knows the keys of Hydra's that no struct declares.
@@ -12,7 +12,12 @@ pub(crate) struct Conventions;
 
 impl merge::Conventions for Conventions {
     fn ignores(&self, it: &UnknownKey<'_>) -> bool {
-        it.key.is(PARTIAL) && it.layer.has_directives() && it.value.as_bool().is_some()
+        it.layer.has_directives()
+            && match it.key.as_str() {
+                PARTIAL | RECURSIVE => it.value.as_bool().is_some(),
+                CONVERT => it.value.as_str().is_some(),
+                _ => false,
+            }
     }
 
     fn help(&self, it: &UnknownKey<'_>, suggestion: Option<String>) -> Option<String> {
@@ -20,7 +25,7 @@ impl merge::Conventions for Conventions {
         let is_at_top = is_in_file && it.depth == 0;
         let help = match it.key.as_str() {
             "_target_" => "declare it as a field, or as an enum's `tag`",
-            "_args_" | "_convert_" | "_recursive_" => "Hydra's `instantiate` is not supported",
+            "_args_" => "Hydra's `instantiate` is not supported",
             DEFAULTS if is_at_top => "a defaults list has a `-` before each entry",
             _ if suggestion.is_some() => return suggestion,
             _ if is_in_file && is_package(it) => {

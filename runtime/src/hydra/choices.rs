@@ -7,9 +7,8 @@ use hyperconf_core::merge::Action;
 use hyperconf_core::{Limits, Origin, Problem, ProblemKind, Reader, Trail, Value};
 
 use super::entry::{Include, Options, split_package};
-use super::groups;
+use super::tree::Tree;
 use crate::arguments::Assignment;
-use crate::files::Storage;
 
 struct Choice {
     /// `server/db`, or `server/db@backup`.
@@ -57,17 +56,22 @@ impl Choices {
         first.cloned()
     }
 
+    /// As [`take`](Self::take), without counting the choice as used.
+    pub(super) fn peek(&self, key: &str) -> Option<&Options> {
+        Some(&self.0.iter().find(|choice| choice.key == key)?.options)
+    }
+
     pub(super) fn may_append(&self) -> bool {
         self.0.iter().any(|choice| choice.appends)
     }
 
     /// The entries that `+group=option` adds to a primary file in `root`.
-    pub(super) fn appended(&self, storage: &Storage, root: &Path, has_list: bool) -> Vec<Include> {
+    pub(super) fn appended(&self, tree: &Tree, root: &Path, has_list: bool) -> Vec<Include> {
         let mut entries = Vec::new();
         for choice in self.0.iter().rev().filter(|it| it.appends && !it.is_used) {
             // Beside a file with no defaults list, a folder is a group only if it has the option.
-            if choice.file(storage, root).is_some()
-                || (has_list && !groups::options(storage, &choice.folder(root)).is_empty())
+            if choice.file(tree, root).is_some()
+                || (has_list && !tree.options(root, &choice.key).is_empty())
             {
                 let (group, package) = split_package(&choice.key);
                 entries.push(Include {
@@ -94,14 +98,14 @@ impl Choices {
 
     /// Refuses each choice for a group that no defaults list has. `roots` are the
     /// folders of the primary files that have a list.
-    pub(super) fn refuse_unused(&mut self, storage: &Storage, roots: &[PathBuf]) -> Vec<Problem> {
+    pub(super) fn refuse_unused(&mut self, tree: &Tree, roots: &[PathBuf]) -> Vec<Problem> {
         let mut problems = Vec::new();
         for choice in self.0.iter_mut().filter(|choice| !choice.is_used) {
             let key = &choice.key;
             let exists = |root: &PathBuf| {
                 choice
-                    .file(storage, root)
-                    .is_some_and(|it| storage.is_file(&it).is_some())
+                    .file(tree, root)
+                    .is_some_and(|it| tree.storage.is_file(&it).is_some())
             };
             let help = match choice.argument {
                 None => "an `override` changes a group that is already there; leave the word out to add one".to_owned(),
@@ -127,6 +131,10 @@ impl Choice {
         {
             return None;
         }
+        // With a reference it would have to be resolved to see whether it names an option.
+        if argument.adds && text.contains("${") {
+            return None;
+        }
         let mut reader = Reader::new(limits, false);
         let value = match argument.action {
             Action::Remove => Value::plain("", origin.clone()),
@@ -146,13 +154,9 @@ impl Choice {
         })
     }
 
-    fn folder(&self, root: &Path) -> PathBuf {
-        root.join(split_package(&self.key).0)
-    }
-
     /// The file of an option that it names.
-    fn file(&self, storage: &Storage, root: &Path) -> Option<PathBuf> {
-        let file = |name: &String| groups::option(storage, &self.folder(root), name);
+    fn file(&self, tree: &Tree, root: &Path) -> Option<PathBuf> {
+        let file = |name: &String| tree.option(root, split_package(&self.key).0, name);
         self.options.names().iter().find_map(file)
     }
 }

@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hyperconf_core::origin::url;
-use hyperconf_core::{Origin, Problem, ProblemKind, Value, suggest};
+use hyperconf_core::merge::{Change, Context, History, Layer, LayerKind, References, Resolver};
+use hyperconf_core::pipeline::Pipeline;
+use hyperconf_core::value::python;
+use hyperconf_core::{Key, Origin, Problem, ProblemKind, Trail, Value, suggest};
 
 use super::choices::Choices;
-use super::entry::{self, Entry, Include, Options, place_package};
-use super::groups;
+use super::entry::{self, Entry, Include, place_package};
 use super::settings::{self, Settings};
+use super::tree::Tree;
+use super::{DEFAULTS, HYDRA, SEARCH_PATH};
 use crate::files::Storage;
 
 /// Where a file stands in a tree of configs.
@@ -46,7 +49,13 @@ pub(crate) struct Chosen {
 
 /// The state of the defaults lists of one load.
 pub(crate) struct DefaultsLists {
-    storage: Arc<Storage>,
+    pub tree: Tree,
+    /// The program's own. `None` if references are only text.
+    pub resolvers: Option<Vec<(String, Resolver)>>,
+    /// The value of an argument `hydra.searchpath`, which replaces that of a file.
+    pub search_path: Option<Value>,
+    /// The keys of the groups that were left without an option.
+    pub open_keys: Vec<String>,
     /// If this is `Some`, a group that needs an option is only noted here, and the load goes on without it.
     pub open_groups: Option<Vec<Problem>>,
     pub choices: Choices,
@@ -61,7 +70,10 @@ pub(crate) struct DefaultsLists {
 impl DefaultsLists {
     pub fn new(storage: Arc<Storage>, choices: Choices) -> Self {
         Self {
-            storage,
+            tree: Tree::new(storage),
+            resolvers: None,
+            search_path: None,
+            open_keys: Vec::new(),
             open_groups: None,
             choices,
             chosen: Vec::new(),
@@ -72,6 +84,76 @@ impl DefaultsLists {
 
     pub fn start_primary(&mut self) {
         self.listed.clear();
+    }
+
+    /// Takes `hydra.searchpath` out of a primary file, and looks for options there too.
+    pub fn take_search_path(
+        &mut self,
+        primary: &mut Value,
+        context: &Context,
+    ) -> Result<(), Problem> {
+        let node = primary.as_map_mut().and_then(|it| it.get_mut(HYDRA));
+        let own = node.and_then(|it| it.take_key(SEARCH_PATH));
+        let Some(list) = self.search_path.take().or(own).filter(|it| !it.is_null()) else {
+            return Ok(());
+        };
+        let refusal =
+            || Problem::invalid("`hydra.searchpath` must be a list of paths").at(&list.origin);
+        for entry in list.as_list().ok_or_else(refusal)? {
+            let text =
+                self.resolved(entry.as_str().ok_or_else(refusal)?, &entry.origin, context)?;
+            self.tree
+                .add(&text, &entry.origin)
+                .into_iter()
+                .for_each(|it| context.warn(it));
+        }
+        Ok(())
+    }
+
+    /// `text` without its references, which read the options that have been chosen.
+    fn resolved(&self, text: &str, origin: &Origin, context: &Context) -> Result<String, Problem> {
+        if !text.contains("${") {
+            return Ok(text.to_owned());
+        }
+        // Without a resolver, a reference reads only the choices, which is a part of composing.
+        let resolvers = self
+            .resolvers
+            .clone()
+            .or_else(|| (!text.contains(':')).then(Vec::new));
+        let resolvers = resolvers.ok_or_else(|| {
+            Problem::unsupported("this needs a resolver, and references are switched off")
+                .at(origin)
+        })?;
+        let change = Change::set(
+            Value::text(text, origin.clone()),
+            Layer::new(1, LayerKind::File),
+        );
+        let changes = vec![change.under(Key::text(DEFAULTS, origin.clone()))];
+        let (base, context) = (Some(self.chosen.iter().cloned().collect()), context.trial());
+        let mut pipeline = Pipeline::new(&context, History { base, changes });
+        pipeline.merger.references = Some(References::new(resolvers));
+        match pipeline.run::<Value>(&Trail::ROOT) {
+            Ok((value, _)) => Ok(python::str(value[DEFAULTS].view())),
+            Err(error) => {
+                let problem = error.into_problems().remove(0);
+                // The usual help would offer the key that the text is merged under.
+                let help = "here a reference reads the option of another group";
+                Err(if problem.help().is_some_and(|it| it.contains(DEFAULTS)) {
+                    problem.with_help(help)
+                } else {
+                    problem
+                })
+            }
+        }
+    }
+
+    /// Whether the entry must wait for the others of its list, since it refers to their options.
+    pub fn waits(&self, entry: &Include, place: &Place) -> bool {
+        let chosen = entry
+            .is_group
+            .then(|| self.choices.peek(&entry.key_in(place)))
+            .flatten();
+        chosen.unwrap_or(&entry.options).has_reference()
     }
 
     /// Whether an argument may add a group, even to a file with no list.
@@ -100,7 +182,7 @@ impl DefaultsLists {
             self.roots.extend(list.map(|_| place.root.clone()));
             for added in self
                 .choices
-                .appended(&self.storage, &place.root, list.is_some())
+                .appended(&self.tree, &place.root, list.is_some())
             {
                 let is_same = |it: &Include| {
                     it.is_group && !it.is_override && it.key_in(place) == added.key_in(place)
@@ -135,24 +217,27 @@ impl DefaultsLists {
     }
 
     /// Finds the files of the options that `entry` has, or that an argument or an `override` gave it.
-    pub fn choose(&mut self, entry: &Include, place: &Place) -> Result<Chosen, Problem> {
+    pub fn choose(
+        &mut self,
+        entry: &Include,
+        place: &Place,
+        context: &Context,
+    ) -> Result<Chosen, Problem> {
         let (key, group) = (entry.key_in(place), entry.group_in(place));
         let chosen = entry.is_group.then(|| self.choices.take(&key)).flatten();
-        let (options, folder) = (
-            chosen.as_ref().unwrap_or(&entry.options),
-            place.root.join(&group),
-        );
+        let mut options = chosen.unwrap_or_else(|| entry.options.clone());
+        for name in options.names.iter_mut().flatten() {
+            *name = self.resolved(name, &options.origin, context)?;
+        }
         if options.names.is_none() {
             let problem = Problem::new(
                 ProblemKind::Missing,
                 format!("the group `{key}` needs an option"),
             );
-            let problem = with_options(
-                problem.at(&options.origin),
-                &folder,
-                &groups::options(&self.storage, &folder),
-            );
-            let problem = problem
+            self.open_keys.push(key.clone());
+            let problem = self
+                .tree
+                .explain(problem.at(&options.origin), &place.root, &group)
                 .with_help(format!("pass `{key}=OPTION`"))
                 .for_launch();
             match &mut self.open_groups {
@@ -171,17 +256,17 @@ impl DefaultsLists {
         }
         let mut files = Vec::new();
         for name in options.names() {
-            match groups::option(&self.storage, &folder, name) {
+            match self.tree.option(&place.root, &group, name) {
                 Some(file) => files.push(file),
                 // `optional` allows for a missing file, but not for a typo in an argument.
                 None if entry.is_optional && options.origin.argument().is_none() => {}
                 None => {
                     return Err(no_such_option(
-                        &self.storage,
+                        &self.tree,
+                        &place.root,
                         &group,
                         name,
-                        options,
-                        &folder,
+                        &options.origin,
                     ));
                 }
             }
@@ -222,7 +307,7 @@ impl DefaultsLists {
 
     /// The problems with choices for groups that no list has, and with groups that have no choice.
     pub fn finish(&mut self) -> Vec<Problem> {
-        let mut problems = self.choices.refuse_unused(&self.storage, &self.roots);
+        let mut problems = self.choices.refuse_unused(&self.tree, &self.roots);
         problems.append(&mut self.open_groups.take().unwrap_or_default());
         problems
     }
@@ -274,39 +359,22 @@ impl Include {
     }
 }
 
-fn no_such_option(
-    storage: &Storage,
-    group: &str,
-    name: &str,
-    options: &Options,
-    folder: &Path,
-) -> Problem {
+fn no_such_option(tree: &Tree, root: &Path, group: &str, name: &str, origin: &Origin) -> Problem {
     let message = match group {
         "" => format!("there is no config `{name}` beside the primary file"),
         _ => format!("the group `{group}` has no option `{name}`"),
     };
-    let known = groups::options(storage, folder);
-    let help = match suggest::did_you_mean(name, &suggest::borrowed(&known)) {
-        _ if name.contains(',') => {
-            Some("write `[a,b]` to use several, or `--multirun` to try each".to_owned())
-        }
-        None if options.origin.file().is_some() => {
-            Some("only files are looked for; a `ConfigStore` is not supported".to_owned())
+    let help = match suggest::did_you_mean(name, &suggest::borrowed(&tree.options(root, group))) {
+        _ if name.contains(',') => Some("write `[a,b]` to use several, or `--multirun` to try each".to_owned()),
+        None if origin.file().is_some() => {
+            Some("files are looked for beside the primary one and along `hydra.searchpath`; a `ConfigStore` is not supported".to_owned())
         }
         near => near,
     };
-    let problem = Problem::new(ProblemKind::Missing, message);
-    with_options(problem.at(&options.origin), folder, &known).maybe_help(help)
-}
-
-fn with_options(problem: Problem, folder: &Path, known: &[String]) -> Problem {
-    match known {
-        // A web server lists no folders.
-        [] if url::split(folder).is_some_and(|it| it.0 == "https") => problem,
-        [] => problem.note(format!("`{}` holds no configs", folder.display())),
-        known => problem.note(format!(
-            "it can be {}",
-            suggest::choices(&suggest::borrowed(known))
-        )),
-    }
+    tree.explain(
+        Problem::new(ProblemKind::Missing, message).at(origin),
+        root,
+        group,
+    )
+    .maybe_help(help)
 }

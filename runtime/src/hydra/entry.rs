@@ -3,6 +3,8 @@
 use hyperconf_core::value::UNSET;
 use hyperconf_core::{Node, Origin, Problem, Value};
 
+const GLOBAL: &str = "_global_";
+
 pub(crate) enum Entry {
     /// `_self_`
     Own,
@@ -35,13 +37,13 @@ impl Options {
         self.names.as_deref().unwrap_or_default()
     }
 
+    pub fn has_reference(&self) -> bool {
+        self.names().iter().any(|it| it.contains("${"))
+    }
+
     /// Reads a name, a list of names, null or `???`.
     pub fn read(value: &Value) -> Result<Self, Problem> {
         let name = |value: &Value| match value.spelling() {
-            Some(name) if name.contains("${") => {
-                let message = "references in a defaults list are not supported";
-                Err(Problem::unsupported(message).at(&value.origin))
-            }
             Some(name) if !value.is_null() => Ok(name.to_owned()),
             _ => Err(malformed(&value.origin)),
         };
@@ -88,7 +90,8 @@ impl Entry {
         let (group, options) = match options {
             Some(options) => (path, options),
             None => {
-                let (group, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+                let plain = &path[..path.find("${").unwrap_or(path.len())];
+                let (group, name) = path.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
                 (group, Options::read(&Value::text(name, origin.clone()))?)
             }
         };
@@ -149,7 +152,11 @@ pub(super) fn place_package(
     for key in written.split(['.', '/']) {
         match key {
             "" | "_here_" => {}
-            "_global_" => package.clear(),
+            // Hydra searches the text for it, and skips the character after it. So `__global__` is the root too.
+            _ if key.contains(GLOBAL) => {
+                let rest = key.rsplit(GLOBAL).next().and_then(|it| it.get(1..));
+                package = Vec::from_iter(rest.filter(|it| !it.is_empty()).map(str::to_owned));
+            }
             "_group_" => group
                 .split_terminator('/')
                 .for_each(|it| package.push(it.to_owned())),

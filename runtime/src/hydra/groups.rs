@@ -45,13 +45,6 @@ fn is_option(path: &Path) -> bool {
     Format::of(path).is_ok_and(|it| it != Format::Python)
 }
 
-/// The options of the group that an argument's `key` names, beside the `primary` file.
-#[cfg(feature = "sweep")]
-pub(crate) fn options_for_key(storage: &Storage, primary: &Path, key: &str) -> Vec<String> {
-    let group = super::entry::split_package(key).0.trim_start_matches('/');
-    options(storage, &url::parent(primary).join(group))
-}
-
 /// The groups beside `file` with their options, sorted, if it has a defaults list.
 pub(crate) fn groups(
     storage: &Storage,

@@ -7,29 +7,35 @@ mod advice;
 mod choices;
 mod defaults;
 mod entry;
+#[cfg(feature = "python")]
+mod eval;
 mod groups;
 mod resolver;
 mod settings;
+mod tree;
 
 #[cfg(feature = "cli")]
 pub(crate) use advice::instead_of_flag;
 pub(crate) use advice::{Conventions, kept_backslash};
 pub(crate) use choices::Choices;
 pub(crate) use defaults::{DefaultsLists, Place};
-pub(crate) use entry::Entry;
-#[cfg(feature = "sweep")]
-pub(crate) use groups::options_for_key;
+pub(crate) use entry::{Entry, Include};
+#[cfg(feature = "python")]
+pub(crate) use eval::eval;
 pub(crate) use groups::{choice_of, groups};
 use hyperconf_core::Value;
 pub(crate) use resolver::{Job, overrides};
-pub(crate) use settings::Settings;
+pub(crate) use settings::{Settings, search_path_among};
 
 /// The key of a file's defaults list.
 pub(crate) const DEFAULTS: &str = "defaults";
 /// The key of Hydra's own settings.
 pub(crate) const HYDRA: &str = "hydra";
-/// Tells Hydra how to call `_target_`. Here the program does the calling, so it is passed over.
+const SEARCH_PATH: &str = "searchpath";
+// These tell Hydra how to call `_target_`. Here the program does the calling, so they are passed over.
 pub(crate) const PARTIAL: &str = "_partial_";
+pub(crate) const RECURSIVE: &str = "_recursive_";
+pub(crate) const CONVERT: &str = "_convert_";
 
 /// Whether Hydra would take this entry, at the top of a file, as its own.
 pub(crate) fn is_directive(key: &str, value: &Value) -> bool {

@@ -57,6 +57,7 @@ impl Job {
             (_, Some(change), _) if change.value().spelling().is_some() => {
                 Some(call.resolve(&format!("{HYDRA}.{key}"), change)?)
             }
+            ("runtime.choices", ..) => Some(self.choices.iter().cloned().collect()),
             ("job.name", ..) => std::env::args_os().next().map(|it| stem(it.as_ref())),
             ("job.config_name", ..) => self.primary.as_deref().map(stem),
             ("job.override_dirname", ..) => Some(self.override_dirname().into()),

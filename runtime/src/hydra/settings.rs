@@ -3,10 +3,11 @@
 //! References can read them, but only `run.dir` and the job's name have any effect here.
 //! Those that would have changed what runs are reported.
 
+use hyperconf_core::format::inline;
 use hyperconf_core::merge::{Change, Layer, LayerKind};
-use hyperconf_core::{KeyPath, Origin, Problem, ProblemKind, Trail, Value};
+use hyperconf_core::{KeyPath, Limits, Origin, Problem, ProblemKind, Reader, Trail, Value};
 
-use super::HYDRA;
+use super::{HYDRA, SEARCH_PATH};
 use crate::arguments::Assignment;
 
 /// Hydra's built-in sweeper and launcher, which do as ours do.
@@ -92,7 +93,7 @@ impl Settings {
         }
         let key = KeyPath(argument.path[1..].to_vec()).keys().join(".");
         let is_basic = written.contains('/') && argument.value.spelling() == Some(BASIC);
-        if !is_basic && key != "run.dir" && key != "job.name" {
+        if !is_basic && key != "run.dir" && key != "job.name" && key != SEARCH_PATH {
             self.report(written, &argument.key);
         }
         self.values.push((key, argument.to_change(&[], layer)));
@@ -112,6 +113,7 @@ impl Settings {
             Some("sweeper") => "give the axes as arguments, or in a file with `--sweep`",
             Some("launcher") => "use `--launcher`",
             Some("sweep") => "use `--sweep-dir`",
+            Some(SEARCH_PATH) => "only the primary file or an argument can set it",
             _ if key.starts_with("hydra.job.env") => "set the variables before the program starts",
             _ => "of Hydra's own settings, only `hydra.run.dir` is supported",
         };
@@ -122,6 +124,21 @@ impl Settings {
         };
         self.problems.push(problem.at(origin).with_help(help));
     }
+}
+
+/// The value of the last argument `hydra.searchpath`.
+pub(crate) fn search_path_among(arguments: &[Assignment], limits: &Limits) -> Option<Value> {
+    let value = &arguments
+        .iter()
+        .rfind(|it| part(it.key.text()) == Some(SEARCH_PATH))?
+        .value;
+    let parsed = inline::value(
+        value.spelling()?,
+        &value.origin,
+        &mut Reader::new(limits, false),
+        &Trail::ROOT,
+    );
+    Some(parsed.unwrap_or_else(|_| value.clone()))
 }
 
 /// What follows `hydra` in a key or a group, if it is Hydra's.

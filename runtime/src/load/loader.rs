@@ -238,13 +238,19 @@ impl<T: Setting> Loader<T> {
         self
     }
 
-    /// Says where the bases `{name}::path` of Python files are: a folder of configs, or an installed
-    /// OpenMMLab package.
-    #[cfg(feature = "python")]
+    /// Says where a Python package's folder is, for `pkg://{name}` in Hydra's search path, for a base
+    /// `{name}::path`, and for `from {name}.module import ...` under `read_base()`.
     pub fn package(mut self, name: impl Into<String>, folder: impl AsRef<Path>) -> Self {
         self.plan
             .packages
             .push((name.into(), folder.as_ref().to_owned()));
+        self
+    }
+
+    /// Makes an import in a Python file its full path, such as `torch.nn.ReLU`, as mmengine's `to_dict()` does.
+    #[cfg(feature = "python")]
+    pub fn full_import_paths(mut self) -> Self {
+        self.plan.writes_full_paths = true;
         self
     }
 
@@ -355,6 +361,23 @@ impl<T: Setting> Loader<T> {
             #[cfg(feature = "run")]
             links: context.links.unwrap_or_default().into_inner(),
         })
+    }
+}
+
+impl Loader<Value> {
+    /// Resolves what it can. A `???`, and a reference that has no value, stay as they were written, with a warning.
+    ///
+    /// ```
+    /// use hyperconf::{Config, Format, Value};
+    ///
+    /// let config = Value::loader().partial().text("{a: 1, b: '${a}', c: '???', d: 'to ${c}'}", Format::Yaml).load()?;
+    /// assert!(config["b"] == 1 && config["c"] == "???" && config["d"] == "to ${c}");
+    /// assert_eq!(config.warnings().len(), 2);
+    /// # Ok::<(), hyperconf::Error>(())
+    /// ```
+    pub fn partial(mut self) -> Self {
+        self.plan.is_partial = true;
+        self
     }
 }
 

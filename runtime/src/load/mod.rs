@@ -4,6 +4,7 @@ mod check_folder;
 mod compose;
 mod environment;
 mod explain;
+mod groups;
 mod launch_values;
 mod loaded;
 mod loader;

@@ -19,7 +19,7 @@ use super::environment;
 use super::source::{Kind, Source, read_map};
 use crate::arguments::{self, Assignment};
 use crate::files::{Mount, Storage};
-use crate::hydra::{self, Choices, HYDRA};
+use crate::hydra::{self, Choices, DefaultsLists, HYDRA};
 
 #[derive(Clone, Default)]
 pub(super) struct Plan {
@@ -39,6 +39,8 @@ pub(super) struct Plan {
     pub skips_bases: bool,
     pub skips_references: bool,
     pub is_raw: bool,
+    /// Whether what cannot be resolved is left as it was written.
+    pub is_partial: bool,
     pub schemes: Vec<(String, Mount)>,
     /// Set if many loads share it.
     pub storage: Option<Arc<Storage>>,
@@ -53,6 +55,7 @@ pub(super) struct Plan {
     /// Whether a field's `env` is left unread.
     pub skips_variables: bool,
     #[cfg(feature = "python")]
+    pub writes_full_paths: bool,
     pub packages: Vec<(String, PathBuf)>,
 }
 
@@ -179,6 +182,8 @@ impl Plan {
             };
             // The last resolver of a name counts, so a program can replace this one.
             self.resolvers.insert(0, job.into_resolver());
+            #[cfg(feature = "python")]
+            self.resolvers.insert(0, hydra::eval(self.limits));
             let mut references = References::new(self.resolvers);
             references.section_resolver = stack.knows_hydra.then_some(HYDRA);
             merger.references = Some(references);
@@ -188,10 +193,29 @@ impl Plan {
         merger.values = stack.composer.reader.values;
         merger.has_python_file = stack.has_python_file;
         merger.keeps_unset = self.skips_references;
+        merger.is_partial = self.is_partial;
         if has_includes {
             merger.includer = Some(includer(stack.composer));
         }
         Ok(pipeline)
+    }
+
+    /// Composes the files only to see their defaults lists. Groups may be left without an option.
+    pub fn lists(mut self, schema: &'static Schema) -> DefaultsLists {
+        let context = self.context();
+        let assignments = arguments::read(&self.arguments, schema, false, &mut Vec::new());
+        let mut stack = self.stack(schema, &context, &assignments);
+        stack.composer.lists.open_groups = Some(Vec::new());
+        for (position, source) in self.sources.iter().enumerate() {
+            // A pipe cannot be read twice. Any problem comes again in the load itself.
+            if source
+                .path()
+                .is_some_and(|it| stack.composer.storage.can_peek(it))
+            {
+                let _ = self.read_source(source, position, &mut stack);
+            }
+        }
+        stack.composer.lists
     }
 
     fn stack<'a>(
@@ -207,10 +231,14 @@ impl Plan {
         );
         let mut composer = Composer::new(schema, context, self.storage(), choices);
         composer.lists.open_groups = self.is_build.then(Vec::new);
+        composer.lists.search_path = hydra::search_path_among(arguments, &self.limits);
+        composer.lists.resolvers = (!self.skips_references).then(|| self.resolvers.clone());
+        composer.lists.tree.packages.clone_from(&self.packages);
         composer.cache = self.cache.take();
         #[cfg(feature = "python")]
         {
-            composer.access.packages = std::mem::take(&mut self.packages);
+            composer.access.packages.clone_from(&self.packages);
+            composer.access.writes_full_paths = self.writes_full_paths;
             composer.access.skips_bases = self.skips_bases;
             composer.access.skips_variables = self.skips_references;
         }

@@ -7,7 +7,6 @@ use hyperconf_core::{Limits, Setting, clock};
 
 use super::loader::Loader;
 use super::source::Source;
-use crate::hydra;
 
 impl<T: Setting> Loader<T> {
     /// Makes its clones share what they read, and log no warnings, which would all be the same.
@@ -31,15 +30,7 @@ impl<T: Setting> Loader<T> {
 
     /// The options of the config group that an argument's `key` names.
     pub(crate) fn options(&self, key: &str) -> Vec<String> {
-        let of_source = |source: &Source| {
-            Some(hydra::options_for_key(&self.storage(), source.path()?, key))
-                .filter(|it| !it.is_empty())
-        };
-        self.plan
-            .sources
-            .iter()
-            .find_map(of_source)
-            .unwrap_or_default()
+        self.options_in(&self.plan.clone().lists(T::SCHEMA), key)
     }
 
     /// Puts a file below all the others.

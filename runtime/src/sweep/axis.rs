@@ -4,11 +4,17 @@ use hyperconf_core::format::inline;
 use hyperconf_core::value::number;
 use hyperconf_core::{Problem, ProblemKind, suggest};
 
+use super::cast::{self, CASTS};
+use super::glob::glob;
 use super::range::{DecimalRange, Interval};
 use crate::export::spell_argument;
 
 #[rustfmt::skip]
-const FUNCTIONS: [&str; 7] = ["choice", "range", "glob", "interval", "log_uniform", "tag", "int"];
+const FUNCTIONS: [&str; 12] = [
+    "choice", "range", "glob", "interval", "log_uniform", "tag", "sort", "shuffle", "int", "float", "str", "bool",
+];
+/// How many calls can be inside one another.
+const DEEPEST: usize = 8;
 const QUOTE_IT: &str = "put the value in quotes if it is text";
 
 pub(super) enum AxisValues {
@@ -24,14 +30,27 @@ pub(super) enum Given {
     Swept(AxisValues),
 }
 
-/// Gives the names that `glob` picks among.
-type GlobNames<'a> = &'a dyn Fn() -> Vec<String>;
+/// What the functions need besides their arguments.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    /// Gives the names that `glob` picks among.
+    pub names: &'a dyn Fn() -> Vec<String>,
+    pub seed: u64,
+    /// The most values that a range can be listed as.
+    pub limit: usize,
+}
 
-pub(super) fn parse(text: &str, names: GlobNames<'_>) -> Result<Given, Problem> {
-    match (&split(text)[..], call(text)) {
-        (_, Some(call)) => call.values(names, 0).map(Given::Swept),
-        ([_], None) => value(text).map(Given::Fixed),
-        (items, None) => listed(items).map(Given::Swept),
+pub(super) fn parse(text: &str, scope: Scope<'_>) -> Result<Given, Problem> {
+    given(&split(text), scope, 0)
+}
+
+/// `depth` is how many calls these `items` are inside.
+fn given(items: &[&str], scope: Scope<'_>, depth: usize) -> Result<Given, Problem> {
+    match (items, items.first().and_then(|it| call(it))) {
+        _ if depth > DEEPEST => Err(invalid("the functions nest too deeply")),
+        ([_], Some(call)) => call.values(scope, depth + 1),
+        ([item], None) => value(item).map(Given::Fixed),
+        _ => listed(items, scope, depth).map(Given::Swept),
     }
 }
 
@@ -57,6 +76,10 @@ fn split(text: &str) -> Vec<&str> {
             None => return items,
         }
     }
+}
+
+fn inside_brackets(text: &str) -> Option<&str> {
+    text.strip_prefix('[')?.strip_suffix(']')
 }
 
 /// One value of an axis, as the text of an argument.
@@ -93,15 +116,36 @@ fn value(item: &str) -> Result<String, Problem> {
     Ok(spell_argument(&text.into()))
 }
 
-fn listed(items: &[&str]) -> Result<AxisValues, Problem> {
+fn listed(items: &[&str], scope: Scope<'_>, depth: usize) -> Result<AxisValues, Problem> {
     if items.contains(&"") {
         let problem = invalid("a value of the axis is missing");
         return Err(problem.with_help("for empty text, write `''`"));
-    } else if items.iter().any(|item| call(item).is_some()) {
-        return Err(invalid("a function must be the whole axis").with_help(QUOTE_IT));
     }
-    let values: Result<_, _> = items.iter().map(|item| value(item)).collect();
-    values.map(AxisValues::Listed)
+    let single = |item: &&str| match given(&[item], scope, depth)? {
+        Given::Fixed(value) => Ok(value),
+        Given::Swept(_) => Err(invalid("a function must be the whole axis").with_help(QUOTE_IT)),
+    };
+    items
+        .iter()
+        .map(single)
+        .collect::<Result<_, _>>()
+        .map(AxisValues::Listed)
+}
+
+impl AxisValues {
+    /// Each value, for the function `name`, which cannot take an interval.
+    fn into_list(self, name: &str, limit: usize) -> Result<Vec<String>, Problem> {
+        match self {
+            Self::Listed(items) => Ok(items),
+            Self::Range(range) if range.count <= limit as u128 => {
+                Ok((0..range.count as u64).map(|it| range.at(it)).collect())
+            }
+            Self::Range(_) => Err(Problem::limit(format!(
+                "the range has more values than the limit of {limit}"
+            ))),
+            Self::Random(_) => Err(invalid(format!("`{name}` cannot take an interval"))),
+        }
+    }
 }
 
 struct Call<'a> {
@@ -142,11 +186,20 @@ impl<'a> Call<'a> {
         problem.with_help(format!("write {usage}"))
     }
 
-    fn range(&self) -> Option<DecimalRange> {
-        let [start, stop, step] = self.bind(["start", "stop", "step"])?;
+    /// As in Hydra, a cast of a range is a cast of its bounds and its step.
+    fn range(&self, cast_to: Option<&str>) -> Result<Given, Problem> {
+        let misused = || self.misused("`range(start, stop, step)`, with a step that is not zero");
+        let [start, stop, step] = self.bind(["start", "stop", "step"]).ok_or_else(misused)?;
         // A single bound is where the range stops.
-        let first = stop.and(start).unwrap_or("0");
-        DecimalRange::new([first, stop.or(start)?, step.unwrap_or("1")])
+        let bounds = [
+            stop.and(start).unwrap_or("0"),
+            stop.or(start).ok_or_else(misused)?,
+            step.unwrap_or("1"),
+        ];
+        let [start, stop, step] =
+            bounds.map(|it| cast_to.map_or(Ok(it.to_owned()), |to| cast::cast(to, it)));
+        let range = DecimalRange::new([&start?, &stop?, &step?]).ok_or_else(misused)?;
+        Ok(Given::Swept(AxisValues::Range(range)))
     }
 
     fn interval(&self) -> Option<Interval> {
@@ -161,44 +214,75 @@ impl<'a> Call<'a> {
         })
     }
 
-    /// `depth` is how many calls this one is inside.
-    fn values(&self, names: GlobNames<'_>, depth: usize) -> Result<AxisValues, Problem> {
-        let misnested =
-            || self.misused("`tag(log, interval(1e-5, 1e-2))` or `int(interval(1, 9))`");
-        let inner = |text| {
-            let call = call(text).filter(|_| depth < 2).ok_or_else(misnested)?;
-            match call.values(names, depth + 1)? {
-                AxisValues::Random(interval) => Ok(interval),
-                _ => Err(misnested()),
-            }
+    /// The arguments, without a leading `name=` that is one of these.
+    fn unnamed(&self, names: &[&str]) -> Vec<&'a str> {
+        let bare = |text: &'a str| {
+            text.split_once('=')
+                .filter(|it| names.contains(&it.0.trim()))
+                .map_or(text, |it| it.1.trim())
         };
-        let interval = match (self.name, &self.arguments[..]) {
-            ("choice", items) => return listed(items),
-            ("range", _) => {
-                let usage = "`range(start, stop, step)`, with a step that is not zero";
-                let range = self.range().ok_or_else(|| self.misused(usage))?;
-                return Ok(AxisValues::Range(range));
-            }
-            ("glob", _) => {
+        self.arguments.iter().copied().map(bare).collect()
+    }
+
+    fn values(&self, scope: Scope<'_>, depth: usize) -> Result<Given, Problem> {
+        let interval = match self.name {
+            "choice" => return listed(&self.arguments, scope, depth).map(Given::Swept),
+            "range" => return self.range(None),
+            "glob" => {
                 let Some([Some(include), exclude]) = self.bind(["include", "exclude"]) else {
                     return Err(self.misused("`glob(*, exclude=debug*)`"));
                 };
-                return glob(include, exclude.unwrap_or_default(), names());
+                let [include, exclude] = [include, exclude.unwrap_or_default()]
+                    .map(|it| split(inside_brackets(it).unwrap_or(it)));
+                return Ok(Given::Swept(AxisValues::Listed(glob(
+                    &include,
+                    &exclude,
+                    (scope.names)(),
+                )?)));
             }
-            ("interval" | "log_uniform", _) => {
-                let usage = "two numbers, the lower first";
-                self.interval().ok_or_else(|| self.misused(usage))?
+            "sort" | "shuffle" => return self.reordered(scope, depth),
+            "interval" | "log_uniform" => self
+                .interval()
+                .ok_or_else(|| self.misused("two numbers, the lower first"))?,
+            // Tags are for Hydra's other sweepers, and only `log` has a meaning here.
+            "tag" => {
+                let arguments = self.unnamed(&["sweep"]);
+                let (tags, sweep) = arguments.split_at(arguments.len() - 1);
+                match given(sweep, scope, depth)? {
+                    Given::Swept(AxisValues::Random(it)) if tags.contains(&"log") => Interval {
+                        is_logarithmic: true,
+                        ..it
+                    },
+                    Given::Fixed(_) => return Err(self.misused("`tag(log, interval(1e-5, 1e-2))`")),
+                    swept => return Ok(swept),
+                }
             }
-            ("tag", ["log", text]) => Interval {
-                is_logarithmic: true,
-                ..inner(text)?
-            },
-            ("int", [text]) => Interval {
-                is_whole: true,
-                ..inner(text)?
-            },
-            ("tag" | "int", _) => return Err(misnested()),
-            (name, _) => {
+            name if CASTS.contains(&name) => {
+                let arguments = self.unnamed(&["value"]);
+                if let ([only], "int" | "float") = (&arguments[..], name)
+                    && let Some(range) = call(only).filter(|it| it.name == "range")
+                {
+                    return range.range(Some(name));
+                }
+                match given(&arguments, scope, depth)? {
+                    Given::Fixed(value) => return cast::cast(name, &value).map(Given::Fixed),
+                    Given::Swept(AxisValues::Random(it)) if matches!(name, "int" | "float") => {
+                        Interval {
+                            is_whole: name == "int",
+                            ..it
+                        }
+                    }
+                    Given::Swept(values) => {
+                        let items = values
+                            .into_list(name, scope.limit)?
+                            .iter()
+                            .map(|it| cast::cast(name, it))
+                            .collect::<Result<_, _>>();
+                        return Ok(Given::Swept(AxisValues::Listed(items?)));
+                    }
+                }
+            }
+            name => {
                 let problem = Problem::unsupported(format!("a sweep has no function `{name}`"));
                 let problem = problem.note(format!("it has {}", suggest::choices(&FUNCTIONS)));
                 let near = suggest::did_you_mean(name, &FUNCTIONS);
@@ -210,38 +294,46 @@ impl<'a> Call<'a> {
         } else if interval.is_whole && interval.low.fract() != 0.0 {
             return Err(invalid("an interval of integers must start at an integer"));
         }
-        Ok(AxisValues::Random(interval))
+        Ok(Given::Swept(AxisValues::Random(interval)))
     }
-}
 
-fn glob(include: &str, exclude: &str, mut options: Vec<String>) -> Result<AxisValues, Problem> {
-    let any_matches = |patterns: &str, name: &str| {
-        let list = patterns
-            .strip_prefix('[')
-            .and_then(|it| it.strip_suffix(']'));
-        let mut patterns = split(list.unwrap_or(patterns)).into_iter();
-        patterns.any(|pattern| matches(pattern.trim_matches(['\'', '"']), name))
-    };
-    let known = suggest::choices(&suggest::borrowed(&options));
-    options.retain(|name| any_matches(include, name) && !any_matches(exclude, name));
-    if options.is_empty() {
-        let help = format!("it picks among a group's options or an enum's variants: here, {known}");
-        return Err(invalid("`glob` matches nothing").with_help(help));
-    }
-    Ok(AxisValues::Listed(options))
-}
-
-/// `*` is any text, and `?` any one character.
-fn matches(pattern: &str, name: &str) -> bool {
-    let name: Vec<_> = name.chars().collect();
-    // `reached[n]` says whether the pattern so far matches the first `n` characters of the name.
-    let mut reached = Vec::from_iter((0..=name.len()).map(|length| length == 0));
-    for wanted in pattern.chars() {
-        let step = |length: usize| match wanted {
-            '*' => reached[..=length].contains(&true),
-            _ => length > 0 && reached[length - 1] && (wanted == '?' || wanted == name[length - 1]),
+    /// `sort` or `shuffle`, of an axis or of one list.
+    fn reordered(&self, scope: Scope<'_>, depth: usize) -> Result<Given, Problem> {
+        let mut arguments = self.unnamed(&["sweep", "list"]);
+        let option = |text: &str| {
+            text.strip_prefix("reverse")?
+                .trim_start()
+                .strip_prefix('=')?
+                .trim()
+                .to_lowercase()
+                .parse()
+                .ok()
         };
-        reached = (0..=name.len()).map(step).collect();
+        let reverse: Option<bool> = arguments
+            .last()
+            .and_then(|it| option(it))
+            .filter(|_| self.name == "sort");
+        arguments.truncate(arguments.len() - usize::from(reverse.is_some()));
+        let reorder = |mut items: Vec<String>| {
+            if self.name == "sort" {
+                return cast::sorted(items, reverse == Some(true));
+            }
+            items.sort_by_cached_key(|it| {
+                hmac_sha256::Hash::hash(format!("{} {it}", scope.seed).as_bytes())
+            });
+            Ok(items)
+        };
+        Ok(match given(&arguments, scope, depth)? {
+            Given::Swept(values) => Given::Swept(AxisValues::Listed(reorder(
+                values.into_list(self.name, scope.limit)?,
+            )?)),
+            Given::Fixed(value) => match inside_brackets(&value) {
+                Some(list) => Given::Fixed(format!(
+                    "[{}]",
+                    reorder(split(list).into_iter().map(str::to_owned).collect())?.join(",")
+                )),
+                None => Given::Fixed(value),
+            },
+        })
     }
-    reached[name.len()]
 }

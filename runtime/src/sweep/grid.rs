@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use hyperconf_core::{Error, Medium, Origin, Problem, ProblemKind, Result, Schema, key, suggest};
 
-use super::axis::{self, AxisValues, Given};
+use super::axis::{self, AxisValues, Given, Scope};
 use super::settings::SweepSettings;
 use crate::arguments::{FROM_SWEEP_FILE, assignment};
 use crate::export::spell_argument;
@@ -56,7 +56,15 @@ impl Grid {
                 }
                 (options, _) => options,
             };
-            axis::parse(text, &names).map_err(|problem| problem.at(origin))
+            axis::parse(
+                text,
+                Scope {
+                    names: &names,
+                    seed: settings.seed,
+                    limit,
+                },
+            )
+            .map_err(|problem| problem.at(origin))
         };
         let mut grid = Self::default();
         let mut problems = Vec::new();

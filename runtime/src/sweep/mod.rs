@@ -26,10 +26,12 @@
 //! ```
 
 mod axis;
+mod cast;
 pub(crate) mod console;
 mod definition;
 mod done;
 mod folder;
+mod glob;
 mod grid;
 mod launch;
 mod local;

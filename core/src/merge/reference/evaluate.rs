@@ -77,16 +77,13 @@ impl Merger<'_> {
         } else {
             let key = self.evaluate(reference, site)?;
             site.refuse_secrets(&key)?;
-            match self.find(&as_text(&key, site)?, false, site)? {
-                Found::Value(value) => value,
-                Found::Nothing(problem) => return Err(Some(problem)),
-            }
+            self.required(&as_text(&key, site)?, site)?
         };
         self.grow(&value)?;
         Ok(value)
     }
 
-    fn argument(&mut self, text: &str, site: &Site<'_>) -> Result<Value, Failure> {
+    pub(super) fn argument(&mut self, text: &str, site: &Site<'_>) -> Result<Value, Failure> {
         let value = if inline::is_quoted(text) {
             let (quote, inside) = (&text[..1], &text[1..text.len() - 1]);
             self.evaluate(&inside.replace(&format!("\\{quote}"), quote), site)?
@@ -117,6 +114,13 @@ impl Merger<'_> {
         });
         self.references().depth -= 1;
         outcome
+    }
+
+    pub(super) fn required(&mut self, key: &str, site: &Site<'_>) -> Result<Value, Failure> {
+        match self.find(key, false, site)? {
+            Found::Value(value) => Ok(value),
+            Found::Nothing(problem) => Err(Some(problem)),
+        }
     }
 
     /// Looks up `a.b`, `.sibling` or `..up`.

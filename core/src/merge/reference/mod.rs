@@ -5,6 +5,7 @@
 //! has one. When all else is merged, it resolves those references and merges those histories.
 
 mod evaluate;
+mod omegaconf;
 mod resolvers;
 mod syntax;
 
@@ -61,7 +62,8 @@ enum Slot {
     /// the depth, which counts again for each value that refers to it. Otherwise the limit on
     /// those would depend on the order of the keys.
     Merged(Value, (usize, usize)),
-    Failed,
+    /// With its problem, if that has not been reported: a value that needs it must report it then.
+    Failed(Failure),
 }
 
 struct Waiting {
@@ -69,6 +71,8 @@ struct Waiting {
     history: History,
     path: KeyPath,
     in_secret: bool,
+    /// Whether the load can do without it.
+    is_partial: bool,
 }
 
 /// Why a reference has no value. `None` if that has been reported already.
@@ -198,6 +202,7 @@ impl Merger<'_> {
             history: std::mem::take(history),
             path: at.path(),
             in_secret: self.in_secret,
+            is_partial: self.is_partial || schema.is_deferred(),
         })));
         let placeholder = Node::Waiting(references.slots.len() - 1);
         Some(Value::new(placeholder, origin))
@@ -223,7 +228,13 @@ impl Merger<'_> {
         if let Node::Waiting(index) = value.node {
             return match self.force(index) {
                 Err(failure) if goes_on => {
-                    self.problems.extend(failure.map(|it| it.at(&value.origin)));
+                    let is_postponed =
+                        matches!(self.references().slots[index], Slot::Failed(Some(_)));
+                    self.problems.extend(
+                        failure
+                            .filter(|_| !is_postponed)
+                            .map(|it| it.at(&value.origin)),
+                    );
                     Ok(unset(value.origin))
                 }
                 merged => self.fill(merged?, goes_on),
@@ -253,9 +264,9 @@ impl Merger<'_> {
                 self.go_deeper(cost)?;
                 return Ok(value);
             }
-            Slot::Failed => {
-                references.slots[index] = Slot::Failed;
-                return Err(None);
+            Slot::Failed(failure) => {
+                references.slots[index] = Slot::Failed(failure.clone());
+                return Err(failure);
             }
         };
         let Waiting {
@@ -263,30 +274,69 @@ impl Merger<'_> {
             mut history,
             path,
             in_secret,
+            is_partial,
         } = *waiting;
+        let written = history
+            .changes
+            .iter()
+            .rfind(|it| is_partial && it.value.spelling().is_some_and(syntax::is_template))
+            .map(|it| it.value.clone());
         let start = (references.chain.len(), references.depth);
         let outer_reach = std::mem::replace(&mut references.reach, start);
         references.chain.push((index, path.clone()));
+        let was_partial = std::mem::replace(&mut self.is_partial, is_partial);
         let outcome = history
             .changes
             .iter_mut()
             .try_for_each(|it| self.substitute(it, schema, &path, in_secret));
+        self.is_partial = was_partial;
         let references = self.references();
         references.chain.pop();
         let (links, depth) = references.reach;
         references.reach = (outer_reach.0.max(links), outer_reach.1.max(depth));
         if let Err(failure) = outcome {
-            self.problems.extend(failure);
-            self.references().unresolved.push(path);
-            self.references().slots[index] = Slot::Failed;
-            return Err(None);
+            return Err(self.fail(index, path, failure, written));
         }
-        let outer = std::mem::replace(&mut self.in_secret, in_secret);
+        let outer = (self.in_secret, self.is_partial);
+        (self.in_secret, self.is_partial) = (in_secret, is_partial);
         let value = self.merge(schema, history, &Trail::ROOT.along(&path));
-        self.in_secret = outer;
+        (self.in_secret, self.is_partial) = outer;
         self.references().slots[index] =
             Slot::Merged(value.clone(), (links - start.0, depth - start.1));
         Ok(value)
+    }
+
+    /// Reports a value's `failure`. If the load can do without it, there is what was `written`, and it is postponed.
+    fn fail(
+        &mut self,
+        index: usize,
+        path: KeyPath,
+        failure: Failure,
+        written: Option<Value>,
+    ) -> Failure {
+        let unreported = match (failure, written) {
+            (Some(problem), Some(written)) if problem.kind() != ProblemKind::Limit => {
+                let own = match problem.path() == &path {
+                    true => problem.clone(),
+                    false => Problem::about(
+                        ProblemKind::Reference,
+                        path,
+                        "needs a value that cannot be resolved",
+                    )
+                    .at(&written.origin)
+                    .note(problem.message()),
+                };
+                self.context.postponed.borrow_mut().push((own, written));
+                Some(problem)
+            }
+            (failure, _) => {
+                self.problems.extend(failure);
+                self.references().unresolved.push(path);
+                None
+            }
+        };
+        self.references().slots[index] = Slot::Failed(unreported.clone());
+        unreported
     }
 
     /// Checks the limit on references, with this much more chain and depth than there is now.

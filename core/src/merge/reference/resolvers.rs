@@ -57,10 +57,18 @@ fn misused(name: &str, usage: &str, site: &Site<'_>) -> Problem {
     problem.with_help(format!("write {usage}"))
 }
 
-const BUILT_IN: [(&str, &str); 4] = [
+const BUILT_IN: [(&str, &str); 9] = [
     ("env", "${env:NAME} or ${env:NAME,fallback}"),
     ("oc.env", "${oc.env:NAME} or ${oc.env:NAME,fallback}"),
     ("oc.select", "${oc.select:key} or ${oc.select:key,fallback}"),
+    ("oc.decode", "${oc.decode:'[1, 2]'}"),
+    ("oc.create", "${oc.create:{a: 1}}"),
+    ("oc.dict.keys", "${oc.dict.keys:key}"),
+    ("oc.dict.values", "${oc.dict.values:key}"),
+    (
+        "oc.deprecated",
+        "${oc.deprecated:key} or ${oc.deprecated:key,'message'}",
+    ),
     ("now", "${now:%Y-%m-%d}"),
 ];
 
@@ -98,6 +106,14 @@ impl Merger<'_> {
                     Found::Value(value) => value,
                     Found::Nothing(_) => fallback.first().cloned().into(),
                 })
+            }
+            ("oc.decode", [text]) => self.decode(text, site),
+            ("oc.create", [value]) => Ok(self.create(value, site)?),
+            ("oc.dict.keys" | "oc.dict.values", [key]) => {
+                self.listed(&text(key), name == "oc.dict.keys", site)
+            }
+            ("oc.deprecated", [key, message @ ..]) if message.len() <= 1 => {
+                self.deprecated(&text(key), message.first(), site)
             }
             ("now", [pattern]) => {
                 let now = self.context.now.unwrap_or_else(clock::now);
@@ -140,7 +156,10 @@ impl Merger<'_> {
             names.push(known);
         }
         Problem::unsupported(format!("the resolver `{name}` is not supported"))
-            .with_help("a program can add it with `Loader::resolver`")
+            .with_help(match name {
+                "eval" => "it needs the feature `python`",
+                _ => "a program can add it with `Loader::resolver`",
+            })
             .maybe_help(suggest::did_you_mean(name, &names))
     }
 }

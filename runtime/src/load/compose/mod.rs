@@ -16,7 +16,7 @@ use hyperconf_core::{Format, Origin, Problem, Reader, Schema, Value};
 pub(super) use self::cache::{Cache, Name};
 use self::paths::{base_path, check_chain, folder_of};
 use crate::files::{self, Parsed, Storage, Use, real};
-use crate::hydra::{self, Choices, DefaultsLists, Entry, Place};
+use crate::hydra::{self, Choices, DefaultsLists, Entry, Include, Place};
 
 /// How a JSON file tells an editor where its JSON Schema is.
 const EDITOR_SCHEMA: &str = "$schema";
@@ -130,12 +130,19 @@ impl<'a> Composer<'a> {
     }
 
     /// The fragments of a file that the user named, lowest first.
-    pub fn compose(&mut self, file: Parsed) -> Result<Vec<Fragment>, Problem> {
+    pub fn compose(&mut self, mut file: Parsed) -> Result<Vec<Fragment>, Problem> {
         if file.helpers.is_some() {
             return Ok(vec![self.fragment(file, Vec::new())]);
         }
         let place = Place::of_primary(&file.source, folder_of(&file.source))?;
         self.lists.start_primary();
+        if self
+            .schema
+            .section()
+            .is_none_or(|it| it.field(hydra::HYDRA).is_none())
+        {
+            self.lists.take_search_path(&mut file.value, self.context)?;
+        }
         self.chain = Vec::from_iter(file.source.file().map(Path::to_owned));
         self.expand(file, &place)
     }
@@ -187,24 +194,37 @@ impl<'a> Composer<'a> {
         own: &Fragment,
         place: &Place,
     ) -> Result<Vec<Vec<Fragment>>, Problem> {
-        let mut entries = self
+        let entries = self
             .lists
             .entries(list, place, self.depth == 0, &mut self.hydra)?;
-        let mut parts = Vec::new();
-        while let Some(entry) = entries.pop() {
-            let Entry::Include(entry) = entry else {
-                parts.push(vec![own.clone()]);
-                continue;
-            };
-            let mut chosen = self.lists.choose(&entry, place)?;
-            while let Some(path) = chosen.files.pop() {
-                let file = self.read_included(&path, &chosen.origin)?;
-                let inner = entry.place_of(&path, &file.source, place)?;
-                parts.push(self.expand_included(file, &path, &inner)?);
-                self.lists.record(&entry, &chosen, &path, inner)?;
-            }
+        let (mut parts, mut waiting) = (Vec::new(), Vec::new());
+        for entry in entries.iter().rev() {
+            parts.push(match entry {
+                Entry::Own => vec![own.clone()],
+                Entry::Include(entry) if self.lists.waits(entry, place) => {
+                    waiting.push((parts.len(), entry));
+                    Vec::new()
+                }
+                Entry::Include(entry) => self.options(entry, place)?,
+            });
+        }
+        // One may refer to another, which is most often above it.
+        while let Some((position, entry)) = waiting.pop() {
+            parts[position] = self.options(entry, place)?;
         }
         Ok(parts)
+    }
+
+    /// The files that one entry of a defaults list stands for, in order.
+    fn options(&mut self, entry: &Include, place: &Place) -> Result<Vec<Fragment>, Problem> {
+        let (mut chosen, mut parts) = (self.lists.choose(entry, place, self.context)?, Vec::new());
+        while let Some(path) = chosen.files.pop() {
+            let file = self.read_included(&path, &chosen.origin)?;
+            let inner = entry.place_of(&path, &file.source, place)?;
+            parts.insert(0, self.expand_included(file, &path, &inner)?);
+            self.lists.record(entry, &chosen, &path, inner)?;
+        }
+        Ok(parts.concat())
     }
 
     fn base(

@@ -1,13 +1,12 @@
 //! The loader's side of Python files: their bases, and their helper variables.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hyperconf_core::merge::Context;
+use hyperconf_core::merge::{Context, Environment};
 use hyperconf_core::{
     Format, KeyPath, Origin, Problem, ProblemKind, Reader, Schema, Segment, suggest,
 };
-use hyperconf_python::{self as python, Host, Opened};
+use hyperconf_python::{self as python, Base, Host, Opened};
 
 use super::paths::{base_path, check_chain};
 use crate::files::{self, Parsed, Storage, Use};
@@ -16,6 +15,7 @@ use crate::files::{self, Parsed, Storage, Use};
 #[derive(Clone, Default)]
 pub(crate) struct Access {
     pub packages: Vec<(String, PathBuf)>,
+    pub writes_full_paths: bool,
     pub skips_bases: bool,
     pub skips_variables: bool,
 }
@@ -50,7 +50,7 @@ pub(super) fn read(
 }
 
 impl LoaderHost<'_> {
-    fn root(&self, package: &str) -> Result<PathBuf, Problem> {
+    fn package(&self, package: &str) -> Result<&PathBuf, Problem> {
         let packages = &self.access.packages;
         let Some((_, folder)) = packages.iter().rfind(|(name, _)| name == package) else {
             let message = format!("the folder of the package `{package}` is not known");
@@ -59,10 +59,32 @@ impl LoaderHost<'_> {
                 "give it with `Loader::package`, or to `hyperconf` as `--package {package}=FOLDER`"
             )));
         };
+        Ok(folder)
+    }
+
+    /// The folder of `package::path`.
+    fn root(&self, package: &str) -> Result<PathBuf, Problem> {
+        let folder = self.package(package)?;
         // Where an installed OpenMMLab package keeps its configs.
         Ok(Some(folder.join(".mim/configs"))
             .filter(|it| self.storage.is_folder(it))
             .unwrap_or_else(|| folder.clone()))
+    }
+
+    fn file_of(&self, module: &str, named_by: &Origin) -> Result<PathBuf, Problem> {
+        let name = module.trim_start_matches('.');
+        let file = |name: &str| name.replace('.', "/") + ".py";
+        match (module.len() - name.len(), name.split_once('.')) {
+            (0, Some((package, name))) => Ok(self.package(package)?.join(file(name))),
+            (dots @ 1.., _) if !name.is_empty() => base_path(
+                &("../".repeat(dots - 1) + &file(name)),
+                named_by,
+                self.context,
+            ),
+            _ => Err(Problem::invalid(format!(
+                "`{module}` is a package, and no config file in one"
+            ))),
+        }
     }
 }
 
@@ -73,14 +95,21 @@ impl Host for LoaderHost<'_> {
 
     fn open(
         &self,
-        written: &str,
+        base: Base<'_>,
         named_by: &Origin,
         chain: &[Origin],
         reader: &mut Reader<'_>,
     ) -> Result<Opened, Problem> {
-        let (path, package) = match written.split_once("::").filter(|it| !it.0.contains("://")) {
-            Some((package, path)) => (self.root(package)?.join(path), Some(package.to_owned())),
-            None => (base_path(written, named_by, self.context)?, None),
+        let (path, package) = match base {
+            Base::Module(name) => (self.file_of(name, named_by)?, None),
+            Base::Path(written) => {
+                match written.split_once("::").filter(|it| !it.0.contains("://")) {
+                    Some((package, path)) => {
+                        (self.root(package)?.join(path), Some(package.to_owned()))
+                    }
+                    None => (base_path(written, named_by, self.context)?, None),
+                }
+            }
         };
         let above = Vec::from_iter(chain.iter().filter_map(Origin::file).map(PathBuf::from));
         check_chain(&above, &path, chain.len() - 1, self.context)?;
@@ -96,12 +125,12 @@ impl Host for LoaderHost<'_> {
         })
     }
 
-    fn reads_variables(&self) -> bool {
-        !self.access.skips_variables
+    fn writes_full_paths(&self) -> bool {
+        self.access.writes_full_paths
     }
 
-    fn variable(&self, name: &str) -> Option<OsString> {
-        self.context.environment.get(name)
+    fn environment(&self) -> Option<Environment> {
+        (!self.access.skips_variables).then(|| self.context.environment.clone())
     }
 }
 

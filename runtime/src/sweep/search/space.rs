@@ -10,7 +10,7 @@ use super::tpe::{Dimension, Draws, Random};
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
 use crate::run::arguments;
-use crate::sweep::axis::{self, AxisValues, Given};
+use crate::sweep::axis::{self, AxisValues, Given, Scope};
 use crate::sweep::points::is_only_broken;
 
 /// How many configs are tried before a search starts, besides one for each option.
@@ -26,10 +26,19 @@ impl Axes {
     pub fn new(saved: SavedSearch) -> Result<Self> {
         let mut values = Vec::new();
         for axis in &saved.axes {
-            values.push(match axis::parse(&axis.text, &Vec::new)? {
-                Given::Swept(values) => values,
-                Given::Fixed(_) => AxisValues::Listed(axis.options.clone()),
-            });
+            values.push(
+                match axis::parse(
+                    &axis.text,
+                    Scope {
+                        names: &Vec::new,
+                        seed: saved.seed,
+                        limit: 0,
+                    },
+                )? {
+                    Given::Swept(values) => values,
+                    Given::Fixed(_) => AxisValues::Listed(axis.options.clone()),
+                },
+            );
         }
         let dimension = |values: &AxisValues| match values {
             AxisValues::Listed(options) => Dimension::Choice(options.len()),

@@ -1,0 +1,118 @@
+//! Where options are looked for: beside the primary file, and then along `hydra.searchpath`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hyperconf_core::origin::url;
+use hyperconf_core::{Origin, Problem, ProblemKind, sort, suggest};
+
+use super::groups;
+use crate::files::Storage;
+
+pub(crate) struct Tree {
+    pub(super) storage: Arc<Storage>,
+    /// The folders that `Loader::package` gave, with their names.
+    pub packages: Vec<(String, PathBuf)>,
+    search_path: Vec<PathBuf>,
+    /// Why some entries of the search path lead nowhere.
+    gaps: Vec<String>,
+}
+
+impl Tree {
+    pub fn new(storage: Arc<Storage>) -> Self {
+        Self {
+            storage,
+            packages: Vec::new(),
+            search_path: Vec::new(),
+            gaps: Vec::new(),
+        }
+    }
+
+    /// Adds an entry of `hydra.searchpath`. As in Hydra, one that leads nowhere is only a warning.
+    pub(super) fn add(&mut self, entry: &str, origin: &Origin) -> Option<Problem> {
+        let (folder, help) = match entry.split_once("://") {
+            Some(("file", path)) => (
+                Some(path.into()),
+                "it is no folder; a relative one starts in the working directory".into(),
+            ),
+            Some(("pkg", name)) => {
+                let first = name.split(['.', '/']).next().unwrap_or(name);
+                (
+                    self.package(name),
+                    format!(
+                        "give its folder with `Loader::package`, or as `--package {first}=FOLDER`"
+                    ),
+                )
+            }
+            _ => (Some(entry.into()), "it is no folder".to_owned()),
+        };
+        if let Some(folder) = folder.filter(|it: &PathBuf| self.storage.is_folder(it)) {
+            self.search_path.push(folder);
+            return None;
+        }
+        self.gaps.push(format!(
+            "`{entry}` of the search path is not available: {help}"
+        ));
+        let problem = Problem::new(
+            ProblemKind::Ignored,
+            format!("`{entry}` of the search path is not available"),
+        );
+        Some(problem.at(origin).with_help(help))
+    }
+
+    /// The folder of `a.b.c`, from the longest part of that name which has been given one.
+    fn package(&self, name: &str) -> Option<PathBuf> {
+        let name = name.replace('/', ".") + ".";
+        let below = self.packages.iter().filter_map(|(known, folder)| {
+            Some((name.strip_prefix(known)?.strip_prefix('.')?, folder))
+        });
+        let (rest, folder) = below.rev().min_by_key(|(rest, _)| rest.len())?;
+        Some(folder.join(rest.replace('.', "/")))
+    }
+
+    fn folders<'a>(&'a self, root: &'a Path, group: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
+        [root]
+            .into_iter()
+            .chain(self.search_path.iter().map(PathBuf::as_path))
+            .map(move |it| it.join(group))
+    }
+
+    /// The file of one option. `root` is the folder of the primary file.
+    pub(super) fn option(&self, root: &Path, group: &str, name: &str) -> Option<PathBuf> {
+        self.folders(root, group)
+            .find_map(|folder| groups::option(&self.storage, &folder, name))
+    }
+
+    /// The names of a group's options, sorted. `key` may end in `@package`.
+    pub fn options(&self, root: &Path, key: &str) -> Vec<String> {
+        let group = super::entry::split_package(key).0.trim_start_matches('/');
+        let mut names = Vec::new();
+        for folder in self.folders(root, group) {
+            names.append(&mut groups::options(&self.storage, &folder));
+        }
+        sort::by(&mut names, &Ord::cmp);
+        names.dedup();
+        names
+    }
+
+    /// Adds to `problem` which options the group has, and where they were looked for.
+    pub(super) fn explain(&self, mut problem: Problem, root: &Path, group: &str) -> Problem {
+        let folder = root.join(group);
+        problem = match &self.options(root, group)[..] {
+            // A web server lists no folders.
+            [] if url::split(&folder).is_some_and(|it| it.0 == "https") => problem,
+            [] => problem.note(format!("`{}` holds no configs", folder.display())),
+            known => problem.note(format!(
+                "it can be {}",
+                suggest::choices(&suggest::borrowed(known))
+            )),
+        };
+        for folder in &self.search_path {
+            problem = problem.note(format!(
+                "`{}` of the search path was searched too",
+                url::shown(folder).display()
+            ));
+        }
+        self.gaps.iter().fold(problem, Problem::note)
+    }
+}
