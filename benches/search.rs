@@ -1,5 +1,6 @@
 //! The search beside Optuna's TPE: the best values that they find, and the time for a proposal.
 
+#[allow(dead_code)]
 mod support;
 #[allow(dead_code)]
 #[path = "../runtime/src/sweep/search/tpe.rs"]

@@ -8,7 +8,7 @@ from conftest import WORKSPACE
 
 @pytest.fixture
 def train(tmp_path):
-    target = WORKSPACE / "target/candle"
+    target = WORKSPACE / "target/frameworks"
     subprocess.run(["cargo", "build", "--quiet", "--target-dir", target], cwd=WORKSPACE / "examples/candle", check=True)
 
     def train(*arguments):
