@@ -9,7 +9,7 @@ from pathlib import Path
 from conftest import WORKSPACE
 
 # A block's language and text, and the file that the sentence before it ends with.
-BLOCK = re.compile(r"(?:`([\w./]+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.M | re.S)
+BLOCK = re.compile(r"(?:`([\w./]+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def apply_diff(file, diff):
@@ -19,12 +19,12 @@ def apply_diff(file, diff):
 
 
 def check_transcript(transcript, folder, environment):
-    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.MULTILINE):
         done = subprocess.run(
             command, shell=True, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
         )
         # A line `...` stands for lines that are left out.
-        pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"^\.\.\.\n", shown, flags=re.M)))
+        pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"^\.\.\.\n", shown, flags=re.MULTILINE)))
         assert re.fullmatch(pattern, done.stdout.rstrip("\n") + "\n" * bool(done.stdout)), f"{command}\n{done.stdout}"
         assert (done.returncode != 0) == ("error" in shown), command
 

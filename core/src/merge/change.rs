@@ -224,7 +224,7 @@ impl Change {
         changes
     }
 
-    /// The reverse of [`Self::into_entries`], for one entry.
+    /// The reverse of `into_entries`, for one entry.
     pub fn under(mut self, key: Key) -> Self {
         self.path.push(key);
         self
