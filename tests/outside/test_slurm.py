@@ -109,8 +109,8 @@ def test_a_requeued_job_and_a_warned_point_resume_in_their_own_folders(cluster, 
     wait_for(lambda: steps(tmp_path / "runs/run") == [0, 1], seconds=60)
     slurm("scontrol", "requeue", job)
     wait_for(lambda: slurm("squeue", "--noheader", "--format=%T") == "PENDING", seconds=60)
-    # A requeued job would be held back for two minutes.
-    slurm("scontrol", "update", f"JobId={job}", "StartTime=now")
+    # A requeued job would be held back for two minutes. Slurm refuses to start it in the second that it was killed.
+    slurm("scontrol", "update", f"JobId={job}", "StartTime=now+5")
     wait_for(lambda: slurm("squeue", "--noheader") == "", seconds=240)
     assert steps(tmp_path / "runs/run") == [0, 1, 2, 3]
     assert 'dir=runs/run rank=0 resumed=true lr=0.5 tags=["x"]' in (tmp_path / f"slurm-{job}.out").read_text()
