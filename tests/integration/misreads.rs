@@ -177,6 +177,17 @@ fn a_number_that_is_malformed_or_out_of_range_is_not_text_in_silence() {
 }
 
 #[test]
+fn a_float_field_takes_a_leading_zero_and_refuses_an_overflow() {
+    #[derive(Config, Debug)]
+    struct Scaled {
+        scale: f64,
+    }
+    let load = |number| Scaled::from_text(format!("scale: {number}"), Format::Yaml);
+    assert_eq!(load("01.5").unwrap().scale, 1.5);
+    assert_says(load("1e400").unwrap_err().to_string(), "`scale`");
+}
+
+#[test]
 fn explain_says_when_finalize_has_the_last_word() {
     #[derive(Config)]
     #[config(finalize = |it: &mut Self| it.workers = it.workers.min(4))]
