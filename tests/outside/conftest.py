@@ -31,3 +31,16 @@ def run(programs):
         return done
 
     return run
+
+
+@pytest.fixture
+def template(tmp_path):
+    """Builds a template that is a crate of its own, and gives a function that runs it."""
+
+    def template(name):
+        target = WORKSPACE / "target/frameworks"
+        subprocess.run(["cargo", "build", "--quiet", "--target-dir", target], cwd=WORKSPACE / "examples" / name, check=True)
+        program = target / f"debug/{name}-template"
+        return lambda *arguments: subprocess.run([program, *arguments], cwd=tmp_path, capture_output=True, text=True, check=True)
+
+    return template

@@ -1,21 +1,13 @@
 """The burn template trains, resumes and searches."""
 
 import json
-import subprocess
 
 import pytest
-from conftest import WORKSPACE
 
 
 @pytest.fixture
-def train(tmp_path):
-    target = WORKSPACE / "target/frameworks"
-    subprocess.run(["cargo", "build", "--quiet", "--target-dir", target], cwd=WORKSPACE / "examples/burn", check=True)
-
-    def train(*arguments):
-        return subprocess.run([target / "debug/burn-template", *arguments], cwd=tmp_path, capture_output=True, text=True, check=True)
-
-    return train
+def train(template):
+    return template("burn")
 
 
 def losses(run):

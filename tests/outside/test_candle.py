@@ -1,20 +1,11 @@
 """The candle template trains, resumes and sweeps."""
 
-import subprocess
-
 import pytest
-from conftest import WORKSPACE
 
 
 @pytest.fixture
-def train(tmp_path):
-    target = WORKSPACE / "target/frameworks"
-    subprocess.run(["cargo", "build", "--quiet", "--target-dir", target], cwd=WORKSPACE / "examples/candle", check=True)
-
-    def train(*arguments):
-        return subprocess.run([target / "debug/candle-template", *arguments], cwd=tmp_path, capture_output=True, text=True, check=True)
-
-    return train
+def train(template):
+    return template("candle")
 
 
 def losses(run):
