@@ -149,3 +149,27 @@ fn an_untagged_variant_can_do_without_its_deferred_fields_only() {
         assert!(error.contains("nowhere"), "{error}");
     }
 }
+
+#[test]
+fn a_run_that_lacks_a_value_is_resumed_and_listed() {
+    let root = Folder::with(&[("job.yaml", LACKING)]);
+    let start = |arguments: &[&str]| match Job::cli()
+        .file(root.path("job.yaml"))
+        .try_start(root.path("runs"), arguments)
+        .unwrap()
+    {
+        hyperconf::Outcome::Start(job, run) => {
+            (job.into_inner(), run.changes().map(ToString::to_string))
+        }
+        other => panic!("{other:?}"),
+    };
+    let (first, _) = start(&["--run-name=a"]);
+    assert_eq!(start(&["--resume=a"]), (first.clone(), Some(String::new())));
+    let listed = hyperconf::run::list([root.path("runs")]).unwrap();
+    assert_eq!(listed[0].settings().unwrap()["workers"], "???");
+    assert_eq!(*listed[0].config::<Job>().unwrap(), first);
+
+    let (given, changes) = start(&["--resume=a", "workers=2"]);
+    assert_eq!(given.workers.get().unwrap(), &2);
+    assert_says(changes.unwrap(), "workers");
+}

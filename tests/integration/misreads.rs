@@ -188,6 +188,90 @@ fn a_float_field_takes_a_leading_zero_and_refuses_an_overflow() {
 }
 
 #[test]
+fn an_untagged_enum_warns_of_the_values_that_another_variant_drops() {
+    #[derive(Config, Debug)]
+    struct Job {
+        store: Store,
+    }
+    #[derive(Config, Debug)]
+    #[config(untagged)]
+    enum Store {
+        Disk { path: String, size: u64 },
+        Memory { slots: u64, size: u64 },
+    }
+    let disk = "store: {path: /data, size: 1}";
+    let job = layered::<Job>(&[disk, "store: {slots: 4, size: 2}"], &[]).unwrap();
+    assert!(matches!(job.store, Store::Memory { slots: 4, size: 2 }));
+    assert_says(warnings(&job), "`store.path` was");
+    assert!(!warnings(&job).contains("store.size"));
+    assert_eq!(
+        warnings(&layered::<Job>(&[disk], &["store.size=2"]).unwrap()),
+        ""
+    );
+}
+
+#[test]
+fn a_dropped_value_that_may_be_a_secret_is_not_shown() {
+    #[derive(Config)]
+    struct Job {
+        login: Login,
+    }
+    #[derive(Config)]
+    #[config(untagged)]
+    enum Login {
+        Token { token: hyperconf::Secret<String> },
+        File { file: String },
+    }
+    let job = layered::<Job>(&["login: {token: hunter2}"], &["login.file=a"]).unwrap();
+    assert_says(warnings(&job), "`login.token` was");
+    assert!(!warnings(&job).contains("hunter2"));
+}
+
+#[test]
+fn an_argument_does_not_reach_what_python_computed_from_its_key() {
+    let file = Value::loader().text(
+        "epochs = 12\nseed = 0\ndecay_at = epochs // 2",
+        Format::Python,
+    );
+    let changed = file.clone().args(["epochs=4"]).load().unwrap();
+    assert_eq!(changed["decay_at"], 6);
+    assert_says(
+        warnings(&changed),
+        "`epochs` changes, but the values that were computed from it do not",
+    );
+    assert_eq!(
+        warnings(&file.args(["seed=1", "decay_at=2"]).load().unwrap()),
+        ""
+    );
+}
+
+#[test]
+fn a_key_that_a_python_base_leaves_behind_points_to_delete() {
+    #[derive(Config, Debug)]
+    struct Job {
+        optimizer: Optimizer,
+    }
+    #[derive(Config, Debug)]
+    enum Optimizer {
+        Sgd { momentum: f64 },
+        Adam,
+    }
+    let folder = Folder::with(&[
+        ("base.py", "optimizer = dict(type='sgd', momentum=0.9)"),
+        (
+            "adam.py",
+            "_base_ = 'base.py'\noptimizer = dict(type='adam')",
+        ),
+    ]);
+    assert_says(
+        Job::from_file(folder.path("adam.py"))
+            .unwrap_err()
+            .to_string(),
+        "`_delete_=True`",
+    );
+}
+
+#[test]
 fn explain_says_when_finalize_has_the_last_word() {
     #[derive(Config)]
     #[config(finalize = |it: &mut Self| it.workers = it.workers.min(4))]

@@ -281,7 +281,13 @@ impl Types {
         let by_tag = |&tag| Some((Some(tag), self.variants(tag, maps)?));
         let is_group = at.path.as_ref().is_some_and(|it| self.groups.contains(it));
         // An empty option leaves every key out, which a struct of options says as well.
-        let can_tell_apart = is_group && maps.iter().all(|it| entries(it).next().is_some());
+        let has_keys = maps.iter().all(|it| entries(it).next().is_some());
+        // Options that hold only sections are made to be listed together, as in `callbacks=[a,b]`.
+        let can_combine = maps
+            .iter()
+            .flat_map(|it| entries(it))
+            .all(|it| it.1.entries().is_some());
+        let can_tell_apart = is_group && has_keys && !can_combine;
         let by_keys = || {
             Some((
                 None,

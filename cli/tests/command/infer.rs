@@ -254,7 +254,7 @@ fn the_outermost_type_gets_the_short_name() {
 #[test]
 fn the_types_of_a_tree_load_every_option() {
     let folder = tempfile::tempdir().unwrap();
-    for group in ["exp", "db/cache", "optimizer", "extra"] {
+    for group in ["exp", "db/cache", "optimizer", "extra", "hooks"] {
         std::fs::create_dir_all(folder.path().join(group)).unwrap();
     }
     let files = written(
@@ -262,7 +262,7 @@ fn the_types_of_a_tree_load_every_option() {
         &[
             (
                 "main.yaml",
-                "defaults: [{exp: '???'}, {db: mysql}, {optimizer: adam}, _self_]\nurl: ${db.name}-${steps}\nout: ???\nlog: ${out}/log",
+                "defaults: [{exp: '???'}, {db: mysql}, {optimizer: adam}, {hooks: [save]}, _self_]\nurl: ${db.name}-${steps}\nout: ???\nlog: ${out}/log",
             ),
             ("exp/a.yaml", "# @package _global_\nsteps: 1\nteacher: ???"),
             (
@@ -289,6 +289,8 @@ fn the_types_of_a_tree_load_every_option() {
                 "_target_: optim.SGD\nlr: 0.1\n_convert_: all",
             ),
             ("extra/one.yaml", "flag: true"),
+            ("hooks/save.yaml", "save: {every: 1}"),
+            ("hooks/stop.yaml", "stop: {patience: 3}"),
         ],
     );
     let code = infer(&files[..1]);
@@ -297,6 +299,7 @@ fn the_types_of_a_tree_load_every_option() {
         "    Sqlite {",
         "pub teacher: Deferred<String>",
         "pub extra: Option<Extra>",
+        "pub struct Hooks {\n    pub save: Option<Save>,\n    pub stop: Option<Stop>,",
         "tag = \"_target_\"",
     ] {
         assert!(code.contains(part), "{part}\n{code}");

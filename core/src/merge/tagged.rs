@@ -1,8 +1,8 @@
 //! Enums that hold only their chosen variant: `relu`, or `{type: sgd, momentum: 0.9}`.
 
 use super::enumeration::{Choice, EnumHistory};
-use super::{Change, History, Merger, point_missing_at, unknown_key};
-use crate::{Enum, Key, Map, Problem, ProblemKind, Trail, Value, Variant, suggest};
+use super::{Change, History, LayerKind, Merger, point_missing_at, unknown_key};
+use crate::{Enum, Key, Map, Origin, Problem, ProblemKind, Trail, Value, Variant, suggest};
 
 /// The history of one variant's keys.
 #[derive(Default)]
@@ -54,18 +54,29 @@ impl Merger<'_> {
         let defaults = self.contents(enumeration, old, Contents::default(), at);
         self.given_for_computed.truncate(count);
 
-        let (from, to) = (old.variant.key, new.variant.key);
-        let predicate =
-            format!("changes from `{from}` to `{to}`, which drops values that were set");
+        let change = format!("from `{}` to `{}`", old.variant.key, new.variant.key);
+        self.warn_of_dropped(&change, &new.origin, &dropped, &defaults, at);
+    }
+
+    /// Warns of the values in `dropped` that a user set. The variant changes at `origin`.
+    pub(super) fn warn_of_dropped(
+        &self,
+        change: &str,
+        origin: &Origin,
+        dropped: &Map,
+        defaults: &Map,
+        at: &Trail<'_>,
+    ) {
+        let predicate = format!("changes {change}, which drops values that were set");
         let mut warning = Problem::about(ProblemKind::Ignored, at.path(), predicate);
-        for (key, value) in &dropped {
+        for (key, value) in dropped {
             if was_set(value, defaults.get(key.as_str())) {
                 let note = format!("`{}` was {}", at.key(key.as_str()).path(), value.cited());
                 warning = warning.note_at(note, &value.origin);
             }
         }
         if warning.notes().len() > 0 {
-            self.context.warn(warning.at(&new.origin));
+            self.context.warn(warning.at(origin));
         }
     }
 
@@ -110,7 +121,15 @@ impl Merger<'_> {
                 && let Some(help) = misplaced(enumeration, variant, key.as_str(), &change.value)
             {
                 let note = format!("{} is `{}`", at.path().subject(), variant.key);
-                let problem = unknown_key(&key, at).with_help(help);
+                let mut problem = unknown_key(&key, at).with_help(help);
+                // A Python file is merged with its bases before the type sees it.
+                if change.layer.kind == LayerKind::PythonFile
+                    && key.origin.file() != choice.origin.file()
+                    && !choice.origin.is_default()
+                {
+                    problem = problem
+                        .note("if it comes from a base, `_delete_=True` drops the base's keys");
+                }
                 self.unknown(problem.note_at(note, &choice.origin));
             } else if enumeration.contents_key(variant).is_some() {
                 changes.push(change);

@@ -182,10 +182,14 @@ impl Merger<'_> {
             })
         });
         for change in history.changes {
-            let base =
-                current.filter(|current| !starts_another_variant(enumeration, current, &change));
-            let changes = vec![change];
-            current = Some(self.untyped(&Schema::Opaque, History { base, changes }, at));
+            let dropped = current.take_if(|it| starts_another_variant(enumeration, it, &change));
+            let (origin, base, changes) = (change.value.origin.clone(), current, vec![change]);
+            let merged = self.untyped(&Schema::Opaque, History { base, changes }, at);
+            if let Some(dropped) = dropped {
+                let lost = lost_entries(&dropped, &merged, holds_secret);
+                self.warn_of_dropped("to another variant", &origin, &lost, &Map::default(), at);
+            }
+            current = Some(merged);
         }
         (self.masks_trace, self.is_partial) = (was_masked, was_partial);
         match current {
@@ -204,6 +208,19 @@ fn take_tag(run: &mut History) -> Option<crate::value::Tag> {
         tag = change.value.tag.take().or(tag);
     }
     tag
+}
+
+/// The entries of `before` that a user wrote, and that `after` lacks.
+fn lost_entries(before: &Value, after: &Value, are_secret: bool) -> Map {
+    let mut lost = before.revealed().clone().into_entries();
+    lost.retain(&mut |key, value| {
+        value.any(&|it| it.origin.is_written()) && after.child(key.as_str()).is_none()
+    });
+    for value in lost.values_mut().filter(|_| are_secret) {
+        value.walk(&Trail::ROOT, &mut |part, _| part.origin.conceal());
+        *value = value.clone().into_secret();
+    }
+    lost
 }
 
 /// Whether the keys of `change` fit some variant, but none that `current` fits too.

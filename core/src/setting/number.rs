@@ -82,9 +82,17 @@ impl Input<'_> {
             return problem.with_help(format!("write `{sign}{digits}`{octal}"));
         }
         let problem = self.must_be(expected);
-        if text.contains(',') && text.split(',').all(is_number) {
-            let is_argument = matches!(self.value.origin.medium(), Some(Medium::Argument(_)));
-            let sweep = "to try several values, use `--multirun`";
+        let is_argument = matches!(self.value.origin.medium(), Some(Medium::Argument(_)));
+        let sweep = "to try several values, use `--multirun`";
+        let function = text.split_once('(').map(|it| it.0);
+        if is_argument
+            && matches!(
+                function,
+                Some("range" | "choice" | "interval" | "log_uniform")
+            )
+        {
+            return problem.with_help(sweep);
+        } else if text.contains(',') && text.split(',').all(is_number) {
             return problem.maybe_help(
                 match (comma_hint(text, expected != "an integer"), is_argument) {
                     (Some(hint), true) => Some(format!("{hint}; {sweep}")),

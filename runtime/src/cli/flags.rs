@@ -9,6 +9,8 @@ use super::words::{self, Flag, Numbered, Rest, Word};
 use crate::cli_builder::Program;
 use crate::files::Storage;
 use crate::load::Loader;
+#[cfg(feature = "run")]
+use crate::run::{restore, stored::Stored};
 
 pub(super) enum Effect {
     Config,
@@ -84,6 +86,7 @@ pub(super) struct Flags {
     /// What `--version` prints, if it was given. It is among the overrides too, since it
     /// may turn out to be a key.
     pub version: Option<String>,
+
     #[cfg(feature = "run")]
     pub run: super::run_flags::RunFlags,
     #[cfg(feature = "sweep")]
@@ -123,7 +126,7 @@ impl Flags {
             let saved = (SAVED.1.is(&word.name) && has_saved(schema)).then_some(&SAVED);
             if let Some(row) = FLAGS.iter().find(|it| it.1.is(&word.name)).or(saved) {
                 problems.extend(flags.set(row, word, &mut rest).err());
-            } else if let Some(problem) = mistaken(&word.name, schema) {
+            } else if let Some(problem) = flags.mistaken(&word.name, schema) {
                 let origin = word.origin(word.whole.to_string_lossy());
                 problems.push(problem.at(&origin.slice(0..word.name.len())));
             } else {
@@ -198,6 +201,34 @@ impl Flags {
         Ok(())
     }
 
+    /// The problem with an argument that looks like a flag, but is neither a flag nor a key.
+    fn mistaken(&self, name: &str, schema: &'static Schema) -> Option<Problem> {
+        let key = name.strip_prefix("--").unwrap_or(name);
+        if !name.starts_with('-') || words::is_declared(key, schema) {
+            return None;
+        }
+        if let Some(instead) = crate::hydra::instead_of_flag(name) {
+            let problem = Problem::unsupported(format!("`{name}` is not supported"));
+            return Some(problem.with_help(instead));
+        }
+        let unknown = Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"));
+        if matches!(name.as_bytes(), [b'-', letter] if letter.is_ascii_alphabetic()) {
+            return Some(unknown.with_help("`--help` lists them"));
+        } else if !name.starts_with("--") || name.contains('.') || !schema.has_keys() {
+            return None;
+        }
+        let mut known = schema.keys();
+        known.extend(FLAGS.iter().map(|(_, flag)| flag.parts().0));
+        #[cfg(feature = "run")]
+        if self.run.is_offered {
+            known.extend(super::run_flags::FLAGS.map(|it| it.parts().0));
+        }
+        // If a key is nearer than any flag, the loader suggests that key.
+        let near = suggest::nearest(name, &known)?;
+        let help = format!("did you mean `{near}`?");
+        near.starts_with("--").then(|| unknown.with_help(help))
+    }
+
     pub fn add_files<T: Setting>(&self, mut loader: Loader<T>) -> Loader<T> {
         for (position, file) in self.files.iter().enumerate() {
             loader = match file.to_str() {
@@ -205,6 +236,13 @@ impl Flags {
                 Some("-") => loader.stdin(None),
                 _ => loader.file(file),
             };
+            // A run that repeats another must not write into that one's folder.
+            #[cfg(feature = "run")]
+            if self.run.is_offered
+                && let Some(stored) = Stored::of_file(file)
+            {
+                loader = loader.references(restore::relocated(&stored, T::SCHEMA));
+            }
         }
         loader
     }
@@ -276,28 +314,4 @@ fn shell(name: &str, origin: &Origin) -> Result<Shell, Problem> {
         "fish" => Ok(Shell::Fish),
         _ => Err(Problem::invalid("the shell must be `bash`, `zsh` or `fish`").at(origin)),
     }
-}
-
-/// The problem with an argument that looks like a flag, but is neither a flag nor a key.
-fn mistaken(name: &str, schema: &'static Schema) -> Option<Problem> {
-    let key = name.strip_prefix("--").unwrap_or(name);
-    if !name.starts_with('-') || words::is_declared(key, schema) {
-        return None;
-    }
-    if let Some(instead) = crate::hydra::instead_of_flag(name) {
-        let problem = Problem::unsupported(format!("`{name}` is not supported"));
-        return Some(problem.with_help(instead));
-    }
-    let unknown = Problem::new(ProblemKind::UnknownKey, format!("unknown flag `{name}`"));
-    if matches!(name.as_bytes(), [b'-', letter] if letter.is_ascii_alphabetic()) {
-        return Some(unknown.with_help("`--help` lists them"));
-    } else if !name.starts_with("--") || name.contains('.') || !schema.has_keys() {
-        return None;
-    }
-    let mut known = schema.keys();
-    known.extend(FLAGS.iter().map(|(_, flag)| flag.parts().0));
-    // If a key is nearer than any flag, the loader suggests that key.
-    let near = suggest::nearest(name, &known)?;
-    let help = format!("did you mean `{near}`?");
-    near.starts_with("--").then(|| unknown.with_help(help))
 }

@@ -54,7 +54,7 @@ impl<'a> Overview<'a> {
                 #[cfg(feature = "run")]
                 (
                     "Runs:",
-                    super::run_flags::FLAGS
+                    super::run_flags::listed(T::SCHEMA)
                         .into_iter()
                         .filter(|_| cli.program.starts_run)
                         .collect(),

@@ -12,8 +12,23 @@ pub(super) const FLAGS: [Flag; 2] = [
     Flag("--resume DIR", "Go on with this run and its own config. Files and overrides change it."),
 ];
 
+/// Each flag as it can be written for this config, which may have a key of its name.
+pub(super) fn listed(schema: &'static Schema) -> Vec<Flag> {
+    let others = [
+        ("run_name", "--run-run-name NAME"),
+        ("resume", "--run-resume DIR"),
+    ];
+    let usable = |(flag, (key, other)): (Flag, _)| match words::is_declared(key, schema) {
+        true => Flag(other, flag.1),
+        false => flag,
+    };
+    FLAGS.into_iter().zip(others).map(usable).collect()
+}
+
 #[derive(Default)]
 pub(super) struct RunFlags {
+    /// Whether the program has them.
+    pub is_offered: bool,
     pub name: Option<String>,
     pub resume: Option<PathBuf>,
 }
@@ -21,6 +36,7 @@ pub(super) struct RunFlags {
 impl RunFlags {
     /// Reads them, and returns the other arguments. Each can also be written with `--run-` in place of `--`.
     pub fn take(&mut self, arguments: Numbered, schema: &'static Schema) -> Result<Numbered> {
+        self.is_offered = true;
         if words::asks_for_help(&arguments) {
             return Ok(arguments);
         }

@@ -98,6 +98,7 @@ impl<T: Config> Cli<T> {
             command,
             layers: self.layers(flags)?,
             given: &|loader| flags.add_given(loader),
+            files: &flags.files,
             name: &|config| {
                 flags
                     .run

@@ -25,6 +25,9 @@ impl merge::Conventions for Conventions {
         let is_at_top = is_in_file && it.depth == 0;
         let help = match it.key.as_str() {
             "_target_" => "declare it as a field, or as an enum's `tag`",
+            "cfg-options" | "cfg_options" if !is_in_file => {
+                "leave the flag out, and give each setting as KEY=VALUE"
+            }
             "_args_" => "Hydra's `instantiate` is not supported",
             DEFAULTS if is_at_top => "a defaults list has a `-` before each entry",
             _ if suggestion.is_some() => return suggestion,

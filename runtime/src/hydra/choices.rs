@@ -96,6 +96,17 @@ impl Choices {
             .collect()
     }
 
+    /// The keys of those arguments, in their order.
+    #[cfg(feature = "run")]
+    pub fn arguments(&self) -> Vec<Origin> {
+        let taken = self
+            .0
+            .iter()
+            .rev()
+            .filter(|it| it.argument.is_some() && it.is_used);
+        taken.map(|it| it.origin.clone()).collect()
+    }
+
     /// Refuses each choice for a group that no defaults list has. `roots` are the
     /// folders of the primary files that have a list.
     pub(super) fn refuse_unused(&mut self, tree: &Tree, roots: &[PathBuf]) -> Vec<Problem> {
@@ -115,7 +126,16 @@ impl Choices {
                 Some(_) => continue,
             };
             let message = format!("the group `{key}` is not in the defaults list");
-            let problem = Problem::new(ProblemKind::UnknownKey, message);
+            let mut problem = Problem::new(ProblemKind::UnknownKey, message);
+            if choice.argument.is_none()
+                && roots
+                    .iter()
+                    .any(|it| choice.origin.file().and_then(Path::parent) == Some(it))
+            {
+                problem = problem.note(
+                    "if this file is a group's option, load the primary file and give GROUP=OPTION",
+                );
+            }
             problems.push(problem.at(&choice.origin).with_help(help));
             choice.is_used = true;
         }

@@ -30,6 +30,8 @@ const HARMLESS: [&str; 10] = [
 #[derive(Default)]
 pub(crate) struct Settings {
     pub is_sweep: bool,
+    /// Whether `start` chooses the run's folder.
+    pub is_started: bool,
     /// Each value under its dotted key. Of two with one key, the later counts.
     pub values: Vec<(String, Change)>,
     /// About the settings that have no effect here.
@@ -93,7 +95,9 @@ impl Settings {
         }
         let key = KeyPath(argument.path[1..].to_vec()).keys().join(".");
         let is_basic = written.contains('/') && argument.value.spelling() == Some(BASIC);
-        if !is_basic && key != "run.dir" && key != "job.name" && key != SEARCH_PATH {
+        let is_honoured =
+            matches!(&*key, "job.name" | SEARCH_PATH) || (key == "run.dir" && !self.is_started);
+        if !is_basic && !is_honoured {
             self.report(written, &argument.key);
         }
         self.values.push((key, argument.to_change(&[], layer)));
@@ -114,6 +118,9 @@ impl Settings {
             Some("launcher") => "use `--launcher`",
             Some("sweep") => "use `--sweep-dir`",
             Some(SEARCH_PATH) => "only the primary file or an argument can set it",
+            Some("run") if self.is_started => {
+                "the program chooses the run's folder; name it with `--run-name`"
+            }
             _ if key.starts_with("hydra.job.env") => "set the variables before the program starts",
             _ => "of Hydra's own settings, only `hydra.run.dir` is supported",
         };

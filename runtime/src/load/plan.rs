@@ -12,7 +12,10 @@ use hyperconf_core::merge::{
 };
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
-use hyperconf_core::{Error, Key, Limits, Medium, Origin, Result, Schema, Value};
+use hyperconf_core::{
+    Error, Key, KeyPath, Limits, Medium, Origin, Problem, ProblemKind, Result, Schema, Segment,
+    Value,
+};
 
 use super::compose::{Cache, Composer, Fragment, Name, is_directive};
 use super::environment;
@@ -39,6 +42,8 @@ pub(super) struct Plan {
     pub skips_bases: bool,
     pub skips_references: bool,
     pub is_raw: bool,
+    /// Whether an untyped `???` stays as text.
+    pub keeps_unset: bool,
     /// Whether what cannot be resolved is left as it was written.
     pub is_partial: bool,
     pub schemes: Vec<(String, Mount)>,
@@ -192,7 +197,7 @@ impl Plan {
         merger.unmarked_files = stack.unmarked_files;
         merger.values = stack.composer.reader.values;
         merger.has_python_file = stack.has_python_file;
-        merger.keeps_unset = self.skips_references;
+        merger.keeps_unset = self.keeps_unset || self.skips_references;
         merger.is_partial = self.is_partial;
         if has_includes {
             merger.includer = Some(includer(stack.composer));
@@ -285,8 +290,8 @@ impl Plan {
                 return Ok(());
             }
             #[cfg(feature = "run")]
-            Kind::Values(values) => {
-                stack.push_values(values);
+            Kind::Values(values, kind) => {
+                stack.push_values(values, *kind);
                 return Ok(());
             }
             Kind::Value(value) => {
@@ -384,6 +389,21 @@ impl Stack<'_> {
             if let Some(warning) = hydra::kept_backslash(assignment) {
                 self.composer.context.warn(warning);
             }
+            let sets = |helper: &&Key| matches!(&assignment.path[..], [Segment::Key(key)] if helper.is(key));
+            if let Some(helper) = self.composer.helpers.iter().rfind(sets) {
+                let predicate = "changes, but the values that were computed from it do not";
+                let problem = Problem::about(
+                    ProblemKind::Ignored,
+                    KeyPath(assignment.path.clone()),
+                    predicate,
+                );
+                let problem = problem
+                    .at(&assignment.key)
+                    .note_at("a Python file sets it", &helper.origin);
+                self.composer
+                    .context
+                    .warn(problem.with_help("set those values too, or edit the file"));
+            }
             if !(self.knows_hydra && self.composer.hydra.add_argument(assignment, layer)) {
                 self.changes
                     .push(assignment.to_change(&assignment.path, layer));
@@ -392,8 +412,8 @@ impl Stack<'_> {
     }
 
     #[cfg(feature = "run")]
-    fn push_values(&mut self, values: &[(String, Value)]) {
-        let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
+    fn push_values(&mut self, values: &[(String, Value)], kind: LayerKind) {
+        let layer = Layer::new(self.next_rank(), kind);
         for (key, value) in values {
             let path = arguments::path_of(
                 &hyperconf_core::key::scan(key).unwrap_or_default().0,

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use hyperconf_core::{Setting, Value};
+use hyperconf_core::merge::LayerKind;
+use hyperconf_core::{Origin, Setting, Value};
 
 use super::compose::Cache;
 use super::loader::Loader;
@@ -31,7 +32,23 @@ impl<T: Setting> Loader<T> {
 
     /// Adds whole values, each under its dotted key, in order among the files.
     pub(crate) fn values(self, values: Vec<(String, Value)>) -> Self {
-        self.source(Kind::Values(values))
+        self.source(Kind::Values(values, LayerKind::WholeConfig))
+    }
+
+    /// As `values`, for texts that have references.
+    pub(crate) fn references(self, texts: Vec<(String, Value)>) -> Self {
+        self.source(Kind::Values(texts, LayerKind::File))
+    }
+
+    /// Leaves the `???` that a `Deferred` was saved as.
+    pub(crate) fn keeping_unset(mut self) -> Self {
+        self.plan.keeps_unset = true;
+        self
+    }
+
+    /// Where each argument is that chooses a config group.
+    pub(crate) fn group_arguments(&self) -> Vec<Origin> {
+        self.plan.clone().lists(T::SCHEMA).choices.arguments()
     }
 
     /// Drops the preset and the files.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use hyperconf_core::{KeyPath, Problem, ProblemKind, Schema, Setting, Trail, Value, key};
+use hyperconf_core::merge::escape;
+use hyperconf_core::{KeyPath, Origin, Problem, ProblemKind, Schema, Setting, Trail, Value, key};
 
 use super::stored::{Links, Stored};
 use crate::export::{Diff, without_volatile};
@@ -69,29 +70,48 @@ fn is_same(a: &Value, b: &Value) -> bool {
         || (a.spelling().is_some() && a.spelling() == b.spelling())
 }
 
-/// The values that were made from the run's folder, for where it is now. `dir` is absolute.
-pub(super) fn relocated(
-    stored: &Stored,
-    schema: &'static Schema,
-    dir: &Path,
-) -> Vec<(String, Value)> {
+/// The values that were made from the run's folder, with a reference in the folder's place.
+pub(crate) fn relocated(stored: &Stored, schema: &'static Schema) -> Vec<(String, Value)> {
+    const FOLDER: &str = "${hydra:runtime.output_dir}";
     let mut values = Vec::new();
-    if let (Some(old), Some(new)) = (
-        stored.run_dir.as_deref().and_then(Path::to_str),
-        dir.to_str(),
-    ) && old != new
+    if let Some(old) = stored.run_dir.as_deref().and_then(Path::to_str)
         && let Ok((config, _)) = stored.upgraded(schema)
     {
         for (key, _) in current_links(stored, schema) {
-            let text = config
-                .get(&key)
-                .ok()
-                .and_then(Value::as_str)
-                .filter(|it| it.contains(old));
-            values.extend(text.map(|text| (key, text.replace(old, new).into())));
+            let text = config.get(&key).ok().and_then(Value::as_str);
+            // Any other `${` in it is only text.
+            if let Some(escaped) = text
+                .filter(|it| it.contains(old))
+                .and_then(|it| escape(&it.replace(old, FOLDER)))
+            {
+                values.push((key, escaped.replace(&format!("\\{FOLDER}"), FOLDER).into()));
+            }
         }
     }
     values
+}
+
+/// The warning for an argument that would choose a config group in a new run.
+pub(super) fn chooses_no_group(argument: &Origin) -> Problem {
+    let message = format!(
+        "the group `{}` cannot be chosen on resuming",
+        argument.text()
+    );
+    let problem = Problem::new(ProblemKind::Ignored, message).at(argument);
+    problem
+        .note(
+            "the run keeps the values of its own options, so this can only set a key of that name",
+        )
+        .with_help("set the keys one by one, or start a new run")
+}
+
+/// Adds the way out to a problem, if the struct has lost a key that `stored` has.
+pub(super) fn suggest_moved(stored: &Stored, problem: Problem) -> Problem {
+    let is_stored = problem.origin().and_then(Origin::file) == Some(&stored.file);
+    match is_stored && problem.kind() == ProblemKind::UnknownKey {
+        true => problem.note("if the struct has changed since, say how with `#[config(moved(..))]` or `#[config(removed(..))]`"),
+        false => problem,
+    }
 }
 
 /// Where a dotted key has moved since it was saved. `None` if it was removed.
@@ -117,18 +137,24 @@ fn overlap(a: &str, b: &str) -> bool {
     both.is_some_and(|(a, b)| a.iter().zip(&b).all(|(a, b)| a == b))
 }
 
-/// The references whose values the run still has after `changes`, and a warning for each that is now stale.
-/// `is_given` tells if the user has set a key anew.
+/// Adds the references of `stored` that still hold after `changes` to those of the `new` config.
+/// Gives a warning for each that is now stale. `is_given` tells if the user has set a key anew.
 pub(super) fn follow_changes(
     stored: &Stored,
     schema: &'static Schema,
     changes: &Diff,
     is_given: &dyn Fn(&str) -> bool,
-) -> (Links, Vec<Problem>) {
+    new: &mut Links,
+) -> Vec<Problem> {
     let mut links = current_links(stored, schema);
     links.retain(|(key, _)| !is_given(key));
+    let follows_folder = |changed: &&str| {
+        new.iter()
+            .any(|(key, _)| overlap(key, changed) && !is_given(key))
+    };
+    let changed = changes.differences().iter().map(|it| it.key());
     // Each key that is out of date, with the changed key that is the cause.
-    let mut moved = Vec::from_iter(changes.differences().iter().map(|it| (it.key(), it.key())));
+    let mut moved = Vec::from_iter(changed.filter(|it| !follows_folder(it)).map(|it| (it, it)));
     let mut warnings = Vec::new();
     let mut next = 0;
     while let Some(&(changed, cause)) = moved.get(next) {
@@ -148,5 +174,7 @@ pub(super) fn follow_changes(
         }
         next += 1;
     }
-    (links, warnings)
+    links.retain(|it| !new.contains(it));
+    new.extend(links);
+    warnings
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hyperconf_core::{Format, Problem, Result, Value, clock};
+use hyperconf_core::{Error, Format, Problem, Result, Value, clock};
 
 use super::attempts::Attempts;
 use super::board::{self, Board, Fit, Notice};
@@ -18,7 +18,7 @@ use super::stop::StopSignals;
 use super::stored::{self, Stored};
 use super::{folder, state};
 use crate::config::Config;
-use crate::export;
+use crate::export::{self, Diff};
 use crate::load::{Loaded, Loader};
 
 /// A command line under `start`.
@@ -31,6 +31,8 @@ pub(crate) struct Start<'a, T> {
     pub layers: Loader<T>,
     /// Adds the files and overrides of this command line to a loader.
     pub given: &'a dyn Fn(Loader<T>) -> Loader<T>,
+    /// Those files.
+    pub files: &'a [PathBuf],
     pub name: &'a dyn Fn(&T) -> Option<String>,
     /// The value of `--resume`.
     pub resume: Option<&'a Path>,
@@ -176,19 +178,23 @@ impl<T: Config> Start<'_, T> {
             (self.given)(layers.clone())
         };
         let outside = Outside::read(&sources.repeatable(), stored);
-        let values = [
-            restore::relocated(stored, T::SCHEMA, &dir),
-            outside.values,
-            recipe.secrets.clone(),
-        ];
-        let loader = layers
-            .without_layers()
-            .saved(&stored.file)
-            .values(values.concat());
-        Ok(match recipe.has_changes {
-            true => ((self.given)(loader), outside.ignored),
-            false => (loader, Vec::new()),
-        })
+        let mut loader = layers.clone().without_layers().saved(&stored.file);
+        if stored.run_dir.as_ref() != Some(&dir) {
+            loader = loader.references(restore::relocated(stored, T::SCHEMA));
+        }
+        loader = loader.values([outside.values, recipe.secrets.clone()].concat());
+        if !recipe.has_changes {
+            return Ok((loader, Vec::new()));
+        }
+        let (loader, mut ignored) = ((self.given)(loader), outside.ignored);
+        // A file on this command line may have groups of its own.
+        let chosen = loader.group_arguments();
+        for argument in (self.given)(layers).group_arguments() {
+            if chosen.iter().all(|it| it.argument() != argument.argument()) {
+                ignored.push(restore::chooses_no_group(&argument));
+            }
+        }
+        Ok((loader, ignored))
     }
 
     fn create(&self, recipe: &Recipe) -> Started<T> {
@@ -204,7 +210,10 @@ impl<T: Config> Start<'_, T> {
                 } else if stored::reads_run_dir(&config.links) {
                     config = self.loader(dir, recipe)?.0.load()?;
                 }
-                let snapshot = self.snapshot(&config)?;
+                let mut snapshot = self.snapshot(&config)?;
+                for stored in self.files.iter().filter_map(|it| Stored::of_file(it)) {
+                    inherit(&stored, &config, &mut snapshot)?;
+                }
                 warnings.clone_from(&snapshot.warnings);
                 snapshot.create_run(dir, &[])
             },
@@ -216,21 +225,24 @@ impl<T: Config> Start<'_, T> {
 
     fn reopen(&self, dir: PathBuf, recipe: &Recipe) -> Started<T> {
         let (loader, ignored) = self.loader(&dir, recipe)?;
-        let config = loader.load()?;
+        let config = loader.load().map_err(|error| {
+            let error = recipe.stored.iter().fold(error, |error, stored| {
+                error.map(&|it| restore::suggest_moved(stored, it))
+            });
+            Error::new(Vec::from_iter(
+                ignored
+                    .iter()
+                    .cloned()
+                    .map(Problem::into_warning)
+                    .chain(error.into_problems()),
+            ))
+        })?;
         let mut snapshot = self.snapshot(&config)?;
         let mut run = self.run_in(dir, 0)?;
         run.warnings
             .extend(ignored.into_iter().map(Problem::logged));
         if let Some(stored) = &recipe.stored {
-            let (changes, _) = stored.changes_to(&snapshot.config, T::SCHEMA)?;
-            let is_given = |key: &str| {
-                config
-                    .origin(key)
-                    .is_none_or(|it| it.is_written() && it.file() != Some(&stored.file))
-            };
-            let (links, stale) = restore::follow_changes(stored, T::SCHEMA, &changes, &is_given);
-            snapshot.links.extend(links);
-            run.warnings.extend(stale);
+            let changes = inherit(stored, &config, &mut snapshot)?;
             run.is_resumed = stored.number > 0;
             run.changes = (run.is_resumed || recipe.has_changes).then_some(changes);
         }
@@ -287,6 +299,24 @@ impl<T: Config> Start<'_, T> {
     fn run_in(&self, dir: PathBuf, rank: u32) -> Result<Run> {
         Run::new(Layout::new(self.parent, "run")?.at(dir), rank)
     }
+}
+
+/// Carries the references of `stored` over to the `snapshot` of `config`, and gives the changes between them.
+fn inherit<T: Config>(
+    stored: &Stored,
+    config: &Loaded<T>,
+    snapshot: &mut NewSnapshot,
+) -> Result<Diff> {
+    let (changes, _) = stored.changes_to(&snapshot.config, T::SCHEMA)?;
+    let is_given = |key: &str| {
+        config
+            .origin(key)
+            .is_none_or(|it| it.is_written() && it.file() != Some(&stored.file))
+    };
+    let stale =
+        restore::follow_changes(stored, T::SCHEMA, &changes, &is_given, &mut snapshot.links);
+    snapshot.warnings.extend(stale);
+    Ok(changes)
 }
 
 fn last(dir: &Path) -> Result<Stored> {

@@ -58,6 +58,15 @@ impl Stored {
         }
     }
 
+    /// The snapshot or the point whose config is `file`, unless it has been edited.
+    pub fn of_file(file: &Path) -> Option<Self> {
+        let point = file
+            .parent()
+            .filter(|it| file.ends_with(CONFIG) && is_point(it));
+        let (run, number) = snapshot_at(file).or(point.map(|it| (it, 0)))?;
+        Self::read(run, number).ok()
+    }
+
     pub fn read(run: &Path, number: u64) -> Result<Self> {
         let (dir, name) = match number {
             0 => (run.to_owned(), POINT_RECORD),
@@ -168,6 +177,7 @@ pub(crate) fn read_back(config: &str, schema: &'static Schema) -> Result<Value> 
 fn plain(name: &str, text: &str) -> Result<Value> {
     Ok(Loader::<Value>::new()
         .no_bases()
+        .keeping_unset()
         .named_text(name, text, Format::Yaml)
         .load()?
         .into_inner())

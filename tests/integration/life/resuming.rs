@@ -224,3 +224,101 @@ fn a_refusal_by_git_is_a_warning() {
         "the snapshot has no commit, since `git` failed\n  = note: fatal: detected dubious",
     );
 }
+
+#[test]
+fn a_repeated_run_keeps_out_of_the_first_ones_folder() {
+    let root = Folder::with(&[(
+        "a.yaml",
+        "out: ${hydra:runtime.output_dir}/\\${x}\ntags: ['${out}', 'at-${lr}']",
+    )]);
+    succeeds(&root, "-c a.yaml");
+    succeeds(&root, "-c a.yaml -m steps=1,2 --sweep-dir sweep");
+    for (file, name) in [
+        ("runs/run/snapshots/1", "b"),
+        ("sweep/1", "c"),
+        ("runs/b/snapshots/1", "d"),
+    ] {
+        let text = succeeds(&root, &format!("-c {file}/config.yaml name={name}"));
+        assert_eq!(
+            text.matches(&format!("/runs/{name}/${{x}}\"")).count(),
+            2,
+            "{text}"
+        );
+        assert!(!text.contains("warning"), "{text}");
+    }
+    succeeds(
+        &root,
+        "-c sweep/1/config.yaml -m steps=3,4 --sweep-dir again",
+    );
+    assert_says(read(&root, "again/0/config.yaml"), "/again/0/");
+
+    let text = succeeds(&root, "-c runs/run/snapshots/1/config.yaml lr=2 out=mine");
+    assert_says(&text, "out=Some(\"mine\")");
+    assert_says(&text, "`tags[1]` came from `${lr}`");
+}
+
+#[test]
+fn what_cannot_take_effect_under_start_is_pointed_out() {
+    let root = Folder::with(&[]);
+    let text = succeeds(&root, "hydra.run.dir=mine");
+    assert_says(&text, "`hydra.run.dir` has no effect");
+    assert_says(&text, "--run-name");
+    assert_says(is_refused(&root, "--resum run"), "did you mean `--resume`?");
+    assert_says(
+        is_refused(&root, "lr=log_uniform(1e-5,1)"),
+        "use `--multirun`",
+    );
+    assert_says(
+        is_refused(&root, "--cfg-options lr=1"),
+        "leave the flag out",
+    );
+}
+
+#[test]
+fn resuming_says_why_a_group_or_an_old_key_is_refused() {
+    #[derive(Config, Debug)]
+    struct Before {
+        size: String,
+        lr: f64,
+    }
+    #[derive(Config, Debug)]
+    struct After {
+        size: String,
+        run_name: Option<String>,
+    }
+    let root = Folder::with(&[
+        ("main.yaml", "defaults: [{size: small}, {experiment: null}]"),
+        ("size/small.yaml", "# @package _global_\nsize: small\nlr: 1"),
+        ("size/large.yaml", "# @package _global_\nsize: large\nlr: 2"),
+        ("experiment/fast.yaml", "# @package _global_\nlr: 3"),
+    ]);
+    let start = |arguments: &[&str]| {
+        Before::cli()
+            .file(root.path("main.yaml"))
+            .try_start(root.path("runs"), arguments)
+    };
+    start(&["--run-name=a"]).unwrap();
+    let error = start(&["--resume=a", "experiment=fast"]).unwrap_err();
+    assert_says(
+        error.to_string(),
+        "the group `experiment` cannot be chosen on resuming",
+    );
+    let Ok(Outcome::Start(config, run)) = start(&["--resume=a", "size=large"]) else {
+        panic!("it did not start")
+    };
+    assert_eq!((&*config.size, config.lr), ("large", 1.0));
+    assert_says(
+        run.warnings()[0].message(),
+        "the group `size` cannot be chosen",
+    );
+    drop(run);
+
+    let error = After::cli()
+        .try_start(root.path("runs"), ["--resume=a"])
+        .unwrap_err();
+    assert_says(error.to_string(), "`#[config(moved(..))]`");
+    let Ok(Outcome::Print(help)) = After::cli().try_start(root.path("runs"), ["--help"]) else {
+        panic!("it gave no help")
+    };
+    assert_says(help, "--run-run-name NAME");
+}

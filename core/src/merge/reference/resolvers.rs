@@ -157,7 +157,7 @@ impl Merger<'_> {
         }
         Problem::unsupported(format!("the resolver `{name}` is not supported"))
             .with_help(match name {
-                "eval" => "it needs the feature `python`",
+                "eval" => "it needs hyperconf's feature `python`; a build script has its own, under `[build-dependencies]`",
                 _ => "a program can add it with `Loader::resolver`",
             })
             .maybe_help(suggest::did_you_mean(name, &names))

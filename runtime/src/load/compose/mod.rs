@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{Context, LayerKind};
-use hyperconf_core::{Format, Origin, Problem, Reader, Schema, Value};
+use hyperconf_core::{Format, Key, Origin, Problem, Reader, Schema, Value};
 
 pub(super) use self::cache::{Cache, Name};
 use self::paths::{base_path, check_chain, folder_of};
@@ -64,6 +64,8 @@ pub(super) struct Composer<'a> {
     pub cache: Option<Cache>,
     #[cfg(feature = "python")]
     pub access: python::Access,
+    /// The variables of Python files that other values were computed from, with their places.
+    pub helpers: Vec<Key>,
 }
 
 impl<'a> Composer<'a> {
@@ -81,6 +83,7 @@ impl<'a> Composer<'a> {
             section_chains: Vec::new(),
             hydra: hydra::Settings {
                 is_sweep: context.is_sweep,
+                is_started: context.now.is_some() && !context.is_sweep,
                 ..Default::default()
             },
             reader: Reader::new(&context.limits, context.lenient),
@@ -90,6 +93,7 @@ impl<'a> Composer<'a> {
             depth: 0,
             is_section: false,
             cache: None,
+            helpers: Vec::new(),
             #[cfg(feature = "python")]
             access: python::Access::default(),
         }
@@ -118,6 +122,15 @@ impl<'a> Composer<'a> {
     pub fn fragment(&mut self, file: Parsed, package: Vec<String>) -> Fragment {
         #[cfg(feature = "python")]
         let file = python::without_helpers(file, self.schema, &package, self.context);
+        if let Some(helpers) = file
+            .helpers
+            .as_ref()
+            .filter(|_| package.is_empty() && !self.is_section)
+        {
+            let keys = file.value.pairs().iter().map(|it| &it.0);
+            self.helpers
+                .extend(keys.filter(|it| helpers.contains(it.as_str())).cloned());
+        }
         self.files_read += 1;
         Fragment {
             package,
