@@ -59,12 +59,14 @@ fn a_sweep_whose_processes_are_killed_ends_as_an_unbroken_one() {
         wait_for_step(&root, &run, moment);
         launcher.kill().unwrap();
         launchers.push(launcher);
-        signal("-KILL", &steps(&root, &run).pop().unwrap().1);
-        // Its supervisor must have recorded that, before the next launcher looks.
-        wait_for(|| root.path(&run).join("status.json").exists());
-        let before = steps(&root, &run).len();
+        let process = || steps(&root, &run).pop().unwrap().1;
+        let killed = process();
+        signal("-KILL", &killed);
+        // Its supervisor must have recorded that, before the next launcher looks. But an earlier
+        // launcher's supervisor may be waiting for the point, and then starts it again at once.
+        wait_for(|| root.path(&run).join("status.json").exists() || process() != killed);
         launcher = spawn(&root, "subcommand --resume-sweep s");
-        wait_for(|| steps(&root, &run).len() > before);
+        wait_for(|| process() != killed);
     }
     root.write("go", "");
     ends_with(0, launcher);
