@@ -1,5 +1,7 @@
 //! The rows of the report: one for each run, or for each group of runs.
 
+use std::path::Path;
+
 use hyperconf::run::{RunSummary, State};
 use hyperconf::{Error, IndexMap, Result, Value};
 
@@ -90,8 +92,16 @@ pub fn means<'a>(rows: Vec<Row<'a>>, over: &[String]) -> Result<Vec<Row<'a>>> {
         .into_iter()
         .filter(|it| it.first().state() == State::Finished && it.first().settings().is_some())
     {
+        // A path into the run's own folder differs in every run.
+        let folder = row.first().dir().canonicalize().ok();
+        let is_own_path = |value: &Value| {
+            value
+                .as_str()
+                .zip(folder.as_ref())
+                .is_some_and(|(text, folder)| Path::new(text).starts_with(folder))
+        };
         row.params
-            .retain(|key, _| !over.iter().any(|it| is_under(key, it)));
+            .retain(|key, value| !over.iter().any(|it| is_under(key, it)) && !is_own_path(value));
         let mut identity = Vec::from_iter(
             row.params
                 .iter()

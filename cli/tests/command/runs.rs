@@ -88,6 +88,27 @@ fn runs_are_sorted_and_filtered() {
 }
 
 #[test]
+fn a_path_into_its_own_folder_does_not_set_a_run_apart() {
+    let root = tempfile::tempdir().unwrap();
+    for seed in ["1", "2"] {
+        let out = root
+            .path()
+            .canonicalize()
+            .unwrap()
+            .join(seed)
+            .join("images");
+        let config = Value::from_iter([("seed", seed), ("out", out.to_str().unwrap())]);
+        Layout::new(&root, seed)
+            .unwrap()
+            .create(&config)
+            .unwrap()
+            .finish()
+            .unwrap();
+    }
+    assert_eq!(json(&root, &["--mean-over", "seed"])[0]["count"], 2);
+}
+
+#[test]
 fn means_count_finished_runs() {
     let groups = json(&runs(), &["--mean-over", "seed", "--sort", "loss"]);
     assert_eq!(

@@ -106,7 +106,8 @@ impl Value {
     }
 
     /// The value at `path`, to be changed. Secrets are opened on the way.
-    pub(crate) fn at_mut(&mut self, path: &[Segment]) -> Option<&mut Self> {
+    #[doc(hidden)]
+    pub fn at_mut(&mut self, path: &[Segment]) -> Option<&mut Self> {
         if let Node::Secret(ref mut inner) = self.node {
             return inner.at_mut(path);
         }

@@ -251,6 +251,13 @@ fn a_repeated_run_keeps_out_of_the_first_ones_folder() {
         "-c sweep/1/config.yaml -m steps=3,4 --sweep-dir again",
     );
     assert_says(read(&root, "again/0/config.yaml"), "/again/0/");
+    assert_says(
+        succeeds(
+            &root,
+            "-c a.yaml -m steps=1,3,5 --skip-done sweep again --dry-run",
+        ),
+        "1 point, and 2 skipped as done",
+    );
 
     let text = succeeds(&root, "-c runs/run/snapshots/1/config.yaml lr=2 out=mine");
     assert_says(&text, "out=Some(\"mine\")");
