@@ -23,7 +23,9 @@ use crate::{
 /// ```
 /// use hyperconf::{Config, Foreign, Format};
 ///
+/// # use full_serde as serde;
 /// #[derive(serde::Deserialize)]
+/// # #[serde(crate = "full_serde")]
 /// struct Bert {
 ///     num_hidden_layers: usize,
 /// }
