@@ -10,6 +10,10 @@ import pytest
 WORKSPACE = Path(__file__).resolve().parents[2]
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out of `.ci/run`, unless it is given `--all`")
+
+
 @pytest.fixture(scope="session")
 def programs(tmp_path_factory):
     """A copy of each binary and example, freshly built. Another build may replace the originals meanwhile."""

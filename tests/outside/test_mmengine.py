@@ -35,6 +35,7 @@ def ours(run, file, *arguments):
     return json.dumps(json.loads(shown.stdout)) if shown.returncode == 0 else None
 
 
+@pytest.mark.slow
 def test_every_mmdet_config_is_equal_or_refused(run, mmdet):
     equal, refused, different = [], [], []
     for file in sorted(mmdet.rglob("*.py")):
