@@ -201,3 +201,16 @@ fn an_unknown_key_is_sought_further_down_and_among_the_directives() {
         assert_says(yaml::<Train>(text).unwrap_err().to_string(), hint);
     }
 }
+
+#[test]
+fn the_tree_escapes_control_characters() {
+    let config = yaml::<Value>(r#"{"a\tb": {name: "\e[2J\nlr: 1"}, path: 'C:\x'}"#).unwrap();
+    assert_eq!(
+        hyperconf::run::tree(&config).unwrap(),
+        "  a\\tb:[\n    name: \\u{1b}[2J\\nlr: 1\n  ]\n  path: C:\\x\n"
+    );
+    assert_eq!(
+        hyperconf::run::tree(&Value::from("a\rb")).unwrap(),
+        "  a\\rb\n"
+    );
+}

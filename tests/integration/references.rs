@@ -217,3 +217,64 @@ fn a_reference_finds_the_value_as_its_field_reads_it() {
         "1000 1.0 0.1"
     );
 }
+
+#[test]
+fn a_programs_resolvers_take_and_give_typed_values() {
+    let text = "
+        pipeline: gpu
+        device: cuda:0
+        envs: ''
+        sim:
+          on_gpu: ${eq:${..pipeline},\"gpu\"}
+          cuda: ${contains:\"cuda\",${..device}}
+          count: ${if:${.on_gpu},${eval:'2 ** ${if:${.cuda},3,0}'},[1, 2]}
+          same: ${eq:${.count},8}
+    ";
+    let loader = Value::loader().text(text, Format::Yaml);
+    let loader = loader.resolver("eq", |it| Ok::<_, String>(it[0] == it[1]));
+    let loader = loader.resolver("contains", |it| {
+        it[0]
+            .extract::<String>()
+            .map(|part| it[1].as_str().unwrap().contains(&part))
+    });
+    let loader = loader.resolver("if", |it| {
+        it[0]
+            .extract::<bool>()
+            .map(|holds| it[if holds { 1 } else { 2 }].clone())
+    });
+    assert_eq!(
+        loader.clone().load().unwrap()["sim"].to_string(),
+        "{on_gpu: true, cuda: true, count: 8, same: true}"
+    );
+    assert_eq!(
+        loader.clone().args(["pipeline=cpu"]).load().unwrap()["sim"]["count"].to_string(),
+        "[1, 2]"
+    );
+    assert!(
+        loader
+            .resolver("eval", |_| Ok::<_, String>(0))
+            .load()
+            .unwrap()["sim"]["count"]
+            == 0
+    );
+}
+
+#[test]
+fn eval_and_decode_are_bounded() {
+    for (text, words) in [
+        ("${eval:'open(\"f\")'}", "`open` is not supported"),
+        ("${eval:'sum(range(10**12))'}", "more steps"),
+        ("${eval:'1; 2'}", "invalid Python"),
+    ] {
+        assert_says(
+            yaml::<Value>(&format!("a: {text}"))
+                .unwrap_err()
+                .to_string(),
+            words,
+        );
+    }
+    let endless = Value::loader()
+        .environment([("X", "${oc.decode:${env:X}}")])
+        .text("a: ${oc.decode:${env:X}}", Format::Yaml);
+    assert_says(endless.load().unwrap_err().to_string(), "nest deeper");
+}

@@ -231,3 +231,30 @@ fn save_keeps_links_and_permissions() {
     assert_eq!(std::fs::read_to_string(&real).unwrap(), "x: 1\n");
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+#[cfg(unix)]
+fn saving_through_a_dangling_link_creates_its_target() {
+    use std::os::unix::fs::symlink;
+
+    let root = Folder::with(&[("real/other", "")]);
+    for (target, link) in [
+        ("real/second.yaml", "first.yaml"),
+        ("config.yaml", "real/second.yaml"),
+        ("absent/config.yaml", "lost.yaml"),
+        ("loop.yaml", "loop.yaml"),
+    ] {
+        symlink(target, root.path(link)).unwrap();
+    }
+    Train::default().save(root.path("first.yaml")).unwrap();
+    assert_eq!(
+        Train::from_file(root.path("real/config.yaml")).unwrap(),
+        Train::default()
+    );
+    for link in ["lost.yaml", "loop.yaml"] {
+        refused(Train::default().save(root.path(link)), Io, "");
+    }
+    for link in ["first.yaml", "real/second.yaml", "lost.yaml", "loop.yaml"] {
+        assert!(root.path(link).is_symlink(), "{link}");
+    }
+}
