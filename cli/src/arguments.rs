@@ -110,9 +110,12 @@ pub struct Query {
     /// Average the finished runs that differ only in these settings
     #[arg(long, value_name = "KEY,KEY", value_delimiter = ',')]
     pub mean_over: Vec<String>,
-    /// The format to print
-    #[arg(long, value_enum, default_value_t = RunsFormat::Table)]
-    pub format: RunsFormat,
+    /// Print every step of the runs' metrics, and not only the last values
+    #[arg(long, conflicts_with_all = ["mean_over", "plot"])]
+    pub history: bool,
+    /// The format to print [default: table, or csv with --history]
+    #[arg(long, value_enum)]
+    pub format: Option<RunsFormat>,
     /// Draw this metric's curves under the table
     #[arg(long, value_name = "METRIC", conflicts_with = "format")]
     pub plot: Option<String>,

@@ -70,7 +70,7 @@ fn run(command: Command) -> Result<ExitCode> {
                 .map(|file| options.loader(file).args(&overrides));
             infer::source(&name, &Samples::load(loaders, !options.no_resolve)?)?
         }
-        Command::Runs(query) => runs::report(&query)?,
+        Command::Runs(query) => return runs::report(&query),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "hyperconf", &mut script);

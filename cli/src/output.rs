@@ -10,7 +10,15 @@ use hyperconf::{Format, Problem, Result, Value};
 const SHOWN: usize = 20;
 
 pub fn print(text: &str, status: ExitCode) -> ExitCode {
-    match stdout().write_all(text.as_bytes()).and(stdout().flush()) {
+    status_of(
+        stdout().write_all(text.as_bytes()).and(stdout().flush()),
+        status,
+    )
+}
+
+/// `status`, unless the output could not be `written`.
+pub fn status_of(written: std::io::Result<()>, status: ExitCode) -> ExitCode {
+    match written {
         // A reader such as `head` may stop early, which is not a failure.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             fail(&format_args!("error: cannot write the output: {error}"))

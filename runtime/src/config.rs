@@ -29,6 +29,9 @@ pub trait Config: Setting {
     /// The version of the package that derives the config, for `--version`.
     #[doc(hidden)]
     const __PACKAGE_VERSION: Option<&'static str> = None;
+    /// The name of that package.
+    #[doc(hidden)]
+    const __PACKAGE_NAME: Option<&'static str> = None;
 
     /// Starts a load from layers: files, the environment and arguments.
     ///

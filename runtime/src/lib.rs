@@ -37,6 +37,7 @@ mod cli_builder;
 mod config;
 #[cfg(feature = "data")]
 pub mod data;
+mod digest;
 mod export;
 mod files;
 mod hydra;

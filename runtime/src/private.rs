@@ -11,8 +11,8 @@ pub use hyperconf_core::schema::{
     Enum, Evolution, Fallback, Fate, Field, FieldChange, Form, IntegerType, Layout, OldKey, Record,
     Role, Rule, Schema, Variant, migrate,
 };
-use hyperconf_core::setting::duration;
 pub use hyperconf_core::setting::{Fields, HasDefaults, decode_derived, encode_derived};
+use hyperconf_core::value::duration;
 #[cfg(feature = "derive")]
 pub use hyperconf_macros::{embedded, from_args, replace as replace_fields};
 #[cfg(feature = "data")]

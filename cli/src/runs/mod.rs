@@ -1,41 +1,54 @@
 //! `hyperconf runs`: results beside their configs.
 
+mod notes;
 mod plot;
 mod print;
-mod rows;
-mod select;
 
-use hyperconf::{Result, run};
+use std::io::{BufWriter, Write, stdout};
+use std::process::ExitCode;
+
+use hyperconf::run::{self, report};
+use hyperconf::{Error, Result};
 
 use crate::arguments::{Query, RunsFormat};
 use crate::output;
 
-pub fn report(query: &Query) -> Result<String> {
+pub fn report(query: &Query) -> Result<ExitCode> {
+    if query.history && matches!(query.format, Some(RunsFormat::Table)) {
+        return Err(Error::custom(
+            "`--history` needs `--format csv` or `--format json`",
+        ));
+    }
     let runs = run::list(&query.dirs)?;
     output::warn(&Vec::from_iter(
-        runs.iter().flat_map(|it| it.warnings()).cloned(),
+        runs.iter().flat_map(|run| run.warnings()).cloned(),
     ));
-    let mut rows = rows::of(&runs);
-    for rule in &query.rules {
-        rows = select::filter(rows, rule)?;
-    }
-    if !query.mean_over.is_empty() {
-        rows = rows::means(rows, &query.mean_over)?;
-    }
-    if let Some(key) = &query.sort {
-        let bare = key.strip_prefix('-');
-        select::sort(
-            &mut rows,
-            bare.unwrap_or(key),
-            bare.is_some() || query.descending,
-        )?;
-    }
-    print::point_out_odd_values(&rows);
+    let order = query
+        .sort
+        .as_deref()
+        .map(|name| match name.strip_prefix('-') {
+            Some(bare) => (bare, true),
+            None => (name, query.descending),
+        });
+    let mut rows = report::rows(&runs, &query.rules, &query.mean_over, order)?;
+    notes::point_out_odd_values(&rows);
     rows.truncate(query.top.unwrap_or(usize::MAX));
-    match (query.format, &query.plot) {
-        (_, Some(metric)) => Ok(print::table(&rows) + "\n" + &plot::draw(&rows, metric)?),
-        (RunsFormat::Table, _) => Ok(print::table(&rows)),
-        (RunsFormat::Csv, _) => print::csv(&rows),
-        (RunsFormat::Json, _) => print::json(&rows),
-    }
+    let plot = query
+        .plot
+        .as_ref()
+        .map(|metric| plot::draw(&rows, metric))
+        .transpose()?;
+
+    let out = &mut BufWriter::new(stdout().lock());
+    let written = match (query.history, query.format) {
+        (true, Some(RunsFormat::Json)) => print::history_json(&rows, out),
+        (true, _) => print::history_csv(&rows, out),
+        (false, Some(RunsFormat::Json)) => print::json(&rows, out),
+        (false, Some(RunsFormat::Csv)) => print::csv(&rows, out),
+        (false, _) => print::table(&rows, out)
+            .and_then(|()| plot.map_or(Ok(()), |plot| write!(out, "\n{plot}"))),
+    };
+    let written = written.and_then(|()| out.flush());
+    notes::point_out_repeats(&rows);
+    Ok(output::status_of(written, ExitCode::SUCCESS))
 }

@@ -1,31 +1,12 @@
 //! A metric's curves, in characters.
 
-use std::collections::BTreeMap;
-
+use hyperconf::run::report::{Row, curve, number, printable};
 use hyperconf::{Error, Result};
-
-use super::print::{dir, printable, short};
-use super::rows::Row;
 
 const WIDTH: usize = 64;
 const HEIGHT: usize = 16;
 /// More curves than this could not be told apart.
 const MARKS: [char; 8] = ['*', '+', 'o', 'x', '#', '%', '@', '='];
-
-/// The row's finite values, with the mean of its runs at each step.
-fn curve(row: &Row<'_>, metric: &str) -> Result<Vec<(f64, f64)>> {
-    let mut sums = BTreeMap::<u64, (f64, f64)>::new();
-    for run in &row.runs {
-        for (step, value) in run.history(metric)? {
-            let (sum, count) = sums.entry(step).or_default();
-            (*sum, *count) = (*sum + value, *count + 1.0);
-        }
-    }
-    let means = sums
-        .into_iter()
-        .map(|(step, (sum, count))| (step as f64, sum / count));
-    Ok(means.filter(|it| it.1.is_finite()).collect())
-}
 
 /// The least and the greatest of `values`, and which of `cells` each value falls in.
 fn scale(
@@ -42,7 +23,7 @@ fn scale(
 }
 
 pub fn draw(rows: &[Row<'_>], metric: &str) -> Result<String> {
-    let rows = Vec::from_iter(rows.iter().filter(|it| it.metrics.contains_key(metric)));
+    let rows = Vec::from_iter(rows.iter().filter(|row| row.metric(metric).is_some()));
     let curves = rows
         .iter()
         .take(MARKS.len())
@@ -64,11 +45,11 @@ pub fn draw(rows: &[Row<'_>], metric: &str) -> Result<String> {
         }
     }
     let mut text = printable(metric) + "\n";
-    for (number, line) in canvas.iter().enumerate() {
+    for (position, line) in canvas.iter().enumerate() {
         let label = [(0, high), (HEIGHT - 1, low)]
             .iter()
-            .find(|it| it.0 == number)
-            .map(|it| short(it.1));
+            .find(|it| it.0 == position)
+            .map(|it| number(it.1));
         text += &format!(
             "{:>11} |{}\n",
             label.unwrap_or_default(),
@@ -83,12 +64,15 @@ pub fn draw(rows: &[Row<'_>], metric: &str) -> Result<String> {
         half = WIDTH / 2
     );
     for (row, mark) in rows.iter().zip(MARKS) {
-        let others = if row.runs.len() > 1 {
-            format!(" and {} more", row.runs.len() - 1)
+        let others = if row.runs().len() > 1 {
+            format!(" and {} more", row.runs().len() - 1)
         } else {
             String::new()
         };
-        text += &format!("{mark} {}{others}\n", printable(&dir(row)));
+        text += &format!(
+            "{mark} {}{others}\n",
+            printable(&row.first().dir().to_string_lossy())
+        );
     }
     if rows.len() > MARKS.len() {
         text += &format!(

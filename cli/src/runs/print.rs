@@ -1,170 +1,93 @@
-//! The rows as a table, as CSV and as JSON.
+//! The rows as a table, as CSV and as JSON. Each line is written as it is made.
 
-use hyperconf::{Error, Format, IndexMap, Result, Value};
-use unicode_width::UnicodeWidthStr;
+use std::io::{self, Write};
 
-use super::rows::Row;
-use crate::output;
+use hyperconf::run::report::{self, Cell, Columns, Purpose, Row};
+use hyperconf::run::{RunSummary, Step};
+use hyperconf::{Format, Value};
 
-/// How many runs a warning names.
-const NAMED: usize = 5;
-
-pub fn dir(row: &Row<'_>) -> String {
-    row.first().dir().display().to_string()
-}
-
-/// A metric, to five digits.
-pub fn short(value: f64) -> String {
-    format!("{:?}", format!("{value:.4e}").parse().unwrap_or(value))
-}
-
-/// JSON has no numbers that are not finite, so they are text.
-fn portable(value: &Value) -> Value {
-    match (value.as_f64(), value.as_list(), value.entries()) {
-        (Some(f64::INFINITY), ..) => "Infinity".into(),
-        (Some(f64::NEG_INFINITY), ..) => "-Infinity".into(),
-        (Some(number), ..) if number.is_nan() => "NaN".into(),
-        (_, Some(items), _) => Vec::from_iter(items.iter().map(portable)).into(),
-        (.., Some(entries)) => entries.map(|(key, it)| (key, portable(it))).collect(),
-        _ => value.clone(),
-    }
-}
-
-pub fn printable(text: &str) -> String {
-    let shown = |c: char| {
-        if output::is_hidden(c) {
-            c.escape_default().to_string()
-        } else {
-            c.to_string()
-        }
-    };
-    if text.contains(output::is_hidden) {
-        text.chars().map(shown).collect()
-    } else {
-        text.to_owned()
-    }
-}
-
-pub fn point_out_odd_values(rows: &[Row<'_>]) {
-    for name in metric_names(rows) {
-        let odd = Vec::from_iter(
-            rows.iter()
-                .filter(|it| it.metrics.get(name).is_some_and(|it| !it.is_finite()))
-                .map(dir),
-        );
-        if !odd.is_empty() {
-            let more = if odd.len() > NAMED {
-                format!(" and {} more", odd.len() - NAMED)
-            } else {
-                String::new()
-            };
-            let message = format!(
-                "warning: `{name}` is NaN or infinite in {}{more}",
-                odd[..odd.len().min(NAMED)].join(", ")
-            );
-            output::report(&printable(&message), "\n");
-        }
-    }
-}
-
-fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    IndexMap::<_, _>::from_iter(names.map(|it| (it, ())))
-        .into_keys()
-        .collect()
-}
-
-fn metric_names<'a>(rows: &[Row<'a>]) -> Vec<&'a str> {
-    distinct(rows.iter().flat_map(|it| it.metrics.keys().copied()))
-}
-
-enum Cell<'a> {
-    Text(String),
-    Setting(&'a Value),
-    Metric(f64),
-    Count(usize),
-    Empty,
-}
-
-/// The headings, and then a line for each row.
-fn grid<'a>(rows: &[Row<'a>]) -> Vec<Vec<Cell<'a>>> {
-    let (params, metrics) = (
-        distinct(
-            rows.iter()
-                .flat_map(|it| it.params.keys().map(String::as_str)),
-        ),
-        metric_names(rows),
-    );
-    let are_groups = rows.iter().any(|it| it.spread.is_some());
-    let start = if are_groups {
-        &["count"][..]
-    } else {
-        &["dir", "state"]
-    };
-    let mut headings = Vec::from_iter(start.iter().chain(&params).map(ToString::to_string));
-    for name in &metrics {
-        let is_taken = headings.iter().any(|it| it == name);
-        headings.push(if is_taken {
-            format!("metrics.{name}")
-        } else {
-            name.to_string()
-        });
-        headings.extend(are_groups.then(|| format!("{name} std")));
-    }
-    let mut lines = vec![Vec::from_iter(headings.into_iter().map(Cell::Text))];
-    for row in rows {
-        let mut line = match are_groups {
-            true => vec![Cell::Count(row.runs.len())],
-            false => vec![
-                Cell::Text(dir(row)),
-                Cell::Text(row.first().state().to_string()),
-            ],
-        };
-        line.extend(params.iter().map(|key| {
-            row.params
-                .get(*key)
-                .map_or(Cell::Empty, |it| Cell::Setting(it))
-        }));
-        for name in &metrics {
-            let columns = [Some(&row.metrics), row.spread.as_ref()]
-                .into_iter()
-                .flatten();
-            line.extend(columns.map(|it| it.get(name).copied().map_or(Cell::Empty, Cell::Metric)));
-        }
-        lines.push(line);
-    }
-    lines
-}
-
-pub fn table(rows: &[Row<'_>]) -> String {
+pub fn table(rows: &[Row<'_>], out: &mut dyn Write) -> io::Result<()> {
     let text = |cell: Cell<'_>| match cell {
-        Cell::Text(text) => printable(&text),
-        Cell::Setting(value) => printable(&value.to_string()),
-        Cell::Metric(value) => short(value),
+        Cell::Text(text) => text,
+        Cell::Setting(value) => value.to_string(),
+        Cell::Changed(values) => report::changes_text(values),
+        Cell::Number(value) => report::number(value),
         Cell::Count(count) => count.to_string(),
         Cell::Empty => String::new(),
     };
-    let lines = Vec::from_iter(
-        grid(rows)
-            .into_iter()
-            .map(|line| Vec::from_iter(line.into_iter().map(text))),
+    let columns = Columns::new(rows, Purpose::Table);
+    let lines = rows
+        .iter()
+        .map(|row| columns.cells(row, &row.params, None).map(text).collect());
+    let headings = std::iter::once(columns.headings().map(text).collect());
+    report::aligned(headings.chain(lines)).try_for_each(|line| out.write_all(line.as_bytes()))
+}
+
+pub fn csv(rows: &[Row<'_>], out: &mut dyn Write) -> io::Result<()> {
+    let (columns, mut writer) = (
+        Columns::new(rows, Purpose::Csv),
+        csv::Writer::from_writer(out),
     );
-    let width = |column: usize| {
-        lines
-            .iter()
-            .map(|line| line[column].width())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths = Vec::from_iter((0..lines[0].len()).map(width));
-    let mut table = String::new();
-    for line in &lines {
-        let padded = line
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())));
-        table.extend([String::from_iter(padded).trim_end(), "\n"]);
+    write_line(&mut writer, columns.headings())?;
+    for row in rows {
+        write_line(&mut writer, columns.cells(row, &row.params, None))?;
     }
-    table
+    writer.flush()
+}
+
+pub fn history_csv(rows: &[Row<'_>], out: &mut dyn Write) -> io::Result<()> {
+    let (columns, mut writer) = (
+        Columns::new(rows, Purpose::History),
+        csv::Writer::from_writer(out),
+    );
+    write_line(&mut writer, columns.headings())?;
+    for row in rows {
+        let mut settings = row.settings();
+        settings.extend(row.params.clone());
+        for step in steps(row) {
+            write_line(&mut writer, columns.cells(row, &settings, Some(&step?)))?;
+        }
+    }
+    writer.flush()
+}
+
+fn steps(row: &Row<'_>) -> impl Iterator<Item = io::Result<Step>> + use<> {
+    let (steps, failure) = match row.first().steps() {
+        Ok(steps) => (Some(steps), None),
+        Err(error) => (None, Some(Err(error))),
+    };
+    steps
+        .into_iter()
+        .flatten()
+        .chain(failure)
+        .map(|step| step.map_err(io::Error::other))
+}
+
+fn write_line<'a>(
+    writer: &mut csv::Writer<&mut dyn Write>,
+    cells: impl Iterator<Item = Cell<'a>>,
+) -> io::Result<()> {
+    let spelled = |value: &Value| match (value.as_str(), portable(value)) {
+        (Some(text), _) => as_text(text),
+        (None, value) if value.is_null() => String::new(),
+        (None, value) => value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned),
+    };
+    let text = |cell: Cell<'_>| match cell {
+        Cell::Text(text) => as_text(&text),
+        Cell::Setting(value) => spelled(value),
+        Cell::Changed(values) => as_text(&report::changes_text(values)),
+        Cell::Number(value) => spelled(&value.into()),
+        Cell::Count(count) => count.to_string(),
+        Cell::Empty => String::new(),
+    };
+    writer
+        .write_record(cells.map(text))
+        .map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })
 }
 
 /// A spreadsheet would run `=A1` as a formula, and read `010` as a number. An apostrophe keeps them text.
@@ -180,50 +103,97 @@ fn as_text(text: &str) -> String {
     }
 }
 
-pub fn csv(rows: &[Row<'_>]) -> Result<String> {
-    let spelled = |value: Value| value.as_str().map_or_else(|| value.to_string(), as_text);
-    let text = |cell: Cell<'_>| match cell {
-        Cell::Text(text) => as_text(&text),
-        Cell::Setting(value) => spelled(portable(value)),
-        Cell::Metric(value) => spelled(portable(&value.into())),
-        Cell::Count(count) => count.to_string(),
-        Cell::Empty => String::new(),
-    };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for line in grid(rows) {
-        writer
-            .write_record(line.into_iter().map(text))
-            .map_err(Error::custom)?;
-    }
-    String::from_utf8(writer.into_inner().map_err(Error::custom)?).map_err(Error::custom)
+pub fn json(rows: &[Row<'_>], out: &mut dyn Write) -> io::Result<()> {
+    write_list(rows.iter().map(|row| Ok(object(row))), out)
 }
 
-pub fn json(rows: &[Row<'_>]) -> Result<String> {
-    let object = |row: &Row<'_>| {
-        let mut entries = vec![
-            ("dir", dir(row).into()),
-            ("state", row.first().state().to_string().into()),
+pub fn history_json(rows: &[Row<'_>], out: &mut dyn Write) -> io::Result<()> {
+    let object = |row: &Row<'_>, step: Step| {
+        Value::from_iter([
+            ("dir", dir(row.first())),
+            ("step", step.step.into()),
+            ("time", step.time.into()),
+            ("metrics", Value::from_iter(step.metrics)),
+        ])
+    };
+    write_list(
+        rows.iter()
+            .flat_map(|row| steps(row).map(move |step| Ok(object(row, step?)))),
+        out,
+    )
+}
+
+fn dir(run: &RunSummary) -> Value {
+    run.dir().display().to_string().into()
+}
+
+fn object(row: &Row<'_>) -> Value {
+    let mut entries = vec![
+        ("dir", dir(row.first())),
+        ("state", row.first().state().to_string().into()),
+        ("params", Value::from_iter(row.params.clone())),
+        ("metrics", Value::from_iter(row.metrics())),
+    ];
+    entries.extend(
+        row.program
+            .clone()
+            .map(|program| ("program", program.into())),
+    );
+    if !row.changed.is_empty() {
+        entries.push(("changed", Value::from_iter(row.changed.clone())));
+    }
+    if let Some(means) = &row.means {
+        entries.extend([
             (
-                "params",
-                row.params
+                "std",
+                means
                     .iter()
-                    .map(|(key, value)| (key.as_str(), (*value).clone()))
+                    .filter_map(|(name, mean)| Some((*name, mean.deviation?)))
                     .collect(),
             ),
-            ("metrics", Value::from_iter(row.metrics.clone())),
-        ];
-        if let Some(spread) = &row.spread {
-            let dirs = Vec::from_iter(row.runs.iter().map(|it| it.dir().display().to_string()));
-            entries.extend([
-                ("std", Value::from_iter(spread.clone())),
-                ("count", dirs.len().into()),
-                ("dirs", dirs.into()),
-            ]);
-        }
-        portable(&Value::from_iter(entries))
-    };
-    output::render(
-        &Vec::from_iter(rows.iter().map(object)).into(),
-        Format::Json,
-    )
+            ("count", row.runs().len().into()),
+            (
+                "counts",
+                means
+                    .iter()
+                    .map(|(name, mean)| (*name, mean.count))
+                    .collect(),
+            ),
+            ("dirs", Vec::from_iter(row.runs().map(dir)).into()),
+        ]);
+    }
+    if !row.repeats.is_empty() {
+        entries.push((
+            "repeats",
+            Vec::from_iter(row.repeats.iter().map(|[earlier, _]| dir(earlier))).into(),
+        ));
+    }
+    Value::from_iter(entries)
+}
+
+fn write_list(
+    objects: impl Iterator<Item = io::Result<Value>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut before = "[";
+    for object in objects {
+        let (text, _) = Format::Json
+            .render(&portable(&object?))
+            .map_err(io::Error::other)?;
+        write!(out, "{before}\n  {}", text.trim_end().replace('\n', "\n  "))?;
+        before = ",";
+    }
+    writeln!(out, "{}", if before == "[" { "[]" } else { "\n]" })
+}
+
+/// JSON has no numbers that are not finite, so they are text.
+fn portable(value: &Value) -> Value {
+    match (value.as_f64(), value.as_list(), value.entries()) {
+        (Some(f64::INFINITY), ..) => "Infinity".into(),
+        (Some(f64::NEG_INFINITY), ..) => "-Infinity".into(),
+        (Some(number), ..) if number.is_nan() => "NaN".into(),
+        (_, Some(items), _) => Vec::from_iter(items.iter().map(portable)).into(),
+        (.., Some(entries)) => entries.map(|(key, entry)| (key, portable(entry))).collect(),
+        _ => value.clone(),
+    }
 }

@@ -9,6 +9,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::problem::{Details, Problem, Severity};
 use super::{SHOWN, not_shown};
+use crate::origin::credential::Within;
+use crate::origin::without_credentials;
 use crate::printable;
 
 /// How many characters of a message are printed; keys can be as long as a file.
@@ -80,6 +82,7 @@ fn problem(f: &mut Formatter<'_>, problem: &Details, coloured: bool) -> Result {
 }
 
 fn shown(text: &str) -> String {
+    let text = &without_credentials(text, Within::Message);
     match text.char_indices().nth(LONGEST) {
         Some((end, _)) => printable(&text[..end]) + "...",
         None => printable(text),

@@ -7,8 +7,8 @@ use std::ops::Deref;
 use serde::de::DeserializeOwned;
 
 use super::deserializer::{Reads, ValueDeserializer};
-use super::probe;
 use super::serde_field::{MOST_PROBES, with_nonsense};
+use super::{probe, secrets};
 use crate::merge::hide;
 use crate::schema::Form;
 use crate::{
@@ -91,14 +91,21 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
 
     fn decode(input: Input<'_>) -> Result<Self> {
         let (mut tree, reads) = (input.value.clone(), Reads::default());
-        let secrets = probe::shape::<T>().secrets;
-        if !secrets.is_empty() {
+        let shape = probe::shape::<T>();
+        // Its own secrets are hidden from references.
+        let mut given_secrets = Vec::new();
+        tree.walk(&Trail::ROOT, &mut |part, _| {
+            given_secrets.extend(part.is_secret().then(|| part.revealed().clone()));
+        });
+        if !shape.secrets.is_empty() || shape.may_hide_secrets {
             tree.reveal();
         }
         let read = |tree: &Value, reads: &Reads| {
             ValueDeserializer(input.with(tree), Some(reads)).read(PhantomData::<T>)
         };
-        let value = read(&tree, &reads).map_err(|error| error.located(&input))?;
+        let (value, found) = secrets::watch(|| read(&tree, &reads));
+        let value = value
+            .map_err(|error| secrets::conceal_on_failure(&tree, &shape, error.located(&input)))?;
         warn_of_unread(input.with(&tree), &reads, &|it| {
             read(it, &Reads::default()).is_ok()
         });
@@ -108,7 +115,10 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
                 scalar.node = Node::Text(scalar.spelling().unwrap_or_default().into());
             }
         }
-        hide(&mut tree, "", &secrets);
+        hide(&mut tree, "", &shape.secrets);
+        if shape.may_hide_secrets {
+            secrets::hide(&mut tree, &[found, given_secrets].concat());
+        }
         Ok(Self {
             value,
             tree: tree.with_origin(&Origin::CODE),

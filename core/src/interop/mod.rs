@@ -3,6 +3,7 @@
 mod deserializer;
 mod foreign;
 mod probe;
+pub(crate) mod secrets;
 mod serde_field;
 mod serialize;
 mod serializer;

@@ -51,6 +51,10 @@ fn explore(deserialize: &dyn Fn(Probe<'_>) -> Result<(), Stop>) -> SerdeShape {
                 &Schema::Secret(&Schema::Opaque)
             }
             Err(Stop::Value(schema)) => schema,
+            Err(Stop::Hidden) => {
+                shape.may_hide_secrets = true;
+                &Schema::Opaque
+            }
             Err(Stop::Other) | Ok(()) => &Schema::Opaque,
         };
         shape
@@ -78,6 +82,8 @@ pub(super) enum Stop {
     Fork(usize),
     /// At a value of this type.
     Value(&'static Schema),
+    /// At a part that takes any data, and reads it out of our sight.
+    Hidden,
     Other,
 }
 
@@ -164,7 +170,7 @@ impl<'de> de::Deserializer<'de> for Probe<'_> {
     type Error = Stop;
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Stop> {
-        Err(Stop::Other)
+        Err(Stop::Hidden)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
@@ -277,7 +283,7 @@ impl<'de> de::VariantAccess<'de> for Probe<'_> {
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, _: usize, _: V) -> Result<V::Value, Stop> {
-        Err(Stop::Other)
+        Err(Stop::Hidden)
     }
 
     fn struct_variant<V: Visitor<'de>>(

@@ -6,8 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::deserializer::ValueDeserializer;
-use super::probe;
-use crate::origin::MASK;
+use super::{probe, secrets};
 use crate::rules::Walk;
 use crate::schema::SerdeShape;
 use crate::setting::Fields;
@@ -55,12 +54,23 @@ impl<T: Serialize + DeserializeOwned> SerdeField for T {
 pub(super) const MOST_PROBES: usize = 64;
 
 fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
-    // The merge hides the secrets in it from references.
-    let mut revealed = input.value.clone();
-    if revealed.any(&Value::is_secret) && !T::shape().secrets.is_empty() {
-        revealed.reveal();
+    let decode = |value| {
+        decode_over_defaults::<T>(input.with(value))
+            .map_err(|error| secrets::conceal_on_failure(value, &T::shape(), error))
+    };
+    if !input.value.any(&Value::is_secret) {
+        return decode(input.value);
     }
-    let input = input.with(&revealed);
+    // Its own secrets are hidden from references. Any other must not come out.
+    let mut revealed = input.value.clone();
+    revealed.reveal();
+    match decode(&revealed)? {
+        decoded if decoded.encode().any(&Value::is_secret) => Ok(decoded),
+        _ => decode(input.value),
+    }
+}
+
+fn decode_over_defaults<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
     let outcome = decode_strictly(input);
     // Keys from the default may belong to another variant, or clash with an alias. So if
     // decoding fails, try again with only the keys that the user wrote.
@@ -85,9 +95,10 @@ fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
 /// nonsense as its value, nothing reads the key, and it is reported as unknown.
 fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
     let read = |value: &Value| ValueDeserializer(input.with(value), None).read(PhantomData::<T>);
-    let decoded = read(input.value).map_err(|error| error.located(&input))?;
+    let (decoded, found) = secrets::watch(|| read(input.value));
+    secrets::hide(&mut input.value.clone(), &found);
+    let decoded = decoded.map_err(|error| error.located(&input))?;
     let encoded = decoded.encode();
-    conceal_masked(input.value, &encoded);
     let is_unread = |(path, _): &(KeyPath, Origin)| {
         read(&with_nonsense(input.value, path)).is_ok_and(|it| it.encode() == encoded)
     };
@@ -108,18 +119,6 @@ pub(super) fn with_nonsense(value: &Value, path: &KeyPath) -> Value {
         *place = Value::map(Map::of("?", vec![Value::from("?")].into()), Origin::CODE);
     }
     changed
-}
-
-/// Keeps what was given for each mask in `encoded` out of messages. This finds the secrets under
-/// `tag`, `untagged` and `flatten`, where a probe cannot see.
-fn conceal_masked(given: &Value, encoded: &Value) {
-    encoded.walk(&Trail::ROOT, &mut |part, at| {
-        if part.as_str() == Some(MASK)
-            && let (secret, true) = given.nearest(&at.path().0)
-        {
-            secret.origin.conceal();
-        }
-    });
 }
 
 /// The keys that the user wrote in `given` and that `encoded` lacks.

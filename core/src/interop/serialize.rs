@@ -2,15 +2,28 @@
 
 use serde::ser::{Error, Serialize, Serializer};
 
-use crate::origin::MASK;
+use super::serializer::{SECRET, keeps_secrets};
 use crate::setting::{ExpandedPath, ResolvedPath, Secret};
 use crate::value::number::Whole;
-use crate::{Key, Node, Value, View};
+use crate::{Key, Node, Setting, Value, View};
 
-/// Secrets are masked. Custom YAML tags have no place in serde's data model, and are left out.
+/// Secrets and credentials are masked. Custom YAML tags have no place in serde's data model, and are left out.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match (&self.node, self.view()) {
+        let masked = self.without_credentials().filter(|_| !keeps_secrets::<S>());
+        Unmasked(masked.as_ref().unwrap_or(self)).serialize(serializer)
+    }
+}
+
+/// A value that is not searched for credentials again.
+struct Unmasked<'a>(&'a Value);
+
+impl Serialize for Unmasked<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match (&self.0.node, self.0.view()) {
+            (Node::Secret(secret), _) if keeps_secrets::<S>() => {
+                serializer.serialize_newtype_struct(SECRET, &(Unmasked(secret),))
+            }
             (Node::RawPath(path), _) => path.serialize(serializer),
             (Node::Unwritable(reason), _) => Err(S::Error::custom(reason)),
             (_, View::Null) => serializer.serialize_none(),
@@ -18,9 +31,9 @@ impl Serialize for Value {
             (_, View::Integer(whole)) => whole.serialize(serializer),
             (_, View::Float(number)) => serializer.serialize_f64(number),
             (_, View::Text(text)) => serializer.serialize_str(text),
-            (_, View::List(items)) => serializer.collect_seq(items),
+            (_, View::List(items)) => serializer.collect_seq(items.iter().map(Unmasked)),
             (_, View::Map(entries)) => {
-                serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
+                serializer.collect_map(entries.iter().map(|(key, value)| (key, Unmasked(value))))
             }
         }
     }
@@ -51,9 +64,9 @@ impl Serialize for Whole {
 }
 
 /// Writes the mask.
-impl<T> Serialize for Secret<T> {
+impl<T: Setting> Serialize for Secret<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(MASK)
+        Unmasked(&Setting::encode(self)).serialize(serializer)
     }
 }
 

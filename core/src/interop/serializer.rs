@@ -1,6 +1,8 @@
 //! Anything `Serialize` into a [`Value`].
 
-use serde::de::value::Error;
+use std::any::type_name;
+use std::fmt;
+
 use serde::ser::{self, Error as _, Serialize};
 
 use crate::{Key, Map, Node, Origin, Value};
@@ -10,6 +12,33 @@ pub fn to_value<T: Serialize + ?Sized>(data: &T) -> Result<Value, Error> {
 }
 
 struct ValueSerializer;
+
+/// The name of a newtype that holds a secret, in a tuple of one. Serde's `tag` and `flatten` would
+/// drop the name, and they refuse a tuple.
+pub(super) const SECRET: &str = "$hyperconf::Secret";
+
+/// Why data cannot become a [`Value`].
+#[derive(Debug)]
+pub struct Error(String);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl ser::Error for Error {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self(message.to_string())
+    }
+}
+
+/// Whether `S` writes to a [`Value`], which keeps secrets. Serde's adapters have its error type too.
+pub(super) fn keeps_secrets<S: ser::Serializer>() -> bool {
+    type_name::<S::Error>() == type_name::<Error>()
+}
 
 /// An enum's variant in serde's usual form: `{Variant: contents}`.
 fn under(variant: Option<&'static str>, contents: Value) -> Value {
@@ -79,10 +108,14 @@ impl ser::Serializer for ValueSerializer {
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
-        _: &'static str,
+        name: &'static str,
         inner: &T,
     ) -> Result<Value, Error> {
-        to_value(inner)
+        let value = to_value(inner)?;
+        Ok(match value.items() {
+            [secret] if name == SECRET => secret.clone().into_secret(),
+            _ => value,
+        })
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use crate::origin::credential;
 use crate::{Key, Medium, Node, Origin, Value};
 
 /// Where a change comes from, which decides how it is read.
@@ -34,6 +35,8 @@ pub struct Layer {
     is_resolved: bool,
     /// Whether a program stored it, so that a key which it lacks did not exist then.
     pub is_saved: bool,
+    /// Whether it is the config of a run or of a point, which has every field that its type had.
+    pub is_stored: bool,
 }
 
 impl Layer {
@@ -45,6 +48,7 @@ impl Layer {
             adds: true,
             is_resolved: false,
             is_saved: false,
+            is_stored: false,
         }
     }
 
@@ -57,6 +61,11 @@ impl Layer {
     pub const fn saved(mut self) -> Self {
         self.is_saved = true;
         self
+    }
+
+    pub const fn stored(mut self) -> Self {
+        self.is_stored = true;
+        self.saved()
     }
 
     pub const fn resolved(mut self) -> Self {
@@ -144,6 +153,9 @@ impl Change {
         let layer = Layer::new(rank, LayerKind::Environment).strict();
         let medium = Medium::Variable(name.to_owned());
         let origin = Origin::whole(medium, text.to_string_lossy().into_owned());
+        if credential::learn(name, origin.text()) {
+            origin.conceal();
+        }
         let path = keys
             .iter()
             .map(|key| Key::plain(key, origin.clone()))

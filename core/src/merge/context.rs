@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use super::change::Layer;
 use crate::error::Severity;
-use crate::{Key, KeyPath, Limits, Problem, Value, error};
+use crate::origin::credential;
+use crate::{Key, KeyPath, Limits, Origin, Problem, Value, error};
 
 #[derive(Default)]
 pub struct Context {
@@ -23,8 +24,44 @@ pub struct Context {
     pub postponed: RefCell<Vec<(Problem, Value)>>,
     /// The time for `${now}`, if not that of the load.
     pub now: Option<std::time::Duration>,
-    /// If it is there, it gets each reference: the key that has it, and the key or `resolver:` that it reads.
-    pub links: Option<RefCell<Vec<(String, String)>>>,
+    pub purpose: Purpose,
+    /// Each reference that has been resolved.
+    pub links: RefCell<Vec<Link>>,
+}
+
+/// What a config is loaded for. Work must not start on less than a saved config had.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Reading,
+    /// A program is about to do new work with it.
+    Launch,
+    /// A run goes on with it.
+    Resume,
+}
+
+/// A text with references, and what they came to.
+#[derive(Clone)]
+pub struct Link {
+    pub key: KeyPath,
+    pub text: String,
+    pub origin: Origin,
+    /// One for each `${...}` that is not inside another.
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone)]
+pub struct Part {
+    pub value: Value,
+    pub reads: Vec<Read>,
+}
+
+/// What a reference reads.
+#[derive(Clone, PartialEq)]
+pub enum Read {
+    Key(Vec<String>),
+    /// A resolver, and its first argument.
+    Call(String, String),
 }
 
 /// What another tool's files may hold besides the config's own keys.
@@ -53,15 +90,8 @@ impl Context {
             environment: self.environment.clone(),
             conventions: self.conventions,
             postponed: self.postponed.clone(),
+            purpose: self.purpose,
             ..Self::default()
-        }
-    }
-
-    pub(super) fn link(&self, key: &KeyPath, source: &dyn std::fmt::Display) {
-        if let Some(links) = &self.links {
-            links
-                .borrow_mut()
-                .push((key.to_string(), source.to_string()));
         }
     }
 
@@ -93,11 +123,22 @@ pub enum Environment {
 
 impl Environment {
     pub fn get(&self, name: &str) -> Option<OsString> {
-        match self {
+        let value = match self {
             // The standard library may panic on a name that no variable can have.
-            Self::Process if name.is_empty() || name.contains(['=', '\0']) => None,
-            Self::Process => std::env::var_os(name),
-            Self::Given(variables) => Some(variables.iter().rfind(|it| it.0 == name)?.1.clone()),
+            Self::Process if name.is_empty() || name.contains(['=', '\0']) => return None,
+            Self::Process => std::env::var_os(name)?,
+            Self::Given(variables) => variables.iter().rfind(|it| it.0 == name)?.1.clone(),
+        };
+        credential::learn(name, &value.to_string_lossy());
+        Some(value)
+    }
+
+    /// Learns the credentials that no config reads, since a shell may have put one into an argument.
+    pub fn learn_credentials(&self) {
+        for (name, value) in self.starting_with("") {
+            if value.len() >= credential::UNMISTAKABLE {
+                credential::learn(&name.to_string_lossy(), &value.to_string_lossy());
+            }
         }
     }
 

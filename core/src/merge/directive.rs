@@ -1,6 +1,6 @@
 //! The changes that discard earlier ones: `???`, `_delete_`, and values put in by code.
 
-use super::{Action, Change, History, LayerKind, Merger};
+use super::{Action, Change, History, LayerKind, Merger, Purpose};
 use crate::origin::MASK;
 use crate::value::UNSET;
 use crate::{Node, Origin, Problem, ProblemKind, Schema, Trail, Value};
@@ -22,9 +22,15 @@ impl History {
     /// Takes out each `???`. If no layer sets the value, gives the place of the last one.
     /// The mask of a saved secret counts as one.
     pub(super) fn apply_unsets(&mut self, schema: &Schema) -> Option<Origin> {
+        let follows_value = self
+            .changes
+            .first()
+            .is_some_and(|first| !first.layer.is_stored);
         let is_unset = |change: &Change| {
             (change.spells(UNSET) && change.layer.has_directives())
                 || (change.spells(MASK) && matches!(schema, Schema::Secret(_)))
+                // The schema does not show the secrets of a serde type.
+                || (change.spells(MASK) && change.layer.is_stored && follows_value)
                 || (change.sets_here() && change.value.is_unset())
         };
         let last = self.changes.iter().rfind(|it| is_unset(it))?;
@@ -40,7 +46,7 @@ impl History {
 impl Merger<'_> {
     /// An optional secret that was saved as its mask, and that no layer gives again, has no value.
     pub(super) fn without_masked_secret(
-        &self,
+        &mut self,
         schema: &'static Schema,
         history: &History,
         at: &Trail<'_>,
@@ -68,11 +74,16 @@ impl Merger<'_> {
             "was saved as a mask, so it has no value",
         );
         let origin = &mask.value.origin;
-        self.context.warn(
-            problem
-                .at(origin)
-                .with_help("give the secret again, if it is needed"),
-        );
+        if self.context.purpose == Purpose::Reading {
+            let help = "give the secret again, if it is needed";
+            self.context.warn(problem.at(origin).with_help(help));
+        } else {
+            let help = format!(
+                "give it again, or go on without it with `{}=null`",
+                at.path()
+            );
+            self.report(problem.at(origin).with_help(help).for_launch());
+        }
         Some(Value::new(Node::Null, origin.clone()))
     }
 
@@ -85,6 +96,14 @@ impl Merger<'_> {
     ) {
         let is_free_form = schema.is_untyped() || matches!(schema, Schema::Map { .. });
         let is_new = history.base.is_none() && matches!(schema, Schema::Any);
+        // An entry that a default has gained since is not one that the run had.
+        let is_stored_map =
+            |change: &Change| change.layer.is_stored && change.sets_here() && change.value.is_map();
+        if matches!(schema, Schema::Any | Schema::Map { .. })
+            && history.changes.iter().any(is_stored_map)
+        {
+            history.base.take_if(|base| base.origin.is_default());
+        }
         let mut last = None;
         for (position, change) in history.changes.iter_mut().enumerate() {
             let is_whole = is_free_form && change.layer.is_whole();

@@ -30,12 +30,14 @@ mod untyped;
 mod wrapper;
 
 pub use change::{Action, Change, Layer, LayerKind};
-pub use context::{Context, Conventions, Environment, UnknownKey};
+pub use context::{Context, Conventions, Environment, Link, Part, Purpose, Read, UnknownKey};
 pub use directive::DELETE;
 pub use evolution::{UnmarkedFile, upgrade_saved};
 pub use include::Includer;
 pub use path::expand;
-pub use reference::{Call, Failure, References, Resolver, escape};
+pub use reference::{
+    Call, Failure, Piece, References, Resolver, escape, is_built_in, join, pieces,
+};
 pub use trace::{Event, Trace};
 pub(crate) use undeclared::near_miss;
 pub(crate) use wrapper::hide;
@@ -126,6 +128,8 @@ pub struct Merger<'a> {
     in_secret: bool,
     /// Whether the current value is an untagged enum, of which some variant has a secret.
     masks_trace: bool,
+    /// Whether the current value is in a serde type that cannot be seen into.
+    masks_sections: bool,
     /// How many calls of `merge` are under way.
     calls: usize,
     /// The keys and values that were read, and the fields left to their defaults so far.
@@ -156,6 +160,7 @@ impl<'a> Merger<'a> {
             unmarked_files: Vec::new(),
             in_secret: false,
             masks_trace: false,
+            masks_sections: false,
             calls: 0,
             values: 0,
             is_overgrown: false,
@@ -193,6 +198,17 @@ impl<'a> Merger<'a> {
         };
         self.calls -= 1;
         value
+    }
+
+    /// Merges and resolves a whole config only to look at it. The context is left as it was.
+    pub fn try_out(&mut self, schema: &'static Schema, history: History) -> Value {
+        let warnings = self.context.warnings.take();
+        let merged = self.merge(schema, history, &Trail::ROOT);
+        let merged = self.resolve(schema, merged);
+        self.context.warnings.replace(warnings);
+        self.context.postponed.take();
+        self.context.links.take();
+        merged
     }
 
     /// The steps that are the same for every type. Gives the merged value if they already decide it.

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Action, History, Merger};
-use crate::origin::MASK;
+use crate::origin::credential::Within;
+use crate::origin::{MASK, without_credentials};
 use crate::{KeyPath, Origin, Schema, Segment, Trail, Value};
 
 /// What one layer did to a key.
@@ -73,9 +74,22 @@ impl Merger<'_> {
             || self.masks_trace
             || !schema.secret_keys().is_empty()
             || schema.holds_secret();
-        let shown = |value: &Value| match is_secret {
-            true => MASK.to_owned(),
-            false => value.brief(),
+        let masks_sections = self.masks_sections;
+        let is_hidden = |value: &Value| {
+            let is_section = value.is_map()
+                || value.as_list().is_some()
+                || value
+                    .spelling()
+                    .is_some_and(|text| text.contains(['{', '[', ',']));
+            is_secret || (masks_sections && is_section)
+        };
+        let shown = |value: &Value| {
+            if !is_hidden(value) {
+                return value.brief();
+            } else if masks_sections {
+                value.origin.conceal();
+            }
+            MASK.to_owned()
         };
         if let Some(base) = &history.base {
             self.note_event(0, &shown(base), &base.origin, at);
@@ -92,8 +106,8 @@ impl Merger<'_> {
                 }
                 Action::Remove => "removed".to_owned(),
                 Action::Append => format!("+= {}", shown(&change.value)),
-                _ if change.is_unparsed && !is_secret => {
-                    change.value.spelling().unwrap_or_default().to_owned()
+                _ if change.is_unparsed && !is_hidden(&change.value) => {
+                    without_credentials(change.value.spelling().unwrap_or_default(), Within::Value)
                 }
                 Action::Set | Action::Put => shown(&change.value),
             };

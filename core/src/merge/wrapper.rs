@@ -87,8 +87,11 @@ impl Merger<'_> {
         };
         let was_masked = self.masks_trace;
         self.masks_trace |= !keys.is_empty();
+        let may_hide_secrets = self.trace.is_some() && field.serde_shape().may_hide_secrets;
+        let was_brief = self.masks_sections;
+        self.masks_sections |= may_hide_secrets;
         let mut value = self.merge(field.schema, history, at);
-        self.masks_trace = was_masked;
+        (self.masks_trace, self.masks_sections) = (was_masked, was_brief);
         hide(&mut value, field.key, &keys);
         value
     }

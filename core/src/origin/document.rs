@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::credential::{self, Within};
+
 /// How a text reached the program.
 #[derive(Clone)]
 pub enum Medium {
@@ -149,6 +151,11 @@ impl Document {
         }
     }
 
+    /// Whether a secret has been found anywhere in it.
+    pub fn has_secret(&self) -> bool {
+        !lock(&self.secret_spans).is_empty()
+    }
+
     /// Conceals what follows any of `keys`, for secrets that never reached
     /// their field: after a syntax error, or under the wrong section.
     pub fn conceal_after(&self, keys: &[&'static str]) {
@@ -189,6 +196,9 @@ impl Document {
                     secrets.push(line.end - value.len()..line.end);
                 }
             }
+        }
+        for (place, _) in credential::find(text, Within::Message) {
+            secrets.push(line.start + place.start..line.start + place.end);
         }
         secrets
     }

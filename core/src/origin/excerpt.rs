@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::credential::{self, Within};
 use super::document::Document;
 
 /// What stands in for a secret, wherever one would be shown or saved.
@@ -76,6 +77,15 @@ fn masked(
         *masking = secret;
     }
     shown
+}
+
+/// `text` with the mask in the place of each credential.
+pub fn without_credentials(text: &str, within: Within<'_>) -> String {
+    let mut text = text.to_owned();
+    for (place, _) in credential::find(&text, within).into_iter().rev() {
+        text.replace_range(place, MASK);
+    }
+    text
 }
 
 /// Spells out the characters that a terminal would obey or hide.

@@ -1,5 +1,6 @@
 //! Where a value came from.
 
+pub mod credential;
 mod document;
 mod excerpt;
 pub mod stored;
@@ -11,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use document::{Document, Medium};
-pub use excerpt::{Excerpt, MASK, printable};
+pub use excerpt::{Excerpt, MASK, printable, without_credentials};
 
 /// Where a value was set: a place in a file, an argument, an environment
 /// variable, the program's own code, a preset or a default.
@@ -104,13 +105,17 @@ impl Origin {
         Some(&self.document()?.medium)
     }
 
-    /// Whether it is in the config of a run's snapshot or of a sweep's point.
+    /// Whether it is in the config of a run's snapshot or of a sweep's point, or in a copy of one.
     #[doc(hidden)]
     pub fn is_stored(&self) -> bool {
-        let real = self.file().and_then(|it| it.canonicalize().ok());
-        real.is_some_and(|file| {
-            stored::is_stored(&file, &|name| file.with_file_name(name).is_file())
-        })
+        let is_in_place = |file: &Path| {
+            file.canonicalize().is_ok_and(|real| {
+                stored::is_in_place(&real, &|name| real.with_file_name(name).is_file())
+            })
+        };
+        self.document()
+            .is_some_and(|document| stored::version(&document.text).is_some())
+            || self.file().is_some_and(is_in_place)
     }
 
     /// Whether a user wrote it, in a file, an argument or a variable.
@@ -166,6 +171,11 @@ impl Origin {
     #[doc(hidden)]
     pub fn is_computed(&self) -> bool {
         matches!(self.0, Place::Unwritten(Unwritten::Computed))
+    }
+
+    #[doc(hidden)]
+    pub fn is_added(&self) -> bool {
+        matches!(self.0, Place::Unwritten(Unwritten::Added))
     }
 
     #[doc(hidden)]

@@ -9,7 +9,21 @@ pub const SNAPSHOT_RECORD: &str = "record.json";
 /// The file beside it in a point's folder.
 pub const POINT_RECORD: &str = "point.json";
 
-/// Whether `path` is such a config. `is_beside` tells if there is a file of a given name in its folder.
-pub fn is_stored(path: &Path, is_beside: &dyn Fn(&str) -> bool) -> bool {
+/// What the first line of such a config says, before the version of its format.
+pub const HEADING: &str = "# hyperconf stored config, version ";
+
+/// The version of the format as it is written, if `text` says that it is a stored config.
+pub fn version(text: &str) -> Option<&str> {
+    // Whoever keeps a copy may write a comment of their own above it.
+    let mut comments = text
+        .lines()
+        .map(str::trim)
+        .take_while(|line| line.is_empty() || line.starts_with('#') || *line == "---");
+    comments.find_map(|line| line.strip_prefix(HEADING))
+}
+
+/// Whether `path` is where such a config is stored, which is all that marks one of version 1.
+/// `is_beside` tells if there is a file of a given name in its folder.
+pub fn is_in_place(path: &Path, is_beside: &dyn Fn(&str) -> bool) -> bool {
     path.ends_with(CONFIG) && (is_beside(SNAPSHOT_RECORD) || is_beside(POINT_RECORD))
 }

@@ -121,8 +121,10 @@ pub fn serialize<T: Setting, S: Serializer>(config: &T, serializer: S) -> Result
 /// The derived `Deserialize`.
 pub fn deserialize<'de, T: Setting, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     let value = interop::read(T::SCHEMA, deserializer)?;
-    make(History::saved(value), None)
-        .map_err(|error| serde::de::Error::custom(format!("{error:?}")))
+    let config: T = make(History::saved(value), None)
+        .map_err(|error| serde::de::Error::custom(format!("{error:?}")))?;
+    interop::secrets::note(&|| config.encode());
+    Ok(config)
 }
 
 macro_rules! deserializable {

@@ -1,5 +1,6 @@
 //! The one way that a config is made: merge, decode, run `computed` and `finalize`, check the rules.
 
+mod copied_secrets;
 mod from_code;
 mod partial;
 
@@ -8,7 +9,9 @@ use std::cmp::Ordering;
 pub use from_code::{deserialize, from_assignments, replace, serialize, settled, validate};
 
 use crate::merge::{Context, History, Merger, Trace, escape};
+use crate::origin::credential;
 use crate::rules::{Inspection, Subject, TextRule};
+use crate::value::credentials::note_landings;
 use crate::{
     Error, Input, KeyPath, Problem, ProblemKind, Result, Schema, Setting, Trail, Value, error,
 };
@@ -63,8 +66,7 @@ impl<'a> Pipeline<'a> {
 
     /// The merged tree alone, whatever problems it has.
     pub fn merge(mut self, schema: &'static Schema) -> Value {
-        let merged = self.merger.merge(schema, self.history, &Trail::ROOT);
-        self.merger.resolve(schema, merged)
+        self.merger.try_out(schema, self.history)
     }
 
     fn run_erased(
@@ -82,10 +84,14 @@ impl<'a> Pipeline<'a> {
             partial::leave_as_written(&mut merged, context);
         }
         merger.warn_of_unmarked_files();
+        if credential::are_any() {
+            note_landings(&merged, &merged, at);
+        }
         if let (Some(wanted), Some(filled)) = (trace.as_deref_mut(), merger.trace) {
             *wanted = filled;
         }
         let mut problems = merger.problems;
+        let has_references = merger.references.is_some();
         let mut invalid = merger.references.map_or(Vec::new(), |it| it.unresolved);
         add_invalid_keys(&problems, &mut invalid);
 
@@ -124,6 +130,12 @@ impl<'a> Pipeline<'a> {
                 }
             }
             problems.append(&mut inspection.into_problems());
+            if credential::are_any() {
+                note_landings(&config.encode(), &merged, at);
+            }
+            if has_references && schema.has_serde_field() {
+                copied_secrets::refuse(&config.encode(), &context.links.borrow(), &mut problems);
+            }
         }
         (merged, problems)
     }
@@ -175,7 +187,11 @@ fn decode(
 
 fn is_same(given: &Value, computed: &Value) -> bool {
     let is_saved_as = |(saved, text)| saved == escape(text).as_deref().unwrap_or(text);
+    let is_credential = |text: &str| {
+        text.contains("${env:") && credential::is_in(computed.as_str().unwrap_or_default())
+    };
     given == computed
+        || given.spelling().is_some_and(is_credential)
         || given.view() == computed.view()
         || given.view().compare_numbers(computed.view()) == Some(Ordering::Equal)
         || given

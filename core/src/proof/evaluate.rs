@@ -1,8 +1,8 @@
 //! Evaluates a rule on literals, with the same result as the generated code gives at run time.
 
-use super::same_text;
 use super::scope::{Path, Scope};
 use crate::Schema;
+use crate::key::same_text;
 use crate::schema::literal::{Literal, Operator, Range, Term};
 use crate::schema::{IntegerType, TextType};
 

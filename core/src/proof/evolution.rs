@@ -1,7 +1,8 @@
 //! Checks `moved`, `removed`, `added` and `version` against today's fields.
 
 use super::evaluate::is_outside;
-use super::{Message, each, same_text};
+use super::{Message, each};
+use crate::key::same_text;
 use crate::schema::literal::Assignment;
 use crate::schema::{Evolution, Fate, Form};
 use crate::{Field, Record, Role, Schema};

@@ -1,7 +1,8 @@
 //! Finds keys that clash across types. The macro cannot, since it sees one type at a time.
 
 use super::evolution::versions;
-use super::{Message, each, report, same_text};
+use super::{Message, each, report};
+use crate::key::same_text;
 use crate::schema::Form;
 use crate::{Field, Record, Role, Schema};
 

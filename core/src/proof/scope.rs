@@ -1,6 +1,7 @@
 //! What is known of each field, given the defaults and any values that were assigned.
 
-use super::{each, same_text};
+use super::each;
+use crate::key::same_text;
 use crate::schema::literal::Assignment;
 use crate::{Field, Record, Role, Schema};
 

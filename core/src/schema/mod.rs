@@ -178,6 +178,15 @@ impl Schema {
         self.reaches(&mut |schema| matches!(schema, Self::Secret(_)))
     }
 
+    pub fn has_serde_field(&'static self) -> bool {
+        self.reaches(&mut |schema| {
+            schema
+                .own_fields()
+                .iter()
+                .any(|field| field.serde.is_some())
+        })
+    }
+
     /// The keys of all the secret fields that this schema leads to.
     pub fn secret_keys(&'static self) -> Vec<&'static str> {
         let mut keys = Vec::new();

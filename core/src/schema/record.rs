@@ -57,6 +57,8 @@ pub struct Field {
 pub struct SerdeShape {
     /// The key of each field that holds a secret. An empty key is the type itself.
     pub secrets: Vec<&'static str>,
+    /// Whether it has a part that cannot be seen into, such as a tuple or an enum with a `tag`.
+    pub may_hide_secrets: bool,
     /// If it is a struct: the path to each of its values, and the value's type.
     pub keys: Vec<(Vec<&'static str>, &'static Schema)>,
 }

@@ -3,7 +3,7 @@
 mod collection;
 mod deferred;
 mod derived;
-pub mod duration;
+mod duration;
 mod enumeration;
 mod input;
 mod map;

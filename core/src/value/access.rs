@@ -71,6 +71,7 @@ impl Value {
         for segment in path {
             let child = match segment {
                 Segment::Key(key) => value.child(key),
+                Segment::Index(index) if value.is_map() => value.child(&index.to_string()),
                 Segment::Index(index) => value.items().get(*index),
             };
             match child {

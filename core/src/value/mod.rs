@@ -2,6 +2,8 @@
 
 mod access;
 mod convert;
+pub mod credentials;
+pub mod duration;
 mod edit;
 pub mod floor;
 mod key;
@@ -252,10 +254,10 @@ impl Value {
         self.each_child(&mut Self::reveal);
     }
 
-    /// Replaces each secret with the text of the mask, so that it cannot be revealed.
+    /// Replaces each secret and each credential with the text of the mask, so that it cannot be revealed.
     pub fn masked(mut self) -> Self {
         self.mask();
-        self
+        self.without_credentials().unwrap_or(self)
     }
 
     fn mask(&mut self) {
@@ -263,6 +265,16 @@ impl Value {
             Node::Secret(_) => self.node = Node::Text(MASK.into()),
             _ => self.each_child(&mut Self::mask),
         }
+    }
+
+    /// Whether a field would read both alike, as `1` and `1.0`, or `1.10` with quotes and without.
+    pub fn means_the_same(&self, other: &Self) -> bool {
+        self == other
+            || self
+                .view()
+                .compare_numbers(other.view())
+                .is_some_and(|order| order.is_eq())
+            || (self.spelling().is_some() && self.spelling() == other.spelling())
     }
 
     pub fn is_secret(&self) -> bool {

@@ -70,16 +70,20 @@ const YAML: Style = Style {
     ..Style::JSON
 };
 
-/// Prints it as YAML on one line.
+/// Prints it as YAML on one line, with secrets and credentials masked.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        flow(f, self, false)
+        flow(
+            f,
+            self.without_credentials().as_ref().unwrap_or(self),
+            false,
+        )
     }
 }
 
 impl fmt::Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        flow(f, self, false)
+        fmt::Display::fmt(self, f)
     }
 }
 
@@ -92,7 +96,7 @@ impl Value {
 
     /// As [`Self::brief`], for the middle of a sentence, where text needs its quotes.
     pub(crate) fn cited(&self) -> String {
-        match self.view() {
+        match self.without_credentials().as_ref().unwrap_or(self).view() {
             View::Text(text) if !matches!(self.node, Node::Secret(_)) => cut(format!("{text:?}")),
             _ => self.brief(),
         }
@@ -123,7 +127,7 @@ fn cut(mut text: String) -> String {
 }
 
 /// Writes `value` as YAML on one line. Inside brackets, more characters need quotes.
-pub(crate) fn flow(out: &mut dyn Write, value: &Value, in_brackets: bool) -> fmt::Result {
+pub fn flow(out: &mut dyn Write, value: &Value, in_brackets: bool) -> fmt::Result {
     if let Some(tag) = &value.tag {
         write!(out, "{tag} ")?;
     }

@@ -39,6 +39,8 @@ pub fn container(container: &Container<'_>) -> TokenStream {
             impl #parameters __hyperconf::Config for #this #bounds {
                 const __PACKAGE_VERSION: ::core::option::Option<&'static ::core::primitive::str> =
                     ::core::option_env!("CARGO_PKG_VERSION");
+                const __PACKAGE_NAME: ::core::option::Option<&'static ::core::primitive::str> =
+                    ::core::option_env!("CARGO_PKG_NAME");
             }
 
             #defaults

@@ -9,8 +9,6 @@ use super::words::{self, Flag, Numbered, Rest, Word};
 use crate::cli_builder::Program;
 use crate::files::Storage;
 use crate::load::Loader;
-#[cfg(feature = "run")]
-use crate::run::{restore, stored::Stored};
 
 pub(super) enum Effect {
     Config,
@@ -87,6 +85,9 @@ pub(super) struct Flags {
     /// may turn out to be a key.
     pub version: Option<String>,
 
+    /// Whether `--accept program` was given.
+    #[cfg(feature = "run")]
+    pub accepts_program: bool,
     #[cfg(feature = "run")]
     pub run: super::run_flags::RunFlags,
     #[cfg(feature = "sweep")]
@@ -112,6 +113,9 @@ impl Flags {
         #[cfg_attr(not(feature = "sweep"), expect(unused_variables))] yields: bool,
     ) -> Result<Self> {
         let mut flags = Self::default();
+        #[cfg(feature = "run")]
+        let arguments =
+            super::run_flags::take_accept(arguments, schema, &mut flags.accepts_program);
         #[cfg(feature = "run")]
         let arguments = match program.starts_run {
             true => flags.run.take(arguments, schema)?,
@@ -236,13 +240,6 @@ impl Flags {
                 Some("-") => loader.stdin(None),
                 _ => loader.file(file),
             };
-            // A run that repeats another must not write into that one's folder.
-            #[cfg(feature = "run")]
-            if self.run.is_offered
-                && let Some(stored) = Stored::of_file(file)
-            {
-                loader = loader.references(restore::relocated(&stored, T::SCHEMA));
-            }
         }
         loader
     }

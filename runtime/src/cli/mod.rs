@@ -177,9 +177,10 @@ impl<T: Config> Cli<T> {
         }
         #[cfg(feature = "run")]
         if let (Some(parent), None) = (call.runs, &flags.request) {
-            return self
-                .with_start(parent, flags, call, |start| start.open())
-                .map(|it| starting::started(it, warnings));
+            let opened = self.with_start(parent, flags, call, |start| start.open())?;
+            #[cfg(feature = "sweep")]
+            crate::sweep::search::tell_of_end(&opened.1);
+            return Ok(starting::started(opened, warnings));
         }
         let loader = || {
             #[cfg(feature = "run")]
@@ -214,7 +215,7 @@ impl<T: Config> Cli<T> {
 
     /// A loader with every layer but the files and overrides of the command line.
     fn layers(&self, flags: &Flags) -> Result<Loader<T>> {
-        let mut loader = self.loader.clone();
+        let mut loader = self.loader.clone().for_launch();
         if let Some(index) = flags.preset(&self.program)? {
             loader = loader.preset(&self.program.presets[index], &self.presets[index]()?);
         }

@@ -12,17 +12,51 @@ pub(super) const FLAGS: [Flag; 2] = [
     Flag("--resume DIR", "Go on with this run and its own config. Files and overrides change it."),
 ];
 
+const ACCEPT: Flag = Flag(
+    "--accept program",
+    "Resume what this program wrote under another name.",
+);
+
+/// Takes `--accept program` out. With any other value, `--accept` is left to be a key.
+pub(super) fn take_accept(
+    arguments: Numbered,
+    schema: &'static Schema,
+    is_given: &mut bool,
+) -> Numbered {
+    let (mut others, mut rest) = (Vec::new(), arguments.into_iter().peekable());
+    while let Some(word) = rest.next().map(Word::new) {
+        let is_flag = word.name == "--run-accept"
+            || (ACCEPT.is(&word.name) && !words::is_declared("accept", schema));
+        let has_value = is_flag
+            && match &word.attached {
+                Some(value) => value == ACCEPT.parts().1,
+                None => rest
+                    .next_if(|(_, value)| value == ACCEPT.parts().1)
+                    .is_some(),
+            };
+        *is_given |= has_value;
+        others.extend((!has_value).then_some((word.number, word.whole)));
+    }
+    others
+}
+
 /// Each flag as it can be written for this config, which may have a key of its name.
 pub(super) fn listed(schema: &'static Schema) -> Vec<Flag> {
     let others = [
         ("run_name", "--run-run-name NAME"),
         ("resume", "--run-resume DIR"),
+        ("accept", "--run-accept program"),
     ];
     let usable = |(flag, (key, other)): (Flag, _)| match words::is_declared(key, schema) {
         true => Flag(other, flag.1),
         false => flag,
     };
-    FLAGS.into_iter().zip(others).map(usable).collect()
+    FLAGS
+        .into_iter()
+        .chain([ACCEPT])
+        .zip(others)
+        .map(usable)
+        .collect()
 }
 
 #[derive(Default)]

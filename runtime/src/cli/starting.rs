@@ -11,6 +11,7 @@ use crate::cli_builder::Cli;
 use crate::config::Config;
 use crate::load::Loaded;
 use crate::run::Run;
+use crate::run::author::Author;
 use crate::run::start::Start;
 
 impl<T: Config> Cli<T> {
@@ -81,6 +82,10 @@ impl<T: Config> Cli<T> {
             .respond_quietly(Some(parent.as_ref()))
     }
 
+    pub(super) fn author(&self) -> Author {
+        Author::new(Some(&self.program.name), T::__PACKAGE_NAME)
+    }
+
     pub(super) fn with_start<R>(
         &self,
         parent: &Path,
@@ -98,7 +103,8 @@ impl<T: Config> Cli<T> {
             command,
             layers: self.layers(flags)?,
             given: &|loader| flags.add_given(loader),
-            files: &flags.files,
+            author: self.author(),
+            accepts_program: flags.accepts_program,
             name: &|config| {
                 flags
                     .run

@@ -8,11 +8,11 @@ use super::flags::{Flags, Request};
 use super::{Call, Outcome, starting, sweep_flags, terminal};
 use crate::cli_builder::Cli;
 use crate::config::Config;
+use crate::sweep::caller::Caller;
 use crate::sweep::console::Console;
 use crate::sweep::prepared::Prepared;
 use crate::sweep::program::Program;
 use crate::sweep::request::SweepRequest;
-use crate::sweep::search::Layers;
 
 impl<T: Config> Cli<T> {
     /// A config that takes keys which it does not declare may take the name of a search's flag.
@@ -86,20 +86,15 @@ impl<T: Config> Cli<T> {
                 T::SCHEMA,
             )?)
         };
-        let layers = Layers {
+        let caller = Caller {
+            loader: loader(flags)?,
             flags: flags.of_layers(),
             remake: &remake,
+            overrides: &flags.overrides,
+            author: self.author(),
+            accepts_program: flags.accepts_program,
         };
-        let launch = match (
-            sweep.prepare(
-                loader(flags)?,
-                &layers,
-                &flags.overrides,
-                only_checks,
-                warnings,
-            )?,
-            call.runs,
-        ) {
+        let launch = match (sweep.prepare(&caller, only_checks, warnings)?, call.runs) {
             (Prepared::Point(point), None) => return point.into_config().map(Outcome::Run),
             (Prepared::Point(point), Some(parent)) => {
                 let opened = self.with_start(parent, flags, call, |start| point.start(start))?;

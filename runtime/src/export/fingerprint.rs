@@ -9,6 +9,7 @@ use hyperconf_core::value::spell::Style;
 use hyperconf_core::{Field, Map, Schema, Value, View, sort};
 
 use super::shape::Shape;
+use crate::digest::sha256;
 
 const VERSION_LINE: &str = "hyperconf fingerprint 1\n";
 const CANONICAL: Style = Style {
@@ -31,19 +32,11 @@ fn is_left_out(shape: Shape, value: &Value) -> bool {
     shape.is_volatile
         || shape.is_version
         || shape.schema.is_secret()
-        || value.is_secret()
+        // In a `#[config(serde)]` field, a secret is hashed as its mask.
+        || (value.is_secret() && !shape.is_in_serde_field)
         || added
             .as_ref()
             .is_some_and(|added| hashed(added) == hashed(value))
-}
-
-/// The hash of `text`, in hexadecimal.
-pub(crate) fn sha256(text: &str) -> String {
-    let mut digits = String::new();
-    for byte in &hmac_sha256::Hash::hash(text.as_bytes()) {
-        digits += &format!("{byte:02x}");
-    }
-    digits
 }
 
 fn canonical(out: &mut dyn Write, value: &Value) -> Result {

@@ -19,8 +19,6 @@ mod template;
 pub(crate) use diff::overrides::spell_argument;
 pub use diff::{Diff, Difference};
 pub(crate) use fingerprint::fingerprint;
-#[cfg(feature = "run")]
-pub(crate) use fingerprint::sha256;
 pub use flat::{Flat, FlatOptions};
 use hyperconf_core::{Error, Format, Result, Schema, Value};
 #[cfg(feature = "cli")]
@@ -32,6 +30,18 @@ pub use plain::save_plain;
 pub(crate) use shape::without_volatile;
 #[cfg(feature = "cli")]
 pub use template::template;
+
+/// As [`to_text`], for the config of a run or a point. `folder` is where that is.
+#[cfg(feature = "run")]
+pub(crate) fn to_stored_text(
+    schema: &'static Schema,
+    config: Value,
+    references: &[crate::load::Reference],
+    folder: Option<&std::path::Path>,
+) -> Result<String> {
+    let saved = saved::prepare(schema, config, Format::Yaml)?;
+    crate::load::stored_text(&saved, references, folder)
+}
 
 /// Writes an encoded config so that it loads back equal.
 pub(crate) fn to_text(schema: &'static Schema, value: Value, format: Format) -> Result<String> {

@@ -4,12 +4,13 @@
 //! need `_delete_`, text may need escapes, and some data cannot be saved at all.
 
 use hyperconf_core::merge::{self, DELETE};
+use hyperconf_core::value::credentials::{last_key, text_of};
 use hyperconf_core::{
     Enum, Error, Format, Map, Node, Origin, Problem, ProblemKind, Record, Result, Role, Schema,
     Trail, Value, View, key,
 };
 
-use crate::load::is_directive;
+use crate::load::{is_directive, written_text};
 
 pub(super) fn prepare(schema: &'static Schema, value: Value, format: Format) -> Result<Value> {
     let mut saver = Saver {
@@ -70,9 +71,10 @@ impl Saver {
             under => under,
         };
         match (schema.bare(), value.view()) {
-            (_, View::Text(text)) if value.spelling().is_some() => {
-                if let Some(escaped) = merge::escape(text) {
-                    value.node = Node::Text(escaped.into());
+            (_, View::Text(_) | View::Integer(_)) => {
+                let key = || last_key(&at.path()).to_owned();
+                if let Some(written) = text_of(&value).and_then(|text| written_text(&text, &key)) {
+                    value.node = Node::Text(written.into());
                 }
                 value
             }

@@ -10,6 +10,7 @@ pub(super) struct Shape {
     pub is_computed: bool,
     /// Whether it is a struct's `_version_`.
     pub is_version: bool,
+    pub is_in_serde_field: bool,
     pub field: Option<&'static Field>,
 }
 
@@ -19,11 +20,14 @@ impl Shape {
             Schema::Record(record) => record.wrapped(),
             _ => None,
         };
+        let is_foreign = &mut |inner: &Schema| matches!(inner, Schema::Record(record) if record.name == "Foreign");
         Self {
             schema,
             is_volatile: wrapped.is_some_and(|field| Self::of_field(field).is_volatile),
             is_computed: false,
             is_version: false,
+            is_in_serde_field: matches!(schema.core(), Schema::Opaque)
+                && !schema.reaches(is_foreign),
             field: None,
         }
     }
@@ -44,7 +48,14 @@ impl Shape {
             Schema::Enum(it) if Some(key) != it.written_tag() => Self::in_enum(it, map, key),
             _ => None,
         };
-        found.unwrap_or(Self::of(&Schema::Any))
+        found.unwrap_or(self.untyped_part())
+    }
+
+    fn untyped_part(self) -> Self {
+        Self {
+            is_in_serde_field: self.is_in_serde_field,
+            ..Self::of(&Schema::Any)
+        }
     }
 
     fn in_enum(enumeration: &Enum, map: &Value, key: &str) -> Option<Self> {
@@ -81,7 +92,10 @@ impl Shape {
     pub fn item(self, index: usize) -> Self {
         match self.schema.core() {
             Schema::Record(it) if index < it.fields.len() => Self::of_field(&it.fields[index]),
-            _ => Self::of(self.schema.item(index).unwrap_or(&Schema::Any)),
+            _ => self
+                .schema
+                .item(index)
+                .map_or(self.untyped_part(), Self::of),
         }
     }
 

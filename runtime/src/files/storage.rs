@@ -215,14 +215,17 @@ impl Storage {
         }
     }
 
-    /// Whether `source` is the config of a run's snapshot or of a sweep's point.
-    pub fn is_stored(&self, source: &Origin) -> bool {
-        match source.file().filter(|it| url::split(it).is_some()) {
-            Some(file) => stored::is_stored(file, &|name| {
-                self.is_file(&url::parent(file).join(name)) == Some(true)
-            }),
-            None => source.is_stored(),
-        }
+    /// Whether `source` is the config of a run's snapshot or of a sweep's point, or a copy of one.
+    /// With `follows_links`, it asks the disk even about a file of another name.
+    pub fn is_stored(&self, source: &Origin, follows_links: bool) -> bool {
+        let text = source.document().map_or("", |document| &document.text);
+        stored::version(text).is_some()
+            || source.file().is_some_and(|file| match url::split(file) {
+                Some(_) => stored::is_in_place(file, &|name| {
+                    self.is_file(&url::parent(file).join(name)) == Some(true)
+                }),
+                None => (follows_links || file.ends_with(stored::CONFIG)) && source.is_stored(),
+            })
     }
 
     /// What one file holds without its bases, or an empty map if it cannot be read.

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hyperconf_core::merge::{Call, Change, Failure, Layer, LayerKind, Resolver};
+use hyperconf_core::origin::credential;
 use hyperconf_core::value::python;
-use hyperconf_core::{Origin, Problem, Schema, Value, sort};
+use hyperconf_core::{KeyPath, Origin, Problem, Schema, Value, sort};
 
 use super::HYDRA;
 use super::settings::{self, Settings};
@@ -137,6 +138,8 @@ pub(crate) fn overrides(
         let (key, text) = (argument.key.text(), argument.text());
         let plain = text.replace('-', "_");
         if settings::part(key).is_none()
+            && !hides_secrets(schema, argument)
+            && !credential::is_in(&text)
             && !secret_keys
                 .iter()
                 .any(|it| plain.contains(&it.replace('-', "_")))
@@ -145,4 +148,19 @@ pub(crate) fn overrides(
         }
     }
     overrides
+}
+
+/// Whether an argument gives text to a serde type that cannot be seen into.
+fn hides_secrets(schema: &'static Schema, argument: &Assignment) -> bool {
+    let keys = KeyPath(argument.path.clone()).keys();
+    let is_closed = |depth: usize| {
+        let fields = schema
+            .at(&argument.path[..depth])
+            .map(|parent| parent.fields_called(&keys[depth]));
+        fields
+            .unwrap_or_default()
+            .iter()
+            .any(|field| field.serde_shape().may_hide_secrets)
+    };
+    argument.value.as_str().is_some() && (0..keys.len()).any(is_closed)
 }

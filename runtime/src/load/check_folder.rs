@@ -148,7 +148,7 @@ impl<T: Setting> Loader<T> {
         let outcome = self
             .plan
             .read(T::SCHEMA, &context)
-            .and_then(|it| it.run::<T>(&Trail::ROOT).map(drop));
+            .and_then(|(pipeline, _)| pipeline.run::<T>(&Trail::ROOT).map(drop));
         let warnings = conclude(T::SCHEMA, &context, Ok(()))
             .map(|it| it.1)
             .unwrap_or_default();

@@ -1,6 +1,7 @@
 //! Which layers set each value, and which of them won.
 
 use hyperconf_core::merge::{Event, Trace};
+use hyperconf_core::origin::MASK;
 use hyperconf_core::schema::VERSION;
 use hyperconf_core::value::UNSET;
 use hyperconf_core::{Result, Trail, Value, printable};
@@ -24,6 +25,10 @@ pub(super) fn explain(config: &Value, merged: &Value, trace: &Trace, key: &str) 
         text += &(printable(&format!("{path} = {value}")) + "\n");
         let origin = &merged.nearest(&path.0).0.origin;
         match trace.events.get(&path.to_string()) {
+            // The merge cannot see all the secrets of a serde type.
+            Some(events) if value.any(&Value::is_secret) && !origin.is_computed() => {
+                add_rows(&mut text, &Vec::from_iter(events.iter().map(masked)))
+            }
             Some(events) if !origin.is_computed() => add_rows(&mut text, events),
             _ => add_rows(
                 &mut text,
@@ -36,6 +41,18 @@ pub(super) fn explain(config: &Value, merged: &Value, trace: &Trace, key: &str) 
         }
     });
     Ok(text)
+}
+
+fn masked(event: &Event) -> Event {
+    let shows_no_value = [UNSET, "removed", "null", MASK].contains(&event.what.trim_matches('"'));
+    if !shows_no_value {
+        event.origin.conceal();
+    }
+    Event {
+        rank: event.rank,
+        what: if shows_no_value { &event.what } else { MASK }.to_owned(),
+        origin: event.origin.clone(),
+    }
 }
 
 fn add_rows(text: &mut String, events: &[Event]) {

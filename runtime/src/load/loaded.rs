@@ -27,9 +27,9 @@ pub struct Loaded<T> {
     pub(super) config: T,
     pub(super) merged: Value,
     pub(crate) warnings: Vec<Problem>,
-    /// As [`Context::links`](hyperconf_core::merge::Context::links).
+    /// The references behind its values, if it is for a run or a sweep.
     #[cfg(feature = "run")]
-    pub(crate) links: Vec<(String, String)>,
+    pub(crate) references: Vec<super::stored::Reference>,
 }
 
 impl<T> Loaded<T> {

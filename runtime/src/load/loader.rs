@@ -346,20 +346,26 @@ impl<T: Setting> Loader<T> {
 
     fn load_tracing(self, trace: Option<&mut Trace>) -> Result<Loaded<T>> {
         let context = self.plan.context();
+        #[cfg(feature = "run")]
+        let is_recorded = self.plan.now.is_some();
         let outcome = self
             .plan
             .read(T::SCHEMA, &context)
-            .and_then(|mut pipeline| {
+            .and_then(|(mut pipeline, followed)| {
                 pipeline.trace = trace;
-                pipeline.run(&Trail::ROOT)
+                Ok((pipeline.run(&Trail::ROOT)?, followed))
             });
-        let ((config, merged), warnings) = conclude(T::SCHEMA, &context, outcome)?;
+        #[cfg_attr(not(feature = "run"), expect(unused_variables))]
+        let (((config, merged), followed), warnings) = conclude(T::SCHEMA, &context, outcome)?;
         Ok(Loaded {
             config,
+            #[cfg(feature = "run")]
+            references: match is_recorded {
+                true => super::stored::references(&merged, &context.links.take(), &followed),
+                false => Vec::new(),
+            },
             merged,
             warnings,
-            #[cfg(feature = "run")]
-            links: context.links.unwrap_or_default().into_inner(),
         })
     }
 }
@@ -382,6 +388,14 @@ impl Loader<Value> {
 }
 
 impl<T> Loader<T> {
+    /// Says that a program will work with the config.
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_launch(mut self) -> Self {
+        self.plan.environment.learn_credentials();
+        self.plan.purpose = hyperconf_core::merge::Purpose::Launch;
+        self
+    }
+
     /// A loader of another type, with the same limits and schemes.
     #[cfg(feature = "cli")]
     pub(crate) fn for_type<U: Setting>(&self) -> Loader<U> {

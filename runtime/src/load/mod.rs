@@ -12,6 +12,7 @@ mod plan;
 #[cfg(feature = "run")]
 mod running;
 mod source;
+mod stored;
 
 #[cfg(feature = "sweep")]
 mod sweeping;
@@ -20,3 +21,6 @@ pub(crate) use compose::is_directive;
 pub use loaded::Loaded;
 pub use loader::Loader;
 pub use source::Source;
+pub(crate) use stored::written_text;
+#[cfg(feature = "run")]
+pub(crate) use stored::{Reference, stored_text};

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use hyperconf_core::format::encoding;
 use hyperconf_core::merge::{
-    Action, Change, Context, Environment, History, Includer, Layer, LayerKind, References,
-    Resolver, UnmarkedFile,
+    Action, Change, Context, Environment, History, Includer, Layer, LayerKind, Merger, Purpose,
+    References, Resolver, UnmarkedFile,
 };
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
@@ -20,6 +20,7 @@ use hyperconf_core::{
 use super::compose::{Cache, Composer, Fragment, Name, is_directive};
 use super::environment;
 use super::source::{Kind, Source, read_map};
+use super::stored::{Followed, StoredConfig, Surroundings};
 use crate::arguments::{self, Assignment};
 use crate::files::{Mount, Storage};
 use crate::hydra::{self, Choices, DefaultsLists, HYDRA};
@@ -57,6 +58,7 @@ pub(super) struct Plan {
     pub run_dir: Option<PathBuf>,
     /// The time at which the run or the sweep started.
     pub now: Option<Duration>,
+    pub purpose: Purpose,
     /// Whether a field's `env` is left unread.
     pub skips_variables: bool,
     #[cfg(feature = "python")]
@@ -78,6 +80,8 @@ struct Stack<'a> {
     /// Whether the source being read was given as a saved config.
     is_saved: bool,
     unmarked_files: Vec<UnmarkedFile>,
+    /// Each stored config, with the position of the change after its own, and the rank that is kept for its references.
+    stored: Vec<(Value, usize, usize)>,
     changes: Vec<Change>,
     /// That of the last layer. The defaults have 0.
     rank: usize,
@@ -101,8 +105,7 @@ impl Plan {
             lenient: self.lenient,
             is_sweep: self.is_sweep,
             now: self.now,
-            // Only a run or a sweep stores them.
-            links: self.now.map(|_| Default::default()),
+            purpose: self.purpose,
             conventions: Some(&hydra::Conventions),
             ..Context::default()
         }
@@ -112,7 +115,7 @@ impl Plan {
         mut self,
         schema: &'static Schema,
         context: &'a Context,
-    ) -> Result<Pipeline<'a>> {
+    ) -> Result<(Pipeline<'a>, Vec<Followed>)> {
         let mut problems = Vec::new();
         let mut assignments = arguments::read(
             &self.arguments,
@@ -160,19 +163,17 @@ impl Plan {
         let mut hydra = std::mem::take(&mut stack.composer.hydra);
         problems.append(&mut context.errors_among(std::mem::take(&mut hydra.problems)));
 
+        let mut stored = Vec::new();
+        for (value, position, rank) in stack.stored.into_iter().filter(|_| !self.skips_references) {
+            let config = StoredConfig::read(value, &stack.composer.storage)?;
+            stored.extend(config.has_references().then_some((config, position, rank)));
+        }
         let has_includes = !self.skips_bases && stack.changes.iter().any(Change::mentions_include);
         // The files of sections are read during the merge, which must be ready for their references.
         let has_references = !self.skips_references
-            && (has_includes || stack.changes.iter().any(Change::mentions_reference));
-        let (base, changes) = (self.base, stack.changes);
-        let mut pipeline = Pipeline::new(context, History { base, changes });
-        for rule in &self.rules {
-            match TextRule::parse(rule) {
-                Ok(rule) => pipeline.rules.push(rule),
-                Err(problem) => problems.push(problem),
-            }
-        }
-        let merger = &mut pipeline.merger;
+            && (has_includes
+                || !stored.is_empty()
+                || stack.changes.iter().any(Change::mentions_reference));
         if has_references {
             let job = hydra::Job {
                 settings: hydra,
@@ -181,7 +182,7 @@ impl Plan {
                     .iter()
                     .find_map(Source::path)
                     .map(Path::to_owned),
-                point: self.run_dir,
+                point: self.run_dir.clone(),
                 overrides: hydra::overrides(&[choices, assignments].concat(), schema),
                 choices: std::mem::take(&mut stack.composer.lists.chosen),
             };
@@ -189,20 +190,58 @@ impl Plan {
             self.resolvers.insert(0, job.into_resolver());
             #[cfg(feature = "python")]
             self.resolvers.insert(0, hydra::eval(self.limits));
-            let mut references = References::new(self.resolvers);
-            references.section_resolver = stack.knows_hydra.then_some(HYDRA);
-            merger.references = Some(references);
         }
-        (merger.problems, merger.variables_rank) = (problems, variables_rank);
-        merger.unmarked_files = stack.unmarked_files;
-        merger.values = stack.composer.reader.values;
-        merger.has_python_file = stack.has_python_file;
-        merger.keeps_unset = self.keeps_unset || self.skips_references;
-        merger.is_partial = self.is_partial;
-        if has_includes {
-            merger.includer = Some(includer(stack.composer));
+        let values = stack.composer.reader.values;
+        let new_merger = |includer| {
+            let mut merger = Merger::new(context);
+            merger.references = has_references.then(|| {
+                let mut references = References::new(self.resolvers.clone());
+                references.section_resolver = stack.knows_hydra.then_some(HYDRA);
+                references
+            });
+            (merger.variables_rank, merger.values) = (variables_rank, values);
+            merger.has_python_file = stack.has_python_file;
+            merger.keeps_unset = self.keeps_unset || self.skips_references;
+            (merger.is_partial, merger.includer) = (self.is_partial, includer);
+            merger
+        };
+        let mut includer = has_includes.then(|| includer(stack.composer));
+        let (base, changes) = (self.base, stack.changes);
+        let (mut history, mut followed) = (History { base, changes }, Vec::new());
+        if !stored.is_empty() {
+            let mut trial = new_merger(includer);
+            let merged = trial.try_out(schema, history.clone());
+            includer = trial.includer;
+            let around = Surroundings {
+                schema,
+                context,
+                resolvers: &self.resolvers,
+                folder: self.run_dir.as_deref(),
+                merged: &merged,
+            };
+            for (config, position, rank) in stored.into_iter().rev() {
+                let mut templates = Vec::new();
+                followed.push(Followed::new(
+                    config,
+                    &around,
+                    rank,
+                    &mut templates,
+                    &mut problems,
+                ));
+                history.changes.splice(position..position, templates);
+            }
         }
-        Ok(pipeline)
+        let mut pipeline = Pipeline::new(context, history);
+        for rule in &self.rules {
+            match TextRule::parse(rule) {
+                Ok(rule) => pipeline.rules.push(rule),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        pipeline.merger = new_merger(includer);
+        pipeline.merger.problems = problems;
+        pipeline.merger.unmarked_files = stack.unmarked_files;
+        Ok((pipeline, followed))
     }
 
     /// Composes the files only to see their defaults lists. Groups may be left without an option.
@@ -257,6 +296,7 @@ impl Plan {
             evolves: schema.evolves(),
             is_saved: false,
             unmarked_files: Vec::new(),
+            stored: Vec::new(),
             changes: Vec::new(),
             rank: 0,
         }
@@ -290,8 +330,8 @@ impl Plan {
                 return Ok(());
             }
             #[cfg(feature = "run")]
-            Kind::Values(values, kind) => {
-                stack.push_values(values, *kind);
+            Kind::Values(values) => {
+                stack.push_values(values);
                 return Ok(());
             }
             Kind::Value(value) => {
@@ -338,7 +378,9 @@ fn includer(mut composer: Composer<'_>) -> Includer<'_> {
         {
             // The merge gives it the rank of the layer that names it.
             let mut layer = Layer::new(0, kind);
-            layer.is_saved = schema.evolves() && composer.storage.is_stored(&value.origin);
+            if composer.storage.is_stored(&value.origin, schema.evolves()) {
+                layer = layer.stored();
+            }
             changes.push(change_at(&package, value, layer));
         }
         Ok(changes)
@@ -357,12 +399,17 @@ impl Stack<'_> {
         }
         let mut layer = Layer::new(self.next_rank(), kind);
         layer.adds = !self.is_strict;
-        if self.evolves {
-            layer.is_saved = self.is_saved || self.composer.storage.is_stored(&value.origin);
-            if !layer.is_saved && layer.adds && package.is_empty() {
-                self.unmarked_files
-                    .push(UnmarkedFile::new(layer.rank, value.origin.clone()));
+        layer.is_saved = self.is_saved && self.evolves;
+        if self.composer.storage.is_stored(&value.origin, self.evolves) {
+            layer = layer.stored();
+            if package.is_empty() && kind == LayerKind::File {
+                let rank = self.next_rank();
+                self.stored
+                    .push((value.clone(), self.changes.len() + 1, rank));
             }
+        } else if self.evolves && !layer.is_saved && layer.adds && package.is_empty() {
+            self.unmarked_files
+                .push(UnmarkedFile::new(layer.rank, value.origin.clone()));
         }
         self.has_python_file |= kind == LayerKind::PythonFile;
         self.changes.push(change_at(package, value, layer));
@@ -412,8 +459,8 @@ impl Stack<'_> {
     }
 
     #[cfg(feature = "run")]
-    fn push_values(&mut self, values: &[(String, Value)], kind: LayerKind) {
-        let layer = Layer::new(self.next_rank(), kind);
+    fn push_values(&mut self, values: &[(String, Value)]) {
+        let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
         for (key, value) in values {
             let path = arguments::path_of(
                 &hyperconf_core::key::scan(key).unwrap_or_default().0,

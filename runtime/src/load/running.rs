@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use hyperconf_core::merge::LayerKind;
+use hyperconf_core::merge::Purpose;
 use hyperconf_core::{Origin, Setting, Value};
 
 use super::compose::Cache;
@@ -32,12 +32,13 @@ impl<T: Setting> Loader<T> {
 
     /// Adds whole values, each under its dotted key, in order among the files.
     pub(crate) fn values(self, values: Vec<(String, Value)>) -> Self {
-        self.source(Kind::Values(values, LayerKind::WholeConfig))
+        self.source(Kind::Values(values))
     }
 
-    /// As `values`, for texts that have references.
-    pub(crate) fn references(self, texts: Vec<(String, Value)>) -> Self {
-        self.source(Kind::Values(texts, LayerKind::File))
+    /// Says that a run goes on with the config.
+    pub(crate) fn for_resume(mut self) -> Self {
+        self.plan.purpose = Purpose::Resume;
+        self
     }
 
     /// Leaves the `???` that a `Deferred` was saved as.
@@ -69,6 +70,6 @@ impl<T: Setting> Loader<T> {
     /// The layers, merged but not checked. `None` if one cannot be read.
     pub(crate) fn merged(self) -> Option<Value> {
         let context = self.plan.context();
-        Some(self.plan.read(T::SCHEMA, &context).ok()?.merge(T::SCHEMA))
+        Some(self.plan.read(T::SCHEMA, &context).ok()?.0.merge(T::SCHEMA))
     }
 }

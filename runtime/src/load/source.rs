@@ -43,7 +43,7 @@ pub(super) enum Kind {
     Value(Value),
     /// Whole values, each under its dotted key.
     #[cfg(feature = "run")]
-    Values(Vec<(String, Value)>, hyperconf_core::merge::LayerKind),
+    Values(Vec<(String, Value)>),
     Failed(Error),
 }
 

@@ -13,7 +13,7 @@ use hyperconf_core::{Problem, ProblemKind, Result, Value};
 use super::folder;
 use super::ranks::{RUN_ID, Rank};
 use super::records::{self, Record};
-use crate::export::sha256;
+use crate::digest::sha256;
 
 const NOTICE: &str = "notice.json";
 const POLL: Duration = Duration::from_millis(50);
@@ -68,7 +68,12 @@ impl Board {
             .strip_prefix(&self.parent)
             .map_or_else(|_| folder::absolute(run), |it| Ok(it.into()))?;
         entries.push(("run", Value::from_path(&run)));
-        folder::append(&self.dir, &[(NOTICE.into(), &records::text(entries)?)]).map(drop)
+        folder::append(
+            &self.dir,
+            0,
+            &[(NOTICE.into(), &records::text(NOTICE, entries)?)],
+        )
+        .map(drop)
     }
 
     /// Oldest first.

@@ -62,11 +62,18 @@ pub(super) fn is_taken(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-/// Adds a folder to the numbered ones in `parent`.
-pub(crate) fn append(parent: &Path, files: &[(PathBuf, &str)]) -> Result<PathBuf> {
+/// Adds a folder to the numbered ones in `parent`, and gives its number, which is above `floor` too.
+pub(crate) fn append(parent: &Path, floor: u64, files: &[(PathBuf, &str)]) -> Result<u64> {
     let last = by_number(parent, "")?.pop().map_or(0, |(number, _)| number);
-    let name = |number| parent.join(last.saturating_add(number).to_string());
-    claim(&name, &mut |path| create(path, &[], files))
+    let mut number = last.max(floor);
+    loop {
+        number = number
+            .checked_add(1)
+            .ok_or_else(|| Problem::limit(format!("`{}` has no number left", parent.display())))?;
+        if create(&parent.join(number.to_string()), &[], files)? {
+            return Ok(number);
+        }
+    }
 }
 
 /// Returns the first of `name(1)`, `name(2)` and so on for which `take` returns `true`.

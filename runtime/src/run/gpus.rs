@@ -104,6 +104,9 @@ fn restart(variables: &[(&str, String)]) -> std::io::Error {
         Ok(program) => Command::new(program),
         Err(error) => return error,
     };
+    if let Err(error) = super::handover::pass_on(&mut command) {
+        return error;
+    }
     command
         .arg0(name)
         .args(arguments)

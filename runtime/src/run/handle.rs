@@ -27,9 +27,10 @@ pub struct Run {
 }
 
 impl Run {
-    pub(super) fn new(layout: Layout, rank: u32) -> Result<Self> {
+    /// `start` is the number of the snapshot that this process has written, if it has.
+    pub(super) fn new(layout: Layout, rank: u32, start: Option<u64>) -> Result<Self> {
         Ok(Self {
-            life: Arc::new(Mutex::new(Life::new(layout.dir(), rank)?)),
+            life: Arc::new(Mutex::new(Life::new(layout.dir(), start)?)),
             layout,
             rank,
             is_resumed: false,
@@ -55,7 +56,8 @@ impl Run {
 
     /// Appends metrics to the run's `metrics.jsonl`. Only rank 0 writes, and calls at one step merge.
     ///
-    /// After a resume, the first call discards what was logged from its step on.
+    /// When a resumed run first logs a metric, what earlier starts logged of that metric from this step
+    /// on is superseded. It stays in the file, and is no longer in the run's history.
     ///
     /// ```
     /// # use hyperconf::{Value, run};

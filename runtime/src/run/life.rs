@@ -6,7 +6,7 @@ use hyperconf_core::Result;
 
 use super::folder;
 use super::lock::Lock;
-use super::log::Log;
+use super::metrics::Log;
 use super::state::{self, State};
 use super::stop::StopSignals;
 
@@ -16,26 +16,29 @@ pub(crate) type Pruner = Box<dyn FnMut(u64, &[(&str, f64)]) -> bool + Send>;
 pub(crate) struct Life {
     /// Absolute, since the program may change its working directory.
     dir: PathBuf,
-    /// Only rank 0 writes.
-    writes: bool,
+    /// The number of this start, if this process writes. Only rank 0 does.
+    start: Option<u64>,
     /// `None` for a layout's run, until it finishes.
     state: Option<State>,
     signals: Option<StopSignals>,
     log: Option<Log>,
     pub pruner: Option<Pruner>,
+    /// Is called once the run has finished and is no longer locked.
+    pub on_finish: Option<Box<dyn FnOnce() + Send>>,
     is_poor: bool,
     lock: Option<Lock>,
 }
 
 impl Life {
-    pub fn new(dir: &Path, rank: u32) -> Result<Self> {
+    pub fn new(dir: &Path, start: Option<u64>) -> Result<Self> {
         Ok(Self {
             dir: folder::absolute(dir)?,
-            writes: rank == 0,
+            start,
             state: None,
             signals: None,
             log: None,
             pruner: None,
+            on_finish: None,
             is_poor: false,
             lock: None,
         })
@@ -44,7 +47,7 @@ impl Life {
     /// Marks the run as running.
     pub(super) fn begin(&mut self, lock: Option<Lock>, signals: StopSignals) -> Result<()> {
         (self.lock, self.signals) = (lock, Some(signals));
-        if self.writes {
+        if self.start.is_some() {
             state::clear(&self.dir)?;
         }
         self.enter(State::Running)
@@ -53,7 +56,7 @@ impl Life {
     fn enter(&mut self, state: State) -> Result<()> {
         self.state = Some(state);
         self.log.as_mut().map_or(Ok(()), Log::sync)?;
-        if self.writes {
+        if self.start.is_some() {
             state.write(&self.dir)
         } else {
             Ok(())
@@ -61,12 +64,14 @@ impl Life {
     }
 
     pub fn log(&mut self, step: u64, pairs: &[(&str, f64)]) -> Result<()> {
-        let log = match &mut self.log {
-            _ if !self.writes => return Ok(()),
-            Some(log) => log,
-            None => self.log.insert(Log::open(&self.dir, step)?),
+        let mut log = match (self.log.take(), self.start) {
+            (Some(log), _) => log,
+            (None, Some(start)) => Log::open(&self.dir, start)?,
+            (None, None) => return Ok(()),
         };
+        // After a failure the log is opened again, since a part of the line may have been written.
         log.append(step, pairs)?;
+        self.log = Some(log);
         self.is_poor |= self
             .pruner
             .as_mut()
@@ -93,6 +98,10 @@ impl Life {
             self.enter(State::Finished)?;
         }
         (self.lock, self.signals) = (None, None);
+        self.on_finish
+            .take()
+            .into_iter()
+            .for_each(|notify| notify());
         Ok(())
     }
 }

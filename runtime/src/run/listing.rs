@@ -1,28 +1,15 @@
-//! Finding runs, and reading how they stand.
+//! Finding runs.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::origin::stored::CONFIG;
-use hyperconf_core::{Error, Problem, Result, Setting, Value};
+use hyperconf_core::{Problem, Result};
 
-use super::metrics::{self, Summary};
-use super::process;
-use super::state::{self, State, Status};
-use super::stored::{self, SNAPSHOTS, Stored};
-use crate::config::Config;
-use crate::load::{Loaded, Loader};
-
-/// A run or a sweep's point, as [`list`] has found it.
-#[derive(Clone, Debug)]
-pub struct RunSummary {
-    dir: PathBuf,
-    state: State,
-    config: Result<(PathBuf, Value)>,
-    metrics: Vec<(String, f64)>,
-    warnings: Vec<Problem>,
-}
+use super::state;
+use super::stored::{self, SNAPSHOTS};
+use super::summary::{Reader, RunSummary};
 
 /// Finds the runs and the sweeps' points in these folders, at any depth, in the order of their paths.
 ///
@@ -56,7 +43,8 @@ pub fn list(dirs: impl IntoIterator<Item: AsRef<Path>>) -> Result<Vec<RunSummary
     let found = find(&Vec::from_iter(
         dirs.into_iter().map(|it| it.as_ref().to_owned()),
     ))?;
-    Ok(found.into_iter().map(RunSummary::read).collect())
+    let mut reader = Reader::default();
+    Ok(found.into_iter().map(|dir| reader.read(dir)).collect())
 }
 
 /// The folders of the runs. Each comes once, even if `dirs` overlap.
@@ -117,104 +105,4 @@ fn search(
         }
     }
     Ok(())
-}
-
-impl RunSummary {
-    fn read(dir: PathBuf) -> Self {
-        let mut problems = Vec::new();
-        let stored = Stored::last(&dir).and_then(|it| it.map_or_else(|| Stored::read(&dir, 0), Ok));
-        let is_running = || {
-            stored
-                .as_ref()
-                .is_ok_and(|it| process::running(&it.record).is_some())
-        };
-        let state = match Status::read(&dir) {
-            Ok(Status(State::Lost, _)) if is_running() => State::Running,
-            Ok(status) => status.0,
-            Err(error) => {
-                problems = error.into_problems();
-                State::Lost
-            }
-        };
-        let config = stored.and_then(|it| Ok((it.file.clone(), it.plain()?)));
-        problems.extend(
-            config
-                .as_ref()
-                .err()
-                .map_or(&[][..], Error::problems)
-                .iter()
-                .cloned(),
-        );
-        let summary = Summary::read(&dir)
-            .map_err(|it| problems.push(it))
-            .unwrap_or_default();
-        problems.extend(summary.warning(&dir));
-        Self {
-            dir,
-            state,
-            config,
-            metrics: summary.values.into_iter().collect(),
-            warnings: problems.into_iter().map(Problem::into_warning).collect(),
-        }
-    }
-
-    /// Its folder.
-    pub fn dir(&self) -> &Path {
-        &self.dir
-    }
-
-    /// How it stands. If that record is damaged, it is lost.
-    pub fn state(&self) -> State {
-        self.state
-    }
-
-    /// Its last config as it was saved, unless that is damaged.
-    pub fn settings(&self) -> Option<&Value> {
-        self.config.as_ref().ok().map(|(_, settings)| settings)
-    }
-
-    /// Its last config, brought up to date if the struct has changed. No variable is read.
-    ///
-    /// # Errors
-    ///
-    /// If it is damaged or does not load as `T`. For a type with a required secret, use [`loader`](Self::loader).
-    pub fn config<T: Config>(&self) -> Result<Loaded<T>> {
-        self.loader()?.load()
-    }
-
-    /// A loader of that config, to which more layers can be added.
-    ///
-    /// # Errors
-    ///
-    /// If the config is damaged.
-    pub fn loader<T: Setting>(&self) -> Result<Loader<T>> {
-        let (file, _) = self.config.as_ref().map_err(Error::clone)?;
-        Ok(Loader::new().without_layers().saved(file))
-    }
-
-    /// The last value of a metric.
-    pub fn metric(&self, name: &str) -> Option<f64> {
-        self.metrics().find(|it| it.0 == name).map(|it| it.1)
-    }
-
-    /// The last value of each metric, in the order in which they were first logged.
-    pub fn metrics(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.metrics
-            .iter()
-            .map(|(name, value)| (name.as_str(), *value))
-    }
-
-    /// Each step at which a metric was logged, with its value. This reads the whole file.
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be read.
-    pub fn history(&self, name: &str) -> Result<Vec<(u64, f64)>> {
-        metrics::history(&self.dir, name)
-    }
-
-    /// What is damaged in it.
-    pub fn warnings(&self) -> &[Problem] {
-        &self.warnings
-    }
 }

@@ -26,35 +26,44 @@
 
 pub(crate) mod arguments;
 mod attempts;
+pub(crate) mod author;
 mod board;
 mod checkpoint;
 pub(crate) mod devices;
+mod evolution;
 pub(crate) mod folder;
 mod gpus;
 mod handle;
+#[cfg(any(unix, feature = "sweep"))]
+pub(crate) mod handover;
 mod layout;
 pub(crate) mod life;
 pub(crate) mod listing;
 pub(crate) mod lock;
-mod log;
 pub(crate) mod metrics;
 mod open;
 pub(crate) mod process;
 mod ranks;
 pub(crate) mod records;
-pub(crate) mod restore;
+#[doc(hidden)]
+pub mod report;
+mod restore;
+pub(crate) mod settings;
 mod snapshot;
 pub(crate) mod start;
 pub(crate) mod state;
 pub(crate) mod stop;
 pub(crate) mod stored;
+pub(crate) mod summary;
 mod tree;
 
 pub use checkpoint::Checkpoint;
 pub use gpus::GpuIds;
 pub use handle::Run;
 pub use layout::Layout;
-pub use listing::{RunSummary, list};
+pub use listing::list;
+pub use metrics::Step;
 pub use snapshot::Snapshot;
 pub use state::State;
+pub use summary::RunSummary;
 pub use tree::tree;

@@ -3,15 +3,17 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use hyperconf_core::{Problem, ProblemKind, Result, Schema, Value};
+use hyperconf_core::origin::stored::SNAPSHOT_RECORD;
+use hyperconf_core::{Problem, ProblemKind, Result};
 
+use super::author::{self, Author};
 use super::board::{self, Board, Fit, Notice};
 use super::handle::Run;
 use super::layout::Layout;
 use super::lock::Lock;
 use super::ranks::{self, RUN_ID, Rank};
 use super::snapshot::NewSnapshot;
-use super::stored::{self, Stored};
+use super::stored::{self, NewConfig, Stored};
 use super::{folder, process, state};
 use crate::config::Config;
 use crate::export;
@@ -37,7 +39,8 @@ impl Layout {
     /// If the config cannot be saved, or the folder cannot be written; nothing is then left behind.
     /// If the ranks of a job have no run id, or one that was used before.
     pub fn create<T: Config>(&self, config: &T) -> Result<Run> {
-        self.create_erased(T::SCHEMA, config.to_value()?)
+        let author = Author::new(None, T::__PACKAGE_NAME);
+        self.create_erased(&to_store(config, &author)?)
     }
 
     /// Opens the run in exactly this folder, finds its newest checkpoint, and adds a
@@ -45,9 +48,10 @@ impl Layout {
     ///
     /// # Errors
     ///
-    /// If there is no such run, or the snapshot cannot be written.
+    /// If there is no such run, if another program wrote it, or if the snapshot cannot be written.
     pub fn resume<T: Config>(&self, config: &T) -> Result<Run> {
-        self.resume_erased(T::SCHEMA, config.to_value()?)
+        let author = Author::new(None, T::__PACKAGE_NAME);
+        self.resume_erased(&to_store(config, &author)?)
     }
 
     fn own_rank(&self) -> Result<Rank, Problem> {
@@ -55,10 +59,10 @@ impl Layout {
     }
 
     // This and `resume_erased` are not generic, so that they are compiled only once.
-    fn create_erased(&self, schema: &'static Schema, config: Value) -> Result<Run> {
+    fn create_erased(&self, config: &NewConfig<'_>) -> Result<Run> {
         let rank = self.own_rank()?;
         if !rank.has_others || (rank.may_be_unrelated && rank.job.is_none()) {
-            return self.create_alone(schema, config);
+            return self.create_alone(config);
         }
         let board = Board::of_ranks(&self.parent, &rank)?;
         let name = self.name();
@@ -76,9 +80,9 @@ impl Layout {
                 .with_help(help)
                 .into());
         } else if rank.number > 0 {
-            return self.join(&board, rank, schema, config);
+            return self.join(&board, rank, config);
         }
-        let run = self.create_alone(schema, config)?;
+        let run = self.create_alone(config)?;
         board.post(
             run.dir(),
             vec![
@@ -89,23 +93,19 @@ impl Layout {
         Ok(run)
     }
 
-    fn create_alone(&self, schema: &'static Schema, config: Value) -> Result<Run> {
-        let snapshot = NewSnapshot::new(schema, config, &command())?;
+    fn create_alone(&self, config: &NewConfig<'_>) -> Result<Run> {
+        let snapshot = NewSnapshot::new(config, &command());
         let name = |number| folder::numbered(&self.dir, number);
-        let dir = folder::claim(&name, &mut |dir| snapshot.create_run(dir, &self.subfolders))?;
-        let mut run = Run::new(self.at(dir), 0)?;
+        let dir = folder::claim(&name, &mut |dir| {
+            snapshot.create_run(config, dir, &self.subfolders)
+        })?;
+        let mut run = Run::new(self.at(dir), 0, Some(1))?;
         run.warnings = snapshot.warnings;
         Ok(run)
     }
 
     /// Waits for the run that rank 0 creates.
-    fn join(
-        &self,
-        board: &Board,
-        rank: Rank,
-        schema: &'static Schema,
-        config: Value,
-    ) -> Result<Run> {
+    fn join(&self, board: &Board, rank: Rank, config: &NewConfig<'_>) -> Result<Run> {
         let name = self.name();
         let is_ours = |it: &Notice| {
             it.record["name"]
@@ -122,13 +122,12 @@ impl Layout {
             .filter(is_ours)
         else {
             return match rank.may_be_unrelated {
-                true => self.create_alone(schema, config),
+                true => self.create_alone(config),
                 false => Err(board::no_notice(&self.dir, self.patience).into()),
             };
         };
-        let config = export::to_text(schema, config, hyperconf_core::Format::Yaml)?;
-        let mismatch = Stored::read(&notice.run, 1)?.mismatch(&config, schema, rank.number)?;
-        let mut run = Run::new(self.at(notice.run), rank.number)?;
+        let mismatch = Stored::read(&notice.run, 1)?.mismatch(config, rank.number)?;
+        let mut run = Run::new(self.at(notice.run), rank.number, None)?;
         run.warnings = [rank.warning, mismatch]
             .into_iter()
             .flatten()
@@ -137,24 +136,40 @@ impl Layout {
         Ok(run)
     }
 
-    fn resume_erased(&self, schema: &'static Schema, config: Value) -> Result<Run> {
+    fn resume_erased(&self, config: &NewConfig<'_>) -> Result<Run> {
         if !self.dir.is_dir() {
             return Err(stored::no_run(&self.dir).into());
         }
         let rank = self.own_rank()?;
-        let mut run = Run::new(self.clone(), rank.number)?;
-        (run.is_resumed, run.checkpoint) = (true, self.newest_checkpoint()?);
+        let resumed = |start| -> Result<Run> {
+            let mut run = Run::new(self.clone(), rank.number, start)?;
+            (run.is_resumed, run.checkpoint) = (true, self.newest_checkpoint()?);
+            Ok(run)
+        };
         if rank.number > 0 {
-            return Ok(run);
+            return resumed(None);
         }
-        let snapshot = NewSnapshot::new(schema, config, &command())?;
-        let mut warnings = Vec::new();
+        let mut snapshot = NewSnapshot::new(config, &command());
+        let (mut warnings, mut changes, mut dropped) = (Vec::new(), None, Vec::new());
         let mut is_running = Lock::is_held(&self.dir);
         match Stored::last(&self.dir) {
             Ok(Some(last)) => {
-                let changes;
-                (changes, run.warnings) = last.changes_to(&snapshot.config, schema)?;
-                run.changes = Some(changes);
+                let way_out = |problem: Problem| {
+                    let record = last.file.with_file_name(SNAPSHOT_RECORD);
+                    problem.with_help(format!(
+                        "if it is the same program under a new name, take `{}` out of `{}`",
+                        author::KEY,
+                        record.display()
+                    ))
+                };
+                config
+                    .author
+                    .check(Author::of_record(&last.record).as_ref(), &self.dir)
+                    .map_err(way_out)?;
+                let diff;
+                (diff, dropped) = last.changes_to(config)?;
+                changes = Some(diff);
+                snapshot.compare(&last, config, &self.dir)?;
                 is_running |=
                     process::running(&last.record).is_some_and(|it| it != std::process::id());
             }
@@ -173,7 +188,8 @@ impl Layout {
             true => warnings.push(state::in_use(&self.dir)),
             false => state::clear(&self.dir)?,
         }
-        snapshot.append_to(&self.dir)?;
+        let mut run = resumed(Some(snapshot.append_to(config, &self.dir)?))?;
+        (run.changes, run.warnings) = (changes, dropped);
         warnings.extend(resume_warnings(&run));
         run.warnings.extend(
             warnings
@@ -183,6 +199,16 @@ impl Layout {
         );
         Ok(run)
     }
+}
+
+/// A layout is given a finished config, so it knows of no references.
+fn to_store<'a, T: Config>(config: &T, author: &'a Author) -> Result<NewConfig<'a>> {
+    Ok(NewConfig {
+        schema: T::SCHEMA,
+        value: config.to_value()?,
+        references: &[],
+        author,
+    })
 }
 
 fn command() -> Vec<OsString> {

@@ -6,13 +6,26 @@ use std::path::Path;
 
 use hyperconf_core::format::encoding;
 use hyperconf_core::{
-    Format, Limits, Medium, Origin, Problem, ProblemKind, Reader, Result, Setting, Value, clock,
+    Format, Limits, Medium, Origin, Problem, ProblemKind, Reader, Result, Setting, Value,
 };
 
 use crate::atomic_write::write_atomically;
 
-/// The version of each kind of record. A record that lacks the key has it too.
-pub(crate) const VERSION: u64 = 1;
+/// The version that is written of the record in the file `name`. Every earlier one is read.
+fn version_of(name: &Path) -> u64 {
+    match name.file_name().and_then(|name| name.to_str()) {
+        Some(
+            "record.json" | "summary.json" | "sweep.json" | "point.json" | "search.json"
+            | "rungs.json",
+        ) => 2,
+        _ => 1,
+    }
+}
+
+/// The version of a record that has been read. One that lacks the key has version 1.
+pub(crate) fn version(record: &Value) -> u64 {
+    record["version"].as_u64().unwrap_or(1)
+}
 
 pub(crate) struct Record<'a> {
     path: &'a Path,
@@ -39,15 +52,11 @@ impl<'a> Record<'a> {
             way_out,
             value,
         };
+        let known = version_of(path);
         match record.get::<Option<u64>>("version")? {
-            Some(version) if version > VERSION => {
-                let path = path.display();
-                let message = format!(
-                    "`{path}` has the format version {version}, and this program knows {VERSION}"
-                );
-                let problem = Problem::unsupported(message).at(record.value["version"].origin());
-                Err(problem.with_help("build it with a later hyperconf").into())
-            }
+            Some(version) if version > known => Err(too_new(path, version, known)
+                .at(record.value["version"].origin())
+                .into()),
             _ => Ok(Some(record)),
         }
     }
@@ -64,6 +73,14 @@ impl<'a> Record<'a> {
     }
 }
 
+pub(crate) fn too_new(path: &Path, version: u64, known: u64) -> Problem {
+    let message = format!(
+        "`{}` has the format version {version}, and this program knows {known}",
+        path.display()
+    );
+    Problem::unsupported(message).with_help("build it with a later hyperconf")
+}
+
 pub(crate) fn damaged(path: &Path, reason: &str, way_out: &str) -> Problem {
     let message = format!("`{}` is damaged: {reason}", path.display());
     Problem::new(ProblemKind::Io, message).with_help(way_out)
@@ -71,6 +88,26 @@ pub(crate) fn damaged(path: &Path, reason: &str, way_out: &str) -> Problem {
 
 pub(crate) fn parse(source: &Origin, format: Format) -> Result<Value, Problem> {
     format.read(source, &mut Reader::new(&Limits::default(), true))
+}
+
+/// Reads one line of JSON.
+pub(crate) fn parse_line(line: &[u8]) -> Option<Value> {
+    let source = Origin::whole(Medium::text("line"), str::from_utf8(line).ok()?.to_owned());
+    parse(&source, Format::Json).ok()
+}
+
+/// JSON has no numbers that are not finite, so they are text.
+pub(crate) fn encode_number(number: f64) -> Value {
+    match number {
+        f64::INFINITY => "Infinity".into(),
+        f64::NEG_INFINITY => "-Infinity".into(),
+        _ if number.is_nan() => "NaN".into(),
+        _ => number.into(),
+    }
+}
+
+pub(crate) fn decode_number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.parse().ok())
 }
 
 /// Returns `None` if there is no such file.
@@ -83,9 +120,12 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
     }
 }
 
-/// The text of a record that has its version and these entries.
-pub(crate) fn text<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Result<String> {
-    let version = [("version", Value::from(VERSION))];
+/// The text of the record `name`, with its version and these entries.
+pub(crate) fn text<'a>(
+    name: impl AsRef<Path>,
+    entries: impl IntoIterator<Item = (&'a str, Value)>,
+) -> Result<String> {
+    let version = [("version", Value::from(version_of(name.as_ref())))];
     Format::Json.write(&version.into_iter().chain(entries).collect())
 }
 
@@ -93,7 +133,7 @@ pub(crate) fn write<'a>(
     path: &Path,
     entries: impl IntoIterator<Item = (&'a str, Value)>,
 ) -> Result<()> {
-    write_atomically(path, &text(entries)?)
+    write_atomically(path, &text(path, entries)?)
 }
 
 /// Removes a record, if it exists.
@@ -104,9 +144,4 @@ pub(crate) fn remove(path: &Path) -> Result<(), Problem> {
         }
         _ => Ok(()),
     }
-}
-
-/// The time in UTC, in a valid `strftime` pattern.
-pub(crate) fn now(pattern: &str) -> String {
-    clock::format(clock::now(), pattern).unwrap_or_default()
 }

@@ -4,14 +4,22 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use hyperconf_core::merge::Environment;
 use hyperconf_core::origin::stored::{CONFIG, SNAPSHOT_RECORD as RECORD};
-use hyperconf_core::{Format, Problem, ProblemKind, Result, Schema, Value};
+use hyperconf_core::{Problem, ProblemKind, Result, Value, clock};
 
+use super::arguments::Mask;
 use super::layout::Layout;
+use super::metrics::Summary;
 use super::records::{self, Record};
-use super::stored::{self, Links, SNAPSHOTS};
-use super::{arguments, folder, process};
-use crate::export;
+use super::stored::{self, NewConfig, SNAPSHOTS, Stored};
+use super::{folder, process};
+use crate::export::{self, Diff};
+
+/// How a record writes its `time`.
+pub(super) const TIME: &str = "%FT%TZ";
+/// The number of the earliest snapshot since which the settings have not changed. A point's own config is 0.
+pub(super) const SAME_AS: &str = "same_settings_since";
 
 /// The record of one start of a run: its config, arguments, time and git commit.
 ///
@@ -93,60 +101,93 @@ impl Layout {
     }
 }
 
-/// A snapshot, made before anything is written.
+/// What a snapshot says besides its config. It is made before anything is written.
 pub(super) struct NewSnapshot {
-    /// As saved.
-    pub config: String,
-    pub links: Links,
     pub warnings: Vec<Problem>,
     record: Vec<(&'static str, Value)>,
 }
 
 impl NewSnapshot {
     /// `command` is the program and its arguments.
-    pub fn new(schema: &'static Schema, config: Value, command: &[OsString]) -> Result<Self> {
-        let given = Vec::from_iter(command.iter().map(|it| it.display().to_string()));
-        let git = git();
+    pub fn new(config: &NewConfig<'_>, command: &[OsString]) -> Self {
+        Environment::Process.learn_credentials();
+        let given = Vec::from_iter(command.iter().map(|word| word.display().to_string()));
+        let (git, now) = (git(), clock::now());
         let (commit, is_dirty) = git.clone().ok().flatten().unzip();
+        let fingerprint = export::fingerprint(
+            config.schema,
+            &config
+                .value
+                .without_credentials()
+                .unwrap_or(config.value.clone()),
+        );
         let record = vec![
-            ("time", records::now("%FT%TZ").into()),
+            ("time", clock::format(now, TIME).unwrap_or_default().into()),
+            ("timestamp", now.as_secs_f64().into()),
             (
                 "arguments",
-                arguments::masked(&given, schema, &config).into(),
+                Mask::of(config.schema, &config.value)
+                    .arguments(&given)
+                    .into(),
             ),
-            ("fingerprint", export::fingerprint(schema, &config).into()),
+            ("fingerprint", fingerprint.into()),
             ("git_commit", commit.into()),
             ("git_dirty", is_dirty.into()),
             process::entry(),
         ];
-        Ok(Self {
-            config: export::to_text(schema, config, Format::Yaml)?,
-            links: Links::new(),
+        Self {
             warnings: Vec::from_iter(git.err().map(Problem::logged)),
             record,
-        })
+        }
     }
 
     /// Creates a run with this as its first snapshot. Returns `false` if `dir` is taken.
-    pub fn create_run(&self, dir: &Path, subfolders: &[PathBuf]) -> Result<bool> {
-        let (first, record) = (Path::new(SNAPSHOTS).join("1"), self.record_in(dir)?);
+    pub fn create_run(
+        &self,
+        config: &NewConfig<'_>,
+        dir: &Path,
+        subfolders: &[PathBuf],
+    ) -> Result<bool> {
+        let (first, [config, record]) = (Path::new(SNAPSHOTS).join("1"), self.texts(config, dir)?);
         let files = [
-            (first.join(CONFIG), &*self.config),
+            (first.join(CONFIG), &*config),
             (first.join(RECORD), &record),
         ];
         folder::create(dir, &[&[first], subfolders].concat(), &files)
     }
 
-    /// Writes it after the snapshots that the run in `dir` has.
-    pub fn append_to(&self, dir: &Path) -> Result<()> {
-        let record = self.record_in(dir)?;
-        let files = [(CONFIG.into(), &*self.config), (RECORD.into(), &record)];
-        folder::append(&dir.join(SNAPSHOTS), &files).map(drop)
+    /// Says that it has the settings of the `last` snapshot. Only the type can tell, if it has changed since.
+    pub fn compare(&mut self, last: &Stored, config: &NewConfig<'_>, dir: &Path) -> Result<()> {
+        let dir = folder::absolute(dir)?;
+        let (before, dropped) = last.upgraded(config.schema)?;
+        let before = stored::without_folders(before, last.run_dir().as_slice());
+        let after = stored::without_folders(config.read_back()?, dir.to_str().as_slice());
+        if dropped.is_empty()
+            && Diff::new(config.schema, before, after)
+                .without_volatile()
+                .is_empty()
+        {
+            let first = last.record[SAME_AS].as_u64().unwrap_or(last.number);
+            self.record.push((SAME_AS, first.into()));
+        }
+        Ok(())
     }
 
-    fn record_in(&self, dir: &Path) -> Result<String> {
-        let about_config = stored::describe(&self.config, &self.links, &folder::absolute(dir)?);
-        records::text([self.record.clone(), about_config].concat())
+    /// Writes it after the snapshots that the run in `dir` has, and gives its number.
+    pub fn append_to(&self, config: &NewConfig<'_>, dir: &Path) -> Result<u64> {
+        // The values of a start whose snapshot has been deleted must not be taken for those of this one.
+        let logged = Summary::read(dir)?.starts().pop_last().unwrap_or(0);
+        let [config, record] = self.texts(config, dir)?;
+        let files = [(CONFIG.into(), &*config), (RECORD.into(), &record)];
+        folder::append(&dir.join(SNAPSHOTS), logged, &files)
+    }
+
+    fn texts(&self, config: &NewConfig<'_>, dir: &Path) -> Result<[String; 2]> {
+        let (text, about_config) = config.store(dir)?;
+        Ok([
+            text,
+            records::text(RECORD, [self.record.clone(), about_config].concat())?,
+        ])
     }
 }
 

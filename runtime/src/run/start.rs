@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hyperconf_core::{Error, Format, Problem, Result, Value, clock};
+use hyperconf_core::{Error, Problem, Result, Setting, Value, clock};
 
 use super::attempts::Attempts;
+use super::author::Author;
 use super::board::{self, Board, Fit, Notice};
 use super::handle::Run;
 use super::layout::{Layout, PATIENCE};
@@ -15,11 +16,10 @@ use super::ranks::{self, Rank};
 use super::restore::{self, Outside};
 use super::snapshot::NewSnapshot;
 use super::stop::StopSignals;
-use super::stored::{self, Stored};
+use super::stored::{self, NewConfig, Stored};
 use super::{folder, state};
 use crate::config::Config;
-use crate::export::{self, Diff};
-use crate::load::{Loaded, Loader};
+use crate::load::{Loaded, Loader, Reference};
 
 /// A command line under `start`.
 pub(crate) struct Start<'a, T> {
@@ -31,8 +31,9 @@ pub(crate) struct Start<'a, T> {
     pub layers: Loader<T>,
     /// Adds the files and overrides of this command line to a loader.
     pub given: &'a dyn Fn(Loader<T>) -> Loader<T>,
-    /// Those files.
-    pub files: &'a [PathBuf],
+    pub author: Author,
+    /// Whether it may resume a run that has another program's name.
+    pub accepts_program: bool,
     pub name: &'a dyn Fn(&T) -> Option<String>,
     /// The value of `--resume`.
     pub resume: Option<&'a Path>,
@@ -46,8 +47,23 @@ struct Recipe {
     stored: Option<Stored>,
     /// Whether the command line changes that snapshot.
     has_changes: bool,
-    /// The secrets that a sweep gave to its point.
-    secrets: Vec<(String, Value)>,
+    /// What a sweep adds to the config of its point.
+    additions: Additions,
+}
+
+/// What a stored config needs in order to load again.
+#[derive(Clone, Default)]
+pub(crate) struct Additions {
+    pub secrets: Vec<(String, Value)>,
+    /// The `removed` keys that the user has let go.
+    pub dropped: Vec<String>,
+}
+
+impl Additions {
+    pub fn apply<T: Setting>(&self, loader: Loader<T>) -> Loader<T> {
+        let removals = self.dropped.iter().map(|key| format!("~{key}"));
+        loader.values(self.secrets.clone()).args(removals)
+    }
 }
 
 type Started<T> = Result<(Loaded<T>, Run)>;
@@ -77,7 +93,7 @@ impl<T: Config> Start<'_, T> {
         };
         let (config, run) = if let Some(dir) = dir {
             let (lock, warning) = lock(&dir)?;
-            let stored = last(&dir)?;
+            let stored = self.last_own(&dir)?;
             // If there is a later snapshot, it has the changes already.
             recipe.has_changes =
                 earlier.is_none_or(|it| it.number("changes") == Some(stored.number));
@@ -109,7 +125,7 @@ impl<T: Config> Start<'_, T> {
 
     /// Opens a sweep's point. Its supervisor has locked it, for this process too.
     #[cfg(feature = "sweep")]
-    pub fn open_point(self, dir: PathBuf, secrets: Vec<(String, Value)>) -> Started<T> {
+    pub fn open_point(self, dir: PathBuf, additions: Additions) -> Started<T> {
         let signals = StopSignals::catch()?;
         let stored = Some(last(&dir)?);
         let (config, run) = self.reopen(
@@ -118,7 +134,7 @@ impl<T: Config> Start<'_, T> {
                 now: clock::now(),
                 stored,
                 has_changes: false,
-                secrets,
+                additions,
             },
         )?;
         run.life().begin(None, signals)?;
@@ -130,11 +146,19 @@ impl<T: Config> Start<'_, T> {
         let dir = self.find(wanted)?;
         let recipe = Recipe {
             now: clock::now(),
-            stored: Some(last(&dir)?),
+            stored: Some(self.last_own(&dir)?),
             has_changes: true,
             ..Recipe::default()
         };
         Ok(self.loader(&dir, &recipe)?.0)
+    }
+
+    /// The last snapshot of the run in `dir`, unless another program wrote it.
+    fn last_own(&self, dir: &Path) -> Result<Stored> {
+        let stored = last(dir)?;
+        let writer = Author::of_record(&stored.record).filter(|_| !self.accepts_program);
+        self.author.check(writer.as_ref(), dir)?;
+        Ok(stored)
     }
 
     /// The folder that `--resume` means: by its path, by its name, or by its last snapshot.
@@ -171,6 +195,7 @@ impl<T: Config> Start<'_, T> {
         let Some(stored) = &recipe.stored else {
             return Ok(((self.given)(layers), Vec::new()));
         };
+        let layers = layers.for_resume();
         // A job that starts again finds its secrets where its first attempt did.
         let sources = if recipe.has_changes {
             layers.clone()
@@ -178,11 +203,8 @@ impl<T: Config> Start<'_, T> {
             (self.given)(layers.clone())
         };
         let outside = Outside::read(&sources.repeatable(), stored);
-        let mut loader = layers.clone().without_layers().saved(&stored.file);
-        if stored.run_dir.as_ref() != Some(&dir) {
-            loader = loader.references(restore::relocated(stored, T::SCHEMA));
-        }
-        loader = loader.values([outside.values, recipe.secrets.clone()].concat());
+        let loader = layers.clone().without_layers().saved(&stored.file);
+        let loader = recipe.additions.apply(loader.values(outside.values));
         if !recipe.has_changes {
             return Ok((loader, Vec::new()));
         }
@@ -207,18 +229,16 @@ impl<T: Config> Start<'_, T> {
             &mut |dir| {
                 if folder::is_taken(dir) {
                     return Ok(false);
-                } else if stored::reads_run_dir(&config.links) {
+                } else if config.references.iter().any(Reference::reads_folder) {
                     config = self.loader(dir, recipe)?.0.load()?;
                 }
-                let mut snapshot = self.snapshot(&config)?;
-                for stored in self.files.iter().filter_map(|it| Stored::of_file(it)) {
-                    inherit(&stored, &config, &mut snapshot)?;
-                }
+                let new = self.to_store(&config)?;
+                let snapshot = NewSnapshot::new(&new, &self.command);
                 warnings.clone_from(&snapshot.warnings);
-                snapshot.create_run(dir, &[])
+                snapshot.create_run(&new, dir, &[])
             },
         )?;
-        let mut run = Run::new(layout.at(dir), 0)?;
+        let mut run = Run::new(layout.at(dir), 0, Some(1))?;
         run.warnings = warnings;
         Ok((config, run))
     }
@@ -237,17 +257,27 @@ impl<T: Config> Start<'_, T> {
                     .chain(error.into_problems()),
             ))
         })?;
-        let mut snapshot = self.snapshot(&config)?;
-        let mut run = self.run_in(dir, 0)?;
-        run.warnings
-            .extend(ignored.into_iter().map(Problem::logged));
+        let new = self.to_store(&config)?;
+        let (mut snapshot, mut changes) = (NewSnapshot::new(&new, &self.command), None);
         if let Some(stored) = &recipe.stored {
-            let changes = inherit(stored, &config, &mut snapshot)?;
-            run.is_resumed = stored.number > 0;
-            run.changes = (run.is_resumed || recipe.has_changes).then_some(changes);
+            snapshot.compare(stored, &new, &dir)?;
+            if stored.number > 0 || recipe.has_changes {
+                changes = Some(stored.changes_to(&new)?.0);
+            }
         }
-        snapshot.append_to(run.dir())?;
-        run.warnings.append(&mut snapshot.warnings);
+        let start = snapshot.append_to(&new, &dir)?;
+        let mut run = self.run_in(dir, 0, Some(start))?;
+        run.is_resumed = recipe
+            .stored
+            .as_ref()
+            .is_some_and(|stored| stored.number > 0);
+        run.changes = changes;
+        run.warnings = Vec::from_iter(
+            ignored
+                .into_iter()
+                .map(Problem::logged)
+                .chain(snapshot.warnings),
+        );
         Ok((config, run))
     }
 
@@ -275,48 +305,32 @@ impl<T: Config> Start<'_, T> {
                 .map(|it| Stored::read(&notice.run, it))
                 .transpose()?,
             has_changes: notice.record["has_changes"] == true,
-            secrets: Vec::new(),
+            additions: Additions::default(),
         };
         let config = self.loader(&notice.run, &recipe)?.0.load()?;
-        let text = export::to_text(T::SCHEMA, config.to_value()?, Format::Yaml)?;
         let theirs = Stored::read(&notice.run, notice.number("snapshot").unwrap_or(1))?;
         theirs
-            .mismatch(&text, T::SCHEMA, rank.number)?
+            .mismatch(&self.to_store(&config)?, rank.number)?
             .map_or(Ok(()), Err)?;
-        let mut run = self.run_in(notice.run, rank.number)?;
+        let mut run = self.run_in(notice.run, rank.number, None)?;
         run.is_resumed = recipe.stored.is_some_and(|it| it.number > 0);
         run.warnings.extend(rank.warning.map(Problem::logged));
         run.life().begin(None, signals)?;
         Ok((config, run))
     }
 
-    fn snapshot(&self, config: &Loaded<T>) -> Result<NewSnapshot> {
-        let mut snapshot = NewSnapshot::new(T::SCHEMA, config.to_value()?, &self.command)?;
-        snapshot.links.clone_from(&config.links);
-        Ok(snapshot)
+    fn to_store<'c>(&'c self, config: &'c Loaded<T>) -> Result<NewConfig<'c>> {
+        Ok(NewConfig {
+            schema: T::SCHEMA,
+            value: config.to_value()?,
+            references: &config.references,
+            author: &self.author,
+        })
     }
 
-    fn run_in(&self, dir: PathBuf, rank: u32) -> Result<Run> {
-        Run::new(Layout::new(self.parent, "run")?.at(dir), rank)
+    fn run_in(&self, dir: PathBuf, rank: u32, start: Option<u64>) -> Result<Run> {
+        Run::new(Layout::new(self.parent, "run")?.at(dir), rank, start)
     }
-}
-
-/// Carries the references of `stored` over to the `snapshot` of `config`, and gives the changes between them.
-fn inherit<T: Config>(
-    stored: &Stored,
-    config: &Loaded<T>,
-    snapshot: &mut NewSnapshot,
-) -> Result<Diff> {
-    let (changes, _) = stored.changes_to(&snapshot.config, T::SCHEMA)?;
-    let is_given = |key: &str| {
-        config
-            .origin(key)
-            .is_none_or(|it| it.is_written() && it.file() != Some(&stored.file))
-    };
-    let stale =
-        restore::follow_changes(stored, T::SCHEMA, &changes, &is_given, &mut snapshot.links);
-    snapshot.warnings.extend(stale);
-    Ok(changes)
 }
 
 fn last(dir: &Path) -> Result<Stored> {

@@ -10,7 +10,7 @@ use super::ranks;
 use super::records::{self, Record};
 use super::stored::SNAPSHOTS;
 
-pub(super) const STATE: &str = "state.json";
+pub(crate) const STATE: &str = "state.json";
 /// How a point's process ended.
 pub(crate) const EXIT: &str = "status.json";
 /// What a point has printed.

@@ -1,51 +1,62 @@
 //! The config of a snapshot or of a sweep's point, and what the record beside it says about it.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::merge::{Context, upgrade_saved};
+use hyperconf_core::origin::MASK;
 use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD, SNAPSHOT_RECORD};
 use hyperconf_core::pipeline::conclude;
-use hyperconf_core::{Format, Problem, ProblemKind, Result, Schema, Value};
+use hyperconf_core::{Format, Node, Problem, ProblemKind, Result, Schema, Value};
 
-use super::folder;
+use super::author::Author;
 use super::records::{self, Record};
-use crate::export::{Diff, sha256};
-use crate::load::Loader;
+use super::{evolution, folder};
+use crate::digest::sha256;
+use crate::export::{self, Diff};
+use crate::load::{Loader, Reference};
 
 pub(crate) const SNAPSHOTS: &str = "snapshots";
 const CHECKSUM: &str = "sha256";
 
-/// For each reference: the key that has it, and the key or `resolver:` that it reads.
-pub(crate) type Links = Vec<(String, String)>;
-
 /// A stored config that has been checked for damage.
 pub(crate) struct Stored {
     pub file: PathBuf,
-    text: String,
+    pub text: String,
     /// The snapshot's number, or 0 for a point's own config.
     pub number: u64,
-    pub links: Links,
-    /// Where the run's folder was then. It is known if a reference may have read it.
-    pub run_dir: Option<PathBuf>,
     /// The whole record, which is empty if it has been deleted.
     pub record: Value,
 }
 
-/// The entries of a record that describe the config beside it.
-pub(crate) fn describe(config: &str, links: &Links, run_dir: &Path) -> Vec<(&'static str, Value)> {
-    let mut entries = vec![(CHECKSUM, sha256(config).into())];
-    if !links.is_empty() {
-        let pairs = links.iter().map(|(key, source)| vec![key.as_str(), source]);
-        entries.push(("references", Vec::from_iter(pairs).into()));
-    }
-    if reads_run_dir(links) {
-        entries.push(("run_dir", run_dir.to_str().into()));
-    }
-    entries
+/// A config that is about to be stored, for a snapshot or for a point.
+pub(crate) struct NewConfig<'a> {
+    pub schema: &'static Schema,
+    /// Encoded.
+    pub value: Value,
+    pub references: &'a [Reference],
+    pub author: &'a Author,
 }
 
-pub(super) fn reads_run_dir(links: &Links) -> bool {
-    links.iter().any(|(_, source)| source == "hydra:")
+impl NewConfig<'_> {
+    /// Its text for the run in `dir`, and the entries that describe it in the record beside it.
+    pub fn store(&self, dir: &Path) -> Result<(String, Vec<(&'static str, Value)>)> {
+        let dir = folder::absolute(dir)?;
+        let text =
+            export::to_stored_text(self.schema, self.value.clone(), self.references, Some(&dir))?;
+        let entries = vec![
+            (CHECKSUM, sha256(&text).into()),
+            ("run_dir", dir.to_str().into()),
+            self.author.entry(),
+            (evolution::KEY, evolution::describe(self.schema)),
+        ];
+        Ok((text, entries))
+    }
+
+    /// In the form that [`Stored::upgraded`] gives.
+    pub fn read_back(&self) -> Result<Value> {
+        read_back(self.schema, self.value.clone())
+    }
 }
 
 impl Stored {
@@ -56,15 +67,6 @@ impl Stored {
             None if is_point(dir) => Self::read(dir, 0).map(Some),
             None => Ok(None),
         }
-    }
-
-    /// The snapshot or the point whose config is `file`, unless it has been edited.
-    pub fn of_file(file: &Path) -> Option<Self> {
-        let point = file
-            .parent()
-            .filter(|it| file.ends_with(CONFIG) && is_point(it));
-        let (run, number) = snapshot_at(file).or(point.map(|it| (it, 0)))?;
-        Self::read(run, number).ok()
     }
 
     pub fn read(run: &Path, number: u64) -> Result<Self> {
@@ -94,8 +96,6 @@ impl Stored {
             // A copy through Windows or git may have changed the line endings.
             text: String::from_utf8_lossy(&bytes).replace("\r\n", "\n"),
             number,
-            links: Links::new(),
-            run_dir: None,
             record: Value::default(),
         };
         if !bytes.ends_with(b"\n") {
@@ -114,10 +114,6 @@ impl Stored {
                 );
                 return damaged("it has changed since it was saved", &way_out);
             }
-            stored.links = record
-                .get::<Option<Links>>("references")?
-                .unwrap_or_default();
-            stored.run_dir = record.get("run_dir")?;
             stored.record = record.value;
         }
         Ok(stored)
@@ -126,6 +122,11 @@ impl Stored {
     #[cfg(feature = "sweep")]
     pub fn has_checksum(&self) -> bool {
         self.record.child(CHECKSUM).is_some()
+    }
+
+    /// Where the run's folder was then, if that is known.
+    pub fn run_dir(&self) -> Option<&str> {
+        self.record["run_dir"].as_str()
     }
 
     /// The config as plain data, with today's keys, and the warnings of bringing it up to date.
@@ -139,27 +140,15 @@ impl Stored {
         plain(&self.file.to_string_lossy(), &self.text)
     }
 
-    /// How the saved text `config` differs from it, and the warnings of bringing it up to date.
-    pub fn changes_to(
-        &self,
-        config: &str,
-        schema: &'static Schema,
-    ) -> Result<(Diff, Vec<Problem>)> {
-        let (before, warnings) = self.upgraded(schema)?;
-        Ok((
-            Diff::new(schema, before, read_back(config, schema)?),
-            warnings,
-        ))
+    /// How a `new` config differs from it, and the warnings of bringing it up to date.
+    pub fn changes_to(&self, new: &NewConfig<'_>) -> Result<(Diff, Vec<Problem>)> {
+        let (before, warnings) = self.upgraded(new.schema)?;
+        Ok((Diff::new(new.schema, before, new.read_back()?), warnings))
     }
 
-    /// The problem, if another rank's saved text `config` is not this config of rank 0.
-    pub fn mismatch(
-        &self,
-        config: &str,
-        schema: &'static Schema,
-        rank: u32,
-    ) -> Result<Option<Problem>> {
-        let changes = self.changes_to(config, schema)?.0.without_volatile();
+    /// The problem, if another rank's `config` is not this config of rank 0.
+    pub fn mismatch(&self, config: &NewConfig<'_>, rank: u32) -> Result<Option<Problem>> {
+        let changes = self.changes_to(config)?.0.without_volatile();
         let problem = Problem::invalid(format!(
             "the config of rank {rank} differs from that of rank 0"
         ));
@@ -169,21 +158,46 @@ impl Stored {
     }
 }
 
-/// A config's saved text, in the form that [`Stored::upgraded`] gives.
-pub(crate) fn read_back(config: &str, schema: &'static Schema) -> Result<Value> {
-    Ok(upgraded(plain(CONFIG, config)?, schema)?.0)
+/// An encoded `config`, in the form that [`Stored::upgraded`] gives.
+pub(crate) fn read_back(schema: &'static Schema, config: Value) -> Result<Value> {
+    let text = export::to_text(schema, config, Format::Yaml)?;
+    Ok(upgraded(plain(CONFIG, &text)?, schema)?.0)
 }
 
-fn plain(name: &str, text: &str) -> Result<Value> {
+/// A saved `text` as plain data. A credential is stored as its variable, and is the mask here.
+pub(crate) fn plain(name: &str, text: &str) -> Result<Value> {
     Ok(Loader::<Value>::new()
         .no_bases()
         .keeping_unset()
+        .resolver("env", |_| Ok::<_, Infallible>(MASK))
         .named_text(name, text, Format::Yaml)
         .load()?
         .into_inner())
 }
 
-fn upgraded(saved: Value, schema: &'static Schema) -> Result<(Value, Vec<Problem>)> {
+/// `config` with one name in the place of each of these `folders`, which are those of one run.
+pub(crate) fn without_folders(mut config: Value, folders: &[&str]) -> Value {
+    fn replace(value: &mut Value, folder: &str) {
+        value.each_child(&mut |child| replace(child, folder));
+        let Some(text) = value.as_str().filter(|text| text.contains(folder)) else {
+            return;
+        };
+        let mut pieces = text.split(folder);
+        let mut replaced = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            // `runs/a_2` is not in `runs/a`.
+            let is_other = piece.starts_with(|c: char| c.is_alphanumeric() || "_-".contains(c));
+            replaced.extend([if is_other { folder } else { "${hydra:run.dir}" }, piece]);
+        }
+        value.node = Node::Text(replaced.into());
+    }
+    folders
+        .iter()
+        .for_each(|folder| replace(&mut config, folder));
+    config
+}
+
+pub(crate) fn upgraded(saved: Value, schema: &'static Schema) -> Result<(Value, Vec<Problem>)> {
     let context = Context::default();
     conclude(schema, &context, upgrade_saved(schema, saved, &context))
 }

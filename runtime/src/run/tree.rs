@@ -21,7 +21,7 @@ use crate::config::Config;
 ///
 /// As [`Config::to_value`].
 pub fn tree(config: &impl Config) -> Result<String> {
-    let config = config.to_value()?;
+    let config = config.to_value()?.masked();
     let mut lines = Vec::new();
     match config.as_map() {
         Some(_) => branch(&mut lines, &config, "  "),

@@ -7,11 +7,12 @@ use std::path::Path;
 use hyperconf_core::{Problem, Result};
 
 use super::done::Done;
-use super::grid::Grid;
+use super::grid::{self, Grid};
 use super::points::Points;
 use super::settings::SweepSettings;
 use crate::config::Config;
 use crate::load::Loader;
+use crate::run::author::Author;
 
 /// The axes of a sweep, and how they combine.
 ///
@@ -99,6 +100,14 @@ impl Sweep {
     /// Lists each problem once, with how many points have it. A sweep of more points than
     /// the loader's [`Limits`](crate::Limits) allow is refused before any is loaded.
     pub fn points<T: Config>(&self, loader: Loader<T>) -> Result<Points<T>> {
+        self.points_of(&Author::new(None, T::__PACKAGE_NAME), loader)
+    }
+
+    pub(super) fn points_of<T: Config>(
+        &self,
+        author: &Author,
+        loader: Loader<T>,
+    ) -> Result<Points<T>> {
         if self.settings.is_search() {
             let problem = Problem::unsupported("a search has no points until it has results");
             return Err(problem
@@ -106,19 +115,28 @@ impl Sweep {
                 .into());
         }
         let loader = loader.for_many_loads();
-        let done = Done::read(&self.settings.skip_done, T::SCHEMA)?;
-        Points::checked(
-            self.grid(&loader)?,
-            loader,
-            self.settings.skip_broken,
-            &done,
-        )
+        let done = Done::read(&self.settings.skip_done, T::SCHEMA, author)?;
+        let (options, limit) = (
+            |group: &str| loader.options(group),
+            loader.current_limits().points,
+        );
+        let grid = Grid::new(&self.settings, &self.arguments, T::SCHEMA, &options, limit)?;
+        Points::checked(grid, loader, self.settings.skip_broken, &done)
     }
 
-    pub(super) fn grid<T: Config>(&self, loader: &Loader<T>) -> Result<Grid> {
-        let options = |group: &str| loader.options(group);
-        let limit = loader.current_limits().points;
-        Grid::new(&self.settings, &self.arguments, T::SCHEMA, &options, limit)
+    /// Its axes, with each argument as one word.
+    pub(super) fn axes<T: Config>(&self, loader: &Loader<T>) -> Result<Grid> {
+        let (options, limit) = (
+            |group: &str| loader.options(group),
+            loader.current_limits().points,
+        );
+        Grid::read(
+            &self.settings,
+            &grid::joined(&self.arguments, T::SCHEMA),
+            T::SCHEMA,
+            &options,
+            limit,
+        )
     }
 }
 

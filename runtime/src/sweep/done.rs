@@ -1,61 +1,72 @@
-//! The configs of finished runs, which `--skip-done` leaves out.
+//! The finished runs that `--skip-done` takes in the place of points.
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Format, Result, Schema, Value, key};
+use hyperconf_core::{Result, Schema, Value};
 
-use crate::export;
-use crate::run::state::{State, Status};
-use crate::run::stored::{self, Stored};
-use crate::run::{listing, restore};
+use crate::run::author::Author;
+use crate::run::{self, RunSummary, State, folder, stored};
+use crate::{Config, export};
 
-/// Their fingerprints, with today's keys. Values made from a run's folder differ in every run,
-/// so each fingerprint leaves them out, and is listed under their keys.
-pub(super) struct Done(HashMap<Vec<String>, HashSet<String>>);
+/// A point that a sweep has left out, and the run that has its results.
+#[derive(Config, Clone)]
+#[config(crate = crate, no_serde)]
+pub(super) struct DonePoint {
+    /// Absolute.
+    pub dir: PathBuf,
+    pub overrides: Vec<String>,
+}
+
+/// The folder of the latest run with each fingerprint. That has today's keys, and leaves out the run's own folder.
+pub(super) struct Done(HashMap<String, PathBuf>);
 
 impl Done {
-    pub fn read(dirs: &[PathBuf], schema: &'static Schema) -> Result<Self> {
-        let finished = |dir: &PathBuf| {
-            Status::read(dir)
-                .ok()
-                .filter(|it| it.0 == State::Finished)?;
-            let stored = Stored::last(dir).ok()??;
-            let (config, warnings) = stored.upgraded(schema).ok()?;
-            // A warning says that a removed field's value was dropped, and the results may depend on that.
-            warnings.is_empty().then_some((stored, config))
-        };
-        let mut done = HashMap::<_, HashSet<_>>::new();
-        for (stored, config) in listing::find(dirs)?.iter().filter_map(finished) {
-            let keys = Vec::from_iter(
-                restore::relocated(&stored, schema)
-                    .into_iter()
-                    .map(|it| it.0),
-            );
-            let fingerprint = fingerprint_without(&keys, schema, config);
-            done.entry(keys).or_default().insert(fingerprint);
+    pub fn read(dirs: &[PathBuf], schema: &'static Schema, author: &Author) -> Result<Self> {
+        let mut runs = run::list(dirs)?;
+        runs.sort_by_cached_key(|run| {
+            run.all_settings()
+                .last()
+                .map(|settings| settings.time.clone())
+        });
+        let mut done = HashMap::new();
+        for run in &runs {
+            if let Some(config) = config_throughout(run, schema, author) {
+                done.insert(
+                    export::fingerprint(schema, &config),
+                    folder::absolute(run.dir())?,
+                );
+            }
         }
         Ok(Self(done))
     }
 
-    /// `config` gives an encoded config.
-    pub fn has(&self, schema: &'static Schema, config: &dyn Fn() -> Value) -> bool {
-        let saved = || stored::read_back(&export::to_text(schema, config(), Format::Yaml)?, schema);
-        let is_done = |saved: Value| {
-            self.0.iter().any(|(keys, done)| {
-                done.contains(&fingerprint_without(keys, schema, saved.clone()))
-            })
-        };
-        !self.0.is_empty() && saved().is_ok_and(is_done)
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The run that equals an encoded `config`, which was loaded for the folder `dir`.
+    pub fn find(&self, schema: &'static Schema, config: Value, dir: &Path) -> Option<&Path> {
+        let config = stored::without_folders(
+            stored::read_back(schema, config).ok()?,
+            dir.to_str().as_slice(),
+        );
+        self.0
+            .get(&export::fingerprint(schema, &config))
+            .map(PathBuf::as_path)
     }
 }
 
-fn fingerprint_without(keys: &[String], schema: &'static Schema, mut config: Value) -> String {
-    for key in keys {
-        let path = key::scan(key).unwrap_or_default().0;
-        if let Some(value) = config.at_mut(&path) {
-            *value = "".into();
-        }
+/// The one config with which this program has run it to its end.
+fn config_throughout(run: &RunSummary, schema: &'static Schema, author: &Author) -> Option<Value> {
+    let last = run
+        .all_settings()
+        .last()
+        .filter(|last| last.author.as_ref().is_none_or(|writer| writer.is(author)))?;
+    if run.state() != State::Finished || !run.has_known_settings() || !run.changed().is_empty() {
+        return None;
     }
-    export::fingerprint(schema, &config)
+    let (config, warnings) = stored::upgraded(last.config.clone(), schema).ok()?;
+    // A warning says that a removed field's value was dropped, and the results may depend on that.
+    warnings.is_empty().then(|| last.without_folder(config))
 }

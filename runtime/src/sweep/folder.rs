@@ -5,20 +5,20 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD};
-use hyperconf_core::{Format, Origin, Problem, ProblemKind, Result, Schema, Setting, Value};
-use indexmap::IndexMap;
+use hyperconf_core::{Problem, ProblemKind, Result, Schema, Setting, Value, clock};
 
+use super::done::DonePoint;
 use super::points::{Point, Points};
-use super::secrets::{self, Secrets};
+use super::secrets::Secrets;
 use super::settings::{LaunchSettings, Objective, SweepSettings};
 use crate::atomic_write::write_and_sync;
 use crate::config::Config;
-use crate::export;
 use crate::load::{Loaded, Loader};
+use crate::run::author::Author;
 use crate::run::folder::{absolute, claim, numbered};
 use crate::run::records::{self, Record};
-use crate::run::restore::current_key;
-use crate::run::stored::{self, Stored};
+use crate::run::start::Additions;
+use crate::run::stored::{NewConfig, Stored};
 
 const RECORD: &str = "sweep.json";
 
@@ -34,41 +34,62 @@ pub(super) struct SweepFolder {
     pub objective: Option<Objective>,
     /// Whether its points are written one by one, as they are picked.
     pub is_search: bool,
+    /// A sweep of version 1 names no program.
+    pub author: Option<Author>,
+    /// The flags that chose its layers, masked. A sweep of version 1 does not have them.
+    pub layers: Option<Vec<String>>,
+    /// The `removed` keys that the user has let go.
+    pub dropped: Vec<String>,
+    pub done: Vec<DonePoint>,
     /// These are kept in memory only.
     pub secrets: Secrets,
 }
 
 impl SweepFolder {
-    /// Makes a new folder, which `fill` writes the points into. If its name is taken, it ends in `_2` and so on.
-    pub fn create(
+    /// One that has no points yet, and is not on the disk.
+    pub fn new(
         settings: &SweepSettings,
         keys: Vec<String>,
-        fill: impl FnOnce(&mut Self) -> Result<()>,
+        author: &Author,
+        layers: Vec<String>,
     ) -> Result<Self> {
         // The default is the name that Hydra gives, but in UTC.
-        let dated = || records::now("multirun/%Y-%m-%d/%H-%M-%S").into();
-        let wanted = absolute(&settings.dir.clone().unwrap_or_else(dated))?;
-        let take = &mut |dir: &Path| {
-            Ok(take_if_empty(dir).map_err(|error| Problem::io("create", dir, error))?)
+        let dated = || {
+            clock::format(clock::now(), "multirun/%Y-%m-%d/%H-%M-%S")
+                .unwrap_or_default()
+                .into()
         };
-        let mut folder = Self {
-            dir: claim(&|number| numbered(&wanted, number), take)?,
+        Ok(Self {
+            dir: absolute(&settings.dir.clone().unwrap_or_else(dated))?,
             count: 0,
             keys,
             working_dir: absolute(".".as_ref())?,
             launch: settings.launch.to_value()?,
             objective: settings.objective(),
             is_search: settings.is_search(),
+            author: Some(author.clone()),
+            layers: Some(layers),
+            dropped: Vec::new(),
+            done: Vec::new(),
             secrets: Secrets::default(),
+        })
+    }
+
+    /// Makes the folder, which `fill` writes the points into. If its name is taken, it ends in `_2` and so on.
+    pub fn create(mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<Self> {
+        let take = &mut |dir: &Path| {
+            Ok(take_if_empty(dir).map_err(|error| Problem::io("create", dir, error))?)
         };
+        self.dir = claim(&|number| numbered(&self.dir, number), take)?;
         // The record is written last, so a folder that has one is complete.
-        fill(&mut folder)
-            .and_then(|()| folder.save())
+        fill(&mut self)
+            .and_then(|()| self.save())
             .inspect_err(|_| {
                 // A failure to clean up must not hide the first error.
-                let _ = (0..=folder.count).try_for_each(|it| fs::remove_dir_all(folder.point(it)));
+                let _ =
+                    (0..=self.count).try_for_each(|index| fs::remove_dir_all(self.point(index)));
             })?;
-        Ok(folder)
+        Ok(self)
     }
 
     pub fn save(&self) -> Result<()> {
@@ -77,7 +98,11 @@ impl SweepFolder {
             ("axes", self.keys.clone().into()),
             ("working_dir", Value::from_path(&self.working_dir)),
             ("launch", self.launch.clone()),
+            ("layers", self.layers.clone().into()),
+            ("dropped", self.dropped.clone().into()),
+            ("done", self.done.encode()),
         ];
+        record.extend(self.author.as_ref().map(Author::entry));
         if let Some(objective) = &self.objective {
             record.extend([
                 ("objective", objective.to_value()?),
@@ -90,7 +115,9 @@ impl SweepFolder {
     pub fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<()> {
         points.folder = Some(self.dir.clone());
         for point in points {
-            self.write(&point?, None)?;
+            let point = point?;
+            let positions = self.secrets.learn(&point.encode());
+            self.write(&point, positions)?;
             self.count += 1;
         }
         Ok(())
@@ -101,23 +128,26 @@ impl SweepFolder {
         self.is_search && index < self.count && !self.point(index).join(POINT_RECORD).exists()
     }
 
-    /// Writes a point, with one `more` entry in its record.
-    pub fn write<T: Config>(
-        &mut self,
-        point: &Point<T>,
-        more: Option<(&'static str, Value)>,
-    ) -> Result<()> {
-        let config = point.to_value()?;
-        let mut record = vec![
-            ("overrides", point.overrides().to_vec().into()),
-            ("secrets", Value::from_iter(self.secrets.learn(&config))),
-        ];
-        let config = export::to_text(T::SCHEMA, config, Format::Yaml)?;
-        let dir = self.point(point.index());
-        record.extend(
-            stored::describe(&config, &point.config.links, &dir)
-                .into_iter()
-                .chain(more),
+    /// Writes a point. `secrets` has the position of each among those of a grid.
+    pub fn write<T: Config>(&self, point: &Point<T>, secrets: Vec<(String, usize)>) -> Result<()> {
+        let (dir, unnamed) = (
+            self.point(point.index()),
+            Author::new(None, T::__PACKAGE_NAME),
+        );
+        let new = NewConfig {
+            schema: T::SCHEMA,
+            value: point.to_value()?,
+            references: &point.config.references,
+            author: self.author.as_ref().unwrap_or(&unnamed),
+        };
+        let (config, mut record) = new.store(&dir)?;
+        record.splice(
+            ..0,
+            [
+                ("overrides", point.overrides().to_vec().into()),
+                point.place.clone(),
+                ("secrets", Value::from_iter(secrets)),
+            ],
         );
         let file = fs::create_dir_all(&dir).and_then(|()| fs::File::create(dir.join(CONFIG)));
         file.and_then(|it| write_and_sync(it, &config, None))
@@ -145,7 +175,11 @@ impl SweepFolder {
             launch: record.get::<LaunchSettings>("launch")?.to_value()?,
             objective: record.get("objective")?,
             is_search: record.get::<Option<bool>>("is_search")? == Some(true),
-            secrets: Secrets::inherited()?,
+            author: Author::of_record(&record.value),
+            layers: record.get("layers")?,
+            dropped: record.get::<Option<_>>("dropped")?.unwrap_or_default(),
+            done: record.get::<Option<_>>("done")?.unwrap_or_default(),
+            secrets: Secrets::default(),
         })
     }
 
@@ -198,53 +232,27 @@ impl SweepFolder {
         Ok(stored)
     }
 
-    /// Loads a point from its saved config and its secrets, and from nothing else.
-    ///
-    /// If one of its secrets was not inherited, they are read from `layers`, and kept.
-    pub fn load<T: Config>(&mut self, index: usize, layers: &Loader<T>) -> Result<Loaded<T>> {
-        let Stored { file, record, .. } = self.stored(index, T::SCHEMA)?;
-        let mut positions = IndexMap::new();
-        for (key, position) in record["secrets"]
-            .extract::<Option<IndexMap<String, u16>>>()?
-            .unwrap_or_default()
-        {
-            positions.extend(current_key(T::SCHEMA, &key).map(|key| (key, position)));
+    pub fn additions(&self, secrets: Secrets) -> Additions {
+        Additions {
+            secrets: secrets.named,
+            dropped: self.dropped.clone(),
         }
-        let secrets = &mut self.secrets;
-        if positions.values().any(|&it| secrets.get(it).is_none()) {
-            let given = layers.clone().file_first(&file).load()?.encode();
-            for (key, secret) in secrets::of(&given) {
-                if let Some(&position) = positions.get(&key) {
-                    secrets.set(position, secret);
-                }
-            }
-        }
-        let mut known = Vec::new();
-        for (key, position) in positions {
-            if let Some(secret) = secrets.get(position) {
-                known.push((key, secret.clone().with_origin(&Origin::CODE)));
-            }
-        }
-        let loader = T::loader().limits(layers.current_limits()).saved(file);
-        let point = loader.environment::<&str, &str>([]).values(known).load()?;
-        // A point must not run without a secret that it was checked with, even an optional one.
-        match point
-            .warnings()
-            .iter()
-            .find(|it| it.kind() == ProblemKind::Missing)
-        {
-            Some(lost) => {
-                let key = lost.key().unwrap_or_default();
-                let problem = Problem::new(
-                    ProblemKind::Missing,
-                    format!("`{key}` is required, but missing"),
-                );
-                Err(problem
-                    .with_help("a saved secret is only a mask; give it again")
-                    .into())
-            }
-            None => Ok(point),
-        }
+    }
+
+    /// Loads a point from its saved config and the `additions`. Of the `program`'s loader, no layer is read.
+    pub fn load<T: Config>(
+        &self,
+        index: usize,
+        additions: &Additions,
+        program: &Loader<T>,
+    ) -> Result<Loaded<T>> {
+        let file = self.stored(index, T::SCHEMA)?.file;
+        let loader = program
+            .clone()
+            .without_layers()
+            .for_resume()
+            .run_dir(&self.point(index));
+        additions.apply(loader.saved(file)).load()
     }
 }
 

@@ -2,12 +2,15 @@
 
 use std::ffi::OsString;
 
-use hyperconf_core::{Error, Medium, Origin, Problem, ProblemKind, Result, Schema, key, suggest};
+use hyperconf_core::{
+    Error, Medium, Origin, Problem, ProblemKind, Result, Schema, Value, key, suggest,
+};
 
 use super::axis::{self, AxisValues, Given, Scope};
 use super::settings::SweepSettings;
 use crate::arguments::{FROM_SWEEP_FILE, assignment};
 use crate::export::spell_argument;
+use crate::run::arguments::closed_keys;
 
 #[derive(Default)]
 pub(super) struct Grid {
@@ -41,9 +44,23 @@ impl Grid {
         options: &dyn Fn(&str) -> Vec<String>,
         limit: usize,
     ) -> Result<Self> {
+        let mut grid = Self::read(settings, arguments, schema, options, limit)?;
+        grid.check_settings(settings)?;
+        grid.lay_out(settings, limit)?;
+        Ok(grid)
+    }
+
+    /// Only reads the axes, and does not combine them.
+    pub fn read(
+        settings: &SweepSettings,
+        arguments: &[(usize, OsString)],
+        schema: &'static Schema,
+        options: &dyn Fn(&str) -> Vec<String>,
+        limit: usize,
+    ) -> Result<Self> {
         let read = |key: &str, text: &str, origin: &Origin| {
             if let Some((document, _)) = origin.span() {
-                document.conceal_after(&schema.secret_keys());
+                document.conceal_after(&[schema.secret_keys(), closed_keys(schema)].concat());
             }
             let target = key::scan(key).and_then(|(path, _)| schema.at(&path));
             if target.is_some_and(Schema::is_secret) {
@@ -113,12 +130,7 @@ impl Grid {
                 Err(problem) => problems.push(problem),
             }
         }
-        Error::check(problems)?;
-        if !settings.is_search() {
-            grid.check_settings(settings)?;
-            grid.lay_out(settings, limit)?;
-        }
-        Ok(grid)
+        Error::check(problems).map(|()| grid)
     }
 
     /// Adds an argument, which is split before its value, as in `lr=` and `0.1,0.2`.
@@ -213,11 +225,16 @@ impl Grid {
         Ok(())
     }
 
+    /// Which of its values an axis has at a point.
+    fn index(&self, axis: &Axis, point: u64) -> u64 {
+        let stride: u64 = self.sizes[axis.dimension + 1..].iter().product();
+        point / stride % self.sizes[axis.dimension]
+    }
+
     /// The value of each axis at a point.
     pub fn values(&self, point: u64) -> Vec<String> {
         let value = |axis: &Axis| {
-            let stride: u64 = self.sizes[axis.dimension + 1..].iter().product();
-            let index = point / stride % self.sizes[axis.dimension];
+            let index = self.index(axis, point);
             match &axis.values {
                 AxisValues::Listed(values) => values[index as usize].clone(),
                 AxisValues::Range(range) => range.at(index),
@@ -225,6 +242,14 @@ impl Grid {
             }
         };
         self.axes.iter().map(value).collect()
+    }
+
+    /// For the key of each axis, the position of its value at a point.
+    pub fn choices(&self, point: u64) -> Value {
+        self.axes
+            .iter()
+            .map(|axis| (axis.key.as_str(), self.index(axis, point)))
+            .collect()
     }
 
     /// The arguments of the point that has these [`values`](Self::values).
@@ -252,7 +277,33 @@ fn assignments(arguments: &[(usize, OsString)]) -> Vec<Option<(&str, usize)>> {
     found
 }
 
-fn is_same_key(a: &str, b: &str) -> bool {
+/// The same arguments, with each `--key value` as one.
+pub(super) fn joined(
+    arguments: &[(usize, OsString)],
+    schema: &'static Schema,
+) -> Vec<(usize, OsString)> {
+    let (assignments, mut joined) = (assignments(arguments), Vec::<(usize, OsString)>::new());
+    for ((number, argument), found) in arguments.iter().zip(assignments) {
+        let flag = joined.last_mut().filter(|(_, flag)| {
+            flag.to_str()
+                .is_some_and(|flag| flag.starts_with("--") && !flag.contains('='))
+        });
+        // The value of `--token abc==` looks like an override itself.
+        let takes_it = |flag: &(usize, OsString)| {
+            let mut problems = Vec::new();
+            let pair = [flag.clone(), (*number, argument.clone())];
+            crate::arguments::read(&pair, schema, false, &mut problems).len() == 1
+                && problems.is_empty()
+        };
+        match flag.filter(|flag| matches!(found, Some((_, 0))) || takes_it(flag)) {
+            Some((_, flag)) => flag.extend(["=".as_ref(), argument.as_os_str()]),
+            None => joined.push((*number, argument.clone())),
+        }
+    }
+    joined
+}
+
+pub(super) fn is_same_key(a: &str, b: &str) -> bool {
     let plain = |key: &str| key.trim_start_matches('+').replace('-', "_");
     plain(a) == plain(b)
 }

@@ -32,6 +32,7 @@ pub(super) fn run(
     let listener = Listener::new()?;
     let start = |index: usize, slot: usize| -> Result<Child> {
         let mut command = program.command(RUN_POINT, folder, index)?;
+        folder.secrets.pass_to_supervisor(&mut command)?;
         command.envs(
             gpus.variables
                 .iter()

@@ -25,7 +25,9 @@
 //! # Ok::<(), hyperconf::Error>(())
 //! ```
 
+mod again;
 mod axis;
+pub(crate) mod caller;
 mod cast;
 pub(crate) mod console;
 mod definition;
@@ -36,12 +38,14 @@ mod grid;
 mod launch;
 mod local;
 mod new;
+mod outcome;
 mod points;
 pub(crate) mod prepared;
 mod problems;
 pub(crate) mod program;
 mod queue;
 mod range;
+mod reopened;
 mod report;
 pub(crate) mod request;
 mod sbatch;

@@ -1,18 +1,18 @@
 //! Checking a sweep's points, and going through them.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hyperconf_core::{Error, Problem, ProblemKind, Result, Value};
 
-use super::done::Done;
+use super::done::{Done, DonePoint};
 use super::grid::Grid;
 use super::problems::ProblemTally;
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
-use crate::run::arguments;
+use crate::run::arguments::Mask;
 
 /// The points of a sweep, which have all been checked. Made by [`Sweep::points`](super::Sweep::points).
 ///
@@ -28,8 +28,8 @@ pub struct Points<T> {
     given: usize,
     /// How many points passed the check.
     kept: usize,
-    /// The grid's numbers of the points that equal a finished run.
-    pub(super) done: HashSet<u64>,
+    /// The points that equal a finished run, by the grid's numbers.
+    pub(super) done: BTreeMap<u64, DonePoint>,
     warnings: Vec<Problem>,
     /// The sweep's folder, once it has one. It gives each point its `${hydra:run.dir}`.
     pub(super) folder: Option<PathBuf>,
@@ -41,6 +41,18 @@ pub struct Point<T> {
     pub(super) config: Loaded<T>,
     pub(super) index: usize,
     pub(super) overrides: Vec<String>,
+    /// What its record says of its place in the sweep.
+    pub(super) place: (&'static str, Value),
+}
+
+pub(super) const CHOICES: &str = "choices";
+
+/// Masks the `key=value` texts that gave this `outcome`.
+pub(super) fn masked<T: Config>(overrides: &[String], outcome: &Result<Loaded<T>>) -> Vec<String> {
+    match outcome {
+        Ok(config) => Mask::of(T::SCHEMA, &config.encode()).assignments(overrides),
+        Err(_) => Mask::closed(T::SCHEMA).assignments(overrides),
+    }
 }
 
 pub(super) fn is_only_broken(error: &Error) -> bool {
@@ -62,7 +74,7 @@ impl<T: Config> Points<T> {
             next: 0,
             given: 0,
             kept: 0,
-            done: HashSet::new(),
+            done: BTreeMap::new(),
             warnings: Vec::new(),
             folder: None,
         };
@@ -70,20 +82,34 @@ impl<T: Config> Points<T> {
         let total = points.grid.count;
         for number in 0..total {
             let values = points.grid.values(number);
-            let outcome = points.load(&values);
+            // Where the point will be is not known yet. Any folder that is in no other value will do.
+            let dir = Path::new(std::path::MAIN_SEPARATOR_STR)
+                .join("sweep-to-be")
+                .join(number.to_string());
+            let outcome = points.load(&values, Some(&*dir).filter(|_| !done.is_empty()));
             let (tally, problems) = match &outcome {
                 Ok(config) => (&mut warnings, config.warnings()),
                 Err(error) if is_only_broken(error) => (&mut broken, error.problems()),
                 Err(error) => (&mut errors, error.problems()),
             };
             for problem in problems {
-                tally.add(problem, number, &|| points.overrides(&values).join(" "));
+                tally.add(problem, number, &|| {
+                    points.overrides(&values, &outcome).join(" ")
+                });
             }
-            match outcome {
-                Ok(config) if done.has(T::SCHEMA, &|| config.encode()) => {
-                    points.done.insert(number);
+            let config = outcome.as_ref().ok().filter(|_| !done.is_empty());
+            match config.and_then(|config| done.find(T::SCHEMA, config.encode(), &dir)) {
+                Some(run) => {
+                    let overrides = points.overrides(&values, &outcome);
+                    points.done.insert(
+                        number,
+                        DonePoint {
+                            dir: run.to_owned(),
+                            overrides,
+                        },
+                    );
                 }
-                outcome => points.kept += usize::from(outcome.is_ok()),
+                None => points.kept += usize::from(outcome.is_ok()),
             }
         }
         let mut errors = errors.into_problems(total);
@@ -101,19 +127,20 @@ impl<T: Config> Points<T> {
         Ok(points)
     }
 
-    fn load(&self, values: &[String]) -> Result<Loaded<T>> {
-        let arguments = self.grid.arguments(values);
-        let loader = self.loader.clone().numbered_args(arguments);
-        match &self.folder {
-            Some(folder) => loader.run_dir(&folder.join(self.given.to_string())).load(),
-            None => loader.load(),
-        }
+    fn load(&self, values: &[String], dir: Option<&Path>) -> Result<Loaded<T>> {
+        let loader = self
+            .loader
+            .clone()
+            .numbered_args(self.grid.arguments(values));
+        dir.into_iter().fold(loader, Loader::run_dir).load()
     }
 
-    fn overrides(&self, values: &[String]) -> Vec<String> {
+    fn overrides(&self, values: &[String], outcome: &Result<Loaded<T>>) -> Vec<String> {
         let pairs = self.grid.axes.iter().zip(values);
-        let texts = Vec::from_iter(pairs.map(|(axis, value)| format!("{}={value}", axis.key)));
-        arguments::masked(&texts, T::SCHEMA, &Value::default())
+        masked(
+            &Vec::from_iter(pairs.map(|(axis, value)| format!("{}={value}", axis.key))),
+            outcome,
+        )
     }
 
     /// How many points were left out for breaking a rule.
@@ -136,18 +163,29 @@ impl<T: Config> Iterator for Points<T> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.next < self.grid.count && self.given < self.kept {
-            let values = self.grid.values(self.next);
+            let (number, index) = (self.next, self.given);
             self.next += 1;
-            if self.done.contains(&(self.next - 1)) {
+            if self.done.contains_key(&number) {
                 continue;
             }
-            let outcome = self.load(&values);
+            let (values, dir) = (
+                self.grid.values(number),
+                self.folder
+                    .as_ref()
+                    .map(|folder| folder.join(index.to_string())),
+            );
+            let outcome = self.load(&values, dir.as_deref());
             if !(self.skips_broken && outcome.as_ref().is_err_and(is_only_broken)) {
                 self.given += 1;
+                let (overrides, place) = (
+                    self.overrides(&values, &outcome),
+                    (CHOICES, self.grid.choices(number)),
+                );
                 return Some(outcome.map(|config| Point {
                     config,
-                    index: self.given - 1,
-                    overrides: self.overrides(&values),
+                    index,
+                    overrides,
+                    place,
                 }));
             }
         }

@@ -6,12 +6,12 @@ use hyperconf_core::{Problem, Result};
 
 use super::console::Console;
 use super::program::Program;
-use super::secrets;
 use crate::config::Config;
 use crate::load::Loaded;
 use crate::run::Run;
+use crate::run::author::Author;
 use crate::run::life::Pruner;
-use crate::run::start::Start;
+use crate::run::start::{Additions, Start};
 
 pub(crate) enum Prepared<'a, T> {
     /// Do the program's work, as this point.
@@ -25,11 +25,15 @@ pub(crate) struct ThisPoint<T> {
     pub(super) config: Loaded<T>,
     pub(super) dir: PathBuf,
     pub(super) pruner: Option<Pruner>,
+    pub(super) additions: Additions,
+    /// The sweep's program. This process may be a copy of it, under another name.
+    pub(super) author: Option<Author>,
 }
 
 impl<T: Config> ThisPoint<T> {
-    pub fn start(self, start: Start<'_, T>) -> Result<(Loaded<T>, Run)> {
-        let (config, run) = start.open_point(self.dir, secrets::of(&self.config.encode()))?;
+    pub fn start(self, mut start: Start<'_, T>) -> Result<(Loaded<T>, Run)> {
+        start.author = self.author.unwrap_or(start.author);
+        let (config, run) = start.open_point(self.dir, self.additions)?;
         run.life().pruner = self.pruner;
         Ok((config, run))
     }

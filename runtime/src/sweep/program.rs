@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::UNIX_EPOCH;
 
 use hyperconf_core::{Problem, Result};
@@ -50,8 +50,6 @@ impl Program {
             .arg(flag)
             .arg(&folder.dir)
             .arg(index.to_string());
-        folder.secrets.pass_to(&mut command)?;
-        command.stdin(Stdio::null());
         Ok(command)
     }
 

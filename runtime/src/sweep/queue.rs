@@ -19,12 +19,15 @@ pub(super) struct Queue(HashMap<usize, State>);
 
 /// Records a job array. `id` is as `sbatch` gave it, and `offset` is the point of its task 0.
 pub(super) fn add(sweep: &SweepFolder, id: &str, offset: usize, points: &[usize]) -> Result<()> {
-    let record = records::text([
-        ("id", Value::from(id)),
-        ("offset", offset.into()),
-        ("points", points.to_vec().into()),
-    ])?;
-    folder::append(&sweep.dir.join(JOBS), &[("job.json".into(), &record)]).map(drop)
+    let record = records::text(
+        "job.json",
+        [
+            ("id", Value::from(id)),
+            ("offset", offset.into()),
+            ("points", points.to_vec().into()),
+        ],
+    )?;
+    folder::append(&sweep.dir.join(JOBS), 0, &[("job.json".into(), &record)]).map(drop)
 }
 
 impl Queue {

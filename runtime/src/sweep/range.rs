@@ -47,7 +47,7 @@ impl DecimalRange {
     }
 }
 
-/// From `low` up to but not including `high`.
+/// Numbers from `low` up to `high`. Only an interval of integers includes `high`.
 pub(super) struct Interval {
     pub low: f64,
     pub high: f64,
@@ -65,17 +65,51 @@ impl Interval {
 
     /// The number that is this `share` of the way through it.
     pub fn at(&self, share: f64) -> String {
-        let between = |low: f64, high: f64| low * (1.0 - share) + high * share;
-        let number = if self.is_logarithmic {
-            between(self.low.ln(), self.high.ln()).exp()
-        } else {
-            between(self.low, self.high)
-        };
-        let number = number.clamp(self.low, self.high.next_down());
-        if self.is_whole {
-            number.floor().to_string()
-        } else {
-            format!("{number:?}")
+        let number = self.between(self.end(), share);
+        match self.is_whole {
+            true => number.floor().to_string(),
+            false => format!("{number:?}"),
         }
+    }
+
+    /// The share that now gives the number which a search of version 1 got at `share`. Its integers ended below `high`.
+    pub fn upgrade(&self, share: f64) -> f64 {
+        if !self.is_whole {
+            return share;
+        }
+        let [low, middle, end] = [
+            self.low,
+            self.between(self.high, share).floor() + 0.5,
+            self.end(),
+        ]
+        .map(|number| self.scaled(number));
+        (middle - low) / (end - low)
+    }
+
+    /// Each integer has the numbers that round down to it.
+    fn end(&self) -> f64 {
+        if self.is_whole {
+            self.high.floor() + 1.0
+        } else {
+            self.high
+        }
+    }
+
+    fn scaled(&self, number: f64) -> f64 {
+        if self.is_logarithmic {
+            number.ln()
+        } else {
+            number
+        }
+    }
+
+    fn between(&self, end: f64, share: f64) -> f64 {
+        let scaled = self.scaled(self.low) * (1.0 - share) + self.scaled(end) * share;
+        let number = if self.is_logarithmic {
+            scaled.exp()
+        } else {
+            scaled
+        };
+        number.clamp(self.low, end.next_down())
     }
 }

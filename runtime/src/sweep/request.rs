@@ -3,18 +3,21 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use hyperconf_core::{Error, Problem, Result, Schema, Value};
+use hyperconf_core::{Error, Problem, Result};
 
+use super::again::GivenAgain;
+use super::caller::Caller;
 use super::definition::Sweep;
 use super::folder::SweepFolder;
+use super::outcome::has_ended;
 use super::prepared::{Prepared, ThisPoint};
 use super::queue::Queue;
-use super::search::{self, Layers, Search};
+use super::reopened::Reopened;
+use super::secrets::Secrets;
 use super::settings::{Launcher, SweepSettings};
-use super::{launch, local, new, report, supervisor};
+use super::{launch, local, new, report, search, supervisor};
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
-use crate::run::arguments;
 
 /// The settings that decide which points a sweep has, and where it is saved.
 const FIXED_ONCE_SAVED: [&str; 7] = [
@@ -49,71 +52,84 @@ impl SweepRequest {
         matches!(self.mode, SweepMode::New(_))
     }
 
-    /// Checks the request, and writes nothing. `loader` has every layer but the `overrides`.
+    /// Checks the request, and writes nothing.
     pub fn prepare<'a, T: Config + 'a>(
         &self,
-        loader: Loader<T>,
-        layers: &Layers<'_, T>,
-        overrides: &[(usize, OsString)],
+        caller: &Caller<'_, T>,
         only_checks: bool,
         warnings: &mut Vec<Problem>,
     ) -> Result<Prepared<'a, T>> {
-        let dir = match &self.mode {
+        match &self.mode {
             SweepMode::New(file) => {
                 let settings =
-                    self.load_settings(file.iter().fold(loader.for_type(), Loader::file))?;
+                    self.load_settings(file.iter().fold(caller.loader.for_type(), Loader::file))?;
                 let sweep = Sweep {
                     settings: settings.into_inner(),
-                    arguments: overrides.to_vec(),
+                    arguments: caller.overrides.to_vec(),
                 };
-                return new::prepare(sweep, loader, &layers.flags, only_checks, warnings);
+                new::prepare(sweep, caller, only_checks, warnings)
+            }
+            SweepMode::Resume(dir) => self.resume(SweepFolder::open(dir)?, caller),
+            SweepMode::RunPoint(dir, index) => {
+                self.supervise(SweepFolder::open(dir)?, *index, caller)
             }
             SweepMode::AsPoint(dir, index) => {
-                let mut folder = SweepFolder::open(dir)?;
-                let (config, pruner) = (
-                    folder.load(*index, &loader)?,
-                    search::pruner(&folder, *index)?,
-                );
-                return Ok(Prepared::Point(ThisPoint {
-                    config,
+                let folder = SweepFolder::open(dir)?;
+                let additions = folder.additions(Secrets::received()?);
+                Ok(Prepared::Point(ThisPoint {
+                    config: folder.load(*index, &additions, &caller.loader)?,
                     dir: folder.point(*index),
-                    pruner,
-                }));
+                    pruner: search::pruner(&folder, *index)?,
+                    additions,
+                    author: folder.author,
+                }))
             }
-            SweepMode::Resume(dir) | SweepMode::RunPoint(dir, _) => dir,
-        };
-        allow_only_secrets(overrides, T::SCHEMA)?;
-        let mut folder = SweepFolder::open(dir)?;
-        let loader = loader.numbered_args(overrides.to_vec());
-        let SweepMode::RunPoint(_, index) = self.mode else {
-            return self.resume(folder, &loader, layers);
-        };
+        }
+    }
+
+    fn supervise<'a, T: Config + 'a>(
+        &self,
+        mut folder: SweepFolder,
+        index: usize,
+        caller: &Caller<'_, T>,
+    ) -> Result<Prepared<'a, T>> {
         let unused = |(_, flag): &(_, OsString)| {
             Problem::invalid(format!("`{}` has no effect on one point", flag.display()))
         };
         Error::check(self.settings.iter().map(unused).collect())?;
-        let search = Search::open(&mut folder, &loader, layers)?;
-        if !folder.is_unpicked(index) {
-            folder.load(index, &loader)?;
+        // A launcher has checked the program, and may start it under another name.
+        let is_launched =
+            Secrets::are_handed_over() || std::env::var_os("SLURM_ARRAY_TASK_ID").is_some();
+        if !is_launched && !caller.accepts_program {
+            caller.author.check(folder.author.as_ref(), &folder.dir)?;
         }
+        folder.secrets = Secrets::inherited()?;
+        let again = GivenAgain::read(caller)?;
+        let drops_keys = !again.dropped.is_empty();
+        let mut sweep = Reopened::new(folder, again, caller)?;
+        let checked = (!sweep.folder.is_unpicked(index))
+            .then(|| sweep.check(index))
+            .transpose()?;
         Ok(Prepared::Launch(Box::new(move |program, console| {
-            let advance = |folder: &mut _| {
-                search
-                    .as_ref()
-                    .map_or(Ok(()), |it| it.advance(folder, index, console))
-            };
-            advance(&mut folder)?;
-            let code = supervisor::run(&folder, index, program, console)?;
-            advance(&mut folder).map(|()| code)
+            drops_keys.then(|| sweep.folder.save()).transpose()?;
+            if let Some(search) = &mut sweep.search {
+                search.advance(&sweep.folder, index, console)?;
+            }
+            let secrets = checked.map_or_else(|| sweep.check(index), Ok)?;
+            let code = supervisor::run(&sweep.folder, index, &secrets, program, console)?;
+            if let Some(search) = &mut sweep.search {
+                search.advance(&sweep.folder, index, console)?;
+            }
+            Ok(code)
         })))
     }
 
     fn resume<'a, T: Config + 'a>(
         &self,
         mut folder: SweepFolder,
-        loader: &Loader<T>,
-        layers: &Layers<'_, T>,
+        caller: &Caller<'_, T>,
     ) -> Result<Prepared<'a, T>> {
+        let again = GivenAgain::read(caller)?;
         let saved = SweepSettings::loader().preset("sweep.json", &folder.launch.extract()?);
         let settings = self.load_settings(saved)?;
         let fixed: &[_] = if folder.is_search {
@@ -126,41 +142,59 @@ impl SweepRequest {
                 .origin(key)
                 .is_some_and(|it| it.argument().is_some())
             {
-                return Err(cannot_change(key).into());
+                return Err(
+                    Problem::invalid(format!("`{key}` cannot change a saved sweep")).into(),
+                );
             }
         }
         folder.objective = settings.objective().or(folder.objective);
-        let count = settings
-            .samples
-            .map_or(Ok(folder.count), |it| new::sample_count(it.get(), loader))?;
+        let count = settings.samples.map_or(Ok(folder.count), |it| {
+            new::sample_count(it.get(), &caller.loader)
+        })?;
         if count < folder.count {
             let problem =
                 Problem::invalid(format!("the search has {} samples already", folder.count));
             return Err(problem.with_help("give the new total").into());
         }
-        let has_grown = std::mem::replace(&mut folder.count, count) < count;
+        let must_be_saved = std::mem::replace(&mut folder.count, count) < count
+            || caller.accepts_program
+            || !again.dropped.is_empty();
         let queue = Queue::read(&folder)?;
-        if settings.dry_run {
+        if settings.dry_run && again.arguments.is_empty() {
             return Ok(Prepared::Text(report::results(&folder, &queue, None).0));
+        } else if caller.accepts_program {
+            folder.author = Some(caller.author.clone());
         }
-        let search = Search::open(&mut folder, loader, layers)?;
+        caller.author.check(folder.author.as_ref(), &folder.dir)?;
+        let mut sweep = Reopened::new(folder, again, caller)?;
+        if settings.dry_run {
+            return Ok(Prepared::Text(
+                report::results(&sweep.folder, &queue, None).0,
+            ));
+        }
         let (mut left, mut damage) = (Vec::new(), Vec::new());
-        for index in (0..folder.count).filter(|&it| !queue.has(it)) {
-            match queue.status(&folder, index) {
-                _ if folder.is_unpicked(index) => left.push(index),
-                Ok(status) if report::has_ended(&folder, status) => {}
-                status => match status.and_then(|_| folder.stored(index, T::SCHEMA)) {
-                    Ok(_) => left.push(folder.load(index, loader).map(|_| index)?),
+        for index in (0..count).filter(|&index| !queue.has(index)) {
+            match queue.status(&sweep.folder, index) {
+                _ if sweep.folder.is_unpicked(index) => left.push(index),
+                Ok(status) if has_ended(&sweep.folder, status) => {}
+                status => match status.and_then(|_| sweep.folder.stored(index, T::SCHEMA)) {
+                    Ok(_) => left.push(sweep.check(index).map(|_| index)?),
                     Err(error) => damage.push(error),
                 },
             }
         }
         Ok(Prepared::Launch(Box::new(move |program, console| {
-            damage.iter().for_each(|it| console.report(&it.to_string()));
-            has_grown.then(|| folder.save()).transpose()?;
-            search
-                .map(|it| it.advance(&mut folder, 0, console))
-                .transpose()?;
+            let folder = sweep.folder;
+            must_be_saved.then(|| folder.save()).transpose()?;
+            if let Some(search) = &mut sweep.search {
+                for (index, problem) in search.catch_up(&folder, console)? {
+                    left.retain(|&other| other != index);
+                    damage.push(problem.into());
+                }
+            }
+            damage
+                .iter()
+                .for_each(|error| console.report(&error.to_string()));
             let code = launch::run(&folder, &left, &settings, program, console)?;
             // Points that Slurm still has are no failure of this command.
             let has_only_waiting = left.is_empty() && (0..folder.count).any(|it| queue.has(it));
@@ -189,23 +223,4 @@ impl SweepRequest {
         }
         Error::check(problems).map(|()| settings)
     }
-}
-
-fn cannot_change(argument: &str) -> Problem {
-    Problem::invalid(format!("`{argument}` cannot change a saved sweep"))
-}
-
-/// Refuses an override that sets anything but a secret, since the points are already saved.
-fn allow_only_secrets(
-    overrides: &[(usize, OsString)],
-    schema: &'static Schema,
-) -> Result<(), Problem> {
-    let texts = Vec::from_iter(overrides.iter().map(|(_, it)| it.display().to_string()));
-    let masked = arguments::masked(&texts, schema, &Value::default());
-    for (text, masked) in texts.iter().zip(&masked) {
-        if text == masked && text.contains(['=', '~']) {
-            return Err(cannot_change(text).with_help("only its secrets can be given again"));
-        }
-    }
-    Ok(())
 }

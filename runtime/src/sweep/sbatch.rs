@@ -69,7 +69,7 @@ fn sbatch(folder: &SweepFolder, script: &Script, after: Option<&str>) -> Result<
     sbatch
         .args(script.path.file_name())
         .current_dir(&folder.dir);
-    folder.secrets.pass_to(&mut sbatch)?;
+    folder.secrets.pass_to_slurm(&mut sbatch)?;
     Ok(sbatch.output().map_err(|error| {
         Problem::io("run", "sbatch".as_ref(), error).with_help("is Slurm installed here?")
     })?)

@@ -9,6 +9,7 @@ use hyperconf_core::{Format, Problem, Result, Value};
 use super::console::Console;
 use super::folder::SweepFolder;
 use super::program::{AS_POINT, Program};
+use super::secrets::Secrets;
 use super::signals::{Listener, POLL};
 use crate::atomic_write::write_atomically;
 use crate::run::lock::{Attempt, Lock};
@@ -22,6 +23,7 @@ const UNFINISHED: i32 = 1;
 pub(super) fn run(
     folder: &SweepFolder,
     index: usize,
+    secrets: &Secrets,
     program: &Program,
     console: &dyn Console,
 ) -> Result<i32> {
@@ -61,10 +63,14 @@ pub(super) fn run(
         .current_dir(&folder.working_dir)
         .env(POINT_DIR, &dir);
     command.stdout(open()?).stderr(open()?);
-    // The lock's file is empty. With it as its input, the child keeps the lock if this process is killed.
-    if let Some(lock) = lock.as_ref().filter(|_| cfg!(unix)) {
-        command.stdin(lock.0.try_clone().map_err(failed)?);
-    }
+    secrets.pass_to_point(&mut command)?;
+    // The child inherits this copy, so it keeps the lock if this process is killed.
+    #[cfg(unix)]
+    let _inherited = lock
+        .as_ref()
+        .map(|lock| rustix::io::dup(&lock.0))
+        .transpose()
+        .map_err(|error| failed(error.into()))?;
     let mut child = command.spawn().map_err(failed)?;
     let mut was_stopped = false;
     loop {
@@ -72,7 +78,11 @@ pub(super) fn run(
         let signal = listener.take();
         was_stopped |= signal.is_some();
         match (ended, signal) {
-            (Some(status), _) => return record(&dir, status, was_stopped),
+            (Some(status), _) => {
+                let code = record(&dir, status, was_stopped);
+                drop(lock);
+                return code;
+            }
             (None, Some(signal)) => signal.forward(&mut child, &listener),
             (None, None) => std::thread::sleep(POLL),
         }

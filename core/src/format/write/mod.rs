@@ -20,7 +20,7 @@ impl Format {
     /// Writes `value` as plain data, for people and for other programs.
     ///
     /// Unlike `Config::to_text` it escapes nothing, so text such as
-    /// `${name}` is written as it is. JSON and TOML have no custom tags: each one is
+    /// `${name}` is written as it is. Secrets and credentials are masked. JSON and TOML have no custom tags: each one is
     /// dropped, and comes back as a warning beside the text.
     ///
     /// ```
@@ -40,7 +40,8 @@ impl Format {
         for problem in self.tags_in(value) {
             warnings.push(problem.with_help("it is left out").into_warning());
         }
-        Ok((self.write(value)?, warnings))
+        let masked = value.without_credentials();
+        Ok((self.write(masked.as_ref().unwrap_or(value))?, warnings))
     }
 
     /// One problem for each tag that this format would lose.

@@ -69,9 +69,13 @@ fn after_indicator(out: &mut String, value: &Value, indent: usize, is_item: bool
         return Ok(());
     }
     if !is_block(value) {
-        return writeln!(out, " {value}");
+        out.push(' ');
+        spell::flow(out, value, false)?;
+        return out.write_char('\n');
     }
-    if let Some(line) = one_line(value, column(out) + 1, |out, it| write!(out, "{it}")) {
+    if let Some(line) = one_line(value, column(out) + 1, |out, list| {
+        spell::flow(out, list, false)
+    }) {
         return writeln!(out, " {line}");
     }
     match value.tag() {

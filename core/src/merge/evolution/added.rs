@@ -1,7 +1,7 @@
 //! `added`: what a saved config means by the fields that it lacks.
 
 use crate::merge::fields::{FieldHistories, Slot};
-use crate::merge::{Action, Change, Layer, LayerKind, Merger};
+use crate::merge::{Action, Change, History, Layer, LayerKind, Merger};
 use crate::{
     Field, Format, KeyPath, Map, Origin, Problem, ProblemKind, Role, Schema, Trail, Value, suggest,
 };
@@ -36,7 +36,8 @@ impl UnmarkedFile {
 
 /// The layers that say something about a struct, as far as `added` cares.
 pub(in crate::merge) struct Writers {
-    saved: Option<Layer>,
+    /// With where it wrote the struct.
+    saved: Option<(Layer, Origin)>,
     /// The ranks of the unmarked files.
     unmarked: Vec<usize>,
 }
@@ -50,7 +51,11 @@ impl Merger<'_> {
                 unmarked.push(file.rank);
             }
         }
-        let saved = changes.iter().map(|it| it.layer).rfind(|it| it.is_saved);
+        let saved = changes
+            .iter()
+            .find(|change| change.layer.is_saved && change.key.is_written());
+        let last = changes.iter().rfind(|change| change.layer.is_saved);
+        let saved = last.map(|last| (last.layer, saved.unwrap_or(last).key.clone()));
         Writers { saved, unmarked }
     }
 
@@ -64,11 +69,16 @@ impl Merger<'_> {
             self.unmarked_files
                 .retain_mut(|file| file.rank != rank || is_complete(file, fields, at));
         }
-        let Some(layer) = writers.saved else { return };
+        let Some((layer, place)) = writers.saved else {
+            return;
+        };
         for Slot { field, history } in &mut fields.slots {
             let changes = &mut history.changes;
             let Some(make) = field.added else {
                 mark_as_saved(field.schema, changes, layer, &Origin::DEFAULT);
+                if layer.is_stored && !self.is_accounted_for(field, history) {
+                    self.unknown(lacking(&place, &at.key(field.key)));
+                }
                 continue;
             };
             if !changes.iter().any(|it| it.layer.is_saved && it.is_here()) {
@@ -77,6 +87,20 @@ impl Merger<'_> {
                 changes.insert(position, Change::new(Vec::new(), Action::Put, value, layer));
             }
         }
+    }
+
+    /// Whether a stored config can be read, whatever it says of this field: some layer sets it, or
+    /// its value cannot change a result.
+    fn is_accounted_for(&self, field: &Field, history: &History) -> bool {
+        let is_in_preset = |base: &Value| !base.origin.is_default();
+        let is_in_variable = |name| self.context.environment.get(name).is_some();
+        history.changes.iter().any(|change| change.layer.rank > 0)
+            || history.base.as_ref().is_some_and(is_in_preset)
+            || (self.variables_rank.is_some() && field.env.is_some_and(is_in_variable))
+            || field.role == Role::Computed
+            || field.deprecated.is_some()
+            || field.volatile
+            || field.schema.is_secret()
     }
 
     /// Warns of each file that has every key but the added ones.
@@ -98,6 +122,17 @@ impl Merger<'_> {
     }
 }
 
+/// The problem that the stored config at `place` has no value for a field.
+fn lacking(place: &Origin, at: &Trail<'_>) -> Problem {
+    let key = at.path();
+    let help = format!("give `{key}=...`, with the value that the run had");
+    let predicate = "is not in the stored config, and its default may not be what the run had";
+    Problem::about(ProblemKind::Missing, key, predicate)
+        .at(place)
+        .note("if the field is new, `#[config(added = ...)]` gives that value for all earlier runs")
+        .with_help(help)
+}
+
 /// Gives a section an empty change from the saved `layer`, if it has none, so that it fills its added fields.
 pub(in crate::merge) fn mark_as_saved(
     schema: &'static Schema,
@@ -105,7 +140,9 @@ pub(in crate::merge) fn mark_as_saved(
     mut layer: Layer,
     origin: &Origin,
 ) {
-    if !changes.iter().any(|it| it.layer.is_saved) && schema.section().is_some() && schema.evolves()
+    if !changes.iter().any(|it| it.layer.is_saved)
+        && schema.section().is_some()
+        && (layer.is_stored || schema.evolves())
     {
         layer.kind = LayerKind::Value;
         let position = changes.partition_point(|it| it.layer.rank < layer.rank);

@@ -1,7 +1,7 @@
 //! `moved` and `removed`.
 
 use super::paths::{Path, Position};
-use crate::merge::{Action, Change, DELETE, Merger};
+use crate::merge::{Action, Change, DELETE, Merger, Purpose};
 use crate::schema::{Redirect, VERSION};
 use crate::{Key, KeyPath, Node, Problem, ProblemKind, Record, Trail, Value, sort};
 
@@ -118,7 +118,23 @@ impl Merger<'_> {
         if is_empty_map(&change.value) {
             return;
         }
-        if change.layer.is_saved {
+        if change.action == Action::Remove && change.is_here() {
+            // The user lets the value go, which an earlier layer has reported.
+            let is_other = |problem: &Problem| problem.path() != key;
+            self.problems.retain(is_other);
+            self.context.warnings.borrow_mut().retain(is_other);
+        } else if change.layer.is_saved && self.context.purpose == Purpose::Resume {
+            let predicate = format!(
+                "was removed, so the run would go on without its value {}",
+                change.value.cited()
+            );
+            let help = format!("to go on without it, give `~{key}`");
+            self.report(
+                about(ProblemKind::Ignored, predicate)
+                    .note(reason)
+                    .with_help(help),
+            );
+        } else if change.layer.is_saved {
             let predicate = format!(
                 "was removed, so its value {} is dropped",
                 change.value.cited()

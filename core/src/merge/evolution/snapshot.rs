@@ -54,7 +54,10 @@ impl Merger<'_> {
                     .added_value()
                     .filter(|it| !is_unset_deprecated(field, it))
             {
-                entries.push(Key::of_field(field.key), added.masked());
+                entries.push(
+                    Key::of_field(field.key),
+                    added.masked().with_origin(&Origin::ADDED),
+                );
             }
         }
         Value::map(entries, origin)

@@ -3,7 +3,7 @@
 use super::syntax::{self, Piece};
 use super::{Failure, Site};
 use crate::format::{escape, inline};
-use crate::merge::Merger;
+use crate::merge::{Merger, Part, Read};
 use crate::value::python;
 use crate::{KeyPath, Node, Origin, Problem, ProblemKind, Trail, Value, key, limits};
 
@@ -36,28 +36,43 @@ impl Site<'_> {
 
 impl Merger<'_> {
     pub(super) fn evaluate(&mut self, text: &str, site: &Site<'_>) -> Result<Value, Failure> {
+        self.evaluate_parts(text, site, None)
+    }
+
+    /// `parts` gets what each reference of the text itself came to.
+    pub(super) fn evaluate_parts(
+        &mut self,
+        text: &str,
+        site: &Site<'_>,
+        parts: Option<&mut Vec<Part>>,
+    ) -> Result<Value, Failure> {
         self.go_deeper((0, 0)).map_err(|it| site.locate(Some(it)))?;
         self.references().depth += 1;
-        let value = self.evaluate_pieces(text, site);
+        let value = self.evaluate_pieces(text, site, parts);
         self.references().depth -= 1;
         value.map_err(|failure| site.locate(failure))
     }
 
-    fn evaluate_pieces(&mut self, text: &str, site: &Site<'_>) -> Result<Value, Failure> {
+    fn evaluate_pieces(
+        &mut self,
+        text: &str,
+        site: &Site<'_>,
+        mut parts: Option<&mut Vec<Part>>,
+    ) -> Result<Value, Failure> {
         let unclosed = || {
             site.problem("has a `${` with no `}`")
                 .with_help(r"write `\${` for the text `${`")
         };
         let pieces = syntax::pieces(text).ok_or_else(unclosed)?;
         if let [Piece::Reference(whole)] = pieces[..] {
-            return self.reference(whole, site);
+            return self.reference(whole, site, parts);
         }
         let mut joined = String::new();
         for piece in pieces {
             match piece {
                 Piece::Text(text) => joined += &text,
                 Piece::Reference(reference) => {
-                    let value = self.reference(reference, site)?;
+                    let value = self.reference(reference, site, parts.as_deref_mut())?;
                     site.refuse_secrets(&value)?;
                     joined += &as_text(&value, site)?;
                 }
@@ -66,7 +81,12 @@ impl Merger<'_> {
         Ok(Value::text(joined, Origin::CODE))
     }
 
-    fn reference(&mut self, reference: &str, site: &Site<'_>) -> Result<Value, Failure> {
+    fn reference(
+        &mut self,
+        reference: &str,
+        site: &Site<'_>,
+        parts: Option<&mut Vec<Part>>,
+    ) -> Result<Value, Failure> {
         self.check_growth()?;
         let value = if let Some((name, arguments)) = syntax::call(reference) {
             let mut values = Vec::new();
@@ -80,6 +100,11 @@ impl Merger<'_> {
             self.required(&as_text(&key, site)?, site)?
         };
         self.grow(&value)?;
+        if let Some(parts) = parts {
+            let reads = std::mem::take(&mut self.references().reads);
+            let value = value.clone();
+            parts.push(Part { value, reads });
+        }
         Ok(value)
     }
 
@@ -158,6 +183,7 @@ impl Merger<'_> {
                 outcome => outcome.map(Found::Value),
             };
         }
+        self.references().reads.push(Read::Key(names.clone()));
         let (mut path, mut is_secret) = (KeyPath::default(), false);
         for name in names {
             value = self.forced(value)?;
@@ -179,7 +205,6 @@ impl Merger<'_> {
             value = child.clone();
             path = path.join(&[name]);
         }
-        self.context.link(site.path, &path);
         let value = self.complete(value)?;
         Ok(match value.node {
             Node::Unset if value.origin.is_computed() => {

@@ -11,10 +11,10 @@ mod syntax;
 
 use std::time::Duration;
 
-pub use resolvers::{Call, Resolver};
-pub use syntax::{escape, is_template};
+pub use resolvers::{Call, Resolver, is_built_in};
+pub use syntax::{Piece, escape, is_template, join, pieces};
 
-use super::{Action, Change, History, LayerKind, Merger, unset};
+use super::{Action, Change, History, LayerKind, Link, Merger, Read, unset};
 use crate::format::encoding::holds;
 use crate::origin::Document;
 use crate::value::python;
@@ -44,6 +44,8 @@ pub struct References {
     now: Option<Duration>,
     /// The values outside the config that resolvers have asked for, by their keys.
     outside: Map,
+    /// What the current reference has read so far.
+    reads: Vec<Read>,
 }
 
 impl References {
@@ -374,9 +376,16 @@ impl Merger<'_> {
             is_secret: in_secret || schema.is_secret(),
         };
         let text = change.value.spelling().unwrap_or_default();
-        let value = self
-            .evaluate(text, &site)
-            .map_err(|failure| site.without_secrets(text, failure))?;
+        let (outer_reads, mut parts) = (std::mem::take(&mut self.references().reads), Vec::new());
+        let outcome = self.evaluate_parts(text, &site, Some(&mut parts));
+        self.references().reads = outer_reads;
+        let value = outcome.map_err(|failure| site.without_secrets(text, failure))?;
+        self.context.links.borrow_mut().push(Link {
+            key: path.clone(),
+            text: text.to_owned(),
+            origin: origin.clone(),
+            parts,
+        });
         // A section with secrets may be copied to one that has secret fields too.
         if !schema.holds_secret() {
             site.refuse_secrets(&value)?;

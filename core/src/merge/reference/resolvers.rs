@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::evaluate::Found;
 use super::{Failure, Site};
-use crate::merge::{Change, History, Merger};
+use crate::merge::{Change, History, Merger, Read};
+use crate::origin::credential;
 use crate::schema::TextType;
 use crate::value::python;
 use crate::{Key, KeyPath, Node, Origin, Problem, Schema, Trail, Value, clock, key, suggest};
@@ -79,6 +80,28 @@ fn text(argument: &Value) -> String {
         .map_or_else(|| python::str(argument.view()), str::to_owned)
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.iter().any(|(known, _)| *known == name)
+}
+
+/// A credential is masked by its text, which a resolver may have changed past finding.
+fn refuse_changed_credential(
+    name: &str,
+    arguments: &[Value],
+    result: Value,
+    site: &Site<'_>,
+) -> Result<Value, Problem> {
+    let has_credential = |part: &Value| part.spelling().is_some_and(credential::is_in);
+    let is_changed = arguments.iter().any(|given| given.any(&has_credential))
+        && result.any(&|part| part.as_str().is_some())
+        && !result.any(&has_credential);
+    if is_changed && !site.is_secret {
+        let predicate = format!("is made from a credential by `{name}`, so it cannot be masked");
+        return Err(site.problem(predicate).with_help("make it a `Secret`"));
+    }
+    Ok(result)
+}
+
 impl Merger<'_> {
     pub(super) fn call(
         &mut self,
@@ -86,16 +109,19 @@ impl Merger<'_> {
         arguments: &[Value],
         site: &Site<'_>,
     ) -> Result<Value, Failure> {
-        self.context.link(site.path, &format_args!("{name}:"));
+        let first = arguments.first().map(text).unwrap_or_default();
+        let read = Read::Call(name.to_owned(), first);
+        self.references().reads.push(read);
         let own = &self.references().resolvers;
         if let Some((_, resolver)) = own.iter().rfind(|(own, _)| own == name) {
             let (resolver, merger) = (Arc::clone(resolver), self);
-            return resolver(&mut Call {
+            let value = resolver(&mut Call {
                 name,
                 arguments,
                 site,
                 merger,
-            });
+            })?;
+            return Ok(refuse_changed_credential(name, arguments, value, site)?);
         }
         match (name, arguments) {
             ("env" | "oc.env", [variable, fallback @ ..]) if fallback.len() <= 1 => {

@@ -4,7 +4,7 @@ use crate::format::inline;
 use crate::value::UNSET;
 
 /// One part of a text with references.
-pub(super) enum Piece<'a> {
+pub enum Piece<'a> {
     Text(String),
     /// What stands between `${` and `}`.
     Reference(&'a str),
@@ -20,6 +20,10 @@ pub fn escape(text: &str) -> Option<String> {
     if text.trim_start_matches('\\') == UNSET {
         return Some(format!("\\{text}"));
     }
+    escape_references(text)
+}
+
+fn escape_references(text: &str) -> Option<String> {
     let (before, last) = text.rsplit_once("${")?;
     // Backslashes count only right before `${`, where two stand for one.
     let mut escaped = String::new();
@@ -31,7 +35,7 @@ pub fn escape(text: &str) -> Option<String> {
 }
 
 /// Splits `text` at its references. `None` if one is not closed.
-pub(super) fn pieces(mut text: &str) -> Option<Vec<Piece<'_>>> {
+pub fn pieces(mut text: &str) -> Option<Vec<Piece<'_>>> {
     if !text.contains("${") {
         let unescaped = if is_template(text) { &text[1..] } else { text };
         return Some(vec![Piece::Text(unescaped.to_owned())]);
@@ -55,6 +59,27 @@ pub(super) fn pieces(mut text: &str) -> Option<Vec<Piece<'_>>> {
     }
     pieces.extend((!text.is_empty()).then(|| Piece::Text(text.to_owned())));
     Some(pieces)
+}
+
+/// The text that has these pieces.
+pub fn join(pieces: &[Piece<'_>]) -> String {
+    let (mut joined, mut literal) = (String::new(), String::new());
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) => literal += text,
+            Piece::Reference(reference) => {
+                joined += escape_references(&literal).as_ref().unwrap_or(&literal);
+                joined += &literal[literal.trim_end_matches('\\').len()..];
+                joined += &format!("${{{reference}}}");
+                literal.clear();
+            }
+        }
+    }
+    let escaped = match joined.is_empty() {
+        true => escape(&literal),
+        false => escape_references(&literal),
+    };
+    joined + &escaped.unwrap_or(literal)
 }
 
 /// Whether `text` is one reference and nothing else.

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::{Expression, Operator};
 use crate::rules::Fault;
-use crate::value::floor;
 use crate::value::number::Whole;
+use crate::value::{duration, floor};
 use crate::{Problem, Value, View};
 
 pub(super) enum Failure {
@@ -21,23 +21,49 @@ impl From<Fault> for Failure {
     }
 }
 
+/// Where a rule reads its keys.
+pub(super) struct Scope<'s, 'a> {
+    pub read: &'s dyn Fn(&[String]) -> Result<&'a Value, Problem>,
+    /// Whether the right side of `and` or `or` can settle it when the left side has no value.
+    pub is_symmetric: bool,
+}
+
 impl Expression {
-    pub(super) fn evaluate<'a>(&'a self, config: &'a Value) -> Result<View<'a>, Failure> {
-        let is_true = |expression: &'a Self| truth(expression.evaluate(config)?);
+    pub(super) fn evaluate<'a>(&'a self, scope: &Scope<'_, 'a>) -> Result<View<'a>, Failure> {
+        let is_true = |expression: &'a Self| truth(expression.evaluate(scope)?);
         Ok(match self {
             Self::Constant(value) => value.view(),
-            Self::Key(keys, origin) => match config.follow(keys) {
+            Self::Key(keys, origin) => match (scope.read)(keys) {
                 Ok(value) => value.revealed().view(),
                 Err(problem) => return Err(Failure::Key(problem.at(origin))),
             },
             Self::Not(inner) => View::Bool(!is_true(inner)?),
-            Self::Binary(a, Operator::And, b) => View::Bool(is_true(a)? && is_true(b)?),
-            Self::Binary(a, Operator::Or, b) => View::Bool(is_true(a)? || is_true(b)?),
+            Self::Binary(a, operator @ (Operator::And | Operator::Or), b) => {
+                let settles = *operator == Operator::Or;
+                View::Bool(match is_true(a) {
+                    Ok(left) if left == settles => settles,
+                    Ok(_) => is_true(b)?,
+                    Err(_) if scope.is_symmetric && is_true(b).ok() == Some(settles) => settles,
+                    Err(failure) => return Err(failure),
+                })
+            }
             Self::Binary(a, operator, b) => {
-                apply(a.evaluate(config)?, *operator, b.evaluate(config)?)?
+                let (a, b) = (a.evaluate(scope)?, b.evaluate(scope)?);
+                let (a, b) = in_seconds(a, b).unwrap_or((a, b));
+                apply(a, *operator, b)?
             }
         })
     }
+}
+
+/// Both sides in seconds, if one is a duration and the other is a duration or a number.
+fn in_seconds<'a>(a: View<'_>, b: View<'_>) -> Option<(View<'a>, View<'a>)> {
+    let seconds = |side: View<'_>| match side {
+        View::Text(text) => duration::seconds(text).map(View::Float),
+        _ => side.to_f64().map(View::Float),
+    };
+    let has_text = matches!(a, View::Text(_)) || matches!(b, View::Text(_));
+    has_text.then(|| seconds(a).zip(seconds(b)))?
 }
 
 pub(super) fn truth(value: View<'_>) -> Result<bool, Failure> {

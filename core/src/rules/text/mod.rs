@@ -3,7 +3,7 @@
 mod evaluate;
 mod parse;
 
-use self::evaluate::{Failure, truth};
+use self::evaluate::{Failure, Scope, truth};
 use super::{Inspection, broken};
 use crate::{KeyPath, Medium, Origin, Problem, Value};
 
@@ -53,15 +53,49 @@ impl TextRule {
         if paths.iter().any(|path| inspection.is_invalid(path)) {
             return;
         }
-        let text = self.source.text();
-        let problem = match self.expression.evaluate(config).and_then(truth) {
+        let scope = Scope {
+            read: &|keys| config.follow(keys),
+            is_symmetric: false,
+        };
+        let problem = match self.expression.evaluate(&scope).and_then(truth) {
             Ok(true) => return,
-            Ok(false) => broken(text, None, None),
-            Err(Failure::Fault(fault)) => broken(text, None, Some(fault)),
-            Err(Failure::Types(reason)) => Problem::invalid(format!("the rule `{text}` {reason}")),
+            Ok(false) => broken(self.source.text(), None, None),
             Err(Failure::Key(problem)) => return inspection.report(problem),
+            Err(failure) => self.problem(failure),
         };
         let cite = |index: usize| Some(config.follow(&self.operands[index]).ok()?.cited());
         inspection.report_about(problem, &paths, &cite);
+    }
+
+    /// Whether it holds, given what `read` has for each of its [`operands`](Self::operands).
+    /// A part that has no value fails the rule only if the other parts leave it open.
+    pub fn decide<'a>(
+        &'a self,
+        read: &dyn Fn(&[String]) -> Option<&'a Value>,
+    ) -> Result<bool, Problem> {
+        let read = |keys: &[String]| {
+            read(keys).ok_or_else(|| Problem::unknown_key(KeyPath::default().join(keys)))
+        };
+        let scope = Scope {
+            read: &read,
+            is_symmetric: true,
+        };
+        self.expression
+            .evaluate(&scope)
+            .and_then(truth)
+            .map_err(|failure| self.problem(failure))
+    }
+
+    pub fn operands(&self) -> &[Vec<String>] {
+        &self.operands
+    }
+
+    fn problem(&self, failure: Failure) -> Problem {
+        let text = self.source.text();
+        match failure {
+            Failure::Fault(fault) => broken(text, None, Some(fault)),
+            Failure::Types(reason) => Problem::invalid(format!("the rule `{text}` {reason}")),
+            Failure::Key(problem) => problem,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Expression, Operator, TextRule};
 use crate::format::inline;
+use crate::value::duration;
 use crate::{KeyPath, Node, Origin, Problem, Value, View, key};
 
 /// The most operands and brackets in a rule, which bounds its depth too.
@@ -162,7 +163,8 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        if !matches!(View::of_plain(digits), View::Integer(_) | View::Float(_)) {
+        let is_number = matches!(View::of_plain(digits), View::Integer(_) | View::Float(_));
+        if !is_number && duration::seconds(digits).is_none() {
             return Err(self.expected("a number"));
         }
         let origin = self.take(digits.len());

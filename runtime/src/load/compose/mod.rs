@@ -15,6 +15,7 @@ use hyperconf_core::{Format, Key, Origin, Problem, Reader, Schema, Value};
 
 pub(super) use self::cache::{Cache, Name};
 use self::paths::{base_path, check_chain, folder_of};
+use super::stored;
 use crate::files::{self, Parsed, Storage, Use, real};
 use crate::hydra::{self, Choices, DefaultsLists, Entry, Include, Place};
 
@@ -105,6 +106,7 @@ impl<'a> Composer<'a> {
     }
 
     pub fn parse(&mut self, source: Origin, format: Option<Format>) -> Result<Parsed, Problem> {
+        stored::check(&source, self.schema, &self.storage)?;
         #[cfg(feature = "python")]
         if format == Some(Format::Python) {
             return python::read(

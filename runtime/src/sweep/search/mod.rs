@@ -3,235 +3,260 @@
 //! To a launcher it is a sweep like any other. The supervisor of a point that has no folder yet picks
 //! it, under the sweep's lock. So it works alike on one machine and on a cluster.
 
+mod axes;
 mod journal;
+mod new;
 mod pick;
 mod prune;
 mod saved;
 mod space;
 mod tpe;
+mod trial;
+mod trials;
+mod unchanged;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 
-use hyperconf_core::{Format, Problem, Result, Value, clock, suggest};
+use hyperconf_core::origin::MASK;
+use hyperconf_core::{Problem, ProblemKind, Result, Value, suggest};
 
-use self::journal::{DRAWS, Trial};
+use self::axes::Axes;
+pub(super) use self::new::NewSearch;
 use self::saved::SavedSearch;
-use self::space::{Axes, Space};
-use super::console::Console;
-use super::definition::Sweep;
+use self::space::Space;
+use self::trial::Trial;
+use self::trials::{Memory, Update};
+use super::caller::Caller;
+use super::console::{Console, shown};
 use super::folder::SweepFolder;
-use super::secrets::{self, Secrets};
-use super::settings::{Objective, SweepSettings};
-use super::signals::POLL;
+use super::secrets::{self, Argument};
+use super::settings::Objective;
 use crate::config::Config;
-use crate::export;
-use crate::load::Loader;
 use crate::run::life::Pruner;
-use crate::run::lock::{Attempt, Lock};
 use crate::run::metrics::Summary;
+use crate::run::stored::Stored;
+use crate::run::{Run, State};
 
 /// If this many points have finished and none has logged the metric, its name must be wrong.
 const WITHOUT_METRIC: usize = 3;
-
-/// How the command line makes its layers.
-pub(crate) struct Layers<'a, T> {
-    /// The flags that choose them, such as `-c FILE`.
-    pub flags: Vec<OsString>,
-    /// Makes the layers for such flags.
-    pub remake: &'a dyn Fn(Vec<OsString>) -> Result<Loader<T>>,
-}
-
-/// A search that has been checked, and not yet saved.
-pub(super) struct NewSearch<T> {
-    space: Space<T>,
-    objective: Objective,
-    secrets: Secrets,
-    pub warnings: Vec<Problem>,
-}
-
-impl<T: Config> NewSearch<T> {
-    pub fn check(
-        sweep: &Sweep,
-        objective: Objective,
-        loader: Loader<T>,
-        flags: &[OsString],
-    ) -> Result<Self> {
-        let (settings, now) = (&sweep.settings, clock::now().as_micros() as u64);
-        let loader = loader
-            .with_copies(Vec::new())
-            .at_time(Duration::from_micros(now))
-            .for_many_loads();
-        let grid = sweep.grid(&loader)?;
-        let refusal = if grid.axes.is_empty() {
-            "a search needs an axis, such as `lr=log_uniform(1e-5,1e-1)`"
-        } else if !settings.zip.is_empty() || !settings.skip_done.is_empty() {
-            "`--zip` and `--skip-done` cannot go with a search"
-        } else if flags.iter().any(|it| it == "--config=-") {
-            "a search cannot read its config from standard input"
-        } else {
-            let space = Space {
-                axes: Axes::new(SavedSearch::new(&grid, settings, flags, now)?)?,
-                loader,
-            };
-            let mut secrets = Secrets::default();
-            let warnings = space.check(&mut |config| drop(secrets.learn(&config.encode())))?;
-            pick::pick(&space, &[], &objective, 0, None)?;
-            return Ok(Self {
-                space,
-                objective,
-                secrets,
-                warnings,
-            });
-        };
-        Err(Problem::invalid(refusal).into())
-    }
-
-    /// Writes the folder, with its first point.
-    pub fn save(self, settings: &SweepSettings, count: usize) -> Result<SweepFolder> {
-        let Self {
-            space,
-            objective,
-            secrets,
-            ..
-        } = self;
-        let mut saved = space.axes.saved.clone();
-        SweepFolder::create(
-            settings,
-            saved.axes.iter().map(|it| it.key.clone()).collect(),
-            |folder| {
-                let (point, draws) =
-                    pick::pick(&space, &[], &objective, 0, Some(&folder.point(0)))?;
-                let config = point.encode();
-                let is_outside = |key: &String| {
-                    point
-                        .config
-                        .origin(key)
-                        .is_none_or(|it| it.file().is_none())
-                };
-                saved.secrets = secrets::of(&config)
-                    .into_iter()
-                    .map(|it| it.0)
-                    .filter(is_outside)
-                    .collect();
-                saved.prepare_to_save(&space.loader.storage(), T::SCHEMA, &config);
-                (folder.count, folder.secrets) = (count, secrets);
-                folder.write(&point, Some((DRAWS, draws.into())))?;
-                saved.write(&folder.dir)
-            },
-        )
-    }
-}
 
 /// A saved search, with its layers made again.
 pub(super) struct Search<T> {
     space: Space<T>,
     objective: Objective,
+    memory: Memory,
 }
 
 impl<T: Config> Search<T> {
-    /// `None` if the sweep is no search. `given` has the secrets that this process has not inherited.
+    /// `None` if the sweep is no search. The secrets among the `arguments` and in the caller's files are added to the folder's.
     pub fn open(
         folder: &mut SweepFolder,
-        given: &Loader<T>,
-        layers: &Layers<'_, T>,
+        arguments: &[Argument],
+        caller: &Caller<'_, T>,
     ) -> Result<Option<Self>> {
         let Some(objective) = folder.objective.clone().filter(|_| folder.is_search) else {
             return Ok(None);
         };
-        let saved = SavedSearch::read(&folder.dir)?;
-        let mut secrets = secrets::of(&folder.load(0, given)?.encode());
-        secrets.retain(|(key, _)| saved.secrets.contains(key));
-        let loader =
-            (layers.remake)(saved.flags.iter().map(OsString::from).collect())?.values(secrets);
+        let (mut axes, secrets) = (
+            Axes::new(SavedSearch::read(&folder.dir)?)?,
+            &mut folder.secrets,
+        );
+        secrets.arguments.extend_from_slice(arguments);
+        axes.restore(&secrets.arguments, T::SCHEMA)?;
+        axes.drop_keys(&folder.dropped)?;
+        if caller
+            .masked_flags()
+            .iter()
+            .any(|flag| !axes.saved.flags.contains(flag))
+        {
+            let given = caller.loader.clone().merged().unwrap_or_default();
+            for key in &axes.saved.secrets {
+                let secret = given.get(key).ok().map(Value::revealed);
+                let secret = secret.filter(|secret| {
+                    secret.origin.file().is_some() && secret.spelling() != Some(MASK)
+                });
+                secrets
+                    .named
+                    .extend(secret.map(|secret| (key.clone(), secret.clone())));
+            }
+        }
+        let saved = &axes.saved;
+        let loader = (caller.remake)(saved.flags.iter().map(OsString::from).collect())?
+            .values(secrets.named.clone());
         let loader = loader
             .with_copies(saved.files.clone())
             .at_time(Duration::from_micros(saved.now));
-        let search = Self {
-            space: Space {
-                axes: Axes::new(saved)?,
-                loader: loader.for_many_loads(),
-            },
-            objective,
+        let loader = loader.for_many_loads();
+        let mut space = Space {
+            axes,
+            loader,
+            added: Vec::new(),
         };
-        in_working_dir(folder, || search.check_unchanged(folder))?;
-        Ok(Some(search))
+        in_working_dir(folder, || unchanged::check(&mut space, folder))?;
+        Ok(Some(Self {
+            space,
+            objective,
+            memory: Memory::default(),
+        }))
     }
 
-    /// Variables, presets and the program's defaults are not saved. If they have changed, so has point 0.
-    fn check_unchanged(&self, folder: &SweepFolder) -> Result<()> {
-        let stored = folder.stored(0, T::SCHEMA)?;
-        let (mut draws, dir) = (stored.record[DRAWS].extract()?, stored.run_dir.clone());
-        let config = export::to_text(
-            T::SCHEMA,
-            self.space.load(&mut draws, dir.as_deref())?.encode(),
-            Format::Yaml,
-        )?;
-        let changes = stored.changes_to(&config, T::SCHEMA)?.0.without_volatile();
-        let problem = Problem::invalid(
-            "new points would differ from the earlier ones in more than their axes",
-        );
-        let problem = problem
-            .with_help("bring back the variables, files and defaults that the search started with");
-        match changes.differences() {
-            [] => Ok(()),
-            differences => Err(differences
-                .iter()
-                .map(ToString::to_string)
-                .fold(problem, Problem::note)
-                .into()),
+    pub fn keys_of_secrets(&self) -> Vec<String> {
+        let saved = &self.space.axes.saved;
+        saved
+            .secrets
+            .iter()
+            .chain(saved.withheld.iter().map(|(_, key)| key))
+            .cloned()
+            .collect()
+    }
+
+    /// The secrets of a point, which its draws give again.
+    pub fn secrets_of(&self, folder: &SweepFolder, point: &Stored) -> Result<Vec<(String, Value)>> {
+        match self
+            .space
+            .axes
+            .recorded(&point.record)
+            .filter(|_| point.text.contains(MASK))
+        {
+            Some(mut draws) => Ok(secrets::of(
+                &in_working_dir(folder, || self.space.load(&mut draws, None))?.encode(),
+            )),
+            None => Ok(Vec::new()),
         }
     }
 
-    /// Brings the journal up to date. If the point `index` has not been picked, it is picked and written.
+    /// Reads every point's folder again. It gives the points that can no longer be run, each with the reason.
+    pub fn catch_up(
+        &mut self,
+        folder: &SweepFolder,
+        console: &dyn Console,
+    ) -> Result<Vec<(usize, Problem)>> {
+        let mut update =
+            Update::begin(&mut self.memory, folder, &self.space.axes, &self.objective)?;
+        update
+            .warning
+            .iter()
+            .for_each(|warning| console.report(&warning.to_string()));
+        (0..folder.count).try_for_each(|index| update.look_at(index))?;
+        update.save()?;
+        let lost = update
+            .memory
+            .trials
+            .values()
+            .filter(|trial| trial.draws.is_empty());
+        Ok(lost
+            .map(|trial| (trial.point, gone(folder, trial.point)))
+            .collect())
+    }
+
+    /// Records what has become of the point `index`, and of those that were running.
+    /// If the point has no folder, it is written: as it was, or else newly picked.
     pub fn advance(
-        &self,
-        folder: &mut SweepFolder,
+        &mut self,
+        folder: &SweepFolder,
         index: usize,
         console: &dyn Console,
     ) -> Result<()> {
-        let _lock = loop {
-            match Lock::take(&folder.dir)? {
-                Attempt::Got(lock) => break Some(lock),
-                Attempt::Busy => std::thread::sleep(POLL),
-                Attempt::Unsupported(warning) => {
-                    console.report(&warning.into_warning().to_string());
-                    break None;
-                }
-            }
-        };
-        let trials = journal::update(folder, &self.space.axes, &self.objective)?;
-        if folder.is_unpicked(index) {
-            self.check_metric(folder, &trials)?;
-            let dir = folder.point(index);
-            let (point, draws) = in_working_dir(folder, || {
-                pick::pick(&self.space, &trials, &self.objective, index, Some(&dir))
-            })?;
-            folder.write(&point, Some((DRAWS, Value::from(draws.clone()))))?;
-            journal::add(folder, index, &self.space.axes, &draws)?;
-        }
-        Ok(())
-    }
-
-    fn check_metric(&self, folder: &SweepFolder, trials: &[Trial]) -> Result<(), Problem> {
-        let ends = || trials.iter().filter_map(|it| it.end.as_ref());
-        if ends().any(|it| it.value.is_some())
-            || ends().filter(|it| it.is_finished).count() < WITHOUT_METRIC
-        {
+        let (space, objective, dir) = (&self.space, &self.objective, folder.point(index));
+        let mut update = Update::begin(&mut self.memory, folder, &space.axes, objective)?;
+        update
+            .warning
+            .iter()
+            .for_each(|warning| console.report(&warning.to_string()));
+        let open = Vec::from_iter(
+            update
+                .memory
+                .trials
+                .values()
+                .filter(|trial| trial.end.is_none())
+                .map(|trial| trial.point),
+        );
+        open.into_iter()
+            .chain([index])
+            .try_for_each(|point| update.look_at(point))?;
+        update.save()?;
+        if !folder.is_unpicked(index) {
             return Ok(());
         }
-        let (metric, logged) = (
-            &self.objective.metric,
-            Summary::read(&folder.point(0))?.values,
-        );
-        let near =
-            suggest::did_you_mean(metric, &Vec::from_iter(logged.keys().map(String::as_str)));
-        let problem = Problem::invalid(format!(
-            "the search cannot go on: no point has logged `{metric}`"
-        ));
-        Err(problem
-            .with_help(near.unwrap_or("the program must call `start`, and then `log`".into())))
+        let trials = &update.memory.trials;
+        let (point, draws) = in_working_dir(folder, || {
+            match trials.get(&index).map(|known| known.draws.clone()) {
+                Some(draws) if draws.is_empty() => Err(gone(folder, index).into()),
+                Some(mut draws) => {
+                    let outcome = space.load(&mut draws, Some(&dir));
+                    Ok((pick::point(space, index, &draws, outcome)?, draws))
+                }
+                None => {
+                    let usable = Vec::from_iter(
+                        trials
+                            .values()
+                            .filter(|trial| trial.draws.len() == space.axes.values.len()),
+                    );
+                    check_metric(folder, &usable, objective)?;
+                    pick::pick(space, &usable, objective, index, Some(&dir))
+                }
+            }
+        })?;
+        update.start(index, draws);
+        update.save()?;
+        folder.write(&point, Vec::new())
     }
+}
+
+fn gone(folder: &SweepFolder, index: usize) -> Problem {
+    let message = format!(
+        "`{}` has been deleted, and what was drawn for it is not known",
+        shown(&folder.point(index))
+    );
+    Problem::new(ProblemKind::Io, message)
+        .with_help("restore it, or raise `--samples` for a new point in its place")
+}
+
+fn check_metric(
+    folder: &SweepFolder,
+    trials: &[&Trial],
+    objective: &Objective,
+) -> Result<(), Problem> {
+    let ends = || trials.iter().filter_map(|trial| trial.end.as_ref());
+    if ends().any(|end| end.value.is_some())
+        || ends().filter(|end| end.state == State::Finished).count() < WITHOUT_METRIC
+    {
+        return Ok(());
+    }
+    let (metric, logged) = (&objective.metric, Summary::read(&folder.point(0))?.metrics);
+    let near = suggest::did_you_mean(metric, &Vec::from_iter(logged.keys().map(String::as_str)));
+    let problem = Problem::invalid(format!(
+        "the search cannot go on: no point has logged `{metric}`"
+    ));
+    Err(problem.with_help(near.unwrap_or("the program must call `start`, and then `log`".into())))
+}
+
+/// If `run` is a search's point that was resumed by itself, the search learns of its result when it finishes.
+pub(crate) fn tell_of_end(run: &Run) {
+    let dir = run.dir().canonicalize().unwrap_or_default();
+    let index = dir.file_name().and_then(|name| name.to_str()?.parse().ok());
+    let search = dir
+        .parent()
+        .filter(|parent| run.rank() == 0 && parent.join(saved::RECORD).exists())
+        .map(Path::to_owned);
+    if let Some((search, index)) = search.zip(index) {
+        // If this fails, the search finds the result when it is next resumed.
+        run.life().on_finish = Some(Box::new(move || drop(record(&search, index))));
+    }
+}
+
+fn record(search: &Path, index: usize) -> Result<()> {
+    let (folder, axes) = (
+        SweepFolder::open(search)?,
+        Axes::new(SavedSearch::read(search)?)?,
+    );
+    folder.objective.iter().try_for_each(|objective| {
+        let memory = &mut Memory::default();
+        let mut update = Update::begin(memory, &folder, &axes, objective)?;
+        update.look_at(index).and_then(|()| update.save())
+    })
 }
 
 /// The pruner for a point, if its sweep has one.
@@ -247,7 +272,7 @@ pub(super) fn pruner(folder: &SweepFolder, index: usize) -> Result<Option<Pruner
 
 /// The search's relative paths start in the directory that it was started in.
 fn in_working_dir<R>(folder: &SweepFolder, work: impl FnOnce() -> Result<R>) -> Result<R> {
-    let enter = |dir: &std::path::Path| {
+    let enter = |dir: &Path| {
         std::env::set_current_dir(dir).map_err(|error| Problem::io("enter", dir, error))
     };
     let here = crate::run::folder::absolute(".".as_ref())?;

@@ -5,11 +5,14 @@ use std::path::Path;
 
 use hyperconf_core::{Error, Result};
 
-use super::journal::Trial;
+use super::axes::DRAWS;
 use super::space::Space;
 use super::tpe::{Draws, Random, Tpe};
+use super::trial::Trial;
 use crate::config::Config;
-use crate::sweep::points::{Point, is_only_broken};
+use crate::load::Loaded;
+use crate::run::State;
+use crate::sweep::points::{Point, is_only_broken, masked};
 use crate::sweep::settings::Objective;
 
 /// How many rounds of candidates the model gives, before uniform draws take over.
@@ -20,7 +23,7 @@ const MOST_ROUNDS: usize = 20_000;
 
 /// The trials with a finite result, the best first, and the others. A pruned one ranks after
 /// those that got further.
-fn ranked<'a>(trials: &'a [Trial], objective: &Objective) -> [Vec<&'a Draws>; 2] {
+fn ranked<'a>(trials: &[&'a Trial], objective: &Objective) -> [Vec<&'a Draws>; 2] {
     let (mut ranked, mut others) = (Vec::new(), Vec::new());
     for trial in trials {
         match trial
@@ -29,7 +32,11 @@ fn ranked<'a>(trials: &'a [Trial], objective: &Objective) -> [Vec<&'a Draws>; 2]
             .and_then(|end| Some((end, end.value.filter(|it| it.is_finite())?)))
         {
             Some((end, value)) => ranked.push((
-                if end.is_finished { u64::MAX } else { end.step },
+                if end.state == State::Finished {
+                    u64::MAX
+                } else {
+                    end.step
+                },
                 objective.cost(value),
                 &trial.draws,
             )),
@@ -43,7 +50,7 @@ fn ranked<'a>(trials: &'a [Trial], objective: &Objective) -> [Vec<&'a Draws>; 2]
 /// The point `index`, which will be in `dir`. It depends only on the seed, that number and the trials.
 pub(super) fn pick<T: Config>(
     space: &Space<T>,
-    trials: &[Trial],
+    trials: &[&Trial],
     objective: &Objective,
     index: usize,
     dir: Option<&Path>,
@@ -67,16 +74,7 @@ pub(super) fn pick<T: Config>(
         for mut draws in candidates {
             match space.load(&mut draws, dir) {
                 Ok(_) if round < NEW_ROUNDS && tried.contains(&axes.texts(&draws)) => {}
-                Ok(config) => {
-                    return Ok((
-                        Point {
-                            config,
-                            index,
-                            overrides: axes.overrides(&draws, T::SCHEMA),
-                        },
-                        draws,
-                    ));
-                }
+                Ok(config) => return Ok((point(space, index, &draws, Ok(config))?, draws)),
                 Err(error) if is_only_broken(&error) => broken = error,
                 Err(error) => return Err(error),
             }
@@ -87,4 +85,19 @@ pub(super) fn pick<T: Config>(
             "{MOST_ROUNDS} draws have found no point that keeps the rules"
         ))
     }))
+}
+
+/// The point that these `draws` have given.
+pub(super) fn point<T: Config>(
+    space: &Space<T>,
+    index: usize,
+    draws: &Draws,
+    outcome: Result<Loaded<T>>,
+) -> Result<Point<T>> {
+    Ok(Point {
+        overrides: masked(&space.axes.overrides(draws), &outcome),
+        config: outcome?,
+        index,
+        place: (DRAWS, draws.clone().into()),
+    })
 }

@@ -1,16 +1,18 @@
 //! Asynchronous successive halving (Li 2020), with a factor of three.
 //!
-//! The rungs are at the steps 1, 3, 9, 27 and so on. A point records its value as it passes each, and
-//! goes on only if that is in the best third of those which have been recorded there.
+//! The rungs are at the steps 1, 3, 9 and so on, or at those multiples of `--prune-after`. A point is judged
+//! at the first step that it logs from each rung on. It goes on only if its value is in the best third of
+//! those that other points have had at that same step.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::Value;
 
+use super::trials;
 use crate::run::life::Pruner;
-use crate::run::metrics::{self, Summary};
+use crate::run::metrics;
 use crate::run::records::{self, Record};
-use crate::run::state::{State, Status};
 use crate::sweep::folder::SweepFolder;
 use crate::sweep::settings::Objective;
 
@@ -18,14 +20,20 @@ const RUNGS: &str = "rungs.json";
 const FACTOR: u64 = 3;
 /// By default, no point is pruned in this fraction of a finished point's steps.
 const WARMUP: u64 = 27;
+/// How far a rival's number can be from a point's own, so that a long search costs no more for each point.
+const REACH: usize = 100;
+/// How many rivals are looked up in their histories, because they were judged at other steps.
+const MOST_HISTORIES: usize = 20;
 
 struct Asha {
     objective: Objective,
+    search: PathBuf,
     own: PathBuf,
-    others: Vec<PathBuf>,
+    /// The nearest is first.
+    rivals: Vec<PathBuf>,
     after: Option<u64>,
-    /// This point's value at each rung that it has passed.
-    values: Vec<f64>,
+    /// The steps at which this point has been judged, with its values.
+    judged: Vec<(u64, f64)>,
 }
 
 pub(super) fn pruner(
@@ -34,72 +42,109 @@ pub(super) fn pruner(
     objective: Objective,
     after: Option<u64>,
 ) -> Pruner {
+    let near = (1..=REACH)
+        .flat_map(|distance| [index.checked_sub(distance), Some(index + distance)])
+        .flatten();
     let own = folder.point(index);
-    let others = (0..folder.count)
-        .filter(|&it| it != index)
-        .map(|it| folder.point(it))
-        .collect();
     let mut asha = Asha {
         objective,
-        values: rungs(&own),
-        own,
-        others,
+        search: folder.dir.clone(),
+        rivals: near
+            .filter(|&other| other < folder.count)
+            .map(|other| folder.point(other))
+            .collect(),
         after,
+        judged: judged(&own).unwrap_or_default(),
+        own,
     };
     Box::new(move |step, pairs| {
-        let logged = pairs.iter().rfind(|it| it.0 == asha.objective.metric);
+        let logged = pairs
+            .iter()
+            .rfind(|(name, _)| *name == asha.objective.metric);
         logged.is_some_and(|&(_, value)| asha.is_poor(step, value))
     })
 }
 
-/// A record that cannot be read only means one rival fewer.
-fn rungs(point: &Path) -> Vec<f64> {
-    let path = point.join(RUNGS);
-    let record = Record::read(&path, "")
-        .ok()
-        .flatten()
-        .map(|it| it.value)
-        .unwrap_or_default();
-    record["values"]
-        .items()
+/// `None` for a record of version 1, which has no steps. One that cannot be read only means one rival fewer.
+fn judged(point: &Path) -> Option<Vec<(u64, f64)>> {
+    let Ok(Some(Record { value: record, .. })) = Record::read(&point.join(RUNGS), "") else {
+        return Some(Vec::new());
+    };
+    let pairs = record["steps"]
+        .as_list()?
         .iter()
-        .map_while(metrics::decode)
+        .zip(record["values"].items());
+    pairs
+        .map(|(step, value)| step.as_u64().zip(records::decode_number(value)))
         .collect()
 }
 
 impl Asha {
+    /// The highest rung that is not above `step`, counted from 0.
+    fn rung(&self, step: u64) -> Option<u32> {
+        (step / self.after.unwrap_or(1).max(1)).checked_ilog(FACTOR)
+    }
+
     fn is_poor(&mut self, step: u64, value: f64) -> bool {
-        let Some(rung) = step
-            .checked_ilog(FACTOR)
-            .filter(|&it| it as usize >= self.values.len())
-        else {
+        let passed = self.judged.last().and_then(|&(step, _)| self.rung(step));
+        let Some(rung) = self.rung(step).filter(|&rung| Some(rung) > passed) else {
             return false;
         };
-        self.values.resize(rung as usize + 1, value);
-        let values = Vec::from_iter(self.values.iter().copied().map(metrics::encode));
-        let _ = records::write(&self.own.join(RUNGS), [("values", Value::from(values))]);
-
-        let is_finished =
-            |point: &&PathBuf| Status::read(point).is_ok_and(|it| it.0 == State::Finished);
-        let last = self
-            .others
+        self.judged.push((step, value));
+        let (steps, values): (Vec<_>, Vec<_>) = self
+            .judged
             .iter()
-            .find(is_finished)
-            .and_then(|it| Summary::read(it).ok()?.step);
-        let first = self.after.or(last.map(|it| it / WARMUP));
-        // Past the middle, stopping a point would save little.
-        if first.is_none_or(|first| FACTOR.pow(rung) < first)
-            || last.is_some_and(|last| step > last / 2)
-        {
-            return false;
-        }
-        let cost = |value| self.objective.cost(value);
-        let rivals = Vec::from_iter(
-            self.others
-                .iter()
-                .filter_map(|it| rungs(it).get(rung as usize).copied()),
+            .map(|&(step, value)| (step, records::encode_number(value)))
+            .unzip();
+        let _ = records::write(
+            &self.own.join(RUNGS),
+            [("steps", Value::from(steps)), ("values", values.into())],
         );
-        let better = rivals.iter().filter(|&&it| cost(it) < cost(value)).count();
-        better >= ((rivals.len() + 1) / FACTOR as usize).max(1)
+
+        // Past the middle, stopping a point would save little, unless the user has asked for that very rung.
+        let is_worth_it = match (self.after, trials::finished_step(&self.search)) {
+            (after, None) => after.is_some(),
+            (Some(_), Some(last)) => step <= last / 2 || (rung == 0 && step < last),
+            (None, Some(last)) => FACTOR.pow(rung) >= last / WARMUP && step <= last / 2,
+        };
+        is_worth_it && {
+            let (rivals, cost) = (self.rivals_at(step), |value| self.objective.cost(value));
+            let better = rivals
+                .iter()
+                .filter(|&&rival| cost(rival) < cost(value))
+                .count();
+            better >= ((rivals.len() + 1) / FACTOR as usize).max(1)
+        }
+    }
+
+    /// The values that the other points have had at exactly this step.
+    fn rivals_at(&self, step: u64) -> Vec<f64> {
+        let (mut values, mut histories) = (Vec::new(), 0);
+        for rival in &self.rivals {
+            let at_rung = judged(rival).map(|judged| {
+                judged
+                    .into_iter()
+                    .find(|&(other, _)| self.rung(other) == self.rung(step))
+            });
+            match at_rung {
+                Some(Some((other, value))) if other == step => values.push(value),
+                // It has not got this far, or has logged nothing between the rung and a later step.
+                Some(found) if found.is_none_or(|(other, _)| other > step) => {}
+                _ if histories < MOST_HISTORIES => {
+                    histories += 1;
+                    let _ =
+                        metrics::each_value(rival, &self.objective.metric, &mut |other, value| {
+                            values.extend((other == step).then_some(value));
+                            if other < step {
+                                ControlFlow::Continue(())
+                            } else {
+                                ControlFlow::Break(())
+                            }
+                        });
+                }
+                _ => {}
+            }
+        }
+        values
     }
 }

@@ -3,17 +3,20 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Error, Format, Problem, Result, Schema, Value};
+use hyperconf_core::{Error, Format, Problem, Result};
 
+use super::tpe::Draws;
 use crate::Config;
+use crate::arguments::Head;
 use crate::files::Storage;
-use crate::run::arguments;
+use crate::run::arguments::Mask;
 use crate::run::records::{self, Record};
 use crate::sweep::axis::AxisValues;
 use crate::sweep::grid::Grid;
+use crate::sweep::secrets::Argument;
 use crate::sweep::settings::{Pruning, SweepSettings};
 
-const RECORD: &str = "search.json";
+pub(super) const RECORD: &str = "search.json";
 
 #[derive(Config, Clone)]
 #[config(crate = crate, no_serde)]
@@ -28,10 +31,25 @@ pub(in crate::sweep) struct SavedSearch {
     /// The overrides with their numbers on the command line. That of an axis ends before its value.
     pub arguments: Vec<(usize, String)>,
     pub axes: Vec<SavedAxis>,
-    /// The keys of the secrets that come from no file. A new point takes them from point 0.
+    /// The position and the key of each argument that holds a secret. It is empty here, or its options are masked.
+    #[config(default)]
+    pub withheld: Vec<(usize, String)>,
+    /// The keys of the secrets in its configs.
     pub secrets: Vec<String>,
+    /// A search of version 1 has none.
+    #[config(default)]
+    pub witnesses: Vec<Witness>,
     /// The text of each config file, so that an edit changes no later point.
     pub files: Vec<(PathBuf, String)>,
+}
+
+/// A config as it loaded when the search started. There is one for every option of every axis.
+#[derive(Config, Clone)]
+#[config(crate = crate, no_serde)]
+pub(in crate::sweep) struct Witness {
+    pub draws: Draws,
+    /// As it is saved.
+    pub config: String,
 }
 
 #[derive(Config, Clone)]
@@ -69,11 +87,6 @@ impl SavedSearch {
         }
         let mut axes = Vec::new();
         for axis in &grid.axes {
-            // `--lr a,b` becomes one argument, which is left out where the axis has no effect.
-            if arguments[axis.argument].1.is_empty() && axis.argument > 0 {
-                arguments[axis.argument].1 =
-                    std::mem::take(&mut arguments[axis.argument - 1].1) + "=";
-            }
             let (options, text) = match &axis.values {
                 AxisValues::Listed(options) if !options.is_empty() => {
                     (options.clone(), String::new())
@@ -101,42 +114,77 @@ impl SavedSearch {
             flags: flags.iter().map(text).collect::<Result<_, _>>()?,
             arguments,
             axes,
+            withheld: Vec::new(),
             secrets: Vec::new(),
+            witnesses: Vec::new(),
             files: Vec::new(),
         })
     }
 
-    /// Takes the secrets out, and copies the files that `storage` has read. `config` is point 0, encoded.
-    pub fn prepare_to_save(&mut self, storage: &Storage, schema: &'static Schema, config: &Value) {
-        self.flags = arguments::masked(&self.flags, schema, config);
-        let texts = Vec::from_iter(self.arguments.iter().map(|it| it.1.clone()));
-        for (position, masked) in arguments::masked(&texts, schema, &Value::default())
-            .iter()
-            .enumerate()
-        {
-            if *masked != texts[position] {
-                // In `--token VALUE`, the flag goes with its value.
-                let first = position - usize::from(!masked.contains(['=', ':']) && position > 0);
-                self.arguments[first..=position]
-                    .iter_mut()
-                    .for_each(|it| it.1.clear());
+    /// Takes out the arguments that hold a secret, and gives them. `closed` is for the options that no witness has.
+    pub fn withhold(&mut self, mask: &Mask, closed: &Mask) -> Vec<Argument> {
+        self.flags = mask.arguments(&self.flags);
+        let texts = Vec::from_iter(self.arguments.iter().map(|(_, text)| text.clone()));
+        let mut withheld = Vec::new();
+        for (position, (text, masked)) in texts.iter().zip(mask.assignments(&texts)).enumerate() {
+            let Some(head) = Head::parse(text, false) else {
+                continue;
+            };
+            let (start, value) = text.split_at(head.length);
+            let values = match self.axes.iter().position(|axis| axis.argument == position) {
+                Some(axis) => self.mask_options(axis, start, [mask, closed]),
+                None => (masked != *text).then(|| {
+                    self.arguments[position].1.clear();
+                    vec![value.to_owned()]
+                }),
+            };
+            if let Some(values) = values {
+                let (number, key) = (self.arguments[position].0, text[head.key].to_owned());
+                self.withheld.push((position, key.clone()));
+                withheld.push(Argument {
+                    number,
+                    key,
+                    start: start.to_owned(),
+                    values,
+                });
             }
         }
-        // A file that may hold a secret is read again instead.
-        let secrets = [
-            arguments::secret_texts(config),
-            schema
-                .secret_keys()
+        withheld
+    }
+
+    /// Gives the options as they were, if one of them holds a secret.
+    fn mask_options(
+        &mut self,
+        axis: usize,
+        start: &str,
+        [mask, closed]: [&Mask; 2],
+    ) -> Option<Vec<String>> {
+        let mut masked = Vec::new();
+        for (position, option) in self.axes[axis].options.iter().enumerate() {
+            let has_loaded = self
+                .witnesses
                 .iter()
-                .map(ToString::to_string)
-                .collect(),
-        ]
-        .concat();
+                .any(|witness| witness.draws[axis] == Some(position as f64));
+            let text = [format!("{start}{option}")];
+            let shown = if has_loaded { mask } else { closed }.assignments(&text);
+            // The number keeps the options distinct.
+            masked.push(if shown == text {
+                option.clone()
+            } else {
+                format!("{} ({position})", shown.concat().trim_start_matches(start))
+            });
+        }
+        let options = &mut self.axes[axis].options;
+        (masked != *options).then(|| std::mem::replace(options, masked))
+    }
+
+    /// Copies the files that `storage` has read. One that may hold a secret is read again instead.
+    pub fn copy_files(&mut self, storage: &Storage, mask: &Mask) {
         for (path, _) in storage.uses() {
             if path.is_file()
-                && self.files.iter().all(|it| it.0 != path)
+                && self.files.iter().all(|(copied, _)| *copied != path)
                 && let Ok((source, _)) = storage.open(&path, Some(Format::Yaml))
-                && !secrets.iter().any(|it| source.text().contains(it))
+                && !mask.may_be_in(source.text())
             {
                 self.files.push((path, source.text().to_owned()));
             }
@@ -153,12 +201,12 @@ impl SavedSearch {
         let record =
             record.ok_or_else(|| Error::from(records::damaged(&path, "it is missing", way_out)))?;
         let saved: Self = record.get("search")?;
-        match !saved.axes.is_empty()
-            && saved
-                .axes
-                .iter()
-                .all(|it| it.argument < saved.arguments.len())
-        {
+        let mut positions = saved
+            .axes
+            .iter()
+            .map(|axis| axis.argument)
+            .chain(saved.withheld.iter().map(|(position, _)| *position));
+        match !saved.axes.is_empty() && positions.all(|position| position < saved.arguments.len()) {
             true => Ok(saved),
             false => Err(record.lacks("axes").into()),
         }

@@ -1,99 +1,17 @@
 //! The configs that a search can pick: from draws to a checked config.
 
-use std::ffi::OsString;
 use std::path::Path;
 
 use hyperconf_core::{Error, Problem, ProblemKind, Result, Schema, Value, key};
 
-use super::saved::SavedSearch;
+use super::axes::Axes;
 use super::tpe::{Dimension, Draws, Random};
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
-use crate::run::arguments;
-use crate::sweep::axis::{self, AxisValues, Given, Scope};
-use crate::sweep::points::is_only_broken;
+use crate::sweep::points::{is_only_broken, masked};
 
 /// How many configs are tried before a search starts, besides one for each option.
 const PROBES: usize = 300;
-
-pub(super) struct Axes {
-    pub saved: SavedSearch,
-    pub values: Vec<AxisValues>,
-    pub dimensions: Vec<Dimension>,
-}
-
-impl Axes {
-    pub fn new(saved: SavedSearch) -> Result<Self> {
-        let mut values = Vec::new();
-        for axis in &saved.axes {
-            values.push(
-                match axis::parse(
-                    &axis.text,
-                    Scope {
-                        names: &Vec::new,
-                        seed: saved.seed,
-                        limit: 0,
-                    },
-                )? {
-                    Given::Swept(values) => values,
-                    Given::Fixed(_) => AxisValues::Listed(axis.options.clone()),
-                },
-            );
-        }
-        let dimension = |values: &AxisValues| match values {
-            AxisValues::Listed(options) => Dimension::Choice(options.len()),
-            _ => Dimension::Share,
-        };
-        Ok(Self {
-            dimensions: values.iter().map(dimension).collect(),
-            values,
-            saved,
-        })
-    }
-
-    /// The value of each axis, as the text of an argument.
-    pub fn texts(&self, draws: &Draws) -> Vec<Option<String>> {
-        let text = |(values, draw): (&AxisValues, &Option<f64>)| match values {
-            AxisValues::Listed(options) => options.get((*draw)? as usize).cloned(),
-            AxisValues::Range(range) => Some(range.at(((*draw)? * range.count as f64) as u64)),
-            AxisValues::Random(interval) => Some(interval.at((*draw)?)),
-        };
-        self.values.iter().zip(draws).map(text).collect()
-    }
-
-    /// `key=value` for each axis that has an effect.
-    pub fn overrides(&self, draws: &Draws, schema: &'static Schema) -> Vec<String> {
-        let pairs = self.saved.axes.iter().zip(self.texts(draws));
-        let texts = Vec::from_iter(
-            pairs.filter_map(|(axis, text)| Some(format!("{}={}", axis.key, text?))),
-        );
-        arguments::masked(&texts, schema, &Value::default())
-    }
-
-    fn arguments(&self, draws: &Draws) -> Vec<(usize, OsString)> {
-        let mut arguments = self.saved.arguments.clone();
-        for (axis, text) in self.saved.axes.iter().zip(self.texts(draws)) {
-            let argument = &mut arguments[axis.argument].1;
-            *argument = text.map_or(String::new(), |text| format!("{argument}{text}"));
-        }
-        arguments
-            .into_iter()
-            .filter(|it| !it.1.is_empty())
-            .map(|(number, text)| (number, text.into()))
-            .collect()
-    }
-
-    /// Clears the draws of the axes whose keys pass `test`, and says whether there were any.
-    fn clear(&self, draws: &mut Draws, test: &dyn Fn(&[String]) -> bool) -> bool {
-        let mut has_cleared = false;
-        for (axis, draw) in self.saved.axes.iter().zip(draws) {
-            if key::parse(axis.key.trim_start_matches('+')).is_some_and(|keys| test(&keys)) {
-                has_cleared |= draw.take().is_some();
-            }
-        }
-        has_cleared
-    }
-}
 
 /// Whether `problem` says that the config lacks the key of an axis, or a section above it.
 fn lacks(problem: &Problem, axis: &[String]) -> bool {
@@ -118,6 +36,8 @@ pub(super) struct Space<T> {
     pub axes: Axes,
     /// Every layer but the overrides.
     pub loader: Loader<T>,
+    /// The fields that the type has gained since the search started, each with its `added` value.
+    pub added: Vec<(String, Value)>,
 }
 
 impl<T: Config> Space<T> {
@@ -146,12 +66,27 @@ impl<T: Config> Space<T> {
             .loader
             .clone()
             .numbered_args(self.axes.arguments(draws));
-        dir.into_iter().fold(loader, Loader::run_dir).load()
+        let loader = dir.into_iter().fold(loader, Loader::run_dir);
+        let Some(merged) = (!self.added.is_empty())
+            .then(|| loader.clone().merged())
+            .flatten()
+        else {
+            return loader.load();
+        };
+        // A field of a variant is there only if that variant is chosen.
+        let is_open = |(key, _): &&(String, Value)| {
+            merged
+                .get(key)
+                .is_ok_and(|value| !value.any(&|part| part.origin.is_written() && !part.is_unset()))
+        };
+        loader
+            .values(self.added.iter().filter(is_open).cloned().collect())
+            .load()
     }
 
     /// Tries each option, the ends of each interval and many points between. It gives the warnings.
     /// `seen` is called with each config that loads.
-    pub fn check(&self, seen: &mut dyn FnMut(&T)) -> Result<Vec<Problem>> {
+    pub fn check(&self, seen: &mut dyn FnMut(&Draws, &T)) -> Result<Vec<Problem>> {
         let dimensions = &self.axes.dimensions;
         let options = dimensions.iter().map(|it| {
             if let Dimension::Choice(count) = it {
@@ -183,7 +118,7 @@ impl<T: Config> Space<T> {
                 if tally.iter().all(|it| it.message() != problem.message()) {
                     tally.push(problem.clone().note(format!(
                         "at {}",
-                        self.axes.overrides(&draws, T::SCHEMA).join(" ")
+                        masked(&self.axes.overrides(&draws), &outcome).join(" ")
                     )));
                 }
             }
@@ -191,7 +126,7 @@ impl<T: Config> Space<T> {
                 .iter_mut()
                 .zip(&draws)
                 .for_each(|(is_used, draw)| *is_used |= draw.is_some());
-            outcome.iter().for_each(|config| seen(config));
+            outcome.iter().for_each(|config| seen(&draws, config));
         }
 
         for (axis, _) in self.axes.saved.axes.iter().zip(is_used).filter(|it| !it.1) {

@@ -1,0 +1,85 @@
+//! Finding the secrets in a serde type as it is read. Under `tag`, `untagged` and `flatten`, serde
+//! reads from a copy of its own, so nothing else shows which values become a `Secret`.
+
+use std::cell::RefCell;
+
+use crate::schema::SerdeShape;
+use crate::value::credentials::text_of;
+use crate::{Error, Trail, Value};
+
+thread_local! {
+    /// The values that secrets have been read from, while somebody is watching.
+    static READ: RefCell<Option<Vec<Value>>> = const { RefCell::new(None) };
+}
+
+/// Notes the secrets in a value that `Deserialize` has made.
+pub(crate) fn note(encoded: &dyn Fn() -> Value) {
+    if READ.with_borrow(Option::is_none) {
+        return;
+    }
+    encoded().walk(&Trail::ROOT, &mut |part, _| {
+        if part.is_secret() {
+            READ.with_borrow_mut(|read| read.get_or_insert_default().push(part.revealed().clone()));
+        }
+    });
+}
+
+/// Calls `read`, and gives the values of the secrets that it has deserialized.
+pub(super) fn watch<R>(read: impl FnOnce() -> R) -> (R, Vec<Value>) {
+    let outer = READ.replace(Some(Vec::new()));
+    let result = read();
+    (result, READ.replace(outer).unwrap_or_default())
+}
+
+/// Makes a secret of each part of `tree` that one of `secrets` was read from.
+pub(super) fn hide(tree: &mut Value, secrets: &[Value]) {
+    if tree.is_secret() || secrets.is_empty() {
+        return;
+    }
+    let is_source = |secret: &Value| {
+        !secret.is_null()
+            && (secret == tree || text_of(secret).is_some_and(|text| Some(text) == text_of(tree)))
+    };
+    if secrets
+        .iter()
+        .any(|secret| is_source(secret) || has_keys_of(secret, tree))
+    {
+        conceal(tree, &|_| true);
+        *tree = tree.clone().into_secret();
+    } else {
+        tree.each_child(&mut |child| hide(child, secrets));
+    }
+}
+
+/// Whether the section `secret` is the map `written`, with defaults filled in.
+fn has_keys_of(secret: &Value, written: &Value) -> bool {
+    let mut pairs = written.pairs().iter();
+    pairs.len() > 0 && pairs.all(|(key, _)| secret.child(key.as_str()).is_some())
+}
+
+/// A type that has failed may not have reached its secrets. So if it can hide some, each text that
+/// `error` does not name is kept out of the messages.
+pub(super) fn conceal_on_failure(given: &Value, shape: &SerdeShape, error: Error) -> Error {
+    let is_named = |text: &str| {
+        let quoted = format!("`{text}`");
+        error
+            .problems()
+            .iter()
+            .any(|problem| problem.message().contains(&quoted))
+    };
+    if shape.may_hide_secrets && (given.is_map() || given.as_list().is_some()) {
+        conceal(given, &|part| {
+            part.as_str().is_some_and(|text| !is_named(text))
+        });
+    }
+    error
+}
+
+/// Keeps the scalars in `value` that pass `test` out of messages.
+pub(super) fn conceal(value: &Value, test: &dyn Fn(&Value) -> bool) {
+    value.walk(&Trail::ROOT, &mut |part, _| {
+        if !part.is_map() && part.as_list().is_none() && !part.is_blank() && test(part) {
+            part.origin.conceal();
+        }
+    });
+}

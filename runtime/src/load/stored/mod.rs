@@ -1,0 +1,19 @@
+//! The config of a run or of a point. `docs/runs.md` defines the format.
+//!
+//! It is plain YAML that holds values. Comments above it say that it is stored, and which values
+//! came from references. A last comment shows that it is whole.
+
+mod file;
+mod follow;
+mod older;
+mod reference;
+
+#[cfg(feature = "run")]
+pub(crate) use file::stored_text;
+pub(super) use file::{StoredConfig, check};
+#[cfg(feature = "run")]
+pub(super) use follow::references;
+pub(super) use follow::{Followed, Surroundings};
+#[cfg(feature = "run")]
+pub(crate) use reference::Reference;
+pub(crate) use reference::written_text;

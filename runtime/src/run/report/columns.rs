@@ -1,0 +1,152 @@
+//! The columns of a table or a CSV file, each with a heading of its own.
+
+use hyperconf_core::Value;
+use indexmap::{IndexMap, IndexSet};
+
+use super::rows::{self, Row};
+use crate::run::metrics::Step;
+use crate::run::settings::Flat;
+
+/// What the columns are for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// It leaves out a metric's count where that is the count of the runs.
+    Table,
+    Csv,
+    /// A line for each step, with every setting.
+    History,
+}
+
+enum Column<'a> {
+    Dir,
+    State,
+    Runs,
+    Step,
+    Time,
+    Program,
+    Setting(String),
+    Metric(&'a str),
+    Deviation(&'a str),
+    Count(&'a str),
+}
+
+pub enum Cell<'a> {
+    Text(String),
+    Setting(&'a Value),
+    Changed(&'a [Value]),
+    Number(f64),
+    Count(u64),
+    Empty,
+}
+
+pub struct Columns<'a>(IndexMap<String, Column<'a>>);
+
+impl<'a> Columns<'a> {
+    pub fn new(rows: &[Row<'a>], purpose: Purpose) -> Self {
+        let are_groups = rows.iter().any(|row| row.means.is_some());
+        let own = match purpose {
+            Purpose::History => vec![
+                ("dir", Column::Dir),
+                ("step", Column::Step),
+                ("time", Column::Time),
+            ],
+            _ if are_groups => vec![("count", Column::Runs)],
+            _ => vec![("dir", Column::Dir), ("state", Column::State)],
+        };
+        let mut columns = Self(
+            own.into_iter()
+                .map(|(heading, column)| (heading.to_owned(), column))
+                .collect(),
+        );
+        if rows.iter().any(|row| row.program.is_some()) {
+            columns.add("run", "program", Column::Program);
+        }
+        let mut keys = IndexSet::<String>::new();
+        for row in rows {
+            keys.extend(
+                (purpose == Purpose::History)
+                    .then(|| row.settings())
+                    .into_iter()
+                    .flat_map(Flat::into_keys),
+            );
+            keys.extend(row.params.keys().chain(row.changed.keys()).cloned());
+        }
+        for key in keys {
+            columns.add("params", &key.clone(), Column::Setting(key));
+        }
+        for name in rows::metric_names(rows) {
+            let heading = columns.add("metrics", name, Column::Metric(name));
+            let is_lacking = |row: &Row<'_>| {
+                row.means
+                    .as_ref()
+                    .and_then(|means| means.get(name))
+                    .is_some_and(|mean| mean.count < row.members.len())
+            };
+            if are_groups {
+                columns.add(
+                    "metrics",
+                    &format!("{heading} std"),
+                    Column::Deviation(name),
+                );
+            }
+            if are_groups && (purpose == Purpose::Csv || rows.iter().any(is_lacking)) {
+                columns.add("metrics", &format!("{heading} count"), Column::Count(name));
+            }
+        }
+        columns
+    }
+
+    /// Gives the heading, which is `name` unless that is taken.
+    fn add(&mut self, kind: &str, name: &str, column: Column<'a>) -> String {
+        let mut heading = name.to_owned();
+        while self.0.contains_key(&heading) {
+            heading = format!("{kind}.{heading}");
+        }
+        self.0.insert(heading.clone(), column);
+        heading
+    }
+
+    pub fn headings(&self) -> impl Iterator<Item = Cell<'static>> {
+        self.0.keys().cloned().map(Cell::Text)
+    }
+
+    /// The cells of a row, or those of one step of its run. `settings` are the ones to show.
+    pub fn cells<'r>(
+        &'r self,
+        row: &'r Row<'_>,
+        settings: &'r Flat,
+        step: Option<&'r Step>,
+    ) -> impl Iterator<Item = Cell<'r>> {
+        let at_step = step.map(|step| {
+            IndexMap::<_, _>::from_iter(
+                step.metrics
+                    .iter()
+                    .map(|(name, value)| (name.as_str(), *value)),
+            )
+        });
+        let mean = |name: &str| row.means.as_ref()?.get(name);
+        let cell = move |column: &Column<'_>| {
+            Some(match column {
+                Column::Dir => Cell::Text(row.first().dir().display().to_string()),
+                Column::State => Cell::Text(row.first().state().to_string()),
+                Column::Runs => Cell::Count(row.members.len() as u64),
+                Column::Step => Cell::Count(step?.step),
+                Column::Time => Cell::Number(step?.time),
+                Column::Program => Cell::Text(row.program.clone()?),
+                Column::Setting(key) => match row.changed.get(key) {
+                    Some(values) => Cell::Changed(values),
+                    None => Cell::Setting(settings.get(key)?),
+                },
+                Column::Metric(name) => Cell::Number(match &at_step {
+                    Some(values) => *values.get(name)?,
+                    None => row.metric(name)?,
+                }),
+                Column::Deviation(name) => Cell::Number(mean(name)?.deviation?),
+                Column::Count(name) => Cell::Count(mean(name).map_or(0, |mean| mean.count as u64)),
+            })
+        };
+        self.0
+            .values()
+            .map(move |column| cell(column).unwrap_or(Cell::Empty))
+    }
+}

@@ -1,0 +1,122 @@
+//! `--mean-over`.
+
+use hyperconf_core::{KeyPath, Schema, Value};
+use indexmap::IndexMap;
+
+use super::names::Name;
+use super::rows::{Mean, Member, Row};
+use crate::export::fingerprint;
+use crate::run::settings::{self, Flat};
+use crate::run::state::State;
+
+/// One row for each group of finished runs that differ only in what `over` names.
+pub(super) fn group<'a>(rows: Vec<Row<'a>>, over: &[Name]) -> Vec<Row<'a>> {
+    let mut groups = IndexMap::<_, Vec<Row<'a>>>::new();
+    for mut row in rows {
+        if row.first().state() != State::Finished || !row.first().has_known_settings() {
+            continue;
+        }
+        let shared = shared_settings(&row.members[0], over);
+        // A path in the run's own folder is the same setting in each run, but has no one value to show.
+        let is_shown = |key: &String, value: &Value| {
+            shared.get(key) == Some(value) || settings::is_version(key)
+        };
+        row.params
+            .retain(|key, value| is_shown(key, value) || row.changed.contains_key(key));
+        let program = row
+            .program
+            .clone()
+            .filter(|_| !over.contains(&Name::Program));
+        let identity = [
+            Value::from_iter(shared),
+            Value::from_iter(row.changed.clone()),
+        ];
+        groups
+            .entry((program, digest(identity.to_vec())))
+            .or_default()
+            .push(row);
+    }
+    groups
+        .into_iter()
+        .filter_map(|((program, _), rows)| {
+            Some(Row {
+                program,
+                ..merged(rows, over)?
+            })
+        })
+        .collect()
+}
+
+fn digest(values: Vec<Value>) -> String {
+    fingerprint(&Schema::Any, &values.into())
+}
+
+/// A version is always among them, since the same key may mean something else in another.
+fn shared_settings(member: &Member<'_>, over: &[Name]) -> Flat {
+    let mut shared = settings::flatten(&member.lasting);
+    for name in over {
+        if let Name::Setting(keys) = name {
+            let section = KeyPath::default().join(keys);
+            shared
+                .retain(|key, _| settings::is_version(key) || !settings::is_within(key, &section));
+        }
+    }
+    shared
+}
+
+/// Of the runs that agree in `over` too, only the latest counts.
+fn merged<'a>(rows: Vec<Row<'a>>, over: &[Name]) -> Option<Row<'a>> {
+    let mut samples = IndexMap::<_, Vec<Row<'a>>>::new();
+    for row in rows {
+        let first = &row.members[0];
+        let value = |name: &Name| match name {
+            Name::Setting(keys) => first.configs.last()?.follow(keys).ok().cloned(),
+            _ => name.value(&row, first, None),
+        };
+        let sample = digest(over.iter().map(|name| value(name).into()).collect());
+        samples.entry(sample).or_default().push(row);
+    }
+    let mut group = None::<Row<'a>>;
+    for mut same in samples.into_values() {
+        same.sort_by_key(|row| {
+            row.first()
+                .all_settings()
+                .last()
+                .map(|settings| &settings.time)
+        });
+        let mut latest = same.pop()?;
+        latest.repeats = same
+            .iter()
+            .map(|earlier| [earlier.first(), latest.first()])
+            .collect();
+        match &mut group {
+            Some(group) => {
+                group.members.append(&mut latest.members);
+                group.repeats.append(&mut latest.repeats);
+            }
+            None => group = Some(latest),
+        }
+    }
+    let mut group = group?;
+    let mut all = IndexMap::<_, Vec<f64>>::new();
+    for (name, value) in group.runs().flat_map(|run| run.metrics()) {
+        all.entry(name).or_default().push(value);
+    }
+    group.means = Some(
+        all.into_iter()
+            .map(|(name, values)| (name, mean(&values)))
+            .collect(),
+    );
+    Some(group)
+}
+
+fn mean(values: &[f64]) -> Mean {
+    let count = values.len();
+    let value = values.iter().sum::<f64>() / count as f64;
+    let squares: f64 = values.iter().map(|other| (other - value).powi(2)).sum();
+    Mean {
+        value,
+        deviation: (count > 1).then(|| (squares / (count - 1) as f64).sqrt()),
+        count,
+    }
+}

@@ -1,0 +1,156 @@
+//! The rows of a report: one for each run, or for each group of runs.
+
+use hyperconf_core::Value;
+use indexmap::{IndexMap, IndexSet};
+
+use super::types::Types;
+use crate::run::author::Author;
+use crate::run::settings::{self, Flat};
+use crate::run::summary::RunSummary;
+
+/// A run, as the newest type would see it.
+pub(super) struct Member<'a> {
+    pub run: &'a RunSummary,
+    /// Each config behind its results, oldest first.
+    pub configs: Vec<Value>,
+    /// The last of them, without what cannot change a result.
+    pub lasting: Value,
+}
+
+/// One metric of a group.
+#[derive(Clone, Copy)]
+pub struct Mean {
+    pub value: f64,
+    /// The sample standard deviation, if there are two values or more.
+    pub deviation: Option<f64>,
+    /// How many runs have the metric.
+    pub count: usize,
+}
+
+pub struct Row<'a> {
+    /// It is never empty.
+    pub(super) members: Vec<Member<'a>>,
+    /// The program that wrote it, if several have written the runs.
+    pub program: Option<String>,
+    /// The settings that differ between the runs, by their dotted keys.
+    pub params: Flat,
+    pub changed: IndexMap<String, Vec<Value>>,
+    /// For a group.
+    pub means: Option<IndexMap<&'a str, Mean>>,
+    /// The runs that a group leaves out, each with the later run that repeats it.
+    pub repeats: Vec<[&'a RunSummary; 2]>,
+}
+
+impl<'a> Row<'a> {
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = &'a RunSummary> {
+        self.members.iter().map(|member| member.run)
+    }
+
+    pub fn first(&self) -> &'a RunSummary {
+        self.members[0].run
+    }
+
+    pub fn metric(&self, name: &str) -> Option<f64> {
+        match &self.means {
+            Some(means) => Some(means.get(name)?.value),
+            None => self.first().metric(name),
+        }
+    }
+
+    pub fn metrics(&self) -> Vec<(&'a str, f64)> {
+        match &self.means {
+            Some(means) => means
+                .iter()
+                .map(|(name, mean)| (*name, mean.value))
+                .collect(),
+            None => self.first().metrics().collect(),
+        }
+    }
+
+    /// Every setting of its first run, and not only those that differ.
+    pub fn settings(&self) -> Flat {
+        self.members[0]
+            .configs
+            .last()
+            .map(settings::flatten)
+            .unwrap_or_default()
+    }
+}
+
+/// The name of every metric that one of the `rows` has.
+pub(super) fn metric_names<'a>(rows: &[Row<'a>]) -> IndexSet<&'a str> {
+    let runs = rows.iter().flat_map(Row::runs);
+    runs.flat_map(RunSummary::metrics)
+        .map(|(name, _)| name)
+        .collect()
+}
+
+pub(super) fn of(runs: &[RunSummary]) -> Vec<Row<'_>> {
+    let types = Types::of(runs.iter().flat_map(RunSummary::all_settings));
+    let mut rows = Vec::from_iter(runs.iter().map(|run| row(run, &types)));
+    name_programs(&mut rows);
+
+    // For each key: its first value, and how many runs have that.
+    let mut firsts = IndexMap::<String, (Value, usize)>::new();
+    for (key, value) in rows.iter().flat_map(Row::settings) {
+        let (first, count) = firsts.entry(key).or_insert((value.clone(), 0));
+        *count += usize::from(*first == value);
+    }
+    let readable = runs.iter().filter(|run| run.settings().is_some()).count();
+    for row in &mut rows {
+        row.params = row.settings();
+        row.params
+            .retain(|key, _| firsts[key].1 < readable || row.changed.contains_key(key));
+        let has_version =
+            |key: &&String| settings::is_version(key) && !row.params.contains_key(*key);
+        let unversioned = Vec::from_iter(
+            firsts
+                .keys()
+                .filter(has_version)
+                .filter(|key| firsts[*key].1 < readable),
+        );
+        if row.first().settings().is_some() {
+            row.params
+                .extend(unversioned.into_iter().map(|key| (key.clone(), 1.into())));
+        }
+        row.params.shrink_to_fit();
+    }
+    rows
+}
+
+fn row<'a>(run: &'a RunSummary, types: &Types<'a>) -> Row<'a> {
+    let (mut configs, mut lasting) = (Vec::new(), Vec::new());
+    for settings in run.all_settings() {
+        let types = types.since(settings);
+        configs.push(settings.upgraded(&types));
+        lasting.push(settings.lasting(&types));
+    }
+    Row {
+        members: vec![Member {
+            run,
+            configs,
+            lasting: lasting.last().cloned().unwrap_or_default(),
+        }],
+        program: None,
+        params: Flat::new(),
+        changed: settings::changes(lasting.into_iter()),
+        means: None,
+        repeats: Vec::new(),
+    }
+}
+
+fn name_programs(rows: &mut [Row<'_>]) {
+    fn author<'a>(row: &Row<'a>) -> Option<&'a Author> {
+        row.first().all_settings().last()?.author.as_ref()
+    }
+    let mut distinct = Vec::<&Author>::new();
+    for author in rows.iter().filter_map(author) {
+        if !distinct.iter().any(|known| known.is(author)) {
+            distinct.push(author);
+        }
+    }
+    for row in rows.iter_mut().filter(|_| distinct.len() > 1) {
+        let known = author(row).and_then(|own| distinct.iter().find(|known| known.is(own)));
+        row.program = known.map(|known| known.name_among(distinct.iter().copied()));
+    }
+}

@@ -1,0 +1,232 @@
+//! How one run stands: its state, the settings behind its results, and those results.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hyperconf_core::{Error, Problem, Result, Setting, Value};
+use indexmap::{IndexMap, IndexSet};
+
+use super::metrics::{self, Step, Summary};
+use super::process;
+use super::settings::{self, Settings};
+use super::state::{State, Status};
+use super::stored::Stored;
+use crate::config::Config;
+use crate::load::{Loaded, Loader};
+
+/// A run or a sweep's point, as [`list`](super::list) has found it.
+#[derive(Clone, Debug)]
+pub struct RunSummary {
+    dir: PathBuf,
+    state: State,
+    /// Each config behind its results, oldest first. There is at least one.
+    settings: Result<Vec<Settings>>,
+    /// Whether there were others, which are gone.
+    has_lost_settings: bool,
+    names: Arc<IndexSet<String>>,
+    values: Vec<f64>,
+    warnings: Vec<Problem>,
+}
+
+/// Reads runs. Those that have the same type, or the same names of metrics, share them.
+#[derive(Default)]
+pub(crate) struct Reader {
+    names: VecDeque<Arc<IndexSet<String>>>,
+    descriptions: Vec<Value>,
+}
+
+impl Reader {
+    pub fn read(&mut self, dir: PathBuf) -> RunSummary {
+        let mut problems = Vec::new();
+        let is_running = || {
+            Stored::last(&dir)
+                .is_ok_and(|last| last.is_some_and(|last| process::running(&last.record).is_some()))
+        };
+        let state = match Status::read(&dir) {
+            Ok(Status(State::Lost, _)) if is_running() => State::Running,
+            Ok(status) => status.0,
+            Err(error) => {
+                problems = error.into_problems();
+                State::Lost
+            }
+        };
+        let summary = Summary::read(&dir)
+            .map_err(|problem| problems.push(problem))
+            .unwrap_or_default();
+        let mut gone = None;
+        let settings = settings::behind_results(&dir, &summary).and_then(|found| {
+            gone = found.1;
+            self.settings(&found.0, &dir)
+        });
+        let has_lost_settings = gone.is_some();
+        problems.extend(
+            settings
+                .as_ref()
+                .err()
+                .map_or(&[][..], Error::problems)
+                .iter()
+                .cloned(),
+        );
+        problems.extend(gone.into_iter().chain(summary.warning(&dir)));
+        RunSummary {
+            state,
+            settings,
+            has_lost_settings,
+            names: self.names(&summary),
+            values: summary.metrics.values().map(|metric| metric.last).collect(),
+            warnings: problems.into_iter().map(Problem::into_warning).collect(),
+            dir,
+        }
+    }
+
+    fn settings(&mut self, snapshots: &[Stored], dir: &Path) -> Result<Vec<Settings>> {
+        let mut found = Vec::new();
+        for same in snapshots.chunk_by(settings::has_same_settings) {
+            let mut settings = Settings::new(&same[same.len() - 1], dir)?;
+            match self
+                .descriptions
+                .iter()
+                .rfind(|known| **known == settings.description)
+            {
+                Some(known) => settings.description = known.clone(),
+                None => self.descriptions.push(settings.description.clone()),
+            }
+            found.push(settings);
+        }
+        Ok(found)
+    }
+
+    fn names(&mut self, summary: &Summary) -> Arc<IndexSet<String>> {
+        /// Runs that log alike are near one another.
+        const REMEMBERED: usize = 16;
+        if let Some(known) = self
+            .names
+            .iter()
+            .find(|known| known.iter().eq(summary.metrics.keys()))
+        {
+            return Arc::clone(known);
+        }
+        let names = Arc::new(IndexSet::from_iter(summary.metrics.keys().cloned()));
+        self.names.truncate(REMEMBERED - 1);
+        self.names.push_front(Arc::clone(&names));
+        names
+    }
+}
+
+impl RunSummary {
+    /// Its folder.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// How it stands. If that record is damaged, it is lost.
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    /// The config behind its latest results, as it was saved, unless that is damaged.
+    ///
+    /// A start that has no value in the run's history does not count, if any other start has one.
+    pub fn settings(&self) -> Option<&Value> {
+        Some(&self.all_settings().last()?.config)
+    }
+
+    /// Each setting that changed while the run produced its results, with its values in order.
+    /// It is empty for a run that had one config throughout.
+    pub fn changed(&self) -> IndexMap<String, Vec<Value>> {
+        changes(self.all_settings())
+    }
+
+    /// That config, brought up to date if the struct has changed. No variable is read.
+    ///
+    /// # Errors
+    ///
+    /// If it is damaged or does not load as `T`. For a type with a required secret, use [`loader`](Self::loader).
+    pub fn config<T: Config>(&self) -> Result<Loaded<T>> {
+        self.loader()?.load()
+    }
+
+    /// A loader of that config, to which more layers can be added.
+    ///
+    /// # Errors
+    ///
+    /// If the config is damaged.
+    pub fn loader<T: Setting>(&self) -> Result<Loader<T>> {
+        let last = self.settings.as_ref().map_err(Error::clone)?.last();
+        Ok(last
+            .into_iter()
+            .fold(Loader::new().without_layers(), |loader, last| {
+                loader.saved(&last.file)
+            }))
+    }
+
+    /// The last value of a metric.
+    pub fn metric(&self, name: &str) -> Option<f64> {
+        self.values.get(self.names.get_index_of(name)?).copied()
+    }
+
+    /// The last value of each metric, in the order in which they were first logged.
+    pub fn metrics(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.names
+            .iter()
+            .map(String::as_str)
+            .zip(self.values.iter().copied())
+    }
+
+    /// Each step in a metric's history, with its value. This reads the whole file.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read.
+    pub fn history(&self, name: &str) -> Result<Vec<(u64, f64)>> {
+        metrics::curve(&self.dir, name)
+    }
+
+    /// The history of all its metrics, step by step. It is read as it is needed.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read.
+    pub fn steps(&self) -> Result<impl Iterator<Item = Result<Step>> + use<>> {
+        metrics::steps(&self.dir)
+    }
+
+    /// What is damaged in it.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    /// Empty if they are damaged.
+    pub(crate) fn all_settings(&self) -> &[Settings] {
+        self.settings.as_deref().unwrap_or_default()
+    }
+
+    /// Whether every config behind its results is known.
+    pub(crate) fn has_known_settings(&self) -> bool {
+        self.settings.is_ok() && !self.has_lost_settings
+    }
+
+    /// How a sweep's point has left the config that the sweep gave it: each such key, with its values in order.
+    #[cfg(feature = "sweep")]
+    pub(crate) fn departures(&self) -> Result<IndexMap<String, Vec<Value>>> {
+        let planned = Stored::read(&self.dir, 0)?;
+        if Stored::last(&self.dir)?.is_some_and(|last| settings::has_same_settings(&planned, &last))
+        {
+            return Ok(IndexMap::new());
+        }
+        Ok(changes(
+            &[&[Settings::new(&planned, &self.dir)?], self.all_settings()].concat(),
+        ))
+    }
+}
+
+/// Each config is read by its own type and by the later ones.
+fn changes(all: &[Settings]) -> IndexMap<String, Vec<Value>> {
+    let types = Vec::from_iter(all.iter().map(|settings| &settings.description));
+    settings::changes(
+        all.iter()
+            .enumerate()
+            .map(|(position, settings)| settings.lasting(&types[position..])),
+    )
+}
