@@ -139,7 +139,7 @@ fn secrets_reach_the_points_and_are_never_written() {
     assert_says(read(&root, "s/0/output.log"), "token=Some(7)");
     assert_says(
         run(&root, "--resume-sweep s").1,
-        "a saved secret is only a mask",
+        "`token` was saved as a mask",
     );
     run(&root, "--resume-sweep s -c secret.yaml");
     run(&root, "--run-point s 1 token=hunter222");

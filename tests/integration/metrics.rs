@@ -50,40 +50,76 @@ fn lines_are_json_and_keep_every_number() {
     assert_eq!(only(&root).state(), State::Finished);
 }
 
-/// Each attempt is its first step, how many it logs, and how many bytes a kill cuts off the last line.
+/// Each start is its first step, how many it logs, and whether a kill cuts its last line short.
 #[test]
-fn a_resumed_run_replaces_its_steps_from_the_first_that_it_logs() {
-    let attempts = prop::collection::vec((0..300_u64, 1..400_u64, 0..2_usize), 1..4);
+fn a_later_start_supersedes_each_metric_from_where_it_first_logs_that() {
+    let starts = prop::collection::vec((0..300_u64, 1..400_u64, any::<bool>()), 1..4);
     let settings = ProptestConfig {
         cases: 24,
         failure_persistence: None,
         rng_seed: proptest::test_runner::RngSeed::Fixed(0),
         ..Default::default()
     };
-    proptest!(settings, |(attempts in attempts)| {
+    proptest!(settings, |(starts in starts)| {
         let root = Folder::with(&[("a/snapshots/1/config.yaml", "a: 1\n")]);
-        let mut expected = Vec::<(u64, f64)>::new();
-        for (attempt, (first, count, is_killed)) in attempts.into_iter().enumerate() {
+        let (mut expected, mut stored) = (Vec::<(&str, u64, f64)>::new(), Vec::new());
+        for (start, (first, count, is_killed)) in starts.into_iter().enumerate() {
             let run = Layout::new(root.path(""), "a").unwrap().resume(&Value::default()).unwrap();
-            expected.retain(|it| it.0 < first);
+            let mut logged = Vec::new();
             for step in first..first + count {
-                let name = if step % 97 == 0 { "rare" } else { "often" };
-                run.log(step, [(name, (step * 10 + attempt as u64) as f64)]).unwrap();
-                expected.push((step, (step * 10 + attempt as u64) as f64));
+                let (name, value) = (if step % 97 == 0 { "rare" } else { "often" }, (step * 10 + start as u64) as f64);
+                run.log(step, [(name, value)]).unwrap();
+                logged.push((name, step, value));
             }
             drop(run);
-            let text = fs::read(root.path("a/metrics.jsonl")).unwrap();
-            root.write("a/metrics.jsonl", &text[..text.len() - 9 * is_killed]);
-            expected.truncate(expected.len() - is_killed);
+            let mut bytes = fs::read(root.path("a/metrics.jsonl")).unwrap();
+            assert!(bytes.starts_with(&stored));
+            if is_killed {
+                bytes.truncate(bytes.len() - 9);
+                root.write("a/metrics.jsonl", &bytes);
+                logged.pop();
+            }
+            stored = bytes;
+            expected.retain(|(name, step, _)| !logged.iter().any(|later| later.0 == *name && later.1 <= *step));
+            expected.append(&mut logged);
 
             let found = only(&root);
-            let rare = Vec::from_iter(expected.iter().copied().filter(|it| it.0 % 97 == 0));
-            assert_eq!(found.history("rare").unwrap(), rare);
-            assert_eq!(found.metric("rare"), rare.last().map(|it| it.1));
-            assert_eq!(found.metric("often"), expected.iter().rfind(|it| it.0 % 97 != 0).map(|it| it.1));
+            for name in ["rare", "often"] {
+                let history = Vec::from_iter(expected.iter().filter(|entry| entry.0 == name).map(|entry| (entry.1, entry.2)));
+                assert_eq!(found.metric(name), history.last().map(|last| last.1));
+                assert_eq!(found.history(name).unwrap(), history);
+            }
+            let steps = found.steps().unwrap().map(Result::unwrap);
+            assert_eq!(steps.map(|step| step.metrics.len()).sum::<usize>(), expected.len());
             assert!(found.warnings().is_empty());
         }
     });
+}
+
+#[test]
+fn epochs_and_steps_are_logged_side_by_side() {
+    let root = Folder::with(&[]);
+    let layout = Layout::new(root.path(""), "a").unwrap();
+    let log = |run: run::Run, entries: &[(u64, &str)]| {
+        entries
+            .iter()
+            .for_each(|&(step, name)| run.log(step, [(name, step as f64)]).unwrap());
+    };
+    log(
+        layout.create(&Value::default()).unwrap(),
+        &[
+            (100, "loss"),
+            (1, "accuracy"),
+            (200, "loss"),
+            (2, "accuracy"),
+        ],
+    );
+    log(
+        layout.resume(&Value::default()).unwrap(),
+        &[(0, "parameters"), (3, "accuracy"), (300, "loss")],
+    );
+    let steps = Vec::from_iter(only(&root).steps().unwrap().map(|step| step.unwrap().step));
+    assert_eq!(steps, [0, 1, 2, 3, 100, 200, 300]);
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn samples_are_seeded_and_spread_over_their_intervals() {
     let axes = [
         "+u=interval(-1,1)",
         "+log=log_uniform(1e-6,1e-2)",
-        "+whole=int(tag(log,interval(1,5)))",
+        "+whole=int(tag(log,interval(1,4)))",
     ];
     let draws = |key: &str, count, seed| {
         let points = Sweep::from_args(axes)
@@ -140,6 +140,7 @@ fn samples_are_seeded_and_spread_over_their_intervals() {
         assert_eq!(draws(key, 20, 7), all[..20]);
         assert_ne!(draws(key, 20, 8), all[..20]);
     }
+    assert!(draws("whole", 100, 7).contains(&4.0));
     // From Python: int.from_bytes(sha256(b"0 0 x").digest()[:8]) >> 11, over 2 ** 53.
     let crossed =
         overrides::<Value>(Sweep::from_args(["+a=1,2", "+x=interval(0,1)"]).samples(1, 0));
@@ -328,7 +329,6 @@ fn each_mistake_is_one_message() {
         "-m --print-config",
         "--dry-run",
         "--resume-sweep nowhere",
-        "--resume-sweep nowhere lr=0.1",
         "--run-point nowhere",
         "-m lr=0.1,0.2",
     ] {

@@ -41,7 +41,13 @@ impl Outside {
             let is_secret = part.is_secret()
                 || (saved.nearest(&path.0).0.spelling() == Some(MASK) && !part.is_map());
             let is_inside = last_seen.as_ref().is_some_and(|it| it.overlaps(&path));
+            // Of a list that holds secrets, only those are taken.
+            let holds_secrets = !is_secret
+                && saved.nearest(&path.0).0.any(&|stored| {
+                    stored.is_secret() || stored.is_unset() || stored.spelling() == Some(MASK)
+                });
             if is_inside
+                || (holds_secrets && part.as_list().is_some())
                 || value.is_unset()
                 || value.spelling() == Some(MASK)
                 || (variable.is_none() && !is_secret)

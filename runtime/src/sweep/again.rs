@@ -60,7 +60,7 @@ impl Argument {
     /// Whether it can set a secret that the type declares, or one of those with these `keys`.
     pub fn can_set_secret(&self, schema: &'static Schema, keys: &[String]) -> bool {
         let target = key::scan(&self.key).and_then(|(path, _)| schema.at(&path));
-        target.is_some_and(Schema::is_secret)
+        (!keys.is_empty() && target.is_some_and(Schema::is_secret))
             || keys.iter().any(|key| overlap(schema, key, &self.key))
     }
 

@@ -1,11 +1,10 @@
 //! What has come of one point.
 
-use hyperconf_core::{KeyPath, Value, key};
+use hyperconf_core::{Value, key};
 use indexmap::IndexMap;
 
 use super::folder::SweepFolder;
 use crate::run::RunSummary;
-use crate::run::settings::is_within;
 use crate::run::state::{Exit, State, Status};
 use crate::run::stored::SNAPSHOTS;
 use crate::run::summary::Reader;
@@ -32,15 +31,12 @@ impl Results {
         let dir = folder.point(index);
         let run = dir.join(SNAPSHOTS).exists().then(|| reader.read(dir))?;
         let departures = run.departures();
-        let axes = Vec::from_iter(
+        let keys = |dotted: &str| key::parse(&dotted.replace('-', "_")).unwrap_or_default();
+        let is_on_axis = |changed: &String| {
             folder
                 .keys
                 .iter()
-                .filter_map(|axis| key::parse(&axis.replace('-', "_"))),
-        );
-        let is_on_axis = |key: &String| {
-            axes.iter()
-                .any(|axis| is_within(&key.replace('-', "_"), &KeyPath::default().join(axis)))
+                .any(|axis| keys(axis).iter().zip(keys(changed)).all(|(a, b)| *a == b))
         };
         let keeps_axes = departures
             .as_ref()

@@ -1,15 +1,21 @@
 //! The life of a run under `start`, with real processes.
 #![cfg(unix)]
 
+mod changed;
 mod damage;
+mod earlier_releases;
 mod killing;
 mod launchers;
+mod leaks;
 mod resuming;
 mod search;
+mod search_memory;
 mod slurm;
 
 use std::fs;
 use std::process::{Child, Command, Stdio};
+
+use hyperconf::run::{self, RunSummary};
 
 use crate::support::*;
 
@@ -58,6 +64,31 @@ fn succeeds(root: &Folder, line: &str) -> String {
 #[track_caller]
 fn is_refused(root: &Folder, line: &str) -> String {
     ends_with(2, spawn(root, line))
+}
+
+/// Runs the program `builds`, which must exit with `code`.
+#[track_caller]
+fn build(code: i32, root: &Folder, line: &str) -> String {
+    ends_with(
+        code,
+        command_of(env!("CARGO_BIN_EXE_builds"), root, line)
+            .spawn()
+            .unwrap(),
+    )
+}
+
+fn points(root: &Folder, dir: &str) -> Vec<RunSummary> {
+    run::list([root.path(dir)]).unwrap()
+}
+
+fn setting(point: &RunSummary, key: &str) -> f64 {
+    point
+        .settings()
+        .unwrap()
+        .get(key)
+        .unwrap()
+        .extract()
+        .unwrap()
 }
 
 fn read(root: &Folder, name: &str) -> String {

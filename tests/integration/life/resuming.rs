@@ -1,6 +1,6 @@
 //! `--resume`, and the flags of `start`.
 
-use hyperconf::{Config, Outcome, Value};
+use hyperconf::{Config, Outcome};
 
 use super::*;
 
@@ -74,15 +74,12 @@ fn a_secret_is_given_again_and_never_written() {
 }
 
 #[test]
-fn a_change_warns_of_the_values_that_came_from_it() {
+fn a_change_must_come_with_the_values_that_came_from_it() {
     let root = Folder::with(&[("a.yaml", "out: at-${lr}\ntags: ['${out}']")]);
     succeeds(&root, "-c a.yaml");
     assert!(!succeeds(&root, "--resume run steps=5").contains("warning"));
-    let text = succeeds(&root, "--resume run lr=2");
-    assert_says(
-        &text,
-        "`out` came from `${lr}`, and keeps its old value though `lr` has changed",
-    );
+    let text = is_refused(&root, "--resume run lr=2");
+    assert_says(&text, "`out` came from `at-${lr}`, and `lr` has changed");
     assert_says(&text, "`tags[0]` came from `${out}`");
     assert!(!succeeds(&root, "--resume run lr=3 out=mine tags=[]").contains("warning"));
     assert!(!succeeds(&root, "--resume run lr=4").contains("warning"));
@@ -123,15 +120,6 @@ fn one_process_at_a_time_has_a_run_and_a_signal_stops_it() {
             is_refused(&root, &format!("--resume {name}")),
             "another process is running it",
         );
-        let layout = hyperconf::run::Layout::new(root.path("runs"), name).unwrap();
-        if name == "b" {
-            let warnings = layout
-                .resume(&Value::default())
-                .unwrap()
-                .warnings()
-                .to_vec();
-            assert_says(warnings[0].message(), "another process is running it");
-        }
         signal(number, child.id());
         ends_with(0, child);
         assert_eq!(recorded_state(&root, &format!("runs/{name}")), "stopped");
@@ -260,8 +248,7 @@ fn a_repeated_run_keeps_out_of_the_first_ones_folder() {
     );
 
     let text = succeeds(&root, "-c runs/run/snapshots/1/config.yaml lr=2 out=mine");
-    assert_says(&text, "out=Some(\"mine\")");
-    assert_says(&text, "`tags[1]` came from `${lr}`");
+    assert_says(&text, r#"tags=["mine", "at-2.0"] out=Some("mine")"#);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::os::unix::process::CommandExt;
 
-use hyperconf::run::{self, RunSummary, State};
+use hyperconf::run::State;
 use hyperconf::{Config, Outcome, Value};
 
 use super::*;
@@ -13,20 +13,6 @@ fn objective(root: &Folder, line: &str) -> Child {
     command_of(env!("CARGO_BIN_EXE_objective"), root, line)
         .process_group(0)
         .spawn()
-        .unwrap()
-}
-
-fn points(root: &Folder, sweep: &str) -> Vec<RunSummary> {
-    run::list([root.path(sweep)]).unwrap()
-}
-
-fn setting(point: &RunSummary, key: &str) -> f64 {
-    point
-        .settings()
-        .unwrap()
-        .get(key)
-        .unwrap()
-        .extract()
         .unwrap()
 }
 
@@ -90,7 +76,7 @@ fn a_search_that_is_killed_and_extended_repeats_an_unbroken_one() {
     );
     assert_says(
         ends_with(2, objective(&root, "--resume-sweep s")),
-        "give it again",
+        "give `token=...` again",
     );
     assert_says(
         ends_with(2, objective(&root, "--resume-sweep s --samples 3")),
@@ -181,10 +167,9 @@ fn the_closing_table_has_the_metrics() {
         again,
         "point  x\n0      1\n1      5\n2 points, and 1 skipped as done\n"
     );
-    assert_eq!(
-        ends_with(0, objective(&root, "-m x=0 --skip-done s s/1")),
-        "0 points, and 1 skipped as done\n"
-    );
+    let text = ends_with(0, objective(&root, "-m x=0 --skip-done s s/1"));
+    assert_says(&text, "0 points, and 1 skipped as done\n");
+    assert_says(&text, "The earlier run s/1 has the lowest `loss`, 5.0.");
 }
 
 #[test]
@@ -292,31 +277,4 @@ fn the_flags_of_a_search_yield_to_keys() {
         printed(untyped("{x: 0, minimize: a}").try_parse(arguments)),
         "write `--sweep-minimize`\nThe sweep is valid",
     );
-}
-
-#[test]
-fn the_samples_of_version_1_open() {
-    let root = Folder::with(&[]);
-    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/formats/search-v1");
-    ends_with(
-        0,
-        command_of("cp", &root, "-r")
-            .args([sample, "s"])
-            .spawn()
-            .unwrap(),
-    );
-    let found = Vec::from_iter(
-        points(&root, "s")
-            .iter()
-            .map(|it| (it.state(), it.metric("loss"), it.warnings().len())),
-    );
-    assert_eq!(
-        found,
-        [
-            (State::Finished, Some(5.0), 0),
-            (State::Pruned, Some(21.0), 0)
-        ]
-    );
-    ends_with(0, objective(&root, "--resume-sweep s --samples 3"));
-    assert_eq!(setting(&points(&root, "s")[2], "steps"), 9.0);
 }

@@ -172,9 +172,9 @@ fn version_1_of_a_snapshot_opens_and_a_later_one_is_refused() {
         ("2026-12-25T14:00:00Z", Some(false))
     );
 
-    let root = Folder::with(&[("experiments/x/snapshots/1/record.json", r#"{"version": 2}"#)]);
+    let root = Folder::with(&[("experiments/x/snapshots/1/record.json", r#"{"version": 3}"#)]);
     assert_says(
         refused(layout(&root).snapshots(), ProblemKind::Unsupported, ""),
-        "format version 2",
+        "format version 3",
     );
 }

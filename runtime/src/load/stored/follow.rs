@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use hyperconf_core::merge::{
-    self, Action, Change, Context, DELETE, Layer, LayerKind, Link, Piece, Purpose, Read, Resolver,
+    self, Action, Change, Context, DELETE, Layer, LayerKind, Piece, Purpose, Read, Resolver,
 };
 use hyperconf_core::origin::MASK;
 use hyperconf_core::schema::VERSION;
@@ -30,7 +30,7 @@ pub(in crate::load) struct Surroundings<'a> {
 
 /// Why a part of a reference is out of date.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Cause {
+pub(in crate::load) enum Cause {
     /// The run's folder is another one, or a secret is needed again.
     Place,
     /// This key, or the time or a variable, is not what it was.
@@ -38,21 +38,22 @@ enum Cause {
 }
 
 /// A reference whose value no other layer has replaced.
-struct Standing {
+pub(in crate::load) struct Standing {
     /// With today's keys.
-    reference: Reference,
-    origin: Origin,
+    pub reference: Reference,
+    pub origin: Origin,
     /// For each of its parts.
-    causes: Vec<Option<Cause>>,
+    pub causes: Vec<Option<Cause>>,
     /// Whether it copies a section, and each key that has changed in that is given in the copy too.
     is_mended: bool,
-    is_followed: bool,
+    pub is_followed: bool,
 }
 
 /// The references of a stored config in one load.
+#[cfg_attr(not(feature = "run"), expect(dead_code))]
 pub(in crate::load) struct Followed {
-    stored: StoredConfig,
-    standing: Vec<Standing>,
+    pub stored: StoredConfig,
+    pub standing: Vec<Standing>,
 }
 
 impl Followed {
@@ -94,39 +95,6 @@ impl Followed {
         }
         Self { stored, standing }
     }
-
-    pub fn holds(&self, origin: &Origin) -> bool {
-        self.stored.holds(origin)
-    }
-
-    /// Adds the references that still hold in the `merged` config to `kept`.
-    pub fn keep(&self, merged: &Value, links: &[Link], kept: &mut Vec<Reference>) {
-        for one in &self.standing {
-            let mut reference = one.reference.clone();
-            let is_its_link =
-                |link: &&Link| one.is_followed && link.origin.is_same_place(&one.origin);
-            if let Some(link) = links.iter().rfind(is_its_link) {
-                let mut resolved = Reference::of(link).parts.into_iter();
-                for (part, cause) in reference.parts.iter_mut().zip(&one.causes) {
-                    // The credentials in a part that stays are resolved again too.
-                    let credentials = part.value.as_deref().map_or(0, references_in);
-                    match cause {
-                        Some(_) => *part = resolved.next().unwrap_or(part.clone()),
-                        None => resolved.by_ref().take(credentials).for_each(drop),
-                    }
-                }
-            }
-            reference.keep(merged, &|origin| self.holds(origin), kept);
-        }
-    }
-}
-
-fn references_in(text: &str) -> usize {
-    let pieces = merge::pieces(text).unwrap_or_default();
-    pieces
-        .iter()
-        .filter(|piece| matches!(piece, Piece::Reference(_)))
-        .count()
 }
 
 /// A reference to a value that is out of date is out of date too.
@@ -405,28 +373,4 @@ fn can_repeat(read: &Read, around: &Surroundings<'_>) -> bool {
             merge::is_built_in(name) || around.resolvers.iter().any(|(known, _)| known == name)
         }
     }
-}
-
-/// The references behind the values of a `merged` config: those that its load has resolved, and
-/// those of the stored configs among its layers.
-#[cfg(feature = "run")]
-pub(in crate::load) fn references(
-    merged: &Value,
-    links: &[Link],
-    followed: &[Followed],
-) -> Vec<Reference> {
-    let mut kept = Vec::new();
-    for link in links {
-        if !followed.iter().any(|stored| stored.holds(&link.origin)) {
-            Reference::of(link).keep(
-                merged,
-                &|origin| origin.is_same_place(&link.origin),
-                &mut kept,
-            );
-        }
-    }
-    followed
-        .iter()
-        .for_each(|stored| stored.keep(merged, links, &mut kept));
-    kept
 }

@@ -5,15 +5,17 @@
 
 mod file;
 mod follow;
+#[cfg(feature = "run")]
+mod keep;
 mod older;
 mod reference;
 
 #[cfg(feature = "run")]
 pub(crate) use file::stored_text;
 pub(super) use file::{StoredConfig, check};
-#[cfg(feature = "run")]
-pub(super) use follow::references;
 pub(super) use follow::{Followed, Surroundings};
+#[cfg(feature = "run")]
+pub(super) use keep::references;
 #[cfg(feature = "run")]
 pub(crate) use reference::Reference;
 pub(crate) use reference::written_text;

@@ -1,9 +1,9 @@
 //! What a stored config remembers of a value that came from a reference.
 
-use hyperconf_core::merge::{self, Link, Piece, Read};
+use hyperconf_core::merge::{self, Piece, Read};
 use hyperconf_core::origin::credential::{self, Within};
-use hyperconf_core::value::{credentials, python, spell};
-use hyperconf_core::{KeyPath, Origin, Trail, Value, key};
+use hyperconf_core::value::spell;
+use hyperconf_core::{KeyPath, Origin, Value, key};
 
 use crate::digest::sha256;
 use crate::hydra::HYDRA;
@@ -66,32 +66,8 @@ fn digest<'a>(values: impl Iterator<Item = Option<&'a Value>>) -> String {
 }
 
 impl Reference {
-    pub(in crate::load) fn of(link: &Link) -> Self {
-        let is_whole = matches!(merge::pieces(&link.text).as_deref(), Some([_]));
-        let mut parts = Vec::new();
-        for part in &link.parts {
-            let text = (!is_whole).then(|| python::str(part.value.view()));
-            let key = || credentials::last_key(&link.key).to_owned();
-            parts.push(Part {
-                value: text.map(|text| written_text(&text, &key).unwrap_or(text)),
-                reads: part.reads.clone(),
-            });
-        }
-        Self {
-            key: link.key.keys(),
-            text: Some(link.text.clone())
-                .filter(|text| credential::find(text, Within::Message).is_empty()),
-            parts,
-            digests: None,
-        }
-    }
-
     pub(super) fn reads(&self) -> impl Iterator<Item = &Read> {
         self.parts.iter().flat_map(|part| &part.reads)
-    }
-
-    pub fn reads_folder(&self) -> bool {
-        self.reads().any(reads_folder)
     }
 
     /// Whether it is one `${...}` with no other in it and no fallback, which can hold no secret.
@@ -126,72 +102,6 @@ impl Reference {
         [digest(own.into_iter()), digest(sources)]
     }
 
-    /// Adds what is left of it in the `merged` config to `kept`. `is_own` tells the values that it gave.
-    pub(in crate::load) fn keep(
-        self,
-        merged: &Value,
-        is_own: &dyn Fn(&Origin) -> bool,
-        kept: &mut Vec<Self>,
-    ) {
-        let Ok(value) = merged.follow(&self.key) else {
-            return;
-        };
-        let (mut has_own, mut has_other) = (false, false);
-        value.walk(&Trail::ROOT, &mut |part, _| {
-            let is_leaf = part.pairs().is_empty() && part.items().is_empty();
-            has_own |= is_leaf && is_own(&part.origin);
-            has_other |= is_leaf && !is_own(&part.origin) && is_given(&part.origin);
-        });
-        match (
-            has_own && !self.parts.is_empty(),
-            has_other,
-            self.copied_key(),
-        ) {
-            (false, ..) => {}
-            (true, false, _) => kept.push(self),
-            // A section was copied, and then some of its keys were set. The others still follow.
-            (true, true, Some(source)) if value.is_map() => {
-                for (key, _) in value.pairs() {
-                    let [key, source] = [&self.key[..], source]
-                        .map(|keys| [keys, &[key.as_str().to_owned()]].concat());
-                    Self::copying(key, source).keep(merged, is_own, kept);
-                }
-            }
-            (true, true, _) => kept.push(Self { text: None, ..self }),
-        }
-    }
-
-    fn copying(key: Vec<String>, source: Vec<String>) -> Self {
-        Self {
-            key,
-            text: Some(format!("${{{}}}", dotted(&source))),
-            parts: vec![Part {
-                value: None,
-                reads: vec![Read::Key(source)],
-            }],
-            digests: None,
-        }
-    }
-
-    /// Its entry in the comments of the stored `config`. `None` if that could show a secret.
-    #[cfg(feature = "run")]
-    pub(super) fn to_value(&self, config: &Value) -> Option<Value> {
-        if config.follow(&self.key).ok()?.any(&Value::is_secret) && !self.is_plain() {
-            return None;
-        }
-        let part = |part: &Part| {
-            let reads = Vec::from_iter(part.reads.iter().map(spell_read));
-            let value = part.value.as_deref().map(|value| ("value", value.into()));
-            Value::from_iter([("reads", Value::from(reads))].into_iter().chain(value))
-        };
-        Some(Value::from_iter([
-            ("key", Value::from(dotted(&self.key))),
-            ("text", self.text.as_deref().into()),
-            ("parts", Vec::from_iter(self.parts.iter().map(part)).into()),
-            ("digests", self.digests_in(config).to_vec().into()),
-        ]))
-    }
-
     pub(super) fn from_value(entry: &Value) -> Option<Self> {
         let text = |value: &Value| value.as_str().map(str::to_owned);
         let mut parts = Vec::new();
@@ -220,18 +130,6 @@ pub(super) fn is_given(origin: &Origin) -> bool {
 
 pub(super) fn is_variable(resolver: &str) -> bool {
     matches!(resolver, "env" | "oc.env")
-}
-
-/// `seed`, `env:HOME` or `now:`. Only a variable's name and a key of Hydra's are worth keeping.
-#[cfg(feature = "run")]
-fn spell_read(read: &Read) -> String {
-    match read {
-        Read::Key(keys) => dotted(keys),
-        Read::Call(name, argument) if is_variable(name) || name == HYDRA => {
-            format!("{name}:{argument}")
-        }
-        Read::Call(name, _) => format!("{name}:"),
-    }
 }
 
 pub(super) fn parse_read(text: &str) -> Option<Read> {

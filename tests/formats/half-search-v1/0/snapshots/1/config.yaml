@@ -1,0 +1,7 @@
+x: 0.9964426030877918
+"y": 0.0
+layers: 4
+kind:
+  type: plain
+steps: 1
+token: "********"

@@ -1,0 +1,9 @@
+# hyperconf stored config, version 2
+x: 2.0
+"y": 0.0
+layers: 1
+kind:
+  type: plain
+steps: 1
+token: "********"
+# end of the stored config
