@@ -3,9 +3,10 @@
 
 use std::cell::RefCell;
 
+use crate::origin::MASK;
 use crate::schema::SerdeShape;
 use crate::value::credentials::text_of;
-use crate::{Error, Trail, Value};
+use crate::{Error, Problem, ProblemKind, Trail, Value};
 
 thread_local! {
     /// The values that secrets have been read from, while somebody is watching.
@@ -55,6 +56,23 @@ pub(super) fn hide(tree: &mut Value, secrets: &[Value]) {
 fn has_keys_of(secret: &Value, written: &Value) -> bool {
     let mut pairs = written.pairs().iter();
     pairs.len() > 0 && pairs.all(|(key, _)| secret.child(key.as_str()).is_some())
+}
+
+/// The error for a value that has failed because its secrets were saved as masks, which serde cannot say.
+pub(super) fn only_masks(given: &Value, at: &Trail<'_>) -> Option<Error> {
+    let mut problems = Vec::new();
+    given.walk(at, &mut |part, at| {
+        if part.spelling() == Some(MASK) {
+            let problem =
+                Problem::about(ProblemKind::Missing, at.path(), "is required, but missing");
+            problems.push(
+                problem
+                    .at(&part.origin)
+                    .with_help("a saved secret is only a mask; give it again"),
+            );
+        }
+    });
+    Error::check(problems).err()
 }
 
 /// A type that has failed may not have reached its secrets. So if it can hide some, each text that

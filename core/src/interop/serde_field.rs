@@ -55,8 +55,10 @@ pub(super) const MOST_PROBES: usize = 64;
 
 fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
     let decode = |value| {
-        decode_over_defaults::<T>(input.with(value))
-            .map_err(|error| secrets::conceal_on_failure(value, &T::shape(), error))
+        decode_over_defaults::<T>(input.with(value)).map_err(|error| {
+            secrets::only_masks(value, &input.trail)
+                .unwrap_or_else(|| secrets::conceal_on_failure(value, &T::shape(), error))
+        })
     };
     if !input.value.any(&Value::is_secret) {
         return decode(input.value);

@@ -233,4 +233,9 @@ fn an_optional_secret_is_not_lost_on_resuming() {
         "go on without it with `token=null`",
     );
     assert_says(build(0, &root, "--resume a token=null"), "secrets=[]");
+    build(0, &root, "untagged={user:a,phrase:hunter2} --run-name b");
+    assert_says(
+        build(2, &root, "--resume b"),
+        "`untagged.phrase` is required, but missing",
+    );
 }
