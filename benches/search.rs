@@ -3,7 +3,7 @@
 #[allow(dead_code)]
 mod support;
 #[allow(dead_code)]
-#[path = "../runtime/src/sweep/search/tpe.rs"]
+#[path = "../runtime/src/sweep/sample/tpe.rs"]
 mod tpe;
 
 use std::f64::consts::PI;

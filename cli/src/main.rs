@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use hyperconf::run::report::shell_word;
 use hyperconf::{Config, FlatOptions, Format, Loader, Result, Value};
 
 use crate::arguments::{Arguments, Command, Layers, Listing, Options};
@@ -151,20 +152,12 @@ fn diff(files: [&Path; 2], as_overrides: bool, options: &Options) -> Result<Exit
     let diff = before?.diff(&after?)?;
     let text = if as_overrides {
         let words = diff.overrides()?;
-        words.iter().map(|it| shell_word(it) + "\n").collect()
+        words
+            .iter()
+            .map(|it| shell_word(it.as_ref()) + "\n")
+            .collect()
     } else {
         diff.to_string()
     };
     Ok(output::print(&text, u8::from(!diff.is_empty()).into()))
-}
-
-fn shell_word(text: &str) -> String {
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-+=./,:".contains(c);
-    if text.chars().all(is_safe) {
-        return text.to_owned();
-    } else if !text.contains(output::is_hidden) {
-        return format!("'{}'", text.replace('\'', r"'\''"));
-    }
-    // In `$'...'` the shell turns escapes into bytes, so none reaches the terminal raw.
-    format!("$'{}'", text.as_bytes().escape_ascii())
 }

@@ -48,13 +48,6 @@ pub fn fail(error: &dyn Display) -> ExitCode {
     ExitCode::from(2)
 }
 
-/// Whether a terminal would obey the character, or hide it.
-pub fn is_hidden(c: char) -> bool {
-    c.is_control()
-        || ('\u{2028}'..='\u{202e}').contains(&c)
-        || ('\u{2066}'..='\u{2069}').contains(&c)
-}
-
 pub fn report(problem: &dyn Display, end: &str) {
     let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
     // With standard error closed, there is nobody left to tell.

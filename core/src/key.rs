@@ -241,3 +241,11 @@ pub(crate) const fn same_text(a: &str, b: &str) -> bool {
     }
     a.is_empty() && b.is_empty()
 }
+
+/// Whether one of two dotted keys is the other, or is inside it.
+pub fn overlap(a: &str, b: &str) -> bool {
+    let keys = |key: &str| parse(&key.replace('-', "_"));
+    keys(a)
+        .zip(keys(b))
+        .is_some_and(|(a, b)| a.iter().zip(&b).all(|(a, b)| a == b))
+}

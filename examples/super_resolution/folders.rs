@@ -10,7 +10,8 @@ use crate::options::Options;
 impl Options {
     pub fn layout(&self, root: &Path) -> Result<Layout> {
         if self.is_train {
-            Layout::training(root, &self.name)
+            // DL-Art-School asks for a debug run by its name.
+            Ok(Layout::training(root, &self.name)?.debug(self.name.contains("debug")))
         } else {
             Layout::testing(root, &self.name)
         }

@@ -7,7 +7,7 @@ use syn::{Expr, ExprRange, RangeLimits, Type};
 
 use crate::expression::{Literal, items};
 use crate::mistakes::Mistakes;
-use crate::model::{Body, Change, Container, Enum, Fallback, Keys, Layout, Record, Role};
+use crate::model::{Body, Change, Container, Enum, EnumLayout, Fallback, Keys, Record, Role};
 use crate::syntax::{name, names, spelled_name};
 
 pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
@@ -187,11 +187,11 @@ fn keys_like_the_tag(enumeration: &Enum<'_>, mistakes: &Mistakes) {
         }
     };
     for variant in &enumeration.variants {
-        if enumeration.layout == Layout::OneOf {
+        if enumeration.layout == EnumLayout::OneOf {
             check(&variant.keys);
         }
         for field in &variant.record.fields {
-            if enumeration.layout == Layout::Tagged && field.has_key() {
+            if enumeration.layout == EnumLayout::Tagged && field.has_key() {
                 check(&field.keys);
             }
         }

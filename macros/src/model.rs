@@ -24,14 +24,14 @@ pub enum Body<'a> {
 
 pub struct Enum<'a> {
     pub doc: String,
-    pub layout: Layout,
+    pub layout: EnumLayout,
     pub tag: String,
     pub rules: Vec<Rule>,
     pub variants: Vec<Variant<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
+pub enum EnumLayout {
     Names,
     Tagged,
     OneOf,

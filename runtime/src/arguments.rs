@@ -21,7 +21,7 @@ pub(crate) struct Assignment {
     pub action: Action,
     pub path: Vec<Segment>,
     pub key: Origin,
-    /// Its text. The merge parses it, once the type is known.
+    /// If it is plain text, the merge parses it once the type is known.
     pub value: Value,
 }
 
@@ -29,7 +29,12 @@ impl Assignment {
     /// The change that it makes at `path`.
     pub fn to_change(&self, path: &[Segment], mut layer: Layer) -> Change {
         layer.adds = self.adds;
-        Change::unparsed(
+        let new = if matches!(self.value.node, Node::Plain(_)) {
+            Change::unparsed
+        } else {
+            Change::new
+        };
+        new(
             path_of(path, &self.key),
             self.action,
             self.value.clone(),
@@ -53,6 +58,30 @@ impl Assignment {
         }
     }
 
+    /// The argument of this `number` that would be written with these parts. `key` may start with `+`.
+    #[cfg(feature = "sweep")]
+    pub fn new(number: usize, key: &str, action: Action, value: &str) -> Self {
+        let (before, between) = match action {
+            Action::Remove => ("~", ""),
+            Action::Append => ("", "+="),
+            _ => ("", "="),
+        };
+        let whole = Origin::whole(medium(number), format!("{before}{key}{between}{value}"));
+        let (name, end, length) = (
+            key.trim_start_matches('+'),
+            before.len() + key.len(),
+            whole.text().len(),
+        );
+        Self {
+            adds: name != key,
+            action,
+            path: key::scan(name)
+                .map_or_else(|| vec![Segment::Key(name.to_owned())], |(path, _)| path),
+            key: whole.slice(end - name.len()..end),
+            value: unparsed(whole.slice(length - value.len()..length)),
+        }
+    }
+
     fn set(path: Vec<Segment>, key: Origin, value: Value) -> Self {
         Self {
             adds: false,
@@ -70,12 +99,19 @@ pub(crate) fn path_of(segments: &[Segment], origin: &Origin) -> Vec<Key> {
     segments.iter().map(key).collect()
 }
 
+fn medium(number: usize) -> Medium {
+    match number {
+        FROM_SWEEP_FILE => Medium::text("sweep file"),
+        number => Medium::Argument(number),
+    }
+}
+
 fn unparsed(origin: Origin) -> Value {
     Value::new(Node::Plain(origin.text().into()), origin)
 }
 
 /// What stands before the value in `+model.depth=50`.
-pub(crate) struct Head {
+struct Head {
     adds: bool,
     pub action: Action,
     path: Vec<Segment>,
@@ -137,11 +173,7 @@ pub(crate) fn read(
     let (mut assignments, mut positional) = (Vec::new(), Vec::new());
     let mut index = 0;
     while let Some((number, argument)) = arguments.get(index) {
-        let medium = match *number {
-            FROM_SWEEP_FILE => Medium::text("sweep file"),
-            number => Medium::Argument(number),
-        };
-        let origin = Origin::whole(medium, argument.to_string_lossy().into_owned());
+        let origin = Origin::whole(medium(*number), argument.to_string_lossy().into_owned());
         let outcome = if argument.to_str().is_none() {
             Err(Problem::syntax(
                 "this argument is not valid Unicode",
@@ -229,7 +261,10 @@ fn flag(
     }
     let next = next.filter(|next| match target {
         _ if next.starts_with("--") => false,
-        Some(Schema::Bool) => matches!(View::of_plain(next), View::Bool(_) | View::Integer(_)),
+        // In a sweep it may be an axis, such as `true,false` or `choice(true,false)`.
+        Some(Schema::Bool) if !next.contains([',', '(']) => {
+            matches!(View::of_plain(next), View::Bool(_) | View::Integer(_))
+        }
         _ => !can_be_switch(target) || Head::parse(next, false).is_none(),
     });
     match next {
@@ -303,13 +338,4 @@ fn refuse_unclosed(value: &Origin) -> Result<(), Problem> {
         return Err(problem.with_help("close it, or put the value in quotes"));
     }
     Ok(())
-}
-
-/// The key of an argument that sets a value, and where that value starts.
-#[cfg(feature = "sweep")]
-pub(crate) fn assignment(argument: &std::ffi::OsStr) -> Option<(&str, usize)> {
-    let text = argument.to_str()?;
-    Head::parse(text, false)
-        .filter(|head| head.action != Action::Remove)
-        .map(|head| (&text[head.key], head.length))
 }

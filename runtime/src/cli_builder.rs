@@ -5,9 +5,9 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Result, Setting};
+use hyperconf_core::{Origin, Problem, Result, Setting, suggest};
 
-use crate::load::Loader;
+use crate::load::{Layers, Loader};
 
 /// Sets up a program's command line. Made by [`Config::cli`](crate::Config::cli).
 ///
@@ -52,9 +52,28 @@ pub(crate) struct Program {
     pub prefix: Option<String>,
     pub presets: Vec<String>,
     pub arguments: Option<Vec<OsString>>,
-    /// Whether it opens a run, as `start` does.
-    #[cfg(feature = "run")]
-    pub starts_run: bool,
+    /// The folder of its runs, if it opens one as `start` does.
+    pub runs: Option<PathBuf>,
+}
+
+impl Program {
+    /// The position of a preset. Of two with one name, the last wins.
+    fn preset(&self, name: &str, origin: &Origin) -> Result<usize, Problem> {
+        self.presets
+            .iter()
+            .rposition(|known| known == name)
+            .ok_or_else(|| {
+                let names = suggest::borrowed(&self.presets);
+                let note = match names.len() {
+                    0 => "this program has none".to_owned(),
+                    _ => format!("it can be {}", suggest::choices(&names)),
+                };
+                let problem = Problem::invalid(format!("unknown preset `{name}`")).at(origin);
+                problem
+                    .note(note)
+                    .maybe_help(suggest::did_you_mean(name, &names))
+            })
+    }
 }
 
 impl<T: Setting> Cli<T> {
@@ -75,6 +94,28 @@ impl<T: Setting> Cli<T> {
         }
     }
 
+    /// The program's own layers, below the files and the overrides of a command line.
+    pub(crate) fn own_layers(&self, given: &Layers) -> Result<Loader<T>> {
+        let mut loader = self.loader.clone().for_launch();
+        if let Some((name, origin)) = &given.preset {
+            loader = loader.preset(name, &self.presets[self.program.preset(name, origin)?]()?);
+        }
+        if let Some(file) = self.program.file.clone().filter(|_| given.files.is_empty()) {
+            loader = loader.files_of(&Layers {
+                files: vec![(file, false)],
+                ..Layers::default()
+            });
+        }
+        if let Some(prefix) = &self.program.prefix {
+            loader = loader.env(prefix);
+        }
+        Ok(if given.lenient {
+            loader.lenient()
+        } else {
+            loader
+        })
+    }
+
     /// The program's name in help, completions and `--version`, if not that of its executable.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.program.name = name.into();
@@ -83,7 +124,7 @@ impl<T: Setting> Cli<T> {
 
     /// The version that `--version` prints, if not that of the package which derives the config.
     ///
-    /// If the config has a key or a config group named `version`, `--version` sets that instead.
+    /// If the config has a field named `version`, `--version` sets that instead.
     ///
     /// ```
     /// # use hyperconf::{Config, Outcome};

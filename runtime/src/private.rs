@@ -8,8 +8,8 @@ pub use hyperconf_core::pipeline::{deserialize, from_assignments, replace, seria
 pub use hyperconf_core::rules::{Bounded, Guard, Lookup, Walk};
 pub use hyperconf_core::schema::literal::{Assignment, Literal, Operator, Range, Term};
 pub use hyperconf_core::schema::{
-    Enum, Evolution, Fallback, Fate, Field, FieldChange, Form, IntegerType, Layout, OldKey, Record,
-    Role, Rule, Schema, Variant, migrate,
+    Enum, EnumLayout, Evolution, Fallback, Fate, Field, FieldChange, Form, IntegerType, OldKey,
+    Record, Role, Rule, Schema, Variant, migrate,
 };
 pub use hyperconf_core::setting::{Fields, HasDefaults, decode_derived, encode_derived};
 use hyperconf_core::value::duration;

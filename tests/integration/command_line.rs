@@ -340,45 +340,13 @@ fn version_gives_way_to_a_field_or_an_alias() {
 }
 
 #[test]
-fn version_gives_way_to_an_untyped_key_or_a_group_that_exists() {
-    #[derive(Config, Debug)]
-    struct Open {
-        #[config(extra)]
-        rest: BTreeMap<String, Value>,
+fn an_untyped_key_named_version_is_set_with_a_value() {
+    let folder = Folder::with(&[("a.yaml", "version: 1")]);
+    let untyped = || cli::<Value>().version("7").file(folder.path("a.yaml"));
+    assert_eq!(printed(untyped(), "--version"), "serve 7\n");
+    for line in ["--version 2", "--version=2", "version=2"] {
+        assert_eq!(run(untyped(), line).unwrap()["version"], 2);
     }
-    let folder = Folder::with(&[
-        ("with.yaml", "version: false"),
-        ("without.yaml", "lr: 1"),
-        ("incomplete.yaml", "version: false\nlr: ???"),
-        ("grouped.yaml", "defaults: [version: small]"),
-        ("version/small.yaml", "# @package _global_\nsteps: 200"),
-        ("version/true.yaml", "# @package _global_\nsteps: 300"),
-    ]);
-    let untyped = |name| cli::<Value>().version("7").file(folder.path(name));
-    let open = |name| cli::<Open>().version("7").file(folder.path(name));
-    assert_eq!(
-        run(untyped("with.yaml"), "--version").unwrap()["version"],
-        true
-    );
-    assert_eq!(
-        run(open("with.yaml"), "--version").unwrap().rest["version"],
-        true
-    );
-    refused(run(untyped("incomplete.yaml"), "--version"), Missing, "lr");
-    assert!(run(untyped("with.yaml"), "stray --version").is_err());
-    assert_eq!(
-        printed(cli::<Value>().version("7"), "--version"),
-        "serve 7\n"
-    );
-    assert!(!printed(untyped("with.yaml"), "--help").contains("--version"));
-    for name in ["without.yaml", "absent.yaml"] {
-        assert_eq!(printed(untyped(name), "--version"), "serve 7\n");
-        assert_eq!(printed(open(name), "--version"), "serve 7\n");
-    }
-
-    let grouped = || cli::<Train>().file(folder.path("grouped.yaml"));
-    assert_eq!(run(grouped(), "--version").unwrap().steps, 300);
-    assert!(!printed(grouped(), "--completions bash").contains("--version"));
 }
 
 #[test]

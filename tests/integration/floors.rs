@@ -196,11 +196,9 @@ impl Crate {
         mistakes
     }
 
-    /// The modules that name a variant of the schema's `Layout`. The `Layout` of a run
-    /// is a struct, whose functions start with a small letter.
+    /// The modules that name a variant of `EnumLayout`.
     fn layout_readers(&self) -> Vec<String> {
-        let is_variant =
-            |pair: &[String]| pair[0] == "Layout" && !pair[1].starts_with(char::is_lowercase);
+        let is_variant = |pair: &[String]| pair[0] == "EnumLayout";
         let mut readers = Vec::new();
         for (name, module) in &self.0 {
             if module.paths.iter().any(|it| it.windows(2).any(is_variant)) {
@@ -295,7 +293,10 @@ fn made_up_mistakes_are_found() {
     );
     assert_eq!(upward.cycles().len(), 2);
 
-    let nested = made_up("const L: Layout = Layout::OneOf;", "use super::High;");
+    let nested = made_up(
+        "const L: EnumLayout = EnumLayout::OneOf;",
+        "use super::High;",
+    );
     assert!(nested.against(table).is_empty());
     assert_eq!(
         nested.cycles()[0],

@@ -65,12 +65,15 @@ fn a_failing_point_stops_no_other_and_is_all_that_resuming_runs() {
     let root = Folder::with(&[]);
     let (code, text) = run(&root, "-m n=range(4) fails=1 --jobs 2 --sweep-dir s");
     assert_eq!((code, starts(&root)), (Some(1), vec![0, 1, 2, 3]));
-    insta::assert_snapshot!(text);
+    insta::assert_snapshot!(text.replace(env!("CARGO_BIN_EXE_sweep_point"), "sweep_point"));
     assert_says(
         read(&root, "s/1/output.log"),
         "output=None\nout of memory\n",
     );
-    assert_eq!(read(&root, "s/1/status.json"), "{\n  \"exit_code\": 3\n}\n");
+    assert_says(
+        read(&root, "s/1/state.json"),
+        "\"failed\",\n  \"exit_code\": 3\n",
+    );
     assert_eq!(run(&root, "--run-point s 1").0, Some(3));
 
     root.write("mended", "");
@@ -110,7 +113,7 @@ fn a_point_runs_from_its_saved_config_in_its_slot() {
     assert_says(read(&root, "s/2/output.log"), "note=first");
     assert_says(read(&root, "s/2/output.log"), "s/2\")");
 
-    fs::remove_file(root.path("s/2/status.json")).unwrap();
+    fs::remove_file(root.path("s/2/state.json")).unwrap();
     let mut elsewhere = launcher(&root, "--run-point . 2");
     assert_eq!(
         finish(
@@ -212,8 +215,15 @@ fn a_printed_slurm_script_holds_no_value_as_code() {
         &format!("-m n=range(5) note=$(id) {slurm} {more} --sweep-dir {dir}"),
     );
     assert_eq!((code, starts(&root)), (Some(0), vec![]), "{text}");
+    assert_says(
+        &text,
+        r#"job=$(sbatch --parsable --dependency="afterany:${job%%;*}" array-3.sh)"#,
+    );
+    let scripts =
+        read(&root, &format!("{dir}/array-0.sh")) + &read(&root, &format!("{dir}/array-3.sh"));
     let options = Vec::from_iter(
-        text.lines()
+        scripts
+            .lines()
             .filter_map(|line| line.strip_prefix("#SBATCH ")),
     );
     assert_eq!(
@@ -221,7 +231,7 @@ fn a_printed_slurm_script_holds_no_value_as_code() {
         "--array=0-2%4 --export=ALL --output=slurm-%A_%a.out --partition=gpu --time=1441 --mem=16G --gres=gpu:2 --qos=high"
     );
     assert_eq!(options[8], "--array=0-1%4");
-    assert!(!text.contains("$(id)"));
+    assert!(!(scripts.clone() + &text).contains("$(id)"));
     assert_says(&text, r"5 points, in it's\n$(touch\tbroken)");
 
     for (script, task) in [("array-3.sh", "1"), ("array-0.sh", "1")] {
@@ -239,8 +249,9 @@ fn a_printed_slurm_script_holds_no_value_as_code() {
     assert_eq!(starts(&root), [1, 4]);
     assert_says(read(&root, &format!("{dir}/4/output.log")), "note=$(id)");
     assert!(!root.path(dir).join("broken").exists());
+    run(&root, &format!("--resume-sweep {dir} --print-script"));
     assert_says(
-        run(&root, &format!("--resume-sweep {dir} --print-script")).1,
+        read(&root, &format!("{dir}/array-0.sh")),
         "#SBATCH --array=0,2%4\n",
     );
 }

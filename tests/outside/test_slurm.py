@@ -1,6 +1,7 @@
 """The Slurm launcher, on a real cluster of one node."""
 
 import os
+import re
 import socket
 import subprocess
 
@@ -67,7 +68,7 @@ def slurm(*command):
 
 def results(folder):
     """The first line of a log names its folder."""
-    files = [[(folder / str(point) / name).read_text() for name in ["config.yaml", "output.log", "status.json"]] for point in range(6)]
+    files = [[(folder / str(point) / name).read_text() for name in ["config.yaml", "output.log", "state.json"]] for point in range(6)]
     return [(config, output.split("\n", 1)[1], status) for config, output, status in files]
 
 
@@ -147,3 +148,24 @@ def test_the_tasks_of_an_array_pick_the_points_that_one_job_would(cluster, run, 
     for point in range(13):
         assert (tmp_path / f"queued/{point}/config.yaml").read_text() == (tmp_path / f"local/{point}/config.yaml").read_text()
     assert "13 of 13 points succeeded" in run("objective", "--resume-sweep", "queued").stdout
+
+
+def test_a_printed_script_runs_every_array(cluster, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sweep = ["-m", "lr=range(6)", "--launcher=slurm", "--slurm.throttle=2", "--print-script", "--sweep-dir", "it's"]
+    subprocess.run(["sbatch"], input=run("training", *sweep).stdout, text=True, check=True)
+    wait_for(lambda: slurm("squeue", "--noheader") == "", seconds=180)
+    assert "6 of 6 points succeeded" in run("training", "--resume-sweep", "it's", "--dry-run").stdout
+
+
+def test_resuming_beside_a_live_array_waits_for_it(cluster, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sweep = ["-m", "lr=1,2", "waits=1", "--launcher=slurm", "--slurm.throttle=1", "--sweep-dir", "s"]
+    first = run("training", *sweep).stdout.split()[-1]
+    wait_for(lambda: steps(tmp_path / "s/0") == [0, 1], seconds=60)
+    slurm("scancel", f"{first}_1")
+    second = run("training", "--resume-sweep", "s").stdout.split()[-1]
+    assert re.search(rf"Dependency=afterany:{first}\D", slurm("scontrol", "show", "job", second))
+    (tmp_path / "go").touch()
+    wait_for(lambda: slurm("squeue", "--noheader") == "", seconds=180)
+    assert steps(tmp_path / "s/1") == [0, 1, 2, 3]

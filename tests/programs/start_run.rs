@@ -20,7 +20,13 @@ struct Start {
     patience: Duration,
     gpus: Option<GpuIds>,
     api_key: Option<Secret<String>>,
+    #[config(volatile)]
     note: Option<String>,
+    #[config(default)]
+    seed: u64,
+    /// After opening the run, it waits for this file.
+    #[config(volatile)]
+    waits: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
@@ -41,5 +47,12 @@ fn main() -> Result<()> {
     };
     run.warnings().iter().for_each(|it| eprintln!("{it}"));
     println!("{}", run.layout().dir().display());
+    while config
+        .waits
+        .as_ref()
+        .is_some_and(|file| !file.exists() && run.dir().exists())
+    {
+        std::thread::sleep(Duration::from_millis(10));
+    }
     Ok(())
 }

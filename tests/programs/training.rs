@@ -26,6 +26,7 @@ struct Train {
     #[config(default, volatile, env = "LOCAL_RANK")]
     local_rank: u32,
     token: Option<Secret<String>>,
+    gpus: Option<hyperconf::run::GpuIds>,
 }
 
 #[derive(Config)]
@@ -41,6 +42,10 @@ fn main() -> Result<()> {
     let (train, run) = cli
         .run_name(|it| it.name.clone().unwrap_or("run".into()))
         .start("runs");
+    if let Some(gpus) = &train.gpus {
+        gpus.apply()?;
+        println!("sees {:?}", std::env::var("CUDA_VISIBLE_DEVICES"));
+    }
     let token = train.token.as_ref().map(|it| it.expose().len());
     let (dir, rank, resumed) = (run.dir().display(), run.rank(), run.is_resumed());
     println!(

@@ -1,6 +1,5 @@
 //! `hyperconf runs`: results beside their configs.
 
-mod notes;
 mod plot;
 mod print;
 
@@ -31,7 +30,9 @@ pub fn report(query: &Query) -> Result<ExitCode> {
             None => (name, query.descending),
         });
     let mut rows = report::rows(&runs, &query.rules, &query.mean_over, order)?;
-    notes::point_out_odd_values(&rows);
+    report::odd_values(&rows, "")
+        .iter()
+        .for_each(|line| output::report(&format_args!("warning: {line}"), "\n"));
     rows.truncate(query.top.unwrap_or(usize::MAX));
     let plot = query
         .plot
@@ -49,6 +50,24 @@ pub fn report(query: &Query) -> Result<ExitCode> {
             .and_then(|()| plot.map_or(Ok(()), |plot| write!(out, "\n{plot}"))),
     };
     let written = written.and_then(|()| out.flush());
-    notes::point_out_repeats(&rows);
+    point_out_repeats(&rows);
     Ok(output::status_of(written, ExitCode::SUCCESS))
+}
+
+fn point_out_repeats(rows: &[report::Row<'_>]) {
+    let repeats = rows.iter().flat_map(|row| &row.repeats);
+    let pairs = Vec::from_iter(repeats.map(|[earlier, later]| {
+        format!(
+            "{} (repeated by {})",
+            earlier.dir().display(),
+            later.dir().display()
+        )
+    }));
+    if !pairs.is_empty() {
+        let note = format!(
+            "note: a run that was repeated counts once, by its latest finished run. Left out: {}",
+            report::some_of(&pairs)
+        );
+        output::report(&report::printable(&note), "\n");
+    }
 }

@@ -7,20 +7,8 @@ use hyperconf::run::{RunSummary, Step};
 use hyperconf::{Format, Value};
 
 pub fn table(rows: &[Row<'_>], out: &mut dyn Write) -> io::Result<()> {
-    let text = |cell: Cell<'_>| match cell {
-        Cell::Text(text) => text,
-        Cell::Setting(value) => value.to_string(),
-        Cell::Changed(values) => report::changes_text(values),
-        Cell::Number(value) => report::number(value),
-        Cell::Count(count) => count.to_string(),
-        Cell::Empty => String::new(),
-    };
-    let columns = Columns::new(rows, Purpose::Table);
-    let lines = rows
-        .iter()
-        .map(|row| columns.cells(row, &row.params, None).map(text).collect());
-    let headings = std::iter::once(columns.headings().map(text).collect());
-    report::aligned(headings.chain(lines)).try_for_each(|line| out.write_all(line.as_bytes()))
+    report::table(rows, &Columns::new(rows, Purpose::Table))
+        .try_for_each(|line| out.write_all(line.as_bytes()))
 }
 
 pub fn csv(rows: &[Row<'_>], out: &mut dyn Write) -> io::Result<()> {

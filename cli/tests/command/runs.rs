@@ -420,3 +420,23 @@ fn older_runs_are_seen_as_the_newest_type_would() {
         json!(["./a", "./b"])
     );
 }
+
+#[test]
+fn names_made_from_the_seed_or_the_time_set_no_run_apart() {
+    let root = tempfile::tempdir().unwrap();
+    for seed in ["1", "1", "2"] {
+        let words = [
+            &format!("+seed={seed}"),
+            "+out=ckpt/${seed}/${now:%s%f}",
+            "+log=${out}/log",
+        ];
+        let Ok(hyperconf::Outcome::Start(_, run)) = Value::cli().try_start(&root, words) else {
+            panic!()
+        };
+        run.finish().unwrap();
+    }
+    for keys in ["seed", "seed,out"] {
+        let groups = json(&root, &["--mean-over", keys]);
+        assert!(groups.len() == 1 && groups[0]["count"] == 2, "{groups:?}");
+    }
+}

@@ -57,7 +57,7 @@ pub struct Part {
 }
 
 /// What a reference reads.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Read {
     Key(Vec<String>),
     /// A resolver, and its first argument.
@@ -140,6 +140,30 @@ impl Environment {
                 credential::learn(&name.to_string_lossy(), &value.to_string_lossy());
             }
         }
+    }
+
+    /// The same variables with a decoy of the same shape for each credential that has been read, and each
+    /// such credential with its decoy. `None` if there is none.
+    pub fn with_decoys(&self) -> Option<(Self, Vec<(String, String)>)> {
+        let (mut variables, mut pairs) = (
+            credential::are_any().then(|| self.starting_with(""))?,
+            Vec::new(),
+        );
+        for (name, value) in &mut variables {
+            let text = value.to_string_lossy().into_owned();
+            if credential::is_in(&text) && credential::learn(&name.to_string_lossy(), &text) {
+                // A prefix such as `hf_` may be tested for.
+                let other = |(position, c): (usize, char)| match c {
+                    _ if position < 3 || !c.is_ascii_alphanumeric() => c,
+                    'z' | 'Z' | '9' => char::from(c as u8 - 1),
+                    _ => char::from(c as u8 + 1),
+                };
+                let decoy = String::from_iter(text.chars().enumerate().map(other));
+                pairs.push((text.trim().to_owned(), decoy.trim().to_owned()));
+                *value = decoy.into();
+            }
+        }
+        (!pairs.is_empty()).then(|| (Self::Given(Arc::new(variables)), pairs))
     }
 
     /// Those whose names start with `prefix`, sorted.

@@ -168,6 +168,9 @@ fn is_credential(variable: &str, text: &str) -> bool {
         "TOKEN" => !OF_TOKENIZERS.contains(before) && !text.starts_with(['<', '[']),
         "KEY" | "PASS" | "PWD" if OF_ACCESS.contains(before) => true,
         _ if is_password(last) => true,
+        _ if words.iter().any(is_password) && text.parse::<f64>().is_err() => {
+            !DESCRIPTIONS.contains(last)
+        }
         _ => {
             looks_like_one
                 && !DESCRIPTIONS.contains(last)

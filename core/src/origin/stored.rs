@@ -12,6 +12,9 @@ pub const POINT_RECORD: &str = "point.json";
 /// What the first line of such a config says, before the version of its format.
 pub const HEADING: &str = "# hyperconf stored config, version ";
 
+/// Its last line.
+pub const END: &str = "# end of the stored config";
+
 /// The version of the format as it is written, if `text` says that it is a stored config.
 pub fn version(text: &str) -> Option<&str> {
     // Whoever keeps a copy may write a comment of their own above it.
@@ -19,7 +22,12 @@ pub fn version(text: &str) -> Option<&str> {
         .lines()
         .map(str::trim)
         .take_while(|line| line.is_empty() || line.starts_with('#') || *line == "---");
-    comments.find_map(|line| line.strip_prefix(HEADING))
+    // One whose first line is deleted or cut short still has its references, and still is not whole.
+    let is_damaged =
+        || text.trim_end().ends_with(END) || (text.len() > 2 && HEADING.starts_with(text));
+    comments
+        .find_map(|line| line.strip_prefix(HEADING))
+        .or_else(|| is_damaged().then_some("2"))
 }
 
 /// Whether `path` is where such a config is stored, which is all that marks one of version 1.

@@ -7,7 +7,7 @@ pub struct Enum {
     /// The Rust name.
     pub name: &'static str,
     pub doc: &'static str,
-    pub layout: Layout,
+    pub layout: EnumLayout,
     /// The key that names the variant.
     pub tag: &'static str,
     pub variants: &'static [Variant],
@@ -54,7 +54,7 @@ impl Variant {
 
 /// Only the `layout` module looks at this.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
+pub enum EnumLayout {
     /// `relu`: no variant has fields.
     Names,
     /// `{type: sgd, momentum: 0.9}`

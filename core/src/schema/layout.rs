@@ -1,9 +1,9 @@
-//! How an enum is written, in each [`Layout`].
+//! How an enum is written, in each [`EnumLayout`].
 //!
 //! No other module looks at an enum's layout. They ask the methods here, so a new layout
 //! needs a case in the macro and one in each `match` below.
 
-use super::{Enum, Field, Layout, Record, Schema, TextType, Variant};
+use super::{Enum, EnumLayout, Field, Record, Schema, TextType, Variant};
 use crate::{Key, Map, Origin, Value};
 
 impl Enum {
@@ -13,33 +13,33 @@ impl Enum {
     /// Whether its values say which variant they are. If not, each variant is tried in turn.
     pub fn names_its_variant(&self) -> bool {
         match self.layout {
-            Layout::Names | Layout::Tagged | Layout::OneOf => true,
-            Layout::Untagged => false,
+            EnumLayout::Names | EnumLayout::Tagged | EnumLayout::OneOf => true,
+            EnumLayout::Untagged => false,
         }
     }
 
     /// The key that names the variant, if it is written as a map with such a key.
     pub fn written_tag(&self) -> Option<&'static str> {
         match self.layout {
-            Layout::Tagged | Layout::OneOf => Some(self.tag),
-            Layout::Names | Layout::Untagged => None,
+            EnumLayout::Tagged | EnumLayout::OneOf => Some(self.tag),
+            EnumLayout::Names | EnumLayout::Untagged => None,
         }
     }
 
     /// Whether a value may also hold settings for the variants that are not chosen.
     pub fn keeps_other_variants(&self) -> bool {
         match self.layout {
-            Layout::OneOf => true,
-            Layout::Names | Layout::Tagged | Layout::Untagged => false,
+            EnumLayout::OneOf => true,
+            EnumLayout::Names | EnumLayout::Tagged | EnumLayout::Untagged => false,
         }
     }
 
     /// The key that a variant's contents are nested under. `None` if they are not nested.
     pub fn contents_key(&self, variant: &'static Variant) -> Option<&'static str> {
         match self.layout {
-            Layout::OneOf => Some(variant.key),
-            Layout::Tagged => variant.section().is_none().then_some(Self::VALUE),
-            Layout::Names | Layout::Untagged => None,
+            EnumLayout::OneOf => Some(variant.key),
+            EnumLayout::Tagged => variant.section().is_none().then_some(Self::VALUE),
+            EnumLayout::Names | EnumLayout::Untagged => None,
         }
     }
 

@@ -12,7 +12,7 @@ pub mod literal;
 mod lookup;
 mod record;
 
-pub use enumeration::{Enum, Layout, Variant};
+pub use enumeration::{Enum, EnumLayout, Variant};
 pub use evolution::{Redirect, VERSION, migrate};
 pub use record::{
     Evolution, Fallback, Fate, Field, FieldChange, Form, Migrate, OldKey, Record, Role, Rule,

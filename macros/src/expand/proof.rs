@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 
 use super::schema::{self, Purpose};
 use crate::expression::Literal;
-use crate::model::{Body, Container, Fallback, Fate, Form, Layout, Record, Role};
+use crate::model::{Body, Container, EnumLayout, Fallback, Fate, Form, Record, Role};
 use crate::syntax::extent;
 
 pub fn all(container: &Container<'_>) -> Option<TokenStream> {
@@ -74,7 +74,7 @@ fn of_record(container: &Container<'_>, variant: usize, record: &Record<'_>) -> 
         hides_keys |= matches!(field.role, Role::Flatten(_));
     }
     if let Body::Enum(enumeration) = &container.body
-        && enumeration.layout == Layout::Tagged
+        && enumeration.layout == EnumLayout::Tagged
         && hides_keys
     {
         add(quote!(tag), &enumeration.tag, record.ident);

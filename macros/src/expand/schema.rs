@@ -7,8 +7,8 @@ use syn::RangeLimits;
 use super::{codec_of, defaults};
 use crate::expression::{Formula, Literal, term};
 use crate::model::{
-    Body, Change, Container, Enum, Evolution, Fallback, Fate, Field, Form, Layout, OldKey, Record,
-    Role, Rule,
+    Body, Change, Container, Enum, EnumLayout, Evolution, Fallback, Fate, Field, Form, OldKey,
+    Record, Role, Rule,
 };
 use crate::syntax::{at, name_slice, optional, spelled_name};
 
@@ -38,10 +38,10 @@ impl Writer<'_> {
         let Enum { doc, tag, .. } = enumeration;
         let name = self.container.ident.to_string();
         let layout = match enumeration.layout {
-            Layout::Names => quote!(Names),
-            Layout::Tagged => quote!(Tagged),
-            Layout::OneOf => quote!(OneOf),
-            Layout::Untagged => quote!(Untagged),
+            EnumLayout::Names => quote!(Names),
+            EnumLayout::Tagged => quote!(Tagged),
+            EnumLayout::OneOf => quote!(OneOf),
+            EnumLayout::Untagged => quote!(Untagged),
         };
         let variants = enumeration.variants.iter().map(|variant| {
             let (key, aliases) = (&variant.keys[0], &variant.keys[1..]);
@@ -55,7 +55,7 @@ impl Writer<'_> {
             __hyperconf::Schema::Enum(__hyperconf::Enum {
                 name: #name,
                 doc: #doc,
-                layout: __hyperconf::Layout::#layout,
+                layout: __hyperconf::EnumLayout::#layout,
                 tag: #tag,
                 variants: &[#(#variants),*],
                 default: #default,

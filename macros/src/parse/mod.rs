@@ -11,7 +11,7 @@ use syn::{Data, DataEnum, DeriveInput, Expr, Fields, parse_quote};
 use self::attributes::{Attributes, Place, doc};
 use self::case::Case;
 use crate::mistakes::Mistakes;
-use crate::model::{Body, Container, Enum, Layout, Variant};
+use crate::model::{Body, Container, Enum, EnumLayout, Variant};
 use crate::syntax::string_literal;
 
 pub fn container<'a>(input: &'a DeriveInput, mistakes: &Mistakes) -> Container<'a> {
@@ -77,10 +77,10 @@ fn enumeration<'a>(
     let tag = attributes.text("tag");
     let has_fields = data.variants.iter().any(|it| !it.fields.is_empty());
     let layout = match (attributes.flag("untagged"), attributes.flag("oneof")) {
-        (Some(_), _) => Layout::Untagged,
-        (_, Some(_)) => Layout::OneOf,
-        _ if has_fields || tag.is_some() => Layout::Tagged,
-        _ => Layout::Names,
+        (Some(_), _) => EnumLayout::Untagged,
+        (_, Some(_)) => EnumLayout::OneOf,
+        _ if has_fields || tag.is_some() => EnumLayout::Tagged,
+        _ => EnumLayout::Names,
     };
     let case = Case::read(attributes).unwrap_or(Case::Snake);
     let rules = record::rules(attributes, &[]);

@@ -6,7 +6,6 @@ use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::UnicodeWidthStr;
 
 use super::overview::Overview;
-use super::words::Flag;
 use crate::export::{Entry, Section, describe};
 
 const HOW_TO_SET: &str = "Set a key with KEY=VALUE or --KEY VALUE, \
@@ -50,11 +49,11 @@ pub(super) fn help(overview: &Overview<'_>, width: usize) -> String {
     }
     for (heading, flags) in &overview.flags {
         rows.clear();
-        for &flag @ Flag(usage, doc) in flags {
+        for (usage, flag) in flags {
             // The long names line up, whether or not a short one stands before them.
             let indent = if usage.starts_with("--") { "    " } else { "" };
-            if !flag.is("--preset") || !program.presets.is_empty() {
-                rows.push((format!("{indent}{usage}"), words(doc)));
+            if flag.long() != "--preset" || !program.presets.is_empty() {
+                rows.push((format!("{indent}{usage}"), words(flag.help)));
             }
         }
         page.table(heading, &rows);

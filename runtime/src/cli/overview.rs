@@ -1,15 +1,11 @@
 //! The settings, config groups and flags that help and completions list.
 
-use std::path::PathBuf;
+use hyperconf_core::{Schema, Setting, merge};
 
-use hyperconf_core::{Setting, merge};
-
-use super::flags::{FLAGS, SAVED, has_saved};
-use super::version;
-use super::words::Flag;
+use super::flags::{Effect, Flag, Group, is_key};
 use crate::cli_builder::{Cli, Program};
 use crate::export::{self, Section};
-use crate::load::Loader;
+use crate::load::{Layers, Loader};
 
 pub(super) struct Overview<'a> {
     pub program: &'a Program,
@@ -17,13 +13,15 @@ pub(super) struct Overview<'a> {
     pub sections: Vec<Section>,
     /// Each config group, with its options.
     pub groups: Vec<(String, Vec<String>)>,
-    /// The flags, under their headings.
-    pub flags: Vec<(&'static str, Vec<Flag>)>,
+    /// The flags under their headings, each as it must be written for this config.
+    pub flags: Vec<(&'static str, Vec<(String, &'static Flag)>)>,
 }
 
 impl<'a> Overview<'a> {
-    /// The values in `files` are shown as the defaults, since those are what a user gets.
-    pub fn new<T: Setting>(cli: &'a Cli<T>, files: &[PathBuf]) -> Self {
+    /// The values in the files are shown as the defaults, since those are what a user gets.
+    pub fn new<T: Setting>(cli: &'a Cli<T>, given: &Layers) -> Self {
+        let mut files = Vec::from_iter(given.files.iter().map(|(file, _)| file));
+        files.extend(cli.program.file.as_ref().filter(|_| given.files.is_empty()));
         let loader = files.iter().fold(cli.loader.clone(), Loader::file);
         let storage = loader.storage();
         // Standard input and pipes are not read, so that help never waits.
@@ -36,35 +34,46 @@ impl<'a> Overview<'a> {
         for file in files {
             groups.append(&mut crate::hydra::groups(&storage, T::SCHEMA, file));
         }
-        let mut options = Vec::from_iter(FLAGS.iter().map(|it| it.1));
-        if T::SCHEMA.evolves() && has_saved(T::SCHEMA) {
-            options.insert(1, SAVED.1);
-        }
-        let is_key = defaults.child(version::KEY).is_some();
-        if !is_key && version::text(&cli.program, &storage, files, T::SCHEMA).is_some() {
-            options.push(version::FLAG);
-        }
         Self {
             program: &cli.program,
             doc: T::SCHEMA.doc(),
             sections: export::outline(T::SCHEMA, &defaults),
             groups,
-            flags: [
-                ("Options:", options),
-                #[cfg(feature = "run")]
-                (
-                    "Runs:",
-                    super::run_flags::listed(T::SCHEMA)
-                        .into_iter()
-                        .filter(|_| cli.program.starts_run)
-                        .collect(),
-                ),
-                #[cfg(feature = "sweep")]
-                ("Sweeps:", super::sweep_flags::listed()),
-            ]
-            .into_iter()
-            .filter(|(_, flags)| !flags.is_empty())
-            .collect(),
+            flags: flags(&cli.program, T::SCHEMA),
         }
     }
+}
+
+fn flags(
+    program: &Program,
+    schema: &'static Schema,
+) -> Vec<(&'static str, Vec<(String, &'static Flag)>)> {
+    let mut headed = [
+        ("Options:", Vec::new()),
+        ("Runs:", Vec::new()),
+        ("Sweeps:", Vec::new()),
+    ];
+    for flag in Flag::all()
+        .filter(|flag| !flag.help.is_empty() && (flag.effect != Effect::Saved || schema.evolves()))
+    {
+        let usage = match flag.group.prefix().filter(|_| is_key(flag.long(), schema)) {
+            Some(prefix) => flag.usage.replacen("--", prefix, 1),
+            None => flag.usage.to_owned(),
+        };
+        let position = match flag.group {
+            Group::Common | Group::Optional => 0,
+            Group::Run => 1,
+            Group::Mode | Group::Sweep => 2,
+        };
+        // The short name of a flag is never a key.
+        let name = flag.usage.split([',', ' ']).next().unwrap_or_default();
+        headed[position].1.extend(
+            flag.is_offered(name, program, schema, position == 2)
+                .then_some((usage, flag)),
+        );
+    }
+    headed
+        .into_iter()
+        .filter(|(_, flags)| !flags.is_empty())
+        .collect()
 }

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use hyperconf_core::{Problem, Result, printable};
 
-use super::flags::Flags;
-use super::{Call, Outcome, terminal};
+use super::request::Request;
+use super::{Outcome, terminal};
 use crate::cli_builder::Cli;
 use crate::config::Config;
 use crate::load::Loaded;
 use crate::run::Run;
-use crate::run::author::Author;
-use crate::run::start::Start;
+use crate::run::by_command::Start;
+use crate::run::store::author::Author;
 
 impl<T: Config> Cli<T> {
     /// As [`parse`](Self::parse), and opens a run in the folder `parent`. It needs the feature `run`.
@@ -30,11 +30,12 @@ impl<T: Config> Cli<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn start(mut self, parent: impl AsRef<Path>) -> (Loaded<T>, Run) {
-        self.program.starts_run = true;
-        let (config, run) = self.respond_or_exit(Some(parent.as_ref()), |outcome| match outcome {
+        self.program.runs = Some(parent.as_ref().to_owned());
+        let (config, run) = self.respond_or_exit(|outcome| match outcome {
             Outcome::Start(config, run) => Some((config, run)),
             _ => None,
         });
+        run.shared().may_exit = true;
         if run.rank() == 0 {
             let verb = if run.is_resumed() {
                 "Resuming"
@@ -77,42 +78,25 @@ impl<T: Config> Cli<T> {
         parent: impl AsRef<Path>,
         arguments: impl IntoIterator<Item: AsRef<OsStr>>,
     ) -> Result<Outcome<T>> {
-        self.program.starts_run = true;
-        self.arguments(arguments)
-            .respond_quietly(Some(parent.as_ref()))
+        self.program.runs = Some(parent.as_ref().to_owned());
+        self.arguments(arguments).respond_quietly()
     }
 
-    pub(super) fn author(&self) -> Author {
-        Author::new(Some(&self.program.name), T::__PACKAGE_NAME)
-    }
-
-    pub(super) fn with_start<R>(
-        &self,
-        parent: &Path,
-        flags: &Flags,
-        call: &Call<'_>,
-        act: impl FnOnce(Start<'_, T>) -> Result<R>,
-    ) -> Result<R> {
-        let mut command = Vec::from_iter(std::env::args_os());
-        if !command.ends_with(&call.arguments) {
-            command.truncate(1);
-            command.extend_from_slice(&call.arguments);
+    /// `None` for a program that opens no run.
+    pub(super) fn starter<'a>(&'a self, request: &'a Request) -> Option<Start<'a, T>> {
+        let (mut command, own) = (Vec::from_iter(std::env::args_os()), self.own_arguments());
+        if !command.ends_with(&own) {
+            command.splice(command.len().min(1).., own);
         }
-        act(Start {
-            parent,
+        let author = Author::new(Some(&self.program.name), T::__PACKAGE_NAME);
+        Some(Start {
+            cli: self,
+            parent: self.program.runs.as_ref()?,
             command,
-            layers: self.layers(flags)?,
-            given: &|loader| flags.add_given(loader),
-            author: self.author(),
-            accepts_program: flags.accepts_program,
-            name: &|config| {
-                flags
-                    .run
-                    .name
-                    .clone()
-                    .or_else(|| Some(self.run_name.as_ref()?(config)))
-            },
-            resume: flags.run.resume.as_deref(),
+            given: &request.layers,
+            wanted: &request.run,
+            author,
+            is_point: false,
         })
     }
 }

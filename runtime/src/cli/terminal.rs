@@ -60,6 +60,10 @@ impl crate::sweep::console::Console for Terminal {
         report(&line);
     }
 
+    fn warn(&self, warnings: &[Problem]) {
+        warn(warnings);
+    }
+
     fn print(&self, text: &str) -> Result<()> {
         print(text)
     }

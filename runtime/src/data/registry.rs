@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use hyperconf_core::rules::Inspection;
-use hyperconf_core::schema::{Form, Layout};
+use hyperconf_core::schema::{EnumLayout, Form};
 use hyperconf_core::setting::{ExpandedPath, select};
 use hyperconf_core::{
     Enum, Error, Field, Input, Key, Map, Origin, Problem, ProblemKind, Record, Result, Role,
@@ -200,7 +200,7 @@ static CHOICES: LazyLock<Schema> = LazyLock::new(|| {
     Schema::Enum(Enum {
         name: "DatasetConfig",
         doc: "",
-        layout: Layout::Tagged,
+        layout: EnumLayout::Tagged,
         tag: TAG,
         variants: variants.leak(),
         default: None,

@@ -1,6 +1,6 @@
 //! The builder that stacks layers.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fmt::Display;
 use std::marker::PhantomData;
 use std::path::Path;
@@ -199,17 +199,10 @@ impl<T: Setting> Loader<T> {
 
     /// Adds arguments, without the program's name: `lr=0.1`, `--lr 0.1`, `--no-amp`,
     /// `tags+=[b]`, `+key=1`, `~key`, and Hydra's `group=option`.
-    pub fn args(self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+    pub fn args(mut self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
         let numbers = self.plan.arguments.last().map_or(0, |(number, _)| *number) + 1..;
         let owned = arguments.into_iter().map(|it| it.as_ref().to_owned());
-        self.numbered_args(numbers.zip(owned))
-    }
-
-    pub(crate) fn numbered_args(
-        mut self,
-        arguments: impl IntoIterator<Item = (usize, OsString)>,
-    ) -> Self {
-        self.plan.arguments.extend(arguments);
+        self.plan.arguments.extend(numbers.zip(owned));
         self
     }
 

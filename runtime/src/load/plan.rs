@@ -7,19 +7,16 @@ use std::time::Duration;
 
 use hyperconf_core::format::encoding;
 use hyperconf_core::merge::{
-    Action, Change, Context, Environment, History, Includer, Layer, LayerKind, Merger, Purpose,
-    References, Resolver, UnmarkedFile,
+    Change, Context, Environment, History, LayerKind, Merger, Purpose, References, Resolver,
 };
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
-use hyperconf_core::{
-    Error, Key, KeyPath, Limits, Medium, Origin, Problem, ProblemKind, Result, Schema, Segment,
-    Value,
-};
+use hyperconf_core::{Error, Limits, Medium, Origin, Problem, Result, Schema, Value};
 
-use super::compose::{Cache, Composer, Fragment, Name, is_directive};
+use super::compose::{Cache, Composer, Fragment, Name};
 use super::environment;
 use super::source::{Kind, Source, read_map};
+use super::stack::{Stack, includer};
 use super::stored::{Followed, StoredConfig, Surroundings};
 use crate::arguments::{self, Assignment};
 use crate::files::{Mount, Storage};
@@ -34,6 +31,9 @@ pub(super) struct Plan {
     pub prefixes: Vec<String>,
     /// Each with its number on the command line.
     pub arguments: Vec<(usize, OsString)>,
+    /// Those that have been read already, and what was wrong with their words.
+    pub assignments: Vec<Assignment>,
+    pub mistakes: Vec<Problem>,
     pub takes_positional: bool,
     pub rules: Vec<String>,
     pub resolvers: Vec<(String, Resolver)>,
@@ -66,27 +66,6 @@ pub(super) struct Plan {
     pub packages: Vec<(String, PathBuf)>,
 }
 
-/// The layers so far, lowest first.
-struct Stack<'a> {
-    schema: &'static Schema,
-    composer: Composer<'a>,
-    /// Whether the key `hydra` is Hydra's, and not the config's own.
-    knows_hydra: bool,
-    /// Whether files can only set keys that exist, as in an override.
-    is_strict: bool,
-    has_python_file: bool,
-    /// Whether the type has changed, so that it matters which files are saved configs.
-    evolves: bool,
-    /// Whether the source being read was given as a saved config.
-    is_saved: bool,
-    unmarked_files: Vec<UnmarkedFile>,
-    /// Each stored config, with the position of the change after its own, and the rank that is kept for its references.
-    stored: Vec<(Value, usize, usize)>,
-    changes: Vec<Change>,
-    /// That of the last layer. The defaults have 0.
-    rank: usize,
-}
-
 impl Plan {
     pub fn storage(&self) -> Arc<Storage> {
         self.storage
@@ -116,13 +95,8 @@ impl Plan {
         schema: &'static Schema,
         context: &'a Context,
     ) -> Result<(Pipeline<'a>, Vec<Followed>)> {
-        let mut problems = Vec::new();
-        let mut assignments = arguments::read(
-            &self.arguments,
-            schema,
-            self.takes_positional,
-            &mut problems,
-        );
+        let mut problems = std::mem::take(&mut self.mistakes);
+        let mut assignments = self.take_assignments(schema, &mut problems);
         let mut stack = self.stack(schema, context, &assignments);
         let mut unreadable = Vec::new();
         for (position, source) in self.sources.iter().enumerate() {
@@ -247,7 +221,7 @@ impl Plan {
     /// Composes the files only to see their defaults lists. Groups may be left without an option.
     pub fn lists(mut self, schema: &'static Schema) -> DefaultsLists {
         let context = self.context();
-        let assignments = arguments::read(&self.arguments, schema, false, &mut Vec::new());
+        let assignments = self.take_assignments(schema, &mut Vec::new());
         let mut stack = self.stack(schema, &context, &assignments);
         stack.composer.lists.open_groups = Some(Vec::new());
         for (position, source) in self.sources.iter().enumerate() {
@@ -260,6 +234,17 @@ impl Plan {
             }
         }
         stack.composer.lists
+    }
+
+    fn take_assignments(
+        &mut self,
+        schema: &'static Schema,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Assignment> {
+        let mut assignments =
+            arguments::read(&self.arguments, schema, self.takes_positional, problems);
+        assignments.append(&mut self.assignments);
+        assignments
     }
 
     fn stack<'a>(
@@ -352,122 +337,5 @@ impl Plan {
             stack.push_fragment(fragment);
         }
         Ok(())
-    }
-}
-
-/// The change that puts a file's `value` under the keys of its `package`.
-fn change_at(package: &[String], mut value: Value, layer: Layer) -> Change {
-    if value.is_blank() {
-        value = Value::default().with_origin(&value.origin);
-    }
-    let path = package
-        .iter()
-        .map(|key| Key::text(key, value.origin.clone()));
-    Change::new(path.collect(), Action::Set, value, layer)
-}
-
-fn includer(mut composer: Composer<'_>) -> Includer<'_> {
-    Box::new(move |path, schema| {
-        let mut changes = Vec::new();
-        for Fragment {
-            package,
-            value,
-            kind,
-            ..
-        } in composer.section(path, schema)?
-        {
-            // The merge gives it the rank of the layer that names it.
-            let mut layer = Layer::new(0, kind);
-            if composer.storage.is_stored(&value.origin, schema.evolves()) {
-                layer = layer.stored();
-            }
-            changes.push(change_at(&package, value, layer));
-        }
-        Ok(changes)
-    })
-}
-
-impl Stack<'_> {
-    fn next_rank(&mut self) -> usize {
-        self.rank += 1;
-        self.rank
-    }
-
-    fn push(&mut self, package: &[String], value: Value, kind: LayerKind) {
-        if value.is_blank() && package.is_empty() {
-            return;
-        }
-        let mut layer = Layer::new(self.next_rank(), kind);
-        layer.adds = !self.is_strict;
-        layer.is_saved = self.is_saved && self.evolves;
-        if self.composer.storage.is_stored(&value.origin, self.evolves) {
-            layer = layer.stored();
-            if package.is_empty() && kind == LayerKind::File {
-                let rank = self.next_rank();
-                self.stored
-                    .push((value.clone(), self.changes.len() + 1, rank));
-            }
-        } else if self.evolves && !layer.is_saved && layer.adds && package.is_empty() {
-            self.unmarked_files
-                .push(UnmarkedFile::new(layer.rank, value.origin.clone()));
-        }
-        self.has_python_file |= kind == LayerKind::PythonFile;
-        self.changes.push(change_at(package, value, layer));
-    }
-
-    fn push_fragment(&mut self, mut fragment: Fragment) {
-        let (hydra, value) = (&mut self.composer.hydra, &mut fragment.value);
-        match &fragment.package[..] {
-            _ if !self.knows_hydra => {}
-            [first, rest @ ..] if first == HYDRA => return hydra.add_file(rest, value),
-            [] if fragment.kind == LayerKind::File
-                && is_directive(self.schema, HYDRA, &value[HYDRA]) =>
-            {
-                hydra.add_file(&[], &value.take_key(HYDRA).unwrap_or_default());
-            }
-            _ => {}
-        }
-        self.push(&fragment.package, fragment.value, fragment.kind);
-    }
-
-    fn push_arguments(&mut self, assignments: &[Assignment], kind: LayerKind) {
-        let layer = Layer::new(self.next_rank(), kind);
-        for assignment in assignments {
-            if let Some(warning) = hydra::kept_backslash(assignment) {
-                self.composer.context.warn(warning);
-            }
-            let sets = |helper: &&Key| matches!(&assignment.path[..], [Segment::Key(key)] if helper.is(key));
-            if let Some(helper) = self.composer.helpers.iter().rfind(sets) {
-                let predicate = "changes, but the values that were computed from it do not";
-                let problem = Problem::about(
-                    ProblemKind::Ignored,
-                    KeyPath(assignment.path.clone()),
-                    predicate,
-                );
-                let problem = problem
-                    .at(&assignment.key)
-                    .note_at("a Python file sets it", &helper.origin);
-                self.composer
-                    .context
-                    .warn(problem.with_help("set those values too, or edit the file"));
-            }
-            if !(self.knows_hydra && self.composer.hydra.add_argument(assignment, layer)) {
-                self.changes
-                    .push(assignment.to_change(&assignment.path, layer));
-            }
-        }
-    }
-
-    #[cfg(feature = "run")]
-    fn push_values(&mut self, values: &[(String, Value)]) {
-        let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
-        for (key, value) in values {
-            let path = arguments::path_of(
-                &hyperconf_core::key::scan(key).unwrap_or_default().0,
-                &Origin::CODE,
-            );
-            self.changes
-                .push(Change::new(path, Action::Set, value.clone(), layer));
-        }
     }
 }

@@ -63,6 +63,7 @@ impl<T: Setting> Loader<T> {
     pub(crate) fn without_layers(mut self) -> Self {
         self.plan.prefixes.clear();
         self.plan.arguments.clear();
+        self.plan.assignments.clear();
         self.plan.skips_variables = true;
         self.without_files()
     }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hyperconf_core::{Problem, ProblemKind, Result};
 
-use super::folder;
 use super::layout::Layout;
+use super::store::folder;
 
 const STATE: &str = ".state";
 

@@ -2,75 +2,80 @@
 
 use hyperconf_core::Problem;
 
-use super::ranks::variable;
+use super::process::variable;
 
 const CUDA: &str = "CUDA_VISIBLE_DEVICES";
 /// On AMD's GPUs, this is read in place of the other if it is set.
 const HIP: &str = "HIP_VISIBLE_DEVICES";
+/// On AMD's GPUs, the other two count among the devices that this leaves.
+const ROCR: &str = "ROCR_VISIBLE_DEVICES";
 /// Says which ids the variables stand for, so that a child does not look them up a second time.
 const CHOSEN: &str = "HYPERCONF_GPUS_CHOSEN";
 
 /// The devices for some ids, under each variable that has to be set.
 pub(crate) struct Devices {
-    ids: Vec<String>,
+    ids: String,
     pub variables: Vec<(&'static str, Vec<String>)>,
     /// Set if an id is past the end of the visible list. The devices from that one on are left out.
     pub problem: Option<Problem>,
 }
 
 impl Devices {
-    /// Ids that are all visible mean those devices. Others are positions in the visible list.
-    pub fn choose(ids: Vec<String>) -> Self {
+    /// Inside a visible list, an id is a position. One that is no number is a device's own name.
+    pub fn choose(ids: &[String]) -> Self {
         let mut chosen = Self {
-            ids,
+            ids: ids.join(","),
             variables: Vec::new(),
             problem: None,
         };
-        match (std::env::var(CUDA).ok(), variable(HIP)) {
-            (None, None) => chosen.variables.push((CUDA, chosen.ids.clone())),
-            (cuda, hip) => {
-                for (name, visible) in [
-                    (CUDA, cuda.filter(|it| !it.is_empty() || hip.is_none())),
-                    (HIP, hip),
-                ] {
-                    visible.inspect(|visible| chosen.add(name, visible));
-                }
+        let (hip, rocr) = (
+            variable(HIP).map(|list| (HIP, list)),
+            variable(ROCR).map(|list| (ROCR, list)),
+        );
+        let cuda = std::env::var(CUDA)
+            .ok()
+            .filter(|list| !list.is_empty() || hip.is_none())
+            .map(|list| (CUDA, list));
+        let lists = Vec::from_iter(cuda.into_iter().chain(hip));
+        for (name, list) in if lists.is_empty() {
+            Vec::from_iter(rocr)
+        } else {
+            lists
+        } {
+            // A negative id ends the list.
+            let visible = Vec::from_iter(
+                list.split(',')
+                    .map(str::trim)
+                    .take_while(|id| !id.is_empty() && !id.starts_with('-'))
+                    .map(str::to_owned),
+            );
+            let is_chosen = variable(CHOSEN).is_some_and(|marks| {
+                marks
+                    .split(';')
+                    .any(|mark| mark == format!("{}={list}", chosen.ids))
+            });
+            let device = |id: &String| {
+                id.parse()
+                    .map_or(Some(id), |position: usize| visible.get(position))
+                    .cloned()
+            };
+            let devices = if is_chosen {
+                visible.clone()
+            } else {
+                ids.iter().map_while(device).collect()
+            };
+            if let Some(id) = ids.get(devices.len()) {
+                let problem =
+                    Problem::invalid(format!("there is no GPU {id}: `{name}` is `{list}`"));
+                chosen.problem =
+                    Some(problem.with_help("an id is a position in that list, counted from 0"));
             }
+            chosen.variables.push((name, devices));
+        }
+        if chosen.variables.is_empty() {
+            chosen.variables.push((CUDA, ids.to_vec()));
         }
         chosen
-    }
-
-    fn add(&mut self, name: &'static str, text: &str) {
-        // A negative id ends the list.
-        let visible = Vec::from_iter(
-            text.split(',')
-                .map(str::trim)
-                .take_while(|it| !it.is_empty() && !it.starts_with('-')),
-        );
-        let mark = format!("{}={text}", self.ids.join(","));
-        let mut devices = Vec::new();
-        if variable(CHOSEN).is_some_and(|it| it.split(';').any(|it| it == mark)) {
-            devices.extend(visible.iter().map(ToString::to_string));
-        } else if self.ids.iter().all(|it| visible.contains(&it.as_str())) {
-            devices.clone_from(&self.ids);
-        } else {
-            for id in &self.ids {
-                // An id that is no number is a device's own name.
-                let Some(device) = id
-                    .parse()
-                    .map_or(Some(&id.as_str()), |it: usize| visible.get(it))
-                    .map(ToString::to_string)
-                else {
-                    let message = format!("there is no GPU {id}: `{name}` is `{text}`");
-                    let help =
-                        "give ids that are all in that list, or positions in it, counted from 0";
-                    self.problem = Some(Problem::invalid(message).with_help(help));
-                    break;
-                };
-                devices.push(device);
-            }
-        }
-        self.variables.push((name, devices));
     }
 
     /// Each variable to set, with its value.
@@ -80,21 +85,18 @@ impl Devices {
                 .iter()
                 .map(|(name, devices)| (*name, devices.join(","))),
         );
-        let ids = self.ids.join(",");
-        if variables.iter().any(|(_, devices)| *devices != ids) {
-            let marks = Vec::from_iter(
-                variables
-                    .iter()
-                    .map(|(_, devices)| format!("{ids}={devices}")),
-            );
-            variables.push((CHOSEN, marks.join(";")));
-        }
+        let marks = Vec::from_iter(
+            variables
+                .iter()
+                .map(|(_, devices)| format!("{}={devices}", self.ids)),
+        );
+        variables.push((CHOSEN, marks.join(";")));
         variables
     }
 
     pub fn are_set(&self) -> bool {
         self.variables
             .iter()
-            .all(|(name, devices)| std::env::var(name).is_ok_and(|it| it == devices.join(",")))
+            .all(|(name, devices)| std::env::var(name).is_ok_and(|list| list == devices.join(",")))
     }
 }

@@ -6,14 +6,13 @@ use std::process::Command;
 use hyperconf_core::{Input, Problem, Result, Schema, Setting, Value};
 
 use super::devices::Devices;
-
-/// Holds the id of the process that has restarted itself. `exec` does not change that id.
-const RESTARTED: &str = "HYPERCONF_GPUS_APPLIED_BY";
+use super::open;
+use super::report::shell_word;
 
 /// A field for GPU numbers, such as `gpu_ids: [0, 2]` or `gpu_ids=0,2`. It derefs to a slice.
 ///
-/// If `CUDA_VISIBLE_DEVICES` or `HIP_VISIBLE_DEVICES` is set, ids that are not all in its list are
-/// positions in it. An empty list hides every GPU. To leave the choice to the environment, use an `Option`.
+/// If `CUDA_VISIBLE_DEVICES`, `HIP_VISIBLE_DEVICES` or `ROCR_VISIBLE_DEVICES` is set, the ids are
+/// positions in its list. An empty list hides every GPU. To leave the choice to the environment, use an `Option`.
 ///
 /// ```
 /// use hyperconf::{Config, run::GpuIds};
@@ -38,7 +37,7 @@ impl GpuIds {
     }
 
     fn devices(&self) -> Devices {
-        Devices::choose(self.iter().map(u32::to_string).collect())
+        Devices::choose(&Vec::from_iter(self.iter().map(u32::to_string)))
     }
 
     /// Makes these the GPUs that a child process sees. From an id that is past the end of the
@@ -53,7 +52,7 @@ impl GpuIds {
     ///
     /// A running program cannot safely change its own environment. So unless the variable is
     /// already right, the program is replaced by itself, once, with the same arguments and
-    /// process id. All that it did before this call happens again.
+    /// process id. All that it did before this call happens again, but a run that it has opened stays the same run.
     ///
     /// # Errors
     ///
@@ -67,7 +66,6 @@ impl GpuIds {
             return Ok(());
         }
         let variables = devices.environment();
-        let process = std::process::id().to_string();
         let is_pipe = |argument: std::ffi::OsString| {
             let text = argument.to_string_lossy();
             let path = text.rsplit('=').next().unwrap_or_default();
@@ -75,18 +73,19 @@ impl GpuIds {
                 || path.starts_with("/dev/fd/")
                 || path.starts_with("/proc/self/fd/")
         };
-        let reason = if std::env::var_os(RESTARTED).is_some_and(|by| by == *process) {
+        let reason = if open::before_restart().is_some() {
             "the program has restarted once already, for other GPUs".to_owned()
         } else if std::env::args_os().skip(1).any(is_pipe) {
             "the program must restart, and could not read its piped input again".to_owned()
         } else {
-            restart(&[&variables[..], &[(RESTARTED, process)]].concat()).to_string()
+            restart(&[&variables[..], &[(open::REOPEN, open::opened_so_far()?)]].concat())
+                .to_string()
         };
         let problem = Problem::unsupported(format!("cannot set `{}`: {reason}", variables[0].0));
         let settings = Vec::from_iter(
             variables
                 .iter()
-                .map(|(name, value)| format!("{name}={value}")),
+                .map(|(name, value)| format!("{name}={}", shell_word(value.as_ref()))),
         );
         let help = format!("start it with `{}`", settings.join(" "));
         Err(problem.with_help(help).into())

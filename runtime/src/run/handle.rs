@@ -8,7 +8,8 @@ use hyperconf_core::{Problem, Result};
 
 use super::checkpoint::Checkpoint;
 use super::layout::Layout;
-use super::life::Life;
+use super::open_run::OpenRun;
+use super::store::claim::Claim;
 use crate::export::Diff;
 
 /// A run whose folder exists. Made by [`Cli::start`](crate::Cli::start), [`Layout::create`] and [`Layout::resume`].
@@ -17,20 +18,20 @@ use crate::export::Diff;
 /// before [`finish`](Self::finish) is called.
 #[derive(Clone)]
 pub struct Run {
-    layout: Layout,
-    rank: u32,
+    pub(super) layout: Layout,
+    pub(super) rank: u32,
     pub(super) is_resumed: bool,
     pub(super) checkpoint: Option<Checkpoint>,
     pub(super) changes: Option<Diff>,
     pub(super) warnings: Vec<Problem>,
-    life: Arc<Mutex<Life>>,
+    pub(super) shared: Arc<Mutex<OpenRun>>,
 }
 
 impl Run {
-    /// `start` is the number of the snapshot that this process has written, if it has.
-    pub(super) fn new(layout: Layout, rank: u32, start: Option<u64>) -> Result<Self> {
+    /// If this process writes, `writing` has the number of its start and its claim.
+    pub(super) fn new(layout: Layout, rank: u32, writing: Option<(u64, Claim)>) -> Result<Self> {
         Ok(Self {
-            life: Arc::new(Mutex::new(Life::new(layout.dir(), start)?)),
+            shared: Arc::new(Mutex::new(OpenRun::new(layout.dir(), writing)?)),
             layout,
             rank,
             is_resumed: false,
@@ -40,8 +41,8 @@ impl Run {
         })
     }
 
-    pub(crate) fn life(&self) -> MutexGuard<'_, Life> {
-        self.life.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn shared(&self) -> MutexGuard<'_, OpenRun> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The run's folder. If the name that was asked for was taken, this one ends in a number.
@@ -71,25 +72,26 @@ impl Run {
     ///
     /// # Errors
     ///
-    /// If the file cannot be written.
+    /// If the file cannot be written, or if another process has taken the run over.
     pub fn log<N: AsRef<str>>(
         &self,
         step: u64,
         pairs: impl IntoIterator<Item = (N, f64)>,
     ) -> Result<()> {
         let pairs = Vec::from_iter(pairs);
-        self.life().log(
+        self.shared().log(
             step,
             &Vec::from_iter(pairs.iter().map(|(name, value)| (name.as_ref(), *value))),
         )
     }
 
     /// Whether the program should save its work and return: `USR1` or `TERM` has come, or a search has pruned it.
-    /// It is always `false` for a layout's run.
+    /// Until it has been called once, `TERM` ends the program at once.
     ///
     /// Once it has returned `true`, the run is stopped or pruned, even if [`finish`](Self::finish) is called.
+    /// After a signal, rank 0 exits with 128 plus its number when the program ends.
     pub fn should_stop(&self) -> bool {
-        self.life().should_stop()
+        self.shared().should_stop()
     }
 
     /// Marks the run as finished, and releases its lock. Call it last.
@@ -98,7 +100,7 @@ impl Run {
     ///
     /// If the state cannot be written.
     pub fn finish(&self) -> Result<()> {
-        self.life().finish()
+        self.shared().finish()
     }
 
     /// The run's folders.

@@ -6,7 +6,10 @@ use std::time::Duration;
 use hyperconf_core::origin::url;
 use hyperconf_core::{Problem, Result};
 
-use super::ranks::Rank;
+use super::ranks::environment::Rank;
+use super::store::folder;
+use super::store::snapshot::Snapshot;
+use super::store::stored::SNAPSHOTS;
 
 const MODELS: &str = "models";
 const TRAINING_STATE: &str = "training_state";
@@ -34,6 +37,7 @@ pub struct Layout {
     models: PathBuf,
     states: PathBuf,
     is_debug: bool,
+    pub(super) accepts_changes: bool,
     /// If it is `None`, the rank is read from the environment.
     pub(super) rank: Option<Rank>,
     pub(super) patience: Duration,
@@ -80,7 +84,8 @@ impl Layout {
             subfolders: Vec::new(),
             models: MODELS.into(),
             states: TRAINING_STATE.into(),
-            is_debug: name.contains(DEBUG),
+            is_debug: false,
+            accepts_changes: false,
             rank: None,
             patience: PATIENCE,
         })
@@ -108,13 +113,20 @@ impl Layout {
         self.subfolder(models)?.subfolder(states)
     }
 
-    /// If `is_on`, puts `debug_` before the run's name, unless that has `debug` in it.
+    /// If `is_on`, makes it a debug run, which never counts as done. Its name gets `debug_` before it, unless it has `debug` in it.
     pub fn debug(mut self, is_on: bool) -> Self {
-        if is_on && !self.is_debug {
+        self.is_debug |= is_on;
+        if is_on && !self.name().contains(DEBUG) {
             let name = self.dir.file_name().unwrap_or_default().to_string_lossy();
             self.dir = self.dir.with_file_name(format!("{DEBUG}_{name}"));
-            self.is_debug = true;
         }
+        self
+    }
+
+    /// Lets [`resume`](Self::resume) go on although another program wrote the run, a later run may be the one that
+    /// was meant, or an earlier override or a `removed` key would be lost. Call it when the user has asked for that.
+    pub fn accept_changes(mut self) -> Self {
+        self.accepts_changes = true;
         self
     }
 
@@ -123,10 +135,9 @@ impl Layout {
     pub fn rank(mut self, rank: u32, run_id: impl Into<String>) -> Self {
         self.rank = Some(Rank {
             number: rank,
-            has_others: true,
+            size: None,
             job: Some(run_id.into()),
             is_unique: true,
-            ..Rank::default()
         });
         self
     }
@@ -137,7 +148,7 @@ impl Layout {
         self
     }
 
-    /// Whether the name has `debug` in it, which asks for a short trial with frequent output.
+    /// Whether [`debug`](Self::debug) has asked for a short trial with frequent output.
     pub fn is_debug(&self) -> bool {
         self.is_debug
     }
@@ -176,6 +187,18 @@ impl Layout {
             dir,
             ..self.clone()
         }
+    }
+}
+
+impl Layout {
+    /// The snapshot of each start of the run in this folder, oldest first.
+    ///
+    /// # Errors
+    ///
+    /// If one cannot be read, or is from a later version of the format.
+    pub fn snapshots(&self) -> Result<Vec<Snapshot>> {
+        let found = folder::by_number(&self.dir.join(SNAPSHOTS), "")?;
+        found.into_iter().map(|it| Snapshot::read(it.1)).collect()
     }
 }
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use hyperconf_core::origin::stored::CONFIG;
 use hyperconf_core::{Problem, Result};
 
-use super::state;
-use super::stored::{self, SNAPSHOTS};
+use super::store::state;
+use super::store::stored::{self, SNAPSHOTS};
 use super::summary::{Reader, RunSummary};
 
 /// Finds the runs and the sweeps' points in these folders, at any depth, in the order of their paths.
@@ -54,7 +54,7 @@ pub(crate) fn find(dirs: &[PathBuf]) -> Result<Vec<PathBuf>, Problem> {
         let real = dir
             .canonicalize()
             .map_err(|error| Problem::io("read", dir, error))?;
-        search(dir, real, &mut seen, &mut found)?;
+        search(dir, real, false, &mut seen, &mut found)?;
     }
     Ok(found)
 }
@@ -62,6 +62,7 @@ pub(crate) fn find(dirs: &[PathBuf]) -> Result<Vec<PathBuf>, Problem> {
 fn search(
     dir: &Path,
     real: PathBuf,
+    mut is_in_run: bool,
     seen: &mut HashSet<PathBuf>,
     found: &mut Vec<PathBuf>,
 ) -> Result<(), Problem> {
@@ -74,14 +75,19 @@ fn search(
     };
     if dir.join(SNAPSHOTS).join("1").is_dir() || dir.join(state::STATE).exists() || is_point() {
         found.push(dir.to_owned());
-        return Ok(());
+        is_in_run = true;
     }
-    let entries = fs::read_dir(dir).map_err(|error| Problem::io("read", dir, error))?;
-    let mut entries = Vec::from_iter(
-        entries
-            .flatten()
-            .filter(|it| !it.file_name().as_encoded_bytes().starts_with(b".")),
-    );
+    let entries = match fs::read_dir(dir) {
+        Err(_) if is_in_run => return Ok(()),
+        entries => entries.map_err(|error| Problem::io("read", dir, error))?,
+    };
+    // A run may hold many files of its own, and a link in it may lead to a whole dataset.
+    let may_hold_runs = |entry: &fs::DirEntry| {
+        let is_own =
+            || entry.file_name() == SNAPSHOTS || !entry.file_type().is_ok_and(|kind| kind.is_dir());
+        !(entry.file_name().as_encoded_bytes().starts_with(b".") || (is_in_run && is_own()))
+    };
+    let mut entries = Vec::from_iter(entries.flatten().filter(may_hold_runs));
     // Points are in the order of their numbers.
     entries.sort_by_cached_key(|it| {
         (
@@ -100,7 +106,7 @@ fn search(
             _ => None,
         };
         // A folder that cannot be read is listed, so that its warning says so.
-        if real.is_some_and(|real| search(&entry.path(), real, seen, found).is_err()) {
+        if real.is_some_and(|real| search(&entry.path(), real, is_in_run, seen, found).is_err()) {
             found.push(entry.path());
         }
     }

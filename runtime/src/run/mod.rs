@@ -24,36 +24,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod arguments;
-mod attempts;
-pub(crate) mod author;
-mod board;
+pub(crate) mod by_command;
+mod by_layout;
 mod checkpoint;
 pub(crate) mod devices;
-mod evolution;
-pub(crate) mod folder;
 mod gpus;
 mod handle;
 #[cfg(any(unix, feature = "sweep"))]
 pub(crate) mod handover;
 mod layout;
-pub(crate) mod life;
-pub(crate) mod listing;
-pub(crate) mod lock;
-pub(crate) mod metrics;
+mod listing;
+pub(crate) mod mask;
 mod open;
+pub(crate) mod open_run;
 pub(crate) mod process;
 mod ranks;
-pub(crate) mod records;
 #[doc(hidden)]
 pub mod report;
 mod restore;
-pub(crate) mod settings;
-mod snapshot;
-pub(crate) mod start;
-pub(crate) mod state;
-pub(crate) mod stop;
-pub(crate) mod stored;
+mod settings;
+pub(crate) mod signals;
+pub(crate) mod store;
 pub(crate) mod summary;
 mod tree;
 
@@ -62,8 +53,8 @@ pub use gpus::GpuIds;
 pub use handle::Run;
 pub use layout::Layout;
 pub use listing::list;
-pub use metrics::Step;
-pub use snapshot::Snapshot;
-pub use state::State;
+pub use store::metrics::Step;
+pub use store::snapshot::Snapshot;
+pub use store::state::State;
 pub use summary::RunSummary;
 pub use tree::tree;

@@ -1,218 +1,331 @@
-//! Creating and resuming a layout's run. It warns where `start` would refuse.
+//! The only way to open a run: a new one, an earlier one, or that of rank 0.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
-use hyperconf_core::origin::stored::SNAPSHOT_RECORD;
-use hyperconf_core::{Problem, ProblemKind, Result};
+use hyperconf_core::{Format, Problem, ProblemKind, Result, Value, clock};
 
-use super::author::{self, Author};
-use super::board::{self, Board, Fit, Notice};
 use super::handle::Run;
 use super::layout::Layout;
-use super::lock::Lock;
-use super::ranks::{self, RUN_ID, Rank};
-use super::snapshot::NewSnapshot;
-use super::stored::{self, NewConfig, Stored};
-use super::{folder, process, state};
-use crate::config::Config;
-use crate::export;
+use super::process;
+use super::ranks::attempts::Attempts;
+use super::ranks::environment::{RUN_ID, Rank};
+use super::ranks::rendezvous::{Notice, Rendezvous};
+use super::signals::{Listener, Signal};
+use super::store::claim::{Claim, Owner, Takeover};
+use super::store::snapshot::{NewSnapshot, STATE_BEFORE};
+use super::store::state::Status;
+use super::store::stored::{self, NewConfig, Stored};
+use super::store::{folder, records};
 
-impl Layout {
-    /// Creates the run, with a snapshot of `config`. The folder appears whole or not at all.
-    ///
-    /// It never overwrites: if `name` is taken, the run is `name_2`, and so on. In a
-    /// distributed job rank 0 creates it, and the other ranks wait and get the same folder.
-    ///
-    /// ```
-    /// # use hyperconf::{Config, Format, Value, run::Layout};
-    /// # let root = tempfile::tempdir()?;
-    /// # let config = Value::from_text("lr: 0.1", Format::Yaml)?;
-    /// let layout = Layout::training(&root, "baseline")?;
-    /// assert!(layout.create(&config)?.layout().models().is_dir());
-    /// assert!(layout.create(&config)?.layout().dir().ends_with("baseline_2"));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If the config cannot be saved, or the folder cannot be written; nothing is then left behind.
-    /// If the ranks of a job have no run id, or one that was used before.
-    pub fn create<T: Config>(&self, config: &T) -> Result<Run> {
-        let author = Author::new(None, T::__PACKAGE_NAME);
-        self.create_erased(&to_store(config, &author)?)
-    }
+/// Tells a program that has restarted itself which runs it had opened.
+pub(super) const REOPEN: &str = "HYPERCONF_REOPEN";
+/// The folder and the [`ConfigBasis`] of each run that this process has opened.
+static OPENED: Mutex<Vec<Value>> = Mutex::new(Vec::new());
 
-    /// Opens the run in exactly this folder, finds its newest checkpoint, and adds a
-    /// snapshot of `config` to the earlier ones. The [module](super) has an example.
-    ///
-    /// # Errors
-    ///
-    /// If there is no such run, if another program wrote it, or if the snapshot cannot be written.
-    pub fn resume<T: Config>(&self, config: &T) -> Result<Run> {
-        let author = Author::new(None, T::__PACKAGE_NAME);
-        self.resume_erased(&to_store(config, &author)?)
-    }
+pub(super) enum Goal {
+    New,
+    Resume(PathBuf),
+    /// A sweep's point, which its supervisor has claimed for this process.
+    #[cfg_attr(not(feature = "sweep"), expect(dead_code))]
+    Point(PathBuf),
+}
 
-    fn own_rank(&self) -> Result<Rank, Problem> {
-        self.rank.clone().map_or_else(Rank::from_environment, Ok)
-    }
+/// What a run's config is made from. Rank 0 decides it, and tells the others.
+pub(super) struct ConfigBasis {
+    pub now: Duration,
+    /// The last snapshot, for a run that resumes.
+    pub stored: Option<Stored>,
+    /// Whether the command line changes that snapshot.
+    pub has_changes: bool,
+}
 
-    // This and `resume_erased` are not generic, so that they are compiled only once.
-    fn create_erased(&self, config: &NewConfig<'_>) -> Result<Run> {
-        let rank = self.own_rank()?;
-        if !rank.has_others || (rank.may_be_unrelated && rank.job.is_none()) {
-            return self.create_alone(config);
-        }
-        let board = Board::of_ranks(&self.parent, &rank)?;
-        let name = self.name();
-        let was_started =
-            |it: &Notice| it.record["name"] == name.as_str() && it.is_taken_by(rank.number);
-        if rank.is_unique && board.notices()?.iter().any(was_started) {
-            let id = rank.job.unwrap_or_default();
-            let message = format!(
-                "rank {} has started `{name}` with the run id `{id}` before",
-                rank.number
-            );
-            let help =
-                format!("resume that run, or set `{RUN_ID}` to the same new value for all ranks");
-            return Err(Problem::new(ProblemKind::DuplicateKey, message)
-                .with_help(help)
-                .into());
-        } else if rank.number > 0 {
-            return self.join(&board, rank, config);
-        }
-        let run = self.create_alone(config)?;
-        board.post(
-            run.dir(),
-            vec![
-                ("name", name.into()),
-                ("restarts", ranks::restarts().into()),
-            ],
-        )?;
+/// What gives a run its config: a command line, or a program that has loaded one itself.
+pub(super) trait ConfigSource {
+    /// Checks the config of a new run, and gives the layout that it asks for.
+    fn new_layout(&mut self, now: Duration) -> Result<Layout>;
+    /// Refuses to resume from the `last` snapshot if another program wrote it.
+    fn check_author(&self, last: &Stored, dir: &Path) -> Result<(), Problem>;
+    /// The config for the run in `dir`, with its warnings.
+    fn config(&mut self, dir: &Path, basis: &ConfigBasis) -> Result<(NewConfig, Vec<Problem>)>;
+}
+
+pub(super) struct Opening<'a> {
+    /// Of its folder, only the parent counts.
+    pub layout: &'a Layout,
+    pub goal: Goal,
+    /// The program and its arguments.
+    pub command: &'a [OsString],
+    /// The name that the program asked for, if it opens its runs itself. It then also decides when to resume.
+    pub own_name: Option<String>,
+}
+
+impl Opening<'_> {
+    pub fn open(&self, source: &mut dyn ConfigSource) -> Result<Run> {
+        // It is caught from the start, so that no warning finds the run half open.
+        let signals = Listener::new(&[Signal::Warning])?;
+        let rank = match self.goal {
+            Goal::Point(_) => Rank::ALONE,
+            _ => self
+                .layout
+                .rank
+                .clone()
+                .map_or_else(Rank::from_environment, Ok)?,
+        };
+        let ranks = (rank.size != Some(1))
+            .then(|| Rendezvous::of_ranks(&self.layout.parent, &rank))
+            .transpose()?;
+        let count = OPENED.lock().unwrap_or_else(PoisonError::into_inner).len();
+        let (run, ticket) = match (
+            before_restart().and_then(|runs| runs.get(count).cloned()),
+            &ranks,
+        ) {
+            (Some(ticket), _) => self.follow(ticket["dir"].extract()?, ticket, &rank, source)?,
+            (None, Some(ranks)) if rank.number > 0 => self.join(ranks, &rank, source)?,
+            (None, ranks) => self.lead(ranks.as_ref(), &rank, source)?,
+        };
+        run.shared().begin(signals, self.own_name.is_some())?;
+        OPENED
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(ticket);
         Ok(run)
     }
 
-    fn create_alone(&self, config: &NewConfig<'_>) -> Result<Run> {
-        let snapshot = NewSnapshot::new(config, &command());
-        let name = |number| folder::numbered(&self.dir, number);
-        let dir = folder::claim(&name, &mut |dir| {
-            snapshot.create_run(config, dir, &self.subfolders)
-        })?;
-        let mut run = Run::new(self.at(dir), 0, Some(1))?;
-        run.warnings = snapshot.warnings;
-        Ok(run)
+    fn claim(&self, dir: &Path, is_own: bool) -> Result<Claim> {
+        let from = match self.goal {
+            Goal::Point(_) => Takeover::Supervisor,
+            _ if is_own || self.own_name.is_some() => Takeover::ThisProcess,
+            _ => Takeover::Nobody,
+        };
+        Ok(Claim::take(dir, from)??)
     }
 
-    /// Waits for the run that rank 0 creates.
-    fn join(&self, board: &Board, rank: Rank, config: &NewConfig<'_>) -> Result<Run> {
-        let name = self.name();
-        let is_ours = |it: &Notice| {
-            it.record["name"]
-                .as_str()
-                .is_some_and(|it| is_same_but_for_time(it, &name))
-        };
-        let fit = |it: &Notice| match it.record["name"] == name.as_str() {
-            true if it.number("restarts") == Some(ranks::restarts().into()) => Fit::Yes,
-            _ if is_ours(it) || rank.may_be_unrelated => Fit::Maybe,
-            _ => Fit::No,
-        };
-        let Some(notice) = board
-            .take(rank.number, self.patience, &fit)?
-            .filter(is_ours)
+    /// A user's own id must name one launch only.
+    fn check_id(&self, ranks: &Rendezvous, rank: &Rank) -> Result<()> {
+        let Some(name) = self
+            .own_name
+            .as_ref()
+            .filter(|_| rank.is_unique && matches!(self.goal, Goal::New))
         else {
-            return match rank.may_be_unrelated {
-                true => self.create_alone(config),
-                false => Err(board::no_notice(&self.dir, self.patience).into()),
-            };
+            return Ok(());
         };
-        let mismatch = Stored::read(&notice.run, 1)?.mismatch(config, rank.number)?;
-        let mut run = Run::new(self.at(notice.run), rank.number, None)?;
-        run.warnings = [rank.warning, mismatch]
-            .into_iter()
-            .flatten()
-            .map(Problem::logged)
-            .collect();
-        Ok(run)
+        if ranks
+            .notices()?
+            .iter()
+            .any(|notice| notice.record["name"] == &**name && notice.is_taken_by(rank.number))
+        {
+            let message = format!(
+                "rank {} has started `{name}` with the run id `{}` before",
+                rank.number,
+                rank.job.as_deref().unwrap_or_default()
+            );
+            Err(
+                Problem::new(ProblemKind::DuplicateKey, message).with_help(format!(
+                    "resume that run, or set `{RUN_ID}` to the same new value for all ranks"
+                )),
+            )?;
+        }
+        Ok(())
     }
 
-    fn resume_erased(&self, config: &NewConfig<'_>) -> Result<Run> {
-        if !self.dir.is_dir() {
-            return Err(stored::no_run(&self.dir).into());
-        }
-        let rank = self.own_rank()?;
-        let resumed = |start| -> Result<Run> {
-            let mut run = Run::new(self.clone(), rank.number, start)?;
-            (run.is_resumed, run.checkpoint) = (true, self.newest_checkpoint()?);
-            Ok(run)
+    /// Opens the run as its rank 0, and gives what another process needs in order to [`follow`](Self::follow).
+    fn lead(
+        &self,
+        ranks: Option<&Rendezvous>,
+        rank: &Rank,
+        source: &mut dyn ConfigSource,
+    ) -> Result<(Run, Value)> {
+        ranks.map(|ranks| self.check_id(ranks, rank)).transpose()?;
+        let attempts = match (&self.goal, &self.own_name) {
+            (Goal::New | Goal::Resume(_), None) => Attempts::new(&self.layout.parent, self.command),
+            _ => Attempts::default(),
         };
-        if rank.number > 0 {
-            return resumed(None);
-        }
-        let mut snapshot = NewSnapshot::new(config, &command());
-        let (mut warnings, mut changes, mut dropped) = (Vec::new(), None, Vec::new());
-        let mut is_running = Lock::is_held(&self.dir);
-        match Stored::last(&self.dir) {
-            Ok(Some(last)) => {
-                let way_out = |problem: Problem| {
-                    let record = last.file.with_file_name(SNAPSHOT_RECORD);
-                    problem.with_help(format!(
-                        "if it is the same program under a new name, take `{}` out of `{}`",
-                        author::KEY,
-                        record.display()
-                    ))
-                };
-                config
-                    .author
-                    .check(Author::of_record(&last.record).as_ref(), &self.dir)
-                    .map_err(way_out)?;
-                let diff;
-                (diff, dropped) = last.changes_to(config)?;
-                changes = Some(diff);
-                snapshot.compare(&last, config, &self.dir)?;
-                is_running |=
-                    process::running(&last.record).is_some_and(|it| it != std::process::id());
-            }
-            Ok(None) => {}
-            Err(error)
-                if error
-                    .problems()
-                    .iter()
-                    .all(|it| it.kind() == ProblemKind::Io) =>
-            {
-                warnings = error.into_problems()
-            }
-            Err(error) => return Err(error),
-        }
-        match is_running {
-            true => warnings.push(state::in_use(&self.dir)),
-            false => state::clear(&self.dir)?,
-        }
-        let mut run = resumed(Some(snapshot.append_to(config, &self.dir)?))?;
-        (run.changes, run.warnings) = (changes, dropped);
-        warnings.extend(resume_warnings(&run));
-        run.warnings.extend(
-            warnings
-                .into_iter()
-                .map(Problem::logged)
-                .chain(snapshot.warnings),
+        let (earlier, mut basis) = (
+            attempts.earlier()?,
+            ConfigBasis {
+                now: clock::now(),
+                stored: None,
+                has_changes: false,
+            },
         );
-        Ok(run)
+        let (run, start) = match (&earlier, &self.goal) {
+            (None, Goal::New) => self
+                .create(&basis, source)
+                .and_then(|created| attempts.add(created.0.dir(), None).map(|()| created))?,
+            (Some(Notice { run: dir, .. }), _) | (None, Goal::Resume(dir) | Goal::Point(dir)) => {
+                let claim = self.claim(dir, false)?;
+                basis.stored = Stored::last(dir)?;
+                let last = basis.stored.as_ref().map(|last| last.number);
+                // If there is a later snapshot than the one that an earlier attempt changed, it has the changes already.
+                basis.has_changes = earlier
+                    .as_ref()
+                    .map_or(matches!(self.goal, Goal::Resume(_)), |notice| {
+                        notice.record["changes"].as_u64() == last
+                    });
+                attempts.add(dir, last.filter(|_| basis.has_changes))?;
+                self.resume(dir, claim, &basis, source)?
+            }
+        };
+        let entries = vec![
+            ("dir", Value::from_path(run.dir())),
+            ("start", start.into()),
+            ("now", basis.now.as_micros().into()),
+            ("from", basis.stored.map(|last| last.number).into()),
+            ("has_changes", basis.has_changes.into()),
+            ("is_resumed", run.is_resumed.into()),
+            ("is_new_asked_for", matches!(self.goal, Goal::New).into()),
+            ("name", self.own_name.clone().into()),
+        ];
+        run.shared().followers = ranks
+            .map(|ranks| ranks.invite(run.dir(), rank, entries.clone()))
+            .transpose()?;
+        Ok((run, Value::from_iter(entries)))
     }
-}
 
-/// A layout is given a finished config, so it knows of no references.
-fn to_store<'a, T: Config>(config: &T, author: &'a Author) -> Result<NewConfig<'a>> {
-    Ok(NewConfig {
-        schema: T::SCHEMA,
-        value: config.to_value()?,
-        references: &[],
-        author,
-    })
-}
+    fn snapshot(&self, config: &NewConfig) -> NewSnapshot {
+        let mut snapshot = NewSnapshot::new(config, self.command);
+        snapshot
+            .record
+            .extend(self.layout.is_debug().then(|| ("debug", true.into())));
+        snapshot
+    }
 
-fn command() -> Vec<OsString> {
-    std::env::args_os().collect()
+    fn create(&self, basis: &ConfigBasis, source: &mut dyn ConfigSource) -> Result<(Run, u64)> {
+        let (layout, mut warnings) = (source.new_layout(basis.now)?, Vec::new());
+        let dir = folder::first_free(layout.dir(), &mut |dir| {
+            if folder::is_taken(dir) {
+                return Ok(false);
+            }
+            let config = source.config(dir, basis)?.0;
+            let mut snapshot = self.snapshot(&config);
+            snapshot.record.push(("name", layout.name().into()));
+            warnings.clone_from(&snapshot.warnings);
+            snapshot.create_run(&config, dir, &layout.subfolders)
+        })?;
+        let claim = self.claim(&dir, false)?;
+        Ok((
+            Run {
+                warnings,
+                ..Run::new(layout.at(dir), 0, Some((1, claim)))?
+            },
+            1,
+        ))
+    }
+
+    fn resume(
+        &self,
+        dir: &Path,
+        claim: Claim,
+        basis: &ConfigBasis,
+        source: &mut dyn ConfigSource,
+    ) -> Result<(Run, u64)> {
+        basis
+            .stored
+            .iter()
+            .try_for_each(|last| source.check_author(last, dir))?;
+        let (config, mut warnings) = source.config(dir, basis)?;
+        let (mut snapshot, mut changes) = (self.snapshot(&config), None);
+        let is_resumed = basis.stored.as_ref().is_none_or(|last| last.number > 0);
+        if let Some(last) = &basis.stored {
+            snapshot.compare(last, &config, dir)?;
+            changes = Some(last.changes_to(&config)?.0).filter(|_| is_resumed || basis.has_changes);
+        }
+        snapshot.record.extend(
+            Status::at_rest(dir)
+                .ok()
+                .map(|before| (STATE_BEFORE, before.0.to_string().into())),
+        );
+        let start = snapshot.append_to(&config, dir)?;
+        warnings.append(&mut snapshot.warnings);
+        Ok((
+            Run {
+                is_resumed,
+                changes,
+                warnings,
+                ..Run::new(self.layout.at(dir.to_owned()), 0, Some((start, claim)))?
+            },
+            start,
+        ))
+    }
+
+    /// Waits for rank 0.
+    fn join(
+        &self,
+        ranks: &Rendezvous,
+        rank: &Rank,
+        source: &mut dyn ConfigSource,
+    ) -> Result<(Run, Value)> {
+        self.check_id(ranks, rank)?;
+        match &self.goal {
+            // Rank 0 has the same mistakes, and would never come.
+            Goal::New if process::attempt() == [0; 2] => drop(source.new_layout(clock::now())?),
+            // The ranks may be threads.
+            Goal::Resume(dir)
+                if self.own_name.is_some()
+                    && Owner::read(dir).is_some_and(|owner| owner.is(&Owner::own_id())) =>
+            {
+                let start = Stored::last(dir)?.map(|last| last.number);
+                return self.follow(
+                    dir.clone(),
+                    Value::from_iter([("start", Value::from(start)), ("is_resumed", true.into())]),
+                    rank,
+                    source,
+                );
+            }
+            _ => {}
+        }
+        let fits = |notice: &Notice| match &self.goal {
+            _ if notice.record["is_new_asked_for"] != matches!(self.goal, Goal::New) => false,
+            Goal::Resume(dir) => dir.canonicalize().ok() == notice.run.canonicalize().ok(),
+            _ => self.own_name.as_ref().is_none_or(|name| {
+                is_same_but_for_time(name, notice.record["name"].as_str().unwrap_or_default())
+            }),
+        };
+        let notice = ranks.join(rank, self.layout.patience, &fits)?;
+        self.follow(notice.run, notice.record, rank, source)
+    }
+
+    /// Takes part in the start that a `ticket` describes, with the config made as it was for that.
+    fn follow(
+        &self,
+        dir: PathBuf,
+        mut ticket: Value,
+        rank: &Rank,
+        source: &mut dyn ConfigSource,
+    ) -> Result<(Run, Value)> {
+        let basis = ConfigBasis {
+            now: Duration::from_micros(ticket["now"].as_u64().unwrap_or(0)),
+            stored: ticket["from"]
+                .as_u64()
+                .map(|number| Stored::read(&dir, number))
+                .transpose()?,
+            has_changes: ticket["has_changes"] == true,
+        };
+        let (start, (config, warnings)) = (
+            ticket["start"]
+                .as_u64()
+                .ok_or_else(|| stored::no_run(&dir))?,
+            source.config(&dir, &basis)?,
+        );
+        Stored::read(&dir, start)?
+            .mismatch(&config, rank.number)?
+            .map_or(Ok(()), Err)?;
+        let writing = (rank.number == 0)
+            .then(|| self.claim(&dir, true).map(|claim| (start, claim)))
+            .transpose()?;
+        ticket.insert("dir", Value::from_path(&dir))?;
+        Ok((
+            Run {
+                is_resumed: ticket["is_resumed"] == true,
+                warnings,
+                ..Run::new(self.layout.at(dir), rank.number, writing)?
+            },
+            ticket,
+        ))
+    }
 }
 
 /// Each rank reads the clock for itself, so a `${now}` in the name may differ.
@@ -221,45 +334,20 @@ fn is_same_but_for_time(a: &str, b: &str) -> bool {
     a == b || (a.matches(is_digit).count() >= 4 && a.split(is_digit).eq(b.split(is_digit)))
 }
 
-/// The run whose snapshot is among the program's arguments, if that is not the run in `dir`.
-fn other_run_given(dir: &Path) -> Option<String> {
-    command().iter().find_map(|argument| {
-        let path = argument.to_str()?.rsplit('=').next()?;
-        let (run, _) = stored::snapshot_at(path.as_ref())?;
-        (run.canonicalize().ok()? != dir.canonicalize().ok()?).then(|| run.display().to_string())
-    })
+/// The value of [`REOPEN`], for a process that is about to replace itself.
+pub(super) fn opened_so_far() -> Result<String> {
+    let runs = OPENED
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .clone();
+    Format::Json.write(&Value::from_iter([
+        ("process", Value::from(Owner::own_id())),
+        ("runs", runs.into()),
+    ]))
 }
 
-fn resume_warnings(run: &Run) -> Vec<Problem> {
-    let dir = run.dir();
-    let name = dir.display();
-    let warning = |message: String| Problem::new(ProblemKind::Ignored, message);
-    let mut warnings = Vec::new();
-    if run.checkpoint.is_none() {
-        let message = format!("`{name}` has no saved state to resume from");
-        warnings.push(warning(message));
-    }
-    if run.changes.is_none() {
-        let message = format!("`{name}` has no snapshot to compare the config with");
-        warnings.push(warning(message));
-    }
-    if let Some(changes) = run
-        .changes
-        .as_ref()
-        .map(export::Diff::without_volatile)
-        .filter(|it| !it.is_empty())
-    {
-        let message = format!("the config differs from the last snapshot of `{name}`");
-        let notes = changes.differences().iter().map(ToString::to_string);
-        warnings.push(notes.fold(warning(message), Problem::note));
-    }
-    let siblings = (2..).map(|number| folder::numbered(dir, number));
-    if let Some(other) = other_run_given(dir) {
-        let message = format!("resuming `{name}`, though the config is a snapshot of `{other}`");
-        warnings.push(warning(message).with_help("to resume that one, give its name"));
-    } else if let Some(later) = siblings.take_while(|it| it.is_dir()).last() {
-        let message = format!("resuming `{name}`, though `{}` is newer", later.display());
-        warnings.push(warning(message).with_help("to resume that one, give its name"));
-    }
-    warnings
+/// The runs that this process had opened, if it has replaced itself. `exec` does not change its id.
+pub(super) fn before_restart() -> Option<Vec<Value>> {
+    let before = records::parse_line(process::variable(REOPEN)?.as_bytes())?;
+    (before["process"] == &*Owner::own_id()).then(|| before["runs"].items().to_vec())
 }

@@ -3,20 +3,20 @@
 use hyperconf_core::origin::MASK;
 use hyperconf_core::{KeyPath, Origin, Problem, ProblemKind, Schema, Setting, Trail, Value};
 
-use super::stored::Stored;
+use super::store::stored::Stored;
 use crate::export::without_volatile;
 use crate::load::Loader;
 
 /// What the program's layers hold besides the snapshot.
 #[derive(Default)]
-pub(super) struct Outside {
+pub(super) struct ResumeOverrides {
     /// Secrets, and the `volatile` values that come from variables.
     pub values: Vec<(String, Value)>,
     /// A warning for each other variable, unless it agrees with the snapshot.
     pub ignored: Vec<Problem>,
 }
 
-impl Outside {
+impl ResumeOverrides {
     pub fn read<T: Setting>(layers: &Loader<T>, stored: &Stored) -> Self {
         let merge = |loader: Loader<T>| loader.saved(&stored.file).merged();
         // The files that the run started from need not exist any more.

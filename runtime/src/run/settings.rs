@@ -1,19 +1,18 @@
 //! The configs that produced a run's results, and how they differ from one another.
 
-use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use hyperconf_core::schema::VERSION;
-use hyperconf_core::{KeyPath, Problem, Result, Trail, Value, clock};
+use hyperconf_core::{Problem, Result, Trail, Value};
 use indexmap::{IndexMap, IndexSet};
 
-use super::author::Author;
-use super::metrics::{self, Summary};
-use super::snapshot::{SAME_AS, TIME};
-use super::stored::{self, SNAPSHOTS, Stored};
-use super::{evolution, folder, records};
+use super::store::author::Author;
+use super::store::metrics::Summary;
+use super::store::snapshot::{STATE_BEFORE, has_same_settings};
+use super::store::state::State;
+use super::store::stored::{self, SNAPSHOTS, Stored};
+use super::store::{evolution, folder, older, records};
+use crate::load::{Reference, references_in_text, with_templates};
 
 /// What a listing keeps of one stored config.
 #[derive(Clone, Debug)]
@@ -23,6 +22,7 @@ pub(crate) struct Settings {
     pub config: Value,
     /// The run's folder, as it was then and as it is now.
     folders: Vec<String>,
+    references: Vec<Reference>,
     pub author: Option<Author>,
     /// Its type's history, as [`evolution`] describes it. It is null in a record of version 1.
     pub description: Value,
@@ -46,6 +46,7 @@ impl Settings {
             file: stored.file.clone(),
             config: stored.plain()?,
             folders,
+            references: references_in_text(&stored.text),
             author: Author::of_record(record),
             description: record[evolution::KEY].clone(),
             time: (
@@ -61,6 +62,14 @@ impl Settings {
             config,
             &Vec::from_iter(self.folders.iter().map(String::as_str)),
         )
+    }
+
+    /// The same settings, with the references in the place of the texts that come from the time or from the `varying` keys.
+    pub fn with_templates(&self, varying: &[Vec<String>]) -> Self {
+        Self {
+            config: with_templates(self.config.clone(), &self.references, varying),
+            ..self.clone()
+        }
     }
 
     /// The config as a type would read it that has gone through these `types`, the newest last.
@@ -95,7 +104,7 @@ pub(super) fn behind_results(
     );
     let mut starts = summary.starts();
     if starts.remove(&0) {
-        starts.append(&mut starts_by_time(dir, summary, &present)?);
+        starts.append(&mut older::starts_by_time(dir, summary, &present)?);
     } else if starts.is_empty() {
         starts.extend(&present);
     }
@@ -111,49 +120,20 @@ pub(super) fn behind_results(
     Ok((snapshots.collect::<Result<_>>()?, gone))
 }
 
-/// The starts that may have logged the lines of version 1, which name none.
-fn starts_by_time(dir: &Path, summary: &Summary, present: &[u64]) -> Result<BTreeSet<u64>> {
-    if present.len() < 2 {
-        return Ok(present.iter().copied().collect());
-    }
-    let mut older = present
-        .iter()
-        .map(|&number| Stored::read(dir, number))
-        .collect::<Result<Vec<_>>>()?;
-    older.retain(|snapshot| records::version(&snapshot.record) == 1);
-    if older
-        .windows(2)
-        .all(|pair| has_same_settings(&pair[0], &pair[1]))
+/// How the run ended under the settings of the snapshot `last`, if a later start with other settings has logged nothing.
+pub(super) fn state_under(last: &Stored, dir: &Path) -> Result<Option<State>> {
+    for (number, _) in folder::by_number(&dir.join(SNAPSHOTS), "")?
+        .into_iter()
+        .filter(|(number, _)| *number > last.number)
     {
-        return Ok([older.last().map_or(1, |last| last.number)].into());
-    }
-    let began = |position: usize| older.get(position)?.record["time"].as_str();
-    let mut starts = BTreeSet::new();
-    metrics::each_line(dir, summary.bytes, None, &mut |line| {
-        if line.start == 0 && summary.keeps(&line) {
-            // A snapshot's time is in whole seconds. In the second of a resume, both starts count.
-            let time =
-                clock::format(Duration::from_secs(line.time as u64), TIME).unwrap_or_default();
-            for (position, snapshot) in older.iter().enumerate() {
-                let has_begun =
-                    position == 0 || began(position).is_none_or(|began| began <= &*time);
-                if has_begun && began(position + 1).is_none_or(|ended| &*time <= ended) {
-                    starts.insert(snapshot.number);
-                }
-            }
+        if let Some(later) = Stored::read(dir, number)
+            .ok()
+            .filter(|later| !has_same_settings(last, later))
+        {
+            return Ok(State::named(&later.record[STATE_BEFORE]));
         }
-        ControlFlow::Continue(())
-    })?;
-    Ok(starts)
-}
-
-/// Whether the program that wrote them has found no difference that could change a result.
-pub(super) fn has_same_settings(earlier: &Stored, later: &Stored) -> bool {
-    let fingerprints = [earlier, later].map(|snapshot| snapshot.record["fingerprint"].as_str());
-    later.record[SAME_AS]
-        .as_u64()
-        .is_some_and(|first| first <= earlier.number)
-        || (fingerprints[0].is_some() && fingerprints[0] == fingerprints[1])
+    }
+    Ok(None)
 }
 
 /// The settings of a config, by their dotted keys.
@@ -214,9 +194,4 @@ pub(super) fn changes(
 
 pub(super) fn is_version(key: &str) -> bool {
     key.rsplit('.').next() == Some(VERSION)
-}
-
-/// Whether the dotted `key` is `section`, or is inside it.
-pub(crate) fn is_within(key: &str, section: &KeyPath) -> bool {
-    hyperconf_core::key::parse(key).is_some_and(|keys| keys.starts_with(&section.keys()))
 }

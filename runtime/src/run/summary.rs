@@ -7,11 +7,11 @@ use std::sync::Arc;
 use hyperconf_core::{Error, Problem, Result, Setting, Value};
 use indexmap::{IndexMap, IndexSet};
 
-use super::metrics::{self, Step, Summary};
-use super::process;
 use super::settings::{self, Settings};
-use super::state::{State, Status};
-use super::stored::Stored;
+use super::store::metrics::{self, Step, Summary};
+use super::store::snapshot::has_same_settings;
+use super::store::state::{State, Status};
+use super::store::stored::Stored;
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
 
@@ -22,8 +22,8 @@ pub struct RunSummary {
     state: State,
     /// Each config behind its results, oldest first. There is at least one.
     settings: Result<Vec<Settings>>,
-    /// Whether there were others, which are gone.
-    has_lost_settings: bool,
+    /// It cannot if it is a debug run, or if another config behind its results is gone.
+    can_count: bool,
     names: Arc<IndexSet<String>>,
     values: Vec<f64>,
     warnings: Vec<Problem>,
@@ -39,12 +39,7 @@ pub(crate) struct Reader {
 impl Reader {
     pub fn read(&mut self, dir: PathBuf) -> RunSummary {
         let mut problems = Vec::new();
-        let is_running = || {
-            Stored::last(&dir)
-                .is_ok_and(|last| last.is_some_and(|last| process::running(&last.record).is_some()))
-        };
-        let state = match Status::read(&dir) {
-            Ok(Status(State::Lost, _)) if is_running() => State::Running,
+        let mut state = match Status::read(&dir) {
             Ok(status) => status.0,
             Err(error) => {
                 problems = error.into_problems();
@@ -54,12 +49,19 @@ impl Reader {
         let summary = Summary::read(&dir)
             .map_err(|problem| problems.push(problem))
             .unwrap_or_default();
-        let mut gone = None;
+        let (mut gone, mut is_debug) = (None, false);
         let settings = settings::behind_results(&dir, &summary).and_then(|found| {
             gone = found.1;
+            is_debug = found
+                .0
+                .iter()
+                .any(|snapshot| snapshot.record["debug"] == true);
+            if let Some(last) = found.0.last().filter(|_| state != State::Running) {
+                state = settings::state_under(last, &dir)?.unwrap_or(state);
+            }
             self.settings(&found.0, &dir)
         });
-        let has_lost_settings = gone.is_some();
+        let can_count = gone.is_none() && !is_debug;
         problems.extend(
             settings
                 .as_ref()
@@ -72,7 +74,7 @@ impl Reader {
         RunSummary {
             state,
             settings,
-            has_lost_settings,
+            can_count,
             names: self.names(&summary),
             values: summary.metrics.values().map(|metric| metric.last).collect(),
             warnings: problems.into_iter().map(Problem::into_warning).collect(),
@@ -82,7 +84,7 @@ impl Reader {
 
     fn settings(&mut self, snapshots: &[Stored], dir: &Path) -> Result<Vec<Settings>> {
         let mut found = Vec::new();
-        for same in snapshots.chunk_by(settings::has_same_settings) {
+        for same in snapshots.chunk_by(has_same_settings) {
             let mut settings = Settings::new(&same[same.len() - 1], dir)?;
             match self
                 .descriptions
@@ -197,22 +199,42 @@ impl RunSummary {
         &self.warnings
     }
 
+    /// For a point that has opened no run, and so has no results to read.
+    #[cfg(feature = "sweep")]
+    pub(crate) fn empty(dir: PathBuf) -> Self {
+        let (names, values) = Default::default();
+        Self {
+            dir,
+            state: State::Queued,
+            settings: Ok(Vec::new()),
+            can_count: true,
+            names,
+            values,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Whether its results are those of one config, which is known.
+    #[cfg(feature = "sweep")]
+    pub(crate) fn has_one_config(&self) -> bool {
+        self.can_count() && self.changed().is_empty()
+    }
+
     /// Empty if they are damaged.
     pub(crate) fn all_settings(&self) -> &[Settings] {
         self.settings.as_deref().unwrap_or_default()
     }
 
-    /// Whether every config behind its results is known.
-    pub(crate) fn has_known_settings(&self) -> bool {
-        self.settings.is_ok() && !self.has_lost_settings
+    /// Whether it can be in a mean, or be taken for a point.
+    pub(crate) fn can_count(&self) -> bool {
+        self.settings.is_ok() && self.can_count
     }
 
     /// How a sweep's point has left the config that the sweep gave it: each such key, with its values in order.
     #[cfg(feature = "sweep")]
     pub(crate) fn departures(&self) -> Result<IndexMap<String, Vec<Value>>> {
         let planned = Stored::read(&self.dir, 0)?;
-        if Stored::last(&self.dir)?.is_some_and(|last| settings::has_same_settings(&planned, &last))
-        {
+        if Stored::last(&self.dir)?.is_some_and(|last| has_same_settings(&planned, &last)) {
             return Ok(IndexMap::new());
         }
         Ok(changes(

@@ -6,13 +6,12 @@ use std::path::Path;
 
 use hyperconf_core::{Problem, Result};
 
-use super::done::Done;
-use super::grid::{self, Grid};
 use super::points::Points;
 use super::settings::SweepSettings;
+use crate::arguments;
 use crate::config::Config;
-use crate::load::Loader;
-use crate::run::author::Author;
+use crate::load::{Layers, Loader};
+use crate::run::store::author::Author;
 
 /// The axes of a sweep, and how they combine.
 ///
@@ -33,9 +32,9 @@ use crate::run::author::Author;
 #[derive(Clone)]
 #[must_use]
 pub struct Sweep {
-    pub(super) settings: SweepSettings,
+    settings: SweepSettings,
     /// The overrides, each with its number on the command line.
-    pub(super) arguments: Vec<(usize, OsString)>,
+    arguments: Vec<(usize, OsString)>,
 }
 
 impl Sweep {
@@ -100,42 +99,19 @@ impl Sweep {
     /// Lists each problem once, with how many points have it. A sweep of more points than
     /// the loader's [`Limits`](crate::Limits) allow is refused before any is loaded.
     pub fn points<T: Config>(&self, loader: Loader<T>) -> Result<Points<T>> {
-        self.points_of(&Author::new(None, T::__PACKAGE_NAME), loader)
-    }
-
-    pub(super) fn points_of<T: Config>(
-        &self,
-        author: &Author,
-        loader: Loader<T>,
-    ) -> Result<Points<T>> {
         if self.settings.is_search() {
             let problem = Problem::unsupported("a search has no points until it has results");
             return Err(problem
                 .with_help("run it from the command line, with `--sweep`")
                 .into());
         }
-        let loader = loader.for_many_loads();
-        let done = Done::read(&self.settings.skip_done, T::SCHEMA, author)?;
-        let (options, limit) = (
-            |group: &str| loader.options(group),
-            loader.current_limits().points,
-        );
-        let grid = Grid::new(&self.settings, &self.arguments, T::SCHEMA, &options, limit)?;
-        Points::checked(grid, loader, self.settings.skip_broken, &done)
-    }
-
-    /// Its axes, with each argument as one word.
-    pub(super) fn axes<T: Config>(&self, loader: &Loader<T>) -> Result<Grid> {
-        let (options, limit) = (
-            |group: &str| loader.options(group),
-            loader.current_limits().points,
-        );
-        Grid::read(
+        let mut given = Layers::default();
+        given.overrides = arguments::read(&self.arguments, T::SCHEMA, false, &mut given.mistakes);
+        Points::checked(
             &self.settings,
-            &grid::joined(&self.arguments, T::SCHEMA),
-            T::SCHEMA,
-            &options,
-            limit,
+            &given,
+            loader,
+            &Author::new(None, T::__PACKAGE_NAME),
         )
     }
 }

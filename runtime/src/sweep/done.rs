@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Result, Schema, Value};
+use hyperconf_core::{Result, Schema, Setting, Value};
+use indexmap::IndexMap;
 
-use crate::run::author::Author;
-use crate::run::{self, RunSummary, State, folder, stored};
+use crate::load::{Loaded, with_templates};
+use crate::run::store::author::Author;
+use crate::run::store::{folder, stored};
+use crate::run::{self, RunSummary, State};
 use crate::{Config, export};
 
 /// A point that a sweep has left out, and the run that has its results.
@@ -15,7 +18,7 @@ use crate::{Config, export};
 pub(super) struct DonePoint {
     /// Absolute.
     pub dir: PathBuf,
-    pub overrides: Vec<String>,
+    pub axes: IndexMap<String, String>,
 }
 
 /// The folder of the latest run with each fingerprint. That has today's keys, and leaves out the run's own folder.
@@ -45,12 +48,15 @@ impl Done {
         self.0.is_empty()
     }
 
-    /// The run that equals an encoded `config`, which was loaded for the folder `dir`.
-    pub fn find(&self, schema: &'static Schema, config: Value, dir: &Path) -> Option<&Path> {
-        let config = stored::without_folders(
-            stored::read_back(schema, config).ok()?,
-            dir.to_str().as_slice(),
+    /// The run that equals a `config` which was loaded for the folder `dir`.
+    pub fn find<T: Setting>(&self, config: &Loaded<T>, dir: &Path) -> Option<&Path> {
+        let (schema, references) = (T::SCHEMA, &config.references);
+        let config = with_templates(
+            stored::read_back(schema, config.encode()).ok()?,
+            references,
+            &[],
         );
+        let config = stored::without_folders(config, dir.to_str().as_slice());
         self.0
             .get(&export::fingerprint(schema, &config))
             .map(PathBuf::as_path)
@@ -63,10 +69,10 @@ fn config_throughout(run: &RunSummary, schema: &'static Schema, author: &Author)
         .all_settings()
         .last()
         .filter(|last| last.author.as_ref().is_none_or(|writer| writer.is(author)))?;
-    if run.state() != State::Finished || !run.has_known_settings() || !run.changed().is_empty() {
+    if run.state() != State::Finished || !run.has_one_config() {
         return None;
     }
-    let (config, warnings) = stored::upgraded(last.config.clone(), schema).ok()?;
+    let (config, warnings) = stored::upgraded(last.with_templates(&[]).config, schema).ok()?;
     // A warning says that a removed field's value was dropped, and the results may depend on that.
     warnings.is_empty().then(|| last.without_folder(config))
 }

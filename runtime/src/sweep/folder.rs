@@ -1,24 +1,25 @@
 //! A sweep on disk. `docs/sweeps.md` defines the format.
 
 use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD};
 use hyperconf_core::{Problem, ProblemKind, Result, Schema, Setting, Value, clock};
 
+use super::caller::Caller;
 use super::done::DonePoint;
+use super::older;
 use super::points::{Point, Points};
 use super::secrets::Secrets;
-use super::settings::{LaunchSettings, Objective, SweepSettings};
+use super::settings::{LaunchSettings, Objective, SavedLayers, SweepSettings};
 use crate::atomic_write::write_and_sync;
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
-use crate::run::author::Author;
-use crate::run::folder::{absolute, claim, numbered};
-use crate::run::records::{self, Record};
-use crate::run::start::Additions;
-use crate::run::stored::{NewConfig, Stored};
+use crate::run::by_command::Additions;
+use crate::run::store::author::Author;
+use crate::run::store::folder::{self, absolute};
+use crate::run::store::records::{self, JsonRecord};
+use crate::run::store::stored::{NewConfig, Stored};
 
 const RECORD: &str = "sweep.json";
 
@@ -36,8 +37,8 @@ pub(super) struct SweepFolder {
     pub is_search: bool,
     /// A sweep of version 1 names no program.
     pub author: Option<Author>,
-    /// The flags that chose its layers, masked. A sweep of version 1 does not have them.
-    pub layers: Option<Vec<String>>,
+    /// A sweep of version 1 does not have them.
+    pub layers: Option<SavedLayers>,
     /// The `removed` keys that the user has let go.
     pub dropped: Vec<String>,
     pub done: Vec<DonePoint>,
@@ -47,11 +48,10 @@ pub(super) struct SweepFolder {
 
 impl SweepFolder {
     /// One that has no points yet, and is not on the disk.
-    pub fn new(
+    pub fn new<T>(
         settings: &SweepSettings,
         keys: Vec<String>,
-        author: &Author,
-        layers: Vec<String>,
+        caller: &Caller<'_, T>,
     ) -> Result<Self> {
         // The default is the name that Hydra gives, but in UTC.
         let dated = || {
@@ -67,8 +67,8 @@ impl SweepFolder {
             launch: settings.launch.to_value()?,
             objective: settings.objective(),
             is_search: settings.is_search(),
-            author: Some(author.clone()),
-            layers: Some(layers),
+            author: Some(caller.author.clone()),
+            layers: Some(SavedLayers::of(caller.layers)),
             dropped: Vec::new(),
             done: Vec::new(),
             secrets: Secrets::default(),
@@ -77,10 +77,8 @@ impl SweepFolder {
 
     /// Makes the folder, which `fill` writes the points into. If its name is taken, it ends in `_2` and so on.
     pub fn create(mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<Self> {
-        let take = &mut |dir: &Path| {
-            Ok(take_if_empty(dir).map_err(|error| Problem::io("create", dir, error))?)
-        };
-        self.dir = claim(&|number| numbered(&self.dir, number), take)?;
+        // Of several processes, only one can create the first point's folder.
+        self.dir = folder::first_free(&self.dir, &mut |dir| folder::take_if_empty(dir, "0"))?;
         // The record is written last, so a folder that has one is complete.
         fill(&mut self)
             .and_then(|()| self.save())
@@ -98,7 +96,7 @@ impl SweepFolder {
             ("axes", self.keys.clone().into()),
             ("working_dir", Value::from_path(&self.working_dir)),
             ("launch", self.launch.clone()),
-            ("layers", self.layers.clone().into()),
+            ("layers", self.layers.encode()),
             ("dropped", self.dropped.clone().into()),
             ("done", self.done.encode()),
         ];
@@ -137,14 +135,14 @@ impl SweepFolder {
         let new = NewConfig {
             schema: T::SCHEMA,
             value: point.to_value()?,
-            references: &point.config.references,
-            author: self.author.as_ref().unwrap_or(&unnamed),
+            references: point.config.references.clone(),
+            author: self.author.clone().unwrap_or(unnamed),
         };
         let (config, mut record) = new.store(&dir)?;
         record.splice(
             ..0,
             [
-                ("overrides", point.overrides().to_vec().into()),
+                ("axes", point.axes.encode()),
                 point.place.clone(),
                 ("secrets", Value::from_iter(secrets)),
             ],
@@ -158,7 +156,7 @@ impl SweepFolder {
     pub fn open(dir: &Path) -> Result<Self> {
         let path = dir.join(RECORD);
         let way_out = "restore it, or run each point by itself with `-c POINT/config.yaml` or `--resume POINT`";
-        let record = Record::read(&path, way_out)?.ok_or_else(|| {
+        let record = JsonRecord::read(&path, way_out)?.ok_or_else(|| {
             let problem = Problem::new(
                 ProblemKind::Io,
                 format!("there is no sweep in `{}`", dir.display()),
@@ -187,10 +185,14 @@ impl SweepFolder {
         self.dir.join(index.to_string())
     }
 
-    /// One entry of a point's record, if that can be read.
-    pub fn recorded<T: Setting>(&self, index: usize, key: &str) -> Option<T> {
+    /// A point's record, which is empty if it cannot be read.
+    pub fn record(&self, index: usize) -> Value {
         let path = self.point(index).join(POINT_RECORD);
-        Record::read(&path, "").ok()??.get(key).ok()
+        JsonRecord::read(&path, "")
+            .ok()
+            .flatten()
+            .map(|record| record.value)
+            .unwrap_or_default()
     }
 
     /// A point's saved config, checked for damage.
@@ -202,33 +204,7 @@ impl SweepFolder {
             return Err(Problem::invalid(message).into());
         }
         let stored = Stored::read(&self.point(index), 0)?;
-        if !stored.has_checksum() {
-            // Then only another point can show that the file was cut at the end of a line.
-            let storage = Loader::<Value>::new().storage();
-            let [own, other] = [index, usize::from(index == 0)]
-                .map(|it| storage.peek(&self.point(it).join(CONFIG)));
-            let is_saved_always = |key: &str| {
-                schema
-                    .fields_called(key)
-                    .iter()
-                    .any(|it| it.deprecated.is_none())
-            };
-            let is_lost = |key: &&str| {
-                own.child(key).is_none() && schema.section().is_some() && is_saved_always(key)
-            };
-            if let Some(key) = other
-                .pairs()
-                .iter()
-                .map(|it| it.0.as_str())
-                .next_back()
-                .filter(is_lost)
-            {
-                let reason = format!("it lacks `{key}`, which the other points have");
-                return Err(
-                    records::damaged(&stored.file, &reason, "restore it from a copy").into(),
-                );
-            }
-        }
+        older::check_whole(&stored, &self.point(usize::from(index == 0)), schema)?;
         Ok(stored)
     }
 
@@ -252,19 +228,15 @@ impl SweepFolder {
             .without_layers()
             .for_resume()
             .run_dir(&self.point(index));
-        additions.apply(loader.saved(file)).load()
-    }
-}
-
-/// Takes `dir` for a new sweep, if it does not exist or is empty.
-fn take_if_empty(dir: &Path) -> io::Result<bool> {
-    let created = fs::create_dir_all(dir).and_then(|()| match fs::read_dir(dir)?.next() {
-        Some(_) => Err(ErrorKind::AlreadyExists.into()),
-        // Of several processes, only one can create the first point's folder.
-        None => fs::create_dir(dir.join("0")),
-    });
-    match created {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists && dir.exists() => Ok(false),
-        created => created.map(|()| true),
+        let way_out = |problem: Problem| {
+            match problem.message().contains("is not in the stored config") {
+            true => problem.with_help("add that attribute, or resume each point by itself with `--resume POINT` and the value"),
+            false => problem,
+        }
+        };
+        additions
+            .apply(loader.saved(file))
+            .load()
+            .map_err(|error| error.map(&way_out))
     }
 }

@@ -25,38 +25,27 @@
 //! # Ok::<(), hyperconf::Error>(())
 //! ```
 
-mod again;
-mod axis;
 pub(crate) mod caller;
-mod cast;
 pub(crate) mod console;
 mod definition;
 mod done;
 mod folder;
-mod glob;
-mod grid;
+pub(crate) mod invocation;
 mod launch;
-mod local;
 mod new;
+mod older;
 mod outcome;
 mod points;
-pub(crate) mod prepared;
-mod problems;
-pub(crate) mod program;
 mod queue;
-mod range;
 mod reopened;
 mod report;
 pub(crate) mod request;
-mod sbatch;
+mod sample;
 pub(crate) mod search;
 mod secrets;
 mod settings;
-mod signals;
-mod slurm;
 mod slurm_settings;
-mod supervisor;
-mod table;
+mod space;
 
 pub use definition::Sweep;
 pub use points::{Point, Points};

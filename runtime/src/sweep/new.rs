@@ -2,53 +2,77 @@
 
 use hyperconf_core::{Problem, Result, Setting};
 
-use super::caller::Caller;
-use super::console::shown;
-use super::definition::Sweep;
+use super::caller::{Answer, Caller};
+use super::console::{counted, shown};
 use super::folder::SweepFolder;
-use super::prepared::Prepared;
+use super::points::Points;
 use super::queue::Queue;
 use super::search::NewSearch;
 use super::settings::SweepSettings;
-use super::table::{self, counted};
 use super::{launch, report};
 use crate::config::Config;
 use crate::load::Loader;
 
-pub(super) fn prepare<'a, T: Config + 'a>(
-    sweep: Sweep,
+pub(super) fn answer<T: Config>(
+    settings: &SweepSettings,
     caller: &Caller<'_, T>,
-    only_checks: bool,
     warnings: &mut Vec<Problem>,
-) -> Result<Prepared<'a, T>> {
-    let settings = &sweep.settings;
-    let new_folder = |keys| SweepFolder::new(settings, keys, &caller.author, caller.masked_flags());
+) -> Result<Answer<T>> {
+    let launch = |folder: SweepFolder,
+                  count: &str,
+                  warnings: &[Problem],
+                  fill: Box<dyn FnOnce(&mut SweepFolder) -> Result<()> + '_>| {
+        caller.invocation.prefix()?;
+        caller.console.warn(warnings);
+        let folder = folder.create(fill)?;
+        caller
+            .console
+            .report(&format!("{count}, in {}", shown(&folder.dir)));
+        launch::run(
+            &folder,
+            &Vec::from_iter(0..folder.count),
+            settings,
+            &caller.invocation,
+            caller.console,
+        )
+        .map(Answer::Exit)
+    };
     if (settings.prune.is_some() && !settings.is_search())
         || (settings.prune_after.is_some() && settings.prune.is_none())
     {
-        let problem = Problem::invalid("only a search can prune");
-        return Err(problem.with_help("give `--prune asha`, `--samples N`, and `--minimize METRIC` or `--maximize METRIC`").into());
-    } else if let (Some(objective), Some(samples)) = (settings.objective(), settings.samples) {
+        let help =
+            "give `--prune asha`, `--samples N`, and `--minimize METRIC` or `--maximize METRIC`";
+        return Err(Problem::invalid("only a search can prune")
+            .with_help(help)
+            .into());
+    } else if let Some((objective, samples)) = settings.objective().zip(settings.samples) {
         let count = sample_count(samples.get(), &caller.loader)?;
-        let mut search = NewSearch::check(&sweep, objective, caller)?;
-        warnings.append(&mut search.warnings);
-        if only_checks || settings.dry_run {
-            return Ok(Prepared::Text(format!(
+        let search = NewSearch::check(settings, objective, caller, warnings)?;
+        if caller.only_checks || settings.dry_run {
+            return Ok(Answer::Text(format!(
                 "The search is valid: {}, each picked from the results so far.\n",
                 counted(count)
             )));
         }
         let folder = SweepFolder {
             count,
-            ..new_folder(search.keys())?
+            ..SweepFolder::new(settings, search.keys(), caller)?
         };
-        return Ok(launching(sweep.settings, counted(count), move || {
-            folder.create(|folder| search.fill(folder))
-        }));
+        return launch(
+            folder,
+            &counted(count),
+            warnings,
+            Box::new(|folder| search.fill(folder)),
+        );
     }
-    let points = sweep.points_of(&caller.author, caller.loader.clone())?;
+    let points = Points::checked(
+        settings,
+        caller.layers,
+        caller.loader.clone(),
+        &caller.author,
+    )?;
     warnings.extend_from_slice(points.warnings());
-    let (mut count, keys) = (counted(points.len()), points.keys());
+    let mut count = counted(points.len());
     for (skipped, reason) in [
         (points.skipped(), "for breaking a rule"),
         (points.done.len(), "as done"),
@@ -59,49 +83,31 @@ pub(super) fn prepare<'a, T: Config + 'a>(
     }
     let folder = SweepFolder {
         done: points.done.values().cloned().collect(),
-        ..new_folder(keys.clone())?
+        ..SweepFolder::new(settings, points.keys(), caller)?
     };
-    if only_checks {
-        Ok(Prepared::Text(format!("The sweep is valid: {count}.\n")))
-    } else if points.len() == 0 {
-        Ok(Prepared::Text(format!(
+    Ok(Answer::Text(match points.len() {
+        _ if caller.only_checks => format!("The sweep is valid: {count}.\n"),
+        0 => format!(
             "{count}\n{}",
-            report::results(&folder, &Queue::default(), None).0
-        )))
-    } else if settings.dry_run {
-        let rows =
-            points.map(|point| point.map(|it| table::row(it.index(), &keys, it.overrides())));
-        Ok(Prepared::Text(
-            table::text(&keys, rows.collect::<Result<_>>()?) + &count + "\n",
-        ))
-    } else {
-        Ok(launching(sweep.settings, count, move || {
-            folder.create(|folder| folder.fill(points))
-        }))
-    }
-}
-
-fn launching<'a, T>(
-    settings: SweepSettings,
-    count: String,
-    save: impl FnOnce() -> Result<SweepFolder> + 'a,
-) -> Prepared<'a, T> {
-    Prepared::Launch(Box::new(move |program, console| {
-        let folder = save()?;
-        console.report(&format!("{count}, in {}", shown(&folder.dir)));
-        launch::run(
-            &folder,
-            &Vec::from_iter(0..folder.count),
-            &settings,
-            program,
-            console,
-        )
+            report::results(&folder, &Queue::default(), &caller.invocation).0
+        ),
+        _ if settings.dry_run => format!("{}{count}\n", report::planned(points)?),
+        _ => {
+            return launch(
+                folder,
+                &count,
+                warnings,
+                Box::new(|folder| folder.fill(points)),
+            );
+        }
     }))
 }
 
 pub(super) fn sample_count<T: Setting>(samples: u64, loader: &Loader<T>) -> Result<usize, Problem> {
     let limit = loader.current_limits().points;
-    let count = usize::try_from(samples).ok().filter(|&it| it <= limit);
+    let count = usize::try_from(samples)
+        .ok()
+        .filter(|&count| count <= limit);
     count.ok_or_else(|| {
         Problem::limit(format!(
             "the search has {samples} points, which is past the limit of {limit}"

@@ -5,14 +5,17 @@ use std::fmt;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Error, Problem, ProblemKind, Result, Value};
+use hyperconf_core::{Problem, Result, Value};
+use indexmap::IndexMap;
 
 use super::done::{Done, DonePoint};
-use super::grid::Grid;
-use super::problems::ProblemTally;
+use super::sample::grid::Grid;
+use super::settings::SweepSettings;
+use super::space::Space;
+use super::space::check::{Check, is_only_broken};
 use crate::config::Config;
-use crate::load::{Loaded, Loader};
-use crate::run::arguments::Mask;
+use crate::load::{Layers, Loaded, Loader};
+use crate::run::store::author::Author;
 
 /// The points of a sweep, which have all been checked. Made by [`Sweep::points`](super::Sweep::points).
 ///
@@ -40,107 +43,69 @@ pub struct Points<T> {
 pub struct Point<T> {
     pub(super) config: Loaded<T>,
     pub(super) index: usize,
-    pub(super) overrides: Vec<String>,
+    overrides: Vec<String>,
+    /// The value of each axis, with secrets masked.
+    pub(super) axes: IndexMap<String, String>,
     /// What its record says of its place in the sweep.
     pub(super) place: (&'static str, Value),
 }
 
 pub(super) const CHOICES: &str = "choices";
 
-/// Masks the `key=value` texts that gave this `outcome`.
-pub(super) fn masked<T: Config>(overrides: &[String], outcome: &Result<Loaded<T>>) -> Vec<String> {
-    match outcome {
-        Ok(config) => Mask::of(T::SCHEMA, &config.encode()).assignments(overrides),
-        Err(_) => Mask::closed(T::SCHEMA).assignments(overrides),
-    }
-}
-
-pub(super) fn is_only_broken(error: &Error) -> bool {
-    let is_rule = |problem: &Problem| problem.kind() == ProblemKind::BrokenRule;
-    error.problems().iter().all(is_rule)
-}
-
 impl<T: Config> Points<T> {
+    /// `loader` has every layer but the `given` overrides.
     pub(super) fn checked(
-        grid: Grid,
+        settings: &SweepSettings,
+        given: &Layers,
         loader: Loader<T>,
-        skips_broken: bool,
-        done: &Done,
+        author: &Author,
     ) -> Result<Self> {
-        let mut points = Self {
+        let (loader, runs) = (
+            loader.for_many_loads(),
+            Done::read(&settings.skip_done, T::SCHEMA, author)?,
+        );
+        let grid = Grid::new(
+            Space::read(settings, given, &loader)?,
+            settings,
+            loader.current_limits().points,
+        )?;
+        let (mut check, mut done) = (Check::default(), BTreeMap::new());
+        for number in 0..grid.count {
+            // Where the point will be is not known yet. Any folder that is in no other value will do.
+            let dir =
+                (!runs.is_empty()).then(|| Path::new("/sweep-to-be").join(number.to_string()));
+            let values = grid.values(number);
+            let outcome = grid.space.loader(&values, &loader, dir.as_deref()).load();
+            let axes = || grid.space.shown(&values, &outcome);
+            check.add(&outcome, &axes);
+            let run = outcome
+                .as_ref()
+                .ok()
+                .zip(dir)
+                .and_then(|(config, dir)| runs.find(config, &dir));
+            done.extend(run.map(|run| {
+                (
+                    number,
+                    DonePoint {
+                        dir: run.to_owned(),
+                        axes: axes(),
+                    },
+                )
+            }));
+        }
+        let (kept, skips_broken) = (check.valid as usize - done.len(), settings.skip_broken);
+        let warnings = check.finish(skips_broken, Vec::new())?;
+        Ok(Self {
             grid,
             loader,
             skips_broken,
             next: 0,
             given: 0,
-            kept: 0,
-            done: BTreeMap::new(),
-            warnings: Vec::new(),
+            kept,
+            done,
+            warnings,
             folder: None,
-        };
-        let [mut errors, mut broken, mut warnings] = [(); 3].map(|()| ProblemTally::default());
-        let total = points.grid.count;
-        for number in 0..total {
-            let values = points.grid.values(number);
-            // Where the point will be is not known yet. Any folder that is in no other value will do.
-            let dir = Path::new(std::path::MAIN_SEPARATOR_STR)
-                .join("sweep-to-be")
-                .join(number.to_string());
-            let outcome = points.load(&values, Some(&*dir).filter(|_| !done.is_empty()));
-            let (tally, problems) = match &outcome {
-                Ok(config) => (&mut warnings, config.warnings()),
-                Err(error) if is_only_broken(error) => (&mut broken, error.problems()),
-                Err(error) => (&mut errors, error.problems()),
-            };
-            for problem in problems {
-                tally.add(problem, number, &|| {
-                    points.overrides(&values, &outcome).join(" ")
-                });
-            }
-            let config = outcome.as_ref().ok().filter(|_| !done.is_empty());
-            match config.and_then(|config| done.find(T::SCHEMA, config.encode(), &dir)) {
-                Some(run) => {
-                    let overrides = points.overrides(&values, &outcome);
-                    points.done.insert(
-                        number,
-                        DonePoint {
-                            dir: run.to_owned(),
-                            overrides,
-                        },
-                    );
-                }
-                None => points.kept += usize::from(outcome.is_ok()),
-            }
-        }
-        let mut errors = errors.into_problems(total);
-        let mut broken = broken.into_problems(total);
-        broken.retain(|it| !errors.iter().any(|error| error.message() == it.message()));
-        if points.kept == 0 && points.done.is_empty() {
-            errors.extend(broken);
-        } else if !skips_broken {
-            let note = "`--skip-broken` leaves such points out";
-            errors.extend(broken.into_iter().map(|it| it.note(note)));
-        }
-        Error::check(errors)?;
-        let warnings = warnings.into_problems(total).into_iter();
-        points.warnings = warnings.map(Problem::logged).collect();
-        Ok(points)
-    }
-
-    fn load(&self, values: &[String], dir: Option<&Path>) -> Result<Loaded<T>> {
-        let loader = self
-            .loader
-            .clone()
-            .numbered_args(self.grid.arguments(values));
-        dir.into_iter().fold(loader, Loader::run_dir).load()
-    }
-
-    fn overrides(&self, values: &[String], outcome: &Result<Loaded<T>>) -> Vec<String> {
-        let pairs = self.grid.axes.iter().zip(values);
-        masked(
-            &Vec::from_iter(pairs.map(|(axis, value)| format!("{}={value}", axis.key))),
-            outcome,
-        )
+        })
     }
 
     /// How many points were left out for breaking a rule.
@@ -154,7 +119,7 @@ impl<T: Config> Points<T> {
     }
 
     pub(super) fn keys(&self) -> Vec<String> {
-        self.grid.axes.iter().map(|axis| axis.key.clone()).collect()
+        self.grid.space.keys()
     }
 }
 
@@ -174,19 +139,23 @@ impl<T: Config> Iterator for Points<T> {
                     .as_ref()
                     .map(|folder| folder.join(index.to_string())),
             );
-            let outcome = self.load(&values, dir.as_deref());
+            let outcome = self
+                .grid
+                .space
+                .loader(&values, &self.loader, dir.as_deref())
+                .load();
             if !(self.skips_broken && outcome.as_ref().is_err_and(is_only_broken)) {
                 self.given += 1;
-                let (overrides, place) = (
-                    self.overrides(&values, &outcome),
-                    (CHOICES, self.grid.choices(number)),
-                );
-                return Some(outcome.map(|config| Point {
-                    config,
+                let choices = self
+                    .grid
+                    .choices(number)
+                    .map(|(axis, choice)| (axis.key.as_str(), choice));
+                return Some(Point::new(
                     index,
-                    overrides,
-                    place,
-                }));
+                    self.grid.space.shown(&values, &outcome),
+                    (CHOICES, choices.collect()),
+                    outcome,
+                ));
             }
         }
         None
@@ -208,6 +177,25 @@ impl<T> fmt::Debug for Points<T> {
 }
 
 impl<T> Point<T> {
+    pub(super) fn new(
+        index: usize,
+        axes: IndexMap<String, String>,
+        place: (&'static str, Value),
+        outcome: Result<Loaded<T>>,
+    ) -> Result<Self> {
+        let overrides = axes
+            .iter()
+            .map(|(key, value)| format!("{key}={value}"))
+            .collect();
+        Ok(Self {
+            config: outcome?,
+            index,
+            overrides,
+            axes,
+            place,
+        })
+    }
+
     /// Its number, counted from 0 among the points that are kept.
     pub fn index(&self) -> usize {
         self.index

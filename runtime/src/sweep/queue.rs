@@ -7,15 +7,19 @@ use std::process::Command;
 use hyperconf_core::{Problem, ProblemKind, Result, Value};
 
 use super::folder::SweepFolder;
-use crate::run::folder;
-use crate::run::records::{self, Record};
-use crate::run::state::{State, Status};
+use crate::run::store::folder;
+use crate::run::store::records::{self, JsonRecord};
+use crate::run::store::state::{State, Status};
 
 const JOBS: &str = "jobs";
 
-/// For each point that was submitted: `Queued` or `Running` while Slurm has it, and then `Lost`.
 #[derive(Default)]
-pub(super) struct Queue(HashMap<usize, State>);
+pub(super) struct Queue {
+    /// For each point that was submitted: `Queued` or `Running` while Slurm has it, and then `Lost`.
+    points: HashMap<usize, State>,
+    /// The arrays that have not ended.
+    pub live_jobs: Vec<String>,
+}
 
 /// Records a job array. `id` is as `sbatch` gave it, and `offset` is the point of its task 0.
 pub(super) fn add(sweep: &SweepFolder, id: &str, offset: usize, points: &[usize]) -> Result<()> {
@@ -35,7 +39,7 @@ impl Queue {
         let mut queue = Self::default();
         for (_, dir) in folder::by_number(&sweep.dir.join(JOBS), "")? {
             let path = dir.join("job.json");
-            let Some(record) = Record::read(
+            let Some(record) = JsonRecord::read(
                 &path,
                 "once `squeue` shows none of the sweep's jobs, delete it",
             )?
@@ -43,11 +47,19 @@ impl Queue {
                 continue;
             };
             for point in record.get::<Vec<usize>>("points")? {
-                queue.0.entry(point).or_insert(State::Lost);
+                queue.points.entry(point).or_insert(State::Lost);
             }
             let offset: usize = record.get("offset")?;
-            for (task, state) in tasks(&record.get::<String>("id")?)? {
-                queue.0.insert(offset.saturating_add(task), state);
+            let id: String = record.get("id")?;
+            let tasks = tasks(&id)?;
+            queue.live_jobs.extend(
+                id.split(';')
+                    .next()
+                    .filter(|_| !tasks.is_empty())
+                    .map(str::to_owned),
+            );
+            for (task, state) in tasks {
+                queue.points.insert(offset.saturating_add(task), state);
             }
         }
         Ok(queue)
@@ -55,13 +67,13 @@ impl Queue {
 
     /// Whether Slurm is running the point, or is going to.
     pub fn has(&self, index: usize) -> bool {
-        self.0.get(&index).is_some_and(|it| *it != State::Lost)
+        self.points.get(&index).is_some_and(|it| *it != State::Lost)
     }
 
     /// A point's status, with what only Slurm knows.
     pub fn status(&self, sweep: &SweepFolder, index: usize) -> Result<Status> {
         let status = Status::read(&sweep.point(index))?;
-        Ok(match (status.0, self.0.get(&index)) {
+        Ok(match (status.0, self.points.get(&index)) {
             (State::Finished | State::Pruned | State::Running, _) | (_, None) => status,
             (State::Queued, Some(&state))
             | (_, Some(&state @ (State::Queued | State::Running))) => Status(state, None),

@@ -1,108 +1,112 @@
-//! A saved sweep, with the secrets that its points need.
+//! A saved sweep, with what may be given to it again: its secrets, and the `removed` keys that the user lets go.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 
-use hyperconf_core::origin::stored::POINT_RECORD;
-use hyperconf_core::{Origin, Problem, Result, Value};
+use hyperconf_core::{KeyPath, Origin, Problem, Result, Schema, Value, key};
+use indexmap::{IndexMap, IndexSet};
 
-use super::again::{GivenAgain, secret_positions};
 use super::caller::Caller;
 use super::folder::SweepFolder;
-use super::grid::is_same_key;
 use super::points::CHOICES;
+use super::search::SavedSearch;
 use super::search::Search;
-use super::secrets::{self, Argument, Secrets};
+use super::secrets::{self, Secrets};
+use super::settings::SweepSettings;
+use super::space::{Kind, Override, Space, Verb, is_same_key};
 use crate::config::Config;
 use crate::load::Loader;
-use crate::run::records::Record;
-use crate::run::stored::{self, Stored};
+use crate::run::store::stored::{self, Stored};
 
 pub(super) struct Reopened<T> {
     pub folder: SweepFolder,
+    /// Whether the folder's record must be saved again.
+    pub has_changed: bool,
     pub search: Option<Search<T>>,
     /// The layers of this command line, without its overrides.
     layers: Loader<T>,
-    arguments: Vec<Argument>,
+    overrides: Vec<Override>,
     /// The secrets that this command line has given, by their keys and positions.
     given: HashMap<String, Vec<u16>>,
 }
 
 impl<T: Config> Reopened<T> {
-    pub fn new(mut folder: SweepFolder, again: GivenAgain, caller: &Caller<'_, T>) -> Result<Self> {
-        for key in again.dropped {
-            if !folder.dropped.contains(&key) {
-                folder.dropped.push(key);
-            }
+    /// The points are saved, so this refuses any override and any file that could not give a secret.
+    pub fn new(mut folder: SweepFolder, caller: &Caller<'_, T>) -> Result<Self> {
+        let mut overrides =
+            Space::read(&SweepSettings::default(), caller.layers, &caller.loader)?.overrides;
+        let is_dropped = |given: &mut Override| {
+            given.action == Verb::Remove && current_key(T::SCHEMA, &given.key).is_none()
+        };
+        let dropped = Vec::from_iter(
+            overrides
+                .extract_if(.., is_dropped)
+                .map(|given| given.key)
+                .filter(|key| !folder.dropped.contains(key)),
+        );
+        let has_changed = !dropped.is_empty();
+        folder.dropped.extend(dropped);
+
+        let saved = folder
+            .is_search
+            .then(|| SavedSearch::read(&folder.dir, T::SCHEMA))
+            .transpose()?;
+        let new_layer = folder
+            .layers
+            .as_ref()
+            .and_then(|saved| saved.first_missing(caller.layers));
+        let mut secrets =
+            IndexSet::<String>::from_iter(saved.iter().flat_map(SavedSearch::keys_of_secrets));
+        for index in (0..folder.count)
+            .filter(|_| saved.is_none() && (new_layer.is_some() || !overrides.is_empty()))
+        {
+            secrets.extend(
+                secret_positions(T::SCHEMA, &folder.record(index))
+                    .into_iter()
+                    .map(|(key, _)| key),
+            );
         }
-        let search = Search::open(&mut folder, &again.arguments, caller)?;
-        let reopened = Self {
+        if let Some(name) = new_layer.filter(|_| secrets.is_empty()) {
+            let problem = Problem::invalid(format!("`{name}` cannot change a saved sweep"));
+            return Err(problem
+                .with_help("to run with other settings, start a new sweep")
+                .into());
+        }
+        let can_give_secret = |given: &&Override| {
+            let key = current_key(T::SCHEMA, given.name()).unwrap_or_default();
+            let is_declared = key::scan(&key)
+                .and_then(|(path, _)| T::SCHEMA.at(&path))
+                .is_some_and(Schema::is_secret);
+            let is_axis = given.kind == Kind::Options
+                && saved.is_none()
+                && folder.keys.iter().any(|axis| is_same_key(axis, &key));
+            let is_possible = given.action != Verb::Remove && given.kind != Kind::Numbers;
+            is_possible
+                && secrets
+                    .iter()
+                    .any(|secret| is_declared || is_axis || key::overlap(secret, &key))
+        };
+        overrides
+            .iter()
+            .find(|given| !can_give_secret(given))
+            .map_or(Ok(()), |given| Err(given.refusal(T::SCHEMA)))?;
+        let search = saved
+            .map(|saved| Search::open(saved, &mut folder, &overrides, caller))
+            .transpose()?;
+        Ok(Self {
             folder,
+            has_changed,
             search,
             layers: caller.loader.clone(),
-            arguments: again.arguments,
+            overrides,
             given: HashMap::new(),
-        };
-        reopened.refuse_what_is_ignored(caller)?;
-        Ok(reopened)
+        })
     }
 
-    /// The points are saved, so an argument or a file can only give their secrets.
-    fn refuse_what_is_ignored(&self, caller: &Caller<'_, T>) -> Result<(), Problem> {
-        let is_new = |flag: &String| {
-            flag != "--lenient"
-                && self
-                    .folder
-                    .layers
-                    .as_ref()
-                    .is_some_and(|saved| !saved.contains(flag))
-        };
-        let new_layer = caller.masked_flags().into_iter().find(is_new);
-        if new_layer.is_none() && self.arguments.is_empty() {
-            return Ok(());
-        }
-        let keys = self
-            .search
-            .as_ref()
-            .map_or_else(|| self.keys_of_secrets(), Search::keys_of_secrets);
-        if let Some(flag) = new_layer.filter(|_| keys.is_empty()) {
-            let problem = Problem::invalid(format!("`{flag}` cannot change a saved sweep"));
-            return Err(problem.with_help("to run with other settings, start a new sweep"));
-        }
-        let is_axis = |argument: &Argument| {
-            argument.values.len() > 1
-                && self
-                    .folder
-                    .keys
-                    .iter()
-                    .any(|key| is_same_key(key, &argument.key))
-        };
-        let is_needed = |argument: &&Argument| {
-            !keys.is_empty()
-                && (argument.can_set_secret(T::SCHEMA, &keys)
-                    || (self.search.is_none() && is_axis(argument)))
-        };
-        self.arguments
-            .iter()
-            .find(|argument| !is_needed(argument))
-            .map_or(Ok(()), |argument| Err(argument.refusal(T::SCHEMA)))
-    }
-
-    fn keys_of_secrets(&self) -> Vec<String> {
-        let mut keys = Vec::new();
-        for index in 0..self.folder.count {
-            if let Ok(Some(record)) = Record::read(&self.folder.point(index).join(POINT_RECORD), "")
-            {
-                keys.extend(
-                    secret_positions(T::SCHEMA, &record.value)
-                        .into_iter()
-                        .map(|(key, _)| key),
-                );
-                keys.sort();
-                keys.dedup();
-            }
-        }
-        keys
+    /// In a search, this picks the point if it has no folder, and records how it stands.
+    pub fn advance(&mut self, index: usize) -> Result<()> {
+        self.search
+            .as_mut()
+            .map_or(Ok(()), |search| search.advance(&self.folder, index))
     }
 
     /// Checks that a point loads, and gives its secrets.
@@ -120,14 +124,14 @@ impl<T: Config> Reopened<T> {
     /// Those that were not inherited are read from the layers, and kept for the other points.
     fn secrets_of(&mut self, stored: &Stored) -> Result<Vec<(String, Value)>> {
         let positions = secret_positions(T::SCHEMA, &stored.record);
-        let is_needed = |(_, position): &(_, u16)| {
-            !self.arguments.is_empty() || self.folder.secrets.get(*position).is_none()
-        };
-        if positions.iter().any(is_needed) {
+        if positions.values().any(|&position| {
+            !self.overrides.is_empty() || self.folder.secrets.get(position).is_none()
+        }) {
             for (key, secret) in secrets::of(&self.with_layers(stored)?) {
-                if let Some(&(_, position)) = positions.iter().find(|(other, _)| *other == key) {
-                    self.keep(key, position, secret)?;
-                }
+                positions
+                    .get(&key)
+                    .map(|&position| self.keep(key, position, secret))
+                    .transpose()?;
             }
         }
         let known = |(key, position)| {
@@ -165,43 +169,63 @@ impl<T: Config> Reopened<T> {
 
     /// The point's config under this command line, encoded. Of an axis, it gets the value that it had.
     fn with_layers(&self, stored: &Stored) -> Result<Value> {
-        let mut words = Vec::new();
-        for argument in &self.arguments {
-            let mut choices = stored.record[CHOICES].pairs().iter();
-            let choice = choices
-                .find(|(key, _)| is_same_key(key.as_str(), &argument.key))
-                .and_then(|(_, choice)| choice.as_u64());
-            let position = if argument.values.len() == 1 {
+        let chosen = |given: &Override| {
+            let choice = stored.record[CHOICES]
+                .pairs()
+                .iter()
+                .find(|(key, _)| is_same_key(key.as_str(), &given.key));
+            let position = if given.kind == Kind::Fixed {
                 Some(0)
             } else {
-                choice
+                choice.and_then(|(_, choice)| choice.as_u64())
             };
-            let value = position
-                .and_then(|position| argument.values.get(position as usize))
-                .ok_or_else(|| argument.refusal(T::SCHEMA))?;
-            words.push((
-                argument.number,
-                OsString::from(argument.start.clone() + value),
-            ));
-        }
+            position
+                .and_then(|position| given.values.get(position as usize))
+                .map(|value| given.with(value))
+                .ok_or_else(|| given.refusal(T::SCHEMA))
+        };
+        let assignments = self
+            .overrides
+            .iter()
+            .map(chosen)
+            .collect::<Result<_, _>>()?;
         let config = self
             .layers
             .clone()
             .file_first(&stored.file)
-            .numbered_args(words)
+            .assignments(assignments)
             .load()?
             .encode();
         let (before, after) = (
             stored.upgraded(T::SCHEMA)?.0,
             stored::read_back(T::SCHEMA, config.clone())?,
         );
-        let changes_more = |argument: &&Argument| {
-            let key = argument.key.replace('-', "_");
-            before.get(&key).ok() != after.get(&key).ok()
-        };
-        match self.arguments.iter().find(changes_more) {
-            Some(argument) => Err(argument.refusal(T::SCHEMA).into()),
-            None => Ok(config),
-        }
+        let is_changed = |key: String| before.get(&key).ok() != after.get(&key).ok();
+        let changing = self
+            .overrides
+            .iter()
+            .find(|given| is_changed(given.name().replace('-', "_")));
+        changing.map_or(Ok(config), |given| Err(given.refusal(T::SCHEMA).into()))
     }
+}
+
+/// Where a dotted key has moved since it was saved. `None` if it was removed.
+fn current_key(schema: &'static Schema, key: &str) -> Option<String> {
+    let keys = key::parse(key).unwrap_or_default();
+    let current = schema.current_keys(&keys).ok()?;
+    Some(if current == keys {
+        key.to_owned()
+    } else {
+        KeyPath::default().join(&current).to_string()
+    })
+}
+
+/// The keys of the secrets in a point's `record`, as they are today, each with its position among the sweep's.
+fn secret_positions(schema: &'static Schema, record: &Value) -> IndexMap<String, u16> {
+    let pairs = record["secrets"].pairs().iter();
+    pairs
+        .filter_map(|(key, position)| {
+            Some((current_key(schema, key.as_str())?, position.extract().ok()?))
+        })
+        .collect()
 }

@@ -1,100 +1,137 @@
-//! What a command line can ask of a sweep, and the checks before anything starts.
+//! What a command line can ask of a sweep.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use hyperconf_core::{Error, Problem, Result};
+use hyperconf_core::merge::Action;
+use hyperconf_core::{Error, Origin, Problem, Result, Segment, Value};
 
-use super::again::GivenAgain;
-use super::caller::Caller;
-use super::definition::Sweep;
+use super::caller::{Answer, Caller, ThisPoint};
 use super::folder::SweepFolder;
+use super::launch::{self, local, supervisor};
 use super::outcome::has_ended;
-use super::prepared::{Prepared, ThisPoint};
 use super::queue::Queue;
 use super::reopened::Reopened;
 use super::secrets::Secrets;
 use super::settings::{Launcher, SweepSettings};
-use super::{launch, local, new, report, search, supervisor};
+use super::{new, report, search};
+use crate::arguments::Assignment;
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
 
 /// The settings that decide which points a sweep has, and where it is saved.
-const FIXED_ONCE_SAVED: [&str; 7] = [
-    "zip",
-    "seed",
-    "skip_broken",
-    "skip_done",
-    "prune",
-    "prune_after",
-    "dir",
-];
+const FIXED_ONCE_SAVED: &str = "zip seed skip_broken skip_done prune prune_after dir";
 
-pub(crate) enum SweepMode {
-    /// Start a new sweep, from this file too if there is one.
-    New(Option<PathBuf>),
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    /// Start a new sweep, from a file too if there is one.
+    New,
     /// Run the points of a saved sweep that have not succeeded.
-    Resume(PathBuf),
+    Resume,
     /// Start one point of a saved sweep, and record how it ends.
-    RunPoint(PathBuf, usize),
+    RunPoint,
     /// This process is the point.
-    AsPoint(PathBuf, usize),
+    AsPoint,
 }
 
+#[derive(Default)]
 pub(crate) struct SweepRequest {
-    pub mode: SweepMode,
-    /// Overrides of the sweep's settings, each with its number on the command line.
-    pub settings: Vec<(usize, OsString)>,
+    mode: Option<Mode>,
+    /// The sweep's folder, or the file of a new one.
+    path: Option<PathBuf>,
+    index: usize,
+    /// Overrides of the sweep's settings.
+    settings: Vec<Assignment>,
 }
 
 impl SweepRequest {
-    pub fn is_new(&self) -> bool {
-        matches!(self.mode, SweepMode::New(_))
+    pub fn is_asked_for(&self) -> bool {
+        self.mode.is_some()
     }
 
-    /// Checks the request, and writes nothing.
-    pub fn prepare<'a, T: Config + 'a>(
+    pub fn is_new(&self) -> bool {
+        self.mode == Some(Mode::New)
+    }
+
+    /// Says whether it fits the flags so far. Only `--multirun` and `--sweep` go together.
+    pub fn set_mode(&mut self, mode: Mode, path: Option<PathBuf>, index: usize) -> bool {
+        let fits = self.mode.is_none()
+            || (self.is_new() && mode == Mode::New && (self.path.is_none() || path.is_none()));
+        (self.mode, self.path, self.index) = (Some(mode), path.or(self.path.take()), index);
+        fits
+    }
+
+    /// Adds the `values` of a flag that overrides a setting.
+    pub fn set(&mut self, flag: &str, values: &[&OsStr], origin: Origin) {
+        let (key, text) = (flag.replace('-', "_"), values[0].to_string_lossy());
+        let key = key.trim_start_matches('_').trim_start_matches("sweep_");
+        let (action, value) = match key {
+            "zip" => (
+                Action::Append,
+                vec![Vec::from_iter(text.split(',').map(str::trim))].into(),
+            ),
+            "skip_done" => (
+                Action::Append,
+                Vec::from_iter(values.iter().map(|dir| Value::from_path(dir.as_ref()))).into(),
+            ),
+            "slurm.options" => (Action::Append, vec![&*text].into()),
+            "dir" | "minimize" | "maximize" => (Action::Set, Value::from_path(values[0].as_ref())),
+            "skip_broken" | "dry_run" | "print_script" if text.is_empty() => {
+                (Action::Set, true.into())
+            }
+            _ => (Action::Set, Value::plain(&*text, Origin::CODE)),
+        };
+        let value =
+            value.with_origin(&origin.slice(origin.text().len() - text.len()..origin.text().len()));
+        let path = key
+            .split('.')
+            .map(|key| Segment::Key(key.to_owned()))
+            .collect();
+        self.settings.push(Assignment {
+            adds: false,
+            action,
+            path,
+            key: origin.slice(2..flag.len()),
+            value,
+        });
+    }
+
+    pub fn answer<T: Config>(
         &self,
         caller: &Caller<'_, T>,
-        only_checks: bool,
         warnings: &mut Vec<Problem>,
-    ) -> Result<Prepared<'a, T>> {
-        match &self.mode {
-            SweepMode::New(file) => {
-                let settings =
-                    self.load_settings(file.iter().fold(caller.loader.for_type(), Loader::file))?;
-                let sweep = Sweep {
-                    settings: settings.into_inner(),
-                    arguments: caller.overrides.to_vec(),
-                };
-                new::prepare(sweep, caller, only_checks, warnings)
-            }
-            SweepMode::Resume(dir) => self.resume(SweepFolder::open(dir)?, caller),
-            SweepMode::RunPoint(dir, index) => {
-                self.supervise(SweepFolder::open(dir)?, *index, caller)
-            }
-            SweepMode::AsPoint(dir, index) => {
-                let folder = SweepFolder::open(dir)?;
+    ) -> Result<Answer<T>> {
+        let (Some(dir), false) = (&self.path, self.is_new()) else {
+            let settings = self.load_settings(
+                self.path
+                    .iter()
+                    .fold(caller.loader.for_type(), Loader::file),
+            )?;
+            return new::answer(&settings, caller, warnings);
+        };
+        let folder = SweepFolder::open(dir)?;
+        match self.mode {
+            Some(Mode::Resume) => self.resume(folder, caller),
+            Some(Mode::RunPoint) => self.supervise(folder, caller).map(Answer::Exit),
+            _ => {
                 let additions = folder.additions(Secrets::received()?);
-                Ok(Prepared::Point(ThisPoint {
-                    config: folder.load(*index, &additions, &caller.loader)?,
-                    dir: folder.point(*index),
-                    pruner: search::pruner(&folder, *index)?,
+                Ok(Answer::Point(Box::new(ThisPoint {
+                    config: folder.load(self.index, &additions, &caller.loader)?,
+                    dir: folder.point(self.index),
+                    pruner: search::pruner(&folder, self.index)?,
                     additions,
                     author: folder.author,
-                }))
+                })))
             }
         }
     }
 
-    fn supervise<'a, T: Config + 'a>(
-        &self,
-        mut folder: SweepFolder,
-        index: usize,
-        caller: &Caller<'_, T>,
-    ) -> Result<Prepared<'a, T>> {
-        let unused = |(_, flag): &(_, OsString)| {
-            Problem::invalid(format!("`{}` has no effect on one point", flag.display()))
+    fn supervise<T: Config>(&self, mut folder: SweepFolder, caller: &Caller<'_, T>) -> Result<i32> {
+        let unused = |flag: &Assignment| {
+            Problem::invalid(format!(
+                "`--{}` has no effect on one point",
+                flag.key.text()
+            ))
         };
         Error::check(self.settings.iter().map(unused).collect())?;
         // A launcher has checked the program, and may start it under another name.
@@ -104,73 +141,62 @@ impl SweepRequest {
             caller.author.check(folder.author.as_ref(), &folder.dir)?;
         }
         folder.secrets = Secrets::inherited()?;
-        let again = GivenAgain::read(caller)?;
-        let drops_keys = !again.dropped.is_empty();
-        let mut sweep = Reopened::new(folder, again, caller)?;
-        let checked = (!sweep.folder.is_unpicked(index))
-            .then(|| sweep.check(index))
-            .transpose()?;
-        Ok(Prepared::Launch(Box::new(move |program, console| {
-            drops_keys.then(|| sweep.folder.save()).transpose()?;
-            if let Some(search) = &mut sweep.search {
-                search.advance(&sweep.folder, index, console)?;
-            }
-            let secrets = checked.map_or_else(|| sweep.check(index), Ok)?;
-            let code = supervisor::run(&sweep.folder, index, &secrets, program, console)?;
-            if let Some(search) = &mut sweep.search {
-                search.advance(&sweep.folder, index, console)?;
-            }
-            Ok(code)
-        })))
+        let mut sweep = Reopened::new(folder, caller)?;
+        sweep.advance(self.index)?;
+        let secrets = sweep.check(self.index)?;
+        sweep.has_changed.then(|| sweep.folder.save()).transpose()?;
+        let code = supervisor::run(&sweep.folder, self.index, &secrets, &caller.invocation)?;
+        sweep.advance(self.index).map(|()| code)
     }
 
-    fn resume<'a, T: Config + 'a>(
+    fn resume<T: Config>(
         &self,
         mut folder: SweepFolder,
         caller: &Caller<'_, T>,
-    ) -> Result<Prepared<'a, T>> {
-        let again = GivenAgain::read(caller)?;
-        let saved = SweepSettings::loader().preset("sweep.json", &folder.launch.extract()?);
-        let settings = self.load_settings(saved)?;
-        let fixed: &[_] = if folder.is_search {
-            &["minimize", "maximize"]
+    ) -> Result<Answer<T>> {
+        let settings = self.load_settings(
+            SweepSettings::loader().preset("sweep.json", &folder.launch.extract()?),
+        )?;
+        let mut fixed = FIXED_ONCE_SAVED.split(' ').chain(if folder.is_search {
+            ["minimize", "maximize"]
         } else {
-            &["samples"]
-        };
-        for key in FIXED_ONCE_SAVED.iter().chain(fixed) {
-            if settings
+            ["samples"; 2]
+        });
+        if let Some(key) = fixed.find(|key| {
+            settings
                 .origin(key)
-                .is_some_and(|it| it.argument().is_some())
-            {
-                return Err(
-                    Problem::invalid(format!("`{key}` cannot change a saved sweep")).into(),
-                );
-            }
+                .is_some_and(|origin| origin.argument().is_some())
+        }) {
+            return Err(Problem::invalid(format!("`{key}` cannot change a saved sweep")).into());
         }
-        folder.objective = settings.objective().or(folder.objective);
-        let count = settings.samples.map_or(Ok(folder.count), |it| {
-            new::sample_count(it.get(), &caller.loader)
+        let count = settings.samples.map_or(Ok(folder.count), |samples| {
+            new::sample_count(samples.get(), &caller.loader)
         })?;
         if count < folder.count {
-            let problem =
-                Problem::invalid(format!("the search has {} samples already", folder.count));
-            return Err(problem.with_help("give the new total").into());
+            return Err(Problem::invalid(format!(
+                "the search has {} samples already",
+                folder.count
+            ))
+            .with_help("give the new total")
+            .into());
         }
-        let must_be_saved = std::mem::replace(&mut folder.count, count) < count
-            || caller.accepts_program
-            || !again.dropped.is_empty();
+        let has_grown = std::mem::replace(&mut folder.count, count) < count;
+        folder.objective = settings.objective().or(folder.objective);
         let queue = Queue::read(&folder)?;
-        if settings.dry_run && again.arguments.is_empty() {
-            return Ok(Prepared::Text(report::results(&folder, &queue, None).0));
+        let table = |folder: &SweepFolder| {
+            Ok(Answer::Text(
+                report::results(folder, &queue, &caller.invocation).0,
+            ))
+        };
+        if settings.dry_run && caller.layers.overrides.is_empty() {
+            return table(&folder);
         } else if caller.accepts_program {
             folder.author = Some(caller.author.clone());
         }
         caller.author.check(folder.author.as_ref(), &folder.dir)?;
-        let mut sweep = Reopened::new(folder, again, caller)?;
+        let mut sweep = Reopened::new(folder, caller)?;
         if settings.dry_run {
-            return Ok(Prepared::Text(
-                report::results(&sweep.folder, &queue, None).0,
-            ));
+            return table(&sweep.folder);
         }
         let (mut left, mut damage) = (Vec::new(), Vec::new());
         for index in (0..count).filter(|&index| !queue.has(index)) {
@@ -183,28 +209,38 @@ impl SweepRequest {
                 },
             }
         }
-        Ok(Prepared::Launch(Box::new(move |program, console| {
-            let folder = sweep.folder;
-            must_be_saved.then(|| folder.save()).transpose()?;
-            if let Some(search) = &mut sweep.search {
-                for (index, problem) in search.catch_up(&folder, console)? {
-                    left.retain(|&other| other != index);
-                    damage.push(problem.into());
-                }
-            }
-            damage
-                .iter()
-                .for_each(|error| console.report(&error.to_string()));
-            let code = launch::run(&folder, &left, &settings, program, console)?;
-            // Points that Slurm still has are no failure of this command.
-            let has_only_waiting = left.is_empty() && (0..folder.count).any(|it| queue.has(it));
-            Ok(if has_only_waiting { 0 } else { code }.max(i32::from(!damage.is_empty())))
-        })))
+        caller.invocation.prefix()?;
+        (sweep.has_changed || has_grown || caller.accepts_program)
+            .then(|| sweep.folder.save())
+            .transpose()?;
+        for (index, problem) in sweep
+            .search
+            .as_mut()
+            .map_or(Ok(Vec::new()), |search| search.catch_up(&sweep.folder))?
+        {
+            left.retain(|&other| other != index);
+            damage.push(problem.into());
+        }
+        damage
+            .iter()
+            .for_each(|error| caller.console.report(&error.to_string()));
+        let code = launch::run(
+            &sweep.folder,
+            &left,
+            &settings,
+            &caller.invocation,
+            caller.console,
+        )?;
+        // Points that Slurm still has are no failure of this command.
+        let has_only_waiting = left.is_empty() && (0..count).any(|index| queue.has(index));
+        Ok(Answer::Exit(
+            if has_only_waiting { 0 } else { code }.max(i32::from(!damage.is_empty())),
+        ))
     }
 
     /// Adds the flags to `loader`, and refuses those that the chosen launcher would ignore.
     fn load_settings(&self, loader: Loader<SweepSettings>) -> Result<Loaded<SweepSettings>> {
-        let loader = loader.no_references().numbered_args(self.settings.clone());
+        let loader = loader.no_references().assignments(self.settings.clone());
         let settings = loader.load()?;
         let on_slurm = "on Slurm, use `--slurm.throttle` and `--slurm.gpus`";
         let (ignored, help) = match settings.launch.launcher {

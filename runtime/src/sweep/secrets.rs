@@ -4,8 +4,10 @@ use std::process::Command;
 
 use hyperconf_core::{Error, Format, Problem, Result, Trail, Value};
 
+use super::space::Override;
 use crate::Config;
-use crate::run::{handover, records};
+use crate::run::handover;
+use crate::run::store::records;
 
 /// On Slurm it holds the secrets, since a job has no other input. Only a supervisor sees it.
 const VARIABLE: &str = "HYPERCONF_SECRETS";
@@ -21,21 +23,9 @@ pub(super) struct Secrets {
     /// Those of one point, or those that all points of a search have, by their keys.
     #[config(default)]
     pub named: Vec<(String, Value)>,
-    /// The arguments of a search that hold secrets.
+    /// The overrides of a search that hold secrets.
     #[config(default)]
-    pub arguments: Vec<Argument>,
-}
-
-/// An override, or an axis with all its values.
-#[derive(Config, Clone)]
-#[config(crate = crate, no_serde)]
-pub(super) struct Argument {
-    /// Its number on the command line.
-    pub number: usize,
-    pub key: String,
-    /// What stands before the value, such as `+lr=`.
-    pub start: String,
-    pub values: Vec<String>,
+    pub overrides: Vec<Override>,
 }
 
 impl Secrets {
@@ -77,7 +67,7 @@ impl Secrets {
 
     /// Empty if there are none.
     fn text(&self) -> Result<String> {
-        match self.numbered.is_empty() && self.named.is_empty() && self.arguments.is_empty() {
+        match self.numbered.is_empty() && self.named.is_empty() && self.overrides.is_empty() {
             true => Ok(String::new()),
             false => Format::Json.write(&self.to_value()?),
         }

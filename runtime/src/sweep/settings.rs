@@ -3,11 +3,13 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use hyperconf_core::Value;
+use hyperconf_core::origin::url;
+use hyperconf_core::{Origin, Value};
 use indexmap::IndexMap;
 
 use super::slurm_settings::SlurmSettings;
 use crate::Config;
+use crate::load::Layers;
 
 #[derive(Config, Clone)]
 #[config(crate = crate, no_serde)]
@@ -19,29 +21,24 @@ pub(super) struct SweepSettings {
     /// For each key, a list of its values, or text as in an argument.
     #[config(default)]
     pub axes: IndexMap<String, Value>,
-    #[config(default, alias = "sweep_zip")]
+    #[config(default)]
     pub zip: Vec<Vec<String>>,
-    #[config(alias = "sweep_samples")]
     pub samples: Option<NonZero<u64>>,
     #[config(default, alias = "sweep_seed")]
     pub seed: u64,
-    #[config(default, alias = "sweep_skip_broken")]
+    #[config(default)]
     pub skip_broken: bool,
-    #[config(default, alias = "sweep_skip_done")]
+    #[config(default)]
     pub skip_done: Vec<PathBuf>,
-    #[config(alias = "sweep_minimize")]
     pub minimize: Option<String>,
-    #[config(alias = "sweep_maximize")]
     pub maximize: Option<String>,
-    #[config(alias = "sweep_prune")]
     pub prune: Option<Pruning>,
-    #[config(alias = "sweep_prune_after")]
     pub prune_after: Option<u64>,
     #[config(alias = "sweep_dir")]
     pub dir: Option<PathBuf>,
-    #[config(default, alias = "sweep_dry_run")]
+    #[config(default)]
     pub dry_run: bool,
-    #[config(default, alias = "sweep_print_script")]
+    #[config(default)]
     pub print_script: bool,
     #[config(flatten)]
     pub launch: LaunchSettings,
@@ -92,13 +89,10 @@ pub(super) enum Pruning {
 #[config(crate = crate, no_serde)]
 #[config(restrict(gpus.is_empty() || jobs.is_none_or(|jobs| jobs.get() <= gpus.len()), "each job needs a GPU; to share one, list it twice"))]
 pub(super) struct LaunchSettings {
-    #[config(alias = "sweep_launcher")]
     pub launcher: Launcher,
-    #[config(alias = "sweep_jobs")]
     pub jobs: Option<NonZero<usize>>,
-    #[config(default, alias = "sweep_gpus")]
+    #[config(default)]
     pub gpus: Vec<String>,
-    #[config(alias = "sweep_slurm")]
     pub slurm: SlurmSettings,
 }
 
@@ -108,4 +102,47 @@ pub(super) enum Launcher {
     #[config(default)]
     Local,
     Slurm,
+}
+
+/// The files and the preset that a sweep was given.
+#[derive(Config, Clone)]
+#[config(crate = crate, no_serde)]
+pub(super) struct SavedLayers {
+    /// Each with whether it is a saved config. A URL has lost its signature.
+    #[config(default)]
+    pub files: Vec<(PathBuf, bool)>,
+    pub preset: Option<String>,
+    #[config(default)]
+    pub lenient: bool,
+}
+
+impl SavedLayers {
+    pub fn of(layers: &Layers) -> Self {
+        Self {
+            files: layers
+                .files
+                .iter()
+                .map(|(file, is_saved)| (url::shown(file).to_path_buf(), *is_saved))
+                .collect(),
+            preset: layers.preset.as_ref().map(|(name, _)| name.clone()),
+            lenient: layers.lenient,
+        }
+    }
+
+    pub fn to_layers(&self) -> Layers {
+        Layers {
+            files: self.files.clone(),
+            preset: self.preset.clone().map(|name| (name, Origin::CODE)),
+            lenient: self.lenient,
+            ..Layers::default()
+        }
+    }
+
+    /// The name of a file or a preset that only `given` has.
+    pub fn first_missing(&self, given: &Layers) -> Option<String> {
+        let Self { files, preset, .. } = Self::of(given);
+        let file = files.into_iter().find(|file| !self.files.contains(file));
+        file.map(|(file, _)| file.display().to_string())
+            .or(preset.filter(|name| self.preset.as_ref() != Some(name)))
+    }
 }

@@ -128,7 +128,11 @@ fn a_snapshot_is_a_saved_config_and_a_move_is_no_change_on_resuming() {
         train
     );
 
-    let run = layout.resume(&train).unwrap();
+    assert_says(
+        layout.resume(&train).unwrap_err().to_string(),
+        "`use_amp` was removed",
+    );
+    let run = layout.clone().accept_changes().resume(&train).unwrap();
     assert_eq!(run.changes().unwrap().to_string(), "");
     assert_says(run.warnings()[0].message(), "`use_amp` was removed");
     train.dropout = 0.5;

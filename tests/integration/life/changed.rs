@@ -60,10 +60,7 @@ fn a_sweeps_table_marks_a_changed_point_which_cannot_be_the_best() {
     build(0, &root, "FROM=2 -- --resume s/1 cost=-5");
     build(0, &root, "--resume s/2 cost=-9");
     let table = build(0, &root, "--resume-sweep s --dry-run");
-    assert_says(
-        &table,
-        "1      2.0 -> -5.0  45.0  finished, changed: cost 2.0 -> -5.0\n",
-    );
+    assert_says(&table, "1      2.0 -> -5.0  45.0  finished, changed\n");
     assert_says(&table, "2      3.0 -> -9.0  41.0");
     assert_says(&table, "Point 0 has the lowest `loss`");
 }
@@ -106,6 +103,16 @@ fn a_repeated_config_follows_its_references_and_a_resumed_one_keeps_them() {
     assert!(out(&repeated).starts_with("out: ckpt/3/") && !out(&repeated).ends_with(&first[12..]));
     assert_says(&repeated, "\nevery: 6\n");
 
+    root.write(
+        "headless.yaml",
+        read(&root, "copy.yaml").split_once('\n').unwrap().1,
+    );
+    assert_says(build(0, &root, "-c headless.yaml seed=4"), "out: ckpt/4/");
+    assert_says(
+        build(0, &root, "-c a.yaml -m seed=0,9 --skip-done runs --check"),
+        "1 point, and 1 skipped",
+    );
+
     assert_eq!(out(&build(0, &root, "--resume a cost=2")), first);
     assert_says(
         build(2, &root, "--resume a steps=20"),
@@ -119,7 +126,12 @@ fn a_stored_config_that_is_cut_anywhere_is_refused() {
     let root = Folder::with(&[]);
     build(0, &root, "seed=4 --run-name a");
     let whole = read(&root, "runs/a/snapshots/1/config.yaml");
-    for (end, _) in whole.trim_end().match_indices('\n') {
+    for end in whole
+        .trim_end()
+        .match_indices('\n')
+        .map(|(end, _)| end)
+        .chain([5, 25, 33])
+    {
         root.write("cut.yaml", &whole[..=end]);
         assert_says(build(2, &root, "-c cut.yaml"), "`cut.yaml` is cut short");
     }
@@ -168,7 +180,7 @@ fn a_removed_key_must_be_let_go() {
     ] {
         assert_says(
             build(2, &root, &format!("BUILD=trimmed -- {line}")),
-            "give `~amp`",
+            "give `'~amp'`",
         );
         build(0, &root, &format!("BUILD=trimmed -- {line} ~amp"));
         build(0, &root, &format!("BUILD=trimmed -- {line}"));
@@ -242,4 +254,20 @@ fn a_saved_sweep_refuses_what_it_would_ignore() {
         }
         build(0, &root, &format!("-c a.yaml --resume-sweep {sweep}"));
     }
+}
+
+#[test]
+fn a_state_stays_with_its_settings() {
+    let root = Folder::with(&[]);
+    build(0, &root, "--run-name finished");
+    build(1, &root, "FAILS_ABOVE=5 -- --resume finished cost=7");
+    build(0, &root, "steps=9 --run-name lost");
+    root.write("runs/lost/state.json", r#"{"state": "running"}"#);
+    build(0, &root, "FROM=10 -- --resume lost steps=1");
+    let states = Vec::from_iter(
+        points(&root, "runs")
+            .iter()
+            .map(|run| run.state().to_string()),
+    );
+    assert_eq!(states, ["finished", "lost"]);
 }

@@ -43,7 +43,7 @@ fn a_damaged_point_stops_no_other() {
         "0/config.yaml",
         "1/config.yaml",
         "2/point.json",
-        "3/status.json",
+        "3/state.json",
         "4/state.json",
     ];
     for file in damaged {

@@ -64,7 +64,9 @@ fn a_sweep_whose_processes_are_killed_ends_as_an_unbroken_one() {
         signal("-KILL", &killed);
         // Its supervisor must have recorded that, before the next launcher looks. But an earlier
         // launcher's supervisor may be waiting for the point, and then starts it again at once.
-        wait_for(|| root.path(&run).join("status.json").exists() || process() != killed);
+        wait_for(|| {
+            read(&root, &format!("{run}/state.json")).contains("signal") || process() != killed
+        });
         launcher = spawn(&root, "subcommand --resume-sweep s");
         wait_for(|| process() != killed);
     }

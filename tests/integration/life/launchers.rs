@@ -176,7 +176,7 @@ fn gpus_are_chosen_among_the_visible_ones() {
         )
     };
     for (visible, ids, expected) in [
-        ("4,6", "6", "6"),
+        ("1,2", "1", "2"),
         ("4,6", "1", "6"),
         ("1,2,3", "0,1", "1,2"),
         ("2,3", "1,0", "3,2"),
@@ -196,6 +196,15 @@ fn gpus_are_chosen_among_the_visible_ones() {
     assert_says(
         apply(1, "HIP_VISIBLE_DEVICES=5", "1"),
         "`HIP_VISIBLE_DEVICES` is `5`",
+    );
+
+    assert_says(
+        apply(1, "ROCR_VISIBLE_DEVICES=4,6", "2"),
+        "`ROCR_VISIBLE_DEVICES` is `4,6`",
+    );
+    assert_says(
+        apply(1, "CUDA_VISIBLE_DEVICES=4,6", "6"),
+        "there is no GPU 6",
     );
 
     let sweep = |code, gpus| {

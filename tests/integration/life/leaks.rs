@@ -239,3 +239,29 @@ fn an_optional_secret_is_not_lost_on_resuming() {
         "`untagged.phrase` is required, but missing",
     );
 }
+
+#[test]
+fn a_part_of_a_credential_is_refused() {
+    let root = Folder::with(&[]);
+    for made in [
+        "token.upper()",
+        "token[:12]",
+        "token.split('-')",
+        "{token: 1}",
+        "list(token)",
+    ] {
+        root.write(
+            "a.py",
+            format!("import os\ntoken = os.getenv('SECRET_OF_HUB')\nkey = {made}"),
+        );
+        let text = build(
+            2,
+            &root,
+            &format!("BUILD=untyped SECRET_OF_HUB={MARKER} -- -c a.py"),
+        );
+        assert!(
+            text.contains("made from a credential") && !text.to_lowercase().contains("hunter"),
+            "{text}"
+        );
+    }
+}

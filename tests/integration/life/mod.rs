@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod changed;
+mod cluster;
 mod damage;
 mod earlier_releases;
 mod killing;

@@ -113,7 +113,14 @@ fn a_copied_run_resumes_where_it_is() {
 #[test]
 fn one_process_at_a_time_has_a_run_and_a_signal_stops_it() {
     let root = Folder::with(&[]);
-    for (name, number) in [("a", "-USR1"), ("b", "-TERM")] {
+    for (name, number, code) in [
+        (
+            "a",
+            "-USR1",
+            128 + if cfg!(target_os = "linux") { 10 } else { 30 },
+        ),
+        ("b", "-TERM", 143),
+    ] {
         let child = spawn(&root, &format!("waits=1 name={name}"));
         wait_for_step(&root, &format!("runs/{name}"), 1);
         assert_says(
@@ -121,7 +128,7 @@ fn one_process_at_a_time_has_a_run_and_a_signal_stops_it() {
             "another process is running it",
         );
         signal(number, child.id());
-        ends_with(0, child);
+        ends_with(code, child);
         assert_eq!(recorded_state(&root, &format!("runs/{name}")), "stopped");
     }
     succeeds(&root, "--resume a");

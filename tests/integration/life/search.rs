@@ -246,7 +246,7 @@ fn mistakes_are_found_before_a_search_starts() {
 }
 
 #[test]
-fn the_flags_of_a_search_yield_to_keys() {
+fn a_word_that_fits_only_a_key_or_only_a_flag_is_that() {
     #[derive(Config)]
     struct Declares {
         prune: bool,
@@ -273,8 +273,12 @@ fn the_flags_of_a_search_yield_to_keys() {
         printed(untyped("x: 0").try_parse(arguments)),
         "The search is valid",
     );
+    let both = Declares::cli()
+        .try_parse(["-m", "--prune", "asha"])
+        .err()
+        .unwrap();
     assert_says(
-        printed(untyped("{x: 0, minimize: a}").try_parse(arguments)),
-        "write `--sweep-minimize`\nThe sweep is valid",
+        both.to_string(),
+        "write `prune=...` for the key, or `--sweep-prune` for the flag",
     );
 }

@@ -46,7 +46,7 @@ fn the_debug_switch_marks_the_name_once() {
     assert_eq!(debug("x_debug", true).dir(), Path::new("r/results/x_debug"));
     assert!(
         debug("x", true).is_debug()
-            && debug("x_debug", false).is_debug()
+            && !debug("x_debug", false).is_debug()
             && !debug("x", false).is_debug()
     );
 }
@@ -57,7 +57,15 @@ fn a_run_has_its_folders_and_a_snapshot_that_loads_back() {
     let run = layout(&root).create(&config).unwrap();
     assert_eq!(
         names(run.layout().dir()),
-        ["models", "snapshots", "training_state", "val_images"]
+        [
+            ".lock",
+            "models",
+            "owner.json",
+            "snapshots",
+            "state.json",
+            "training_state",
+            "val_images"
+        ]
     );
     let permissions = |name| fs::metadata(root.path(name)).unwrap().permissions();
     assert_eq!(permissions("experiments/x"), permissions("experiments"));
@@ -75,7 +83,15 @@ fn a_run_has_its_folders_and_a_snapshot_that_loads_back() {
     let run = own.create(&config).unwrap();
     assert_eq!(
         names(run.layout().dir()),
-        ["ckpt", "snapshots", "tb", "val_images"]
+        [
+            ".lock",
+            "ckpt",
+            "owner.json",
+            "snapshots",
+            "state.json",
+            "tb",
+            "val_images"
+        ]
     );
     assert_eq!(
         run.layout().checkpoint(5).weights("G"),

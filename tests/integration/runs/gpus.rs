@@ -10,7 +10,7 @@ fn gpu_ids_are_set_on_a_child() {
     let mut command = Command::new("child");
     argument::<GpuIds>("2,0").unwrap().set_on(&mut command);
     let expected = ("CUDA_VISIBLE_DEVICES".as_ref(), Some("2,0".as_ref()));
-    assert_eq!(Vec::from_iter(command.get_envs()), [expected]);
+    assert_eq!(command.get_envs().next(), Some(expected));
     assert_says(
         refused(scalar::<GpuIds>("[1, 1]"), ProblemKind::InvalidValue, "x"),
         "has the GPU 1 twice",

@@ -80,7 +80,7 @@ fn a_job_that_cannot_meet_says_why_and_a_lone_process_needs_no_id() {
 }
 
 #[test]
-fn a_layout_warns_of_what_start_refuses() {
+fn a_layout_refuses_what_start_refuses() {
     #[derive(Config)]
     struct Job {
         lr: f64,
@@ -107,13 +107,11 @@ fn a_layout_warns_of_what_start_refuses() {
         })
         .unwrap();
     assert!(second.dir() == first.dir() && second.warnings().is_empty());
-    let third = ranked(2, "at-120001")
-        .create(&Job {
-            lr: 2.0,
-            workers: 1,
-        })
-        .unwrap();
-    assert_says(third.warnings()[0].to_string(), "~ lr: 1.0 -> 2.0");
+    let third = ranked(2, "at-120001").create(&Job {
+        lr: 2.0,
+        workers: 1,
+    });
+    assert_says(third.unwrap_err().to_string(), "~ lr: 1.0 -> 2.0");
     assert!(
         ranked(3, "another")
             .create(&Job {
@@ -123,24 +121,17 @@ fn a_layout_warns_of_what_start_refuses() {
             .is_err()
     );
 
-    let warnings = || {
-        format!(
-            "{:?}",
-            first
-                .layout()
-                .resume(&Job {
-                    lr: 1.0,
-                    workers: 8
-                })
-                .unwrap()
-                .warnings()
-        )
+    let resume = || {
+        first.layout().resume(&Job {
+            lr: 1.0,
+            workers: 8,
+        })
     };
-    assert!(!warnings().contains("differs"));
-    root.write("at-120001/snapshots/1/record.json", "");
-    assert!(!warnings().contains("damaged"));
-    root.write("at-120001/snapshots/3/record.json", "");
-    assert_says(warnings(), "snapshots/3/record.json` is damaged");
+    root.write("at-120001/snapshots/1/config.yaml", "lr: 2.0\n");
+    assert_says(
+        resume().unwrap_err().to_string(),
+        "snapshots/1/config.yaml` is damaged",
+    );
 
     together([start(&root, &[]), start(&root, &[])].into_iter());
     let mut resume = start(
@@ -150,6 +141,6 @@ fn a_layout_warns_of_what_start_refuses() {
     let complaint = String::from_utf8(resume.output().unwrap().stderr).unwrap();
     assert_says(
         complaint,
-        "though the config is a snapshot of `experiments/x_2`",
+        "since the config is a snapshot of `experiments/x_2`",
     );
 }

@@ -128,7 +128,7 @@ impl Merger<'_> {
                 "was removed, so the run would go on without its value {}",
                 change.value.cited()
             );
-            let help = format!("to go on without it, give `~{key}`");
+            let help = format!("to go on without it, give `'~{key}'`");
             self.report(
                 about(ProblemKind::Ignored, predicate)
                     .note(reason)

@@ -2,10 +2,9 @@
 
 use hyperconf_core::Schema;
 
-use super::flags::Shell;
 use super::overview::Overview;
 
-pub(super) fn script(shell: Shell, overview: &Overview<'_>) -> String {
+pub(super) fn script(shell: &str, overview: &Overview<'_>) -> String {
     let mut keys = Vec::new();
     let mut choices = Vec::new();
     let mut add = |key: &str, values: &[String]| {
@@ -32,16 +31,21 @@ pub(super) fn script(shell: Shell, overview: &Overview<'_>) -> String {
     }
     let mut flags = Vec::new();
     for (_, listed) in &overview.flags {
-        for flag in listed {
-            flags.push(flag.parts().0.trim_end_matches("KEY").to_owned());
+        for (usage, _) in listed {
+            flags.extend(
+                usage
+                    .split(' ')
+                    .find(|word| word.starts_with("--"))
+                    .map(|long| long.trim_end_matches("KEY").to_owned()),
+            );
         }
     }
     let name = &overview.program.name;
     let identifier = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let template = match shell {
-        Shell::Bash => include_str!("script.bash"),
-        Shell::Zsh => include_str!("script.zsh"),
-        Shell::Fish => include_str!("script.fish"),
+        "bash" => include_str!("script.bash"),
+        "zsh" => include_str!("script.zsh"),
+        _ => include_str!("script.fish"),
     };
     // The placeholders are filled in one pass, so that a key is never taken for one.
     let mut script = String::new();
@@ -60,12 +64,12 @@ pub(super) fn script(shell: Shell, overview: &Overview<'_>) -> String {
 }
 
 /// Each of `words` in single quotes, safe from every kind of expansion.
-fn quoted(shell: Shell, words: &[String]) -> String {
+fn quoted(shell: &str, words: &[String]) -> String {
     let mut quoted = Vec::new();
     for word in words {
         let escaped = match shell {
-            Shell::Bash | Shell::Zsh => word.replace('\'', r"'\''"),
-            Shell::Fish => word.replace('\\', r"\\").replace('\'', r"\'"),
+            "fish" => word.replace('\\', r"\\").replace('\'', r"\'"),
+            _ => word.replace('\'', r"'\''"),
         };
         quoted.push(format!("'{escaped}'"));
     }

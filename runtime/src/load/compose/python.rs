@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use hyperconf_core::merge::{Context, Environment};
 use hyperconf_core::{
-    Format, KeyPath, Origin, Problem, ProblemKind, Reader, Schema, Segment, suggest,
+    Format, KeyPath, Origin, Problem, ProblemKind, Reader, Schema, Segment, Value, suggest,
 };
 use hyperconf_python::{self as python, Base, Host, Opened};
 
@@ -24,6 +24,7 @@ struct LoaderHost<'a> {
     access: &'a Access,
     storage: &'a Storage,
     context: &'a Context,
+    environment: Environment,
 }
 
 pub(super) fn read(
@@ -33,20 +34,60 @@ pub(super) fn read(
     context: &Context,
     reader: &mut Reader<'_>,
 ) -> Result<Parsed, Problem> {
-    let python::Script { value, helpers } = python::read(
-        &source,
-        &LoaderHost {
-            access,
-            storage,
-            context,
-        },
-        reader,
-    )?;
+    let mut host = LoaderHost {
+        access,
+        storage,
+        context,
+        environment: context.environment.clone(),
+    };
+    let python::Script { value, helpers } = python::read(&source, &host, reader)?;
+    if let Some((decoys, pairs)) = context.environment.with_decoys() {
+        host.environment = decoys;
+        let again = python::read(&source, &host, &mut Reader::new(reader.limits, true));
+        again
+            .iter()
+            .try_for_each(|again| refuse_changed_credential(&value, &again.value, &pairs))?;
+    }
     Ok(Parsed {
         value,
         source,
         helpers: Some(helpers),
     })
+}
+
+/// A credential is masked by its text, which the file may have changed past finding. Such a value is not
+/// the same `again`, with a decoy in the place of each credential.
+fn refuse_changed_credential(
+    value: &Value,
+    again: &Value,
+    decoys: &[(String, String)],
+) -> Result<(), Problem> {
+    let with_decoys = |text: &str| {
+        decoys
+            .iter()
+            .fold(text.to_owned(), |text, (credential, decoy)| {
+                text.replace(credential, decoy)
+            })
+    };
+    let is_derived = value
+        .as_str()
+        .zip(again.as_str())
+        .is_some_and(|(text, again)| text != again && with_decoys(text) != again);
+    let pairs = || value.pairs().iter().zip(again.pairs());
+    if is_derived || pairs().any(|(own, other)| own.0.as_str() != other.0.as_str()) {
+        let problem =
+            Problem::unsupported("this is made from a credential, so it cannot be masked")
+                .at(&value.origin);
+        return Err(problem.with_help(
+            "use the credential whole and as a value, or put this part into a variable of its own",
+        ));
+    }
+    let mut parts = value
+        .items()
+        .iter()
+        .zip(again.items())
+        .chain(pairs().map(|(own, other)| (&own.1, &other.1)));
+    parts.try_for_each(|(part, again)| refuse_changed_credential(part, again, decoys))
 }
 
 impl LoaderHost<'_> {
@@ -130,7 +171,7 @@ impl Host for LoaderHost<'_> {
     }
 
     fn environment(&self) -> Option<Environment> {
-        (!self.access.skips_variables).then(|| self.context.environment.clone())
+        (!self.access.skips_variables).then(|| self.environment.clone())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hyperconf_core::origin::stored;
+use hyperconf_core::origin::stored::{self, END};
 use hyperconf_core::{Format, Limits, Origin, Problem, ProblemKind, Reader, Schema, Value};
 
 use super::older;
@@ -12,7 +12,6 @@ use crate::files::Storage;
 const VERSION: &str = "2";
 const FOLDER: &str = "# folder: ";
 const REFERENCE: &str = "# reference: ";
-const END: &str = "# end of the stored config";
 
 pub(in crate::load) struct StoredConfig {
     /// As the file has it.
@@ -58,7 +57,7 @@ pub(in crate::load) fn check(
     let name = || source.medium().map(ToString::to_string).unwrap_or_default();
     match stored::version(text) {
         Some(VERSION) if text.lines().any(|line| line.trim_end() == END) => Ok(()),
-        Some(VERSION) => {
+        Some(VERSION | "") => {
             let problem = Problem::new(
                 ProblemKind::Io,
                 format!("`{}` is cut short{}", name(), loss(text, schema)),
@@ -108,6 +107,14 @@ fn loss(text: &str, schema: &'static Schema) -> String {
         (None, Some(last)) => format!(": its last key is `{last}`"),
         (None, None) => String::new(),
     }
+}
+
+/// The references in the `text` of a stored config.
+#[cfg(feature = "run")]
+pub(crate) fn references_in_text(text: &str) -> Vec<Reference> {
+    text.lines()
+        .filter_map(|line| Reference::from_value(&parse(line.strip_prefix(REFERENCE)?)))
+        .collect()
 }
 
 impl StoredConfig {

@@ -165,3 +165,40 @@ fn references_in(text: &str) -> usize {
         .filter(|piece| matches!(piece, Piece::Reference(_)))
         .count()
 }
+
+/// `config` with the text of a reference in the place of each name or path that it has made from the time, or from one of
+/// the `varying` keys. Runs that differ only in such texts have the same settings.
+pub(crate) fn with_templates(
+    mut config: Value,
+    references: &[Reference],
+    varying: &[Vec<String>],
+) -> Value {
+    let (mut varying, mut left) = (varying.to_vec(), Vec::from_iter(references));
+    let is_known =
+        |read: &Read| matches!(read, Read::Key(_)) || is_time(read) || reads_folder(read);
+    loop {
+        let varies = |read: &Read| {
+            is_time(read)
+                || matches!(read, Read::Key(keys) if varying.iter().any(|other| keys.starts_with(other)))
+        };
+        let Some(position) = left
+            .iter()
+            .position(|reference| reference.reads().any(varies) && reference.reads().all(is_known))
+        else {
+            return config;
+        };
+        let Reference { key, text, .. } = left.swap_remove(position);
+        if let Some(text) = text.as_deref().filter(|_| {
+            config
+                .follow(key)
+                .is_ok_and(|value| value.as_str().is_some())
+        }) && config.insert(&dotted(key), text).is_ok()
+        {
+            varying.push(key.clone());
+        }
+    }
+}
+
+fn is_time(read: &Read) -> bool {
+    matches!(read, Read::Call(name, _) if name == "now")
+}

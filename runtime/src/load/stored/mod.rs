@@ -10,12 +10,14 @@ mod keep;
 mod older;
 mod reference;
 
-#[cfg(feature = "run")]
-pub(crate) use file::stored_text;
 pub(super) use file::{StoredConfig, check};
+#[cfg(feature = "run")]
+pub(crate) use file::{references_in_text, stored_text};
 pub(super) use follow::{Followed, Surroundings};
 #[cfg(feature = "run")]
 pub(super) use keep::references;
+#[cfg(feature = "run")]
+pub(crate) use keep::with_templates;
 #[cfg(feature = "run")]
 pub(crate) use reference::Reference;
 pub(crate) use reference::written_text;

@@ -8,7 +8,7 @@ use hyperconf_core::{KeyPath, Origin, Value, key};
 use crate::digest::sha256;
 use crate::hydra::HYDRA;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Reference {
     pub(super) key: Vec<String>,
     /// As it was written. `None` if it cannot be resolved again.
@@ -19,7 +19,7 @@ pub(crate) struct Reference {
     pub(super) digests: Option<[String; 2]>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Part {
     /// What it came to, as a file would have that. `None` if it is the whole value.
     pub value: Option<String>,

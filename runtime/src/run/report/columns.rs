@@ -4,8 +4,8 @@ use hyperconf_core::Value;
 use indexmap::{IndexMap, IndexSet};
 
 use super::rows::{self, Row};
-use crate::run::metrics::Step;
 use crate::run::settings::Flat;
+use crate::run::store::metrics::Step;
 
 /// What the columns are for.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +25,9 @@ enum Column<'a> {
     Time,
     Program,
     Setting(String),
+    /// A value as it was typed.
+    #[cfg(feature = "sweep")]
+    Axis(String),
     Metric(&'a str),
     Deviation(&'a str),
     Count(&'a str),
@@ -96,6 +99,30 @@ impl<'a> Columns<'a> {
         columns
     }
 
+    /// For a sweep's points: these axes, any other key that has changed, these metrics, and then the state.
+    #[cfg(feature = "sweep")]
+    pub(crate) fn of_points(rows: &[Row<'a>], axes: &[String], metrics: &[&'a str]) -> Self {
+        let mut columns = Self(IndexMap::from([
+            ("point".to_owned(), Column::Dir),
+            ("status".to_owned(), Column::State),
+        ]));
+        for key in IndexSet::<&String>::from_iter(
+            axes.iter()
+                .chain(rows.iter().flat_map(|row| row.changed.keys())),
+        ) {
+            columns.add("params", key, Column::Axis(key.clone()));
+        }
+        for name in metrics {
+            columns.add("metrics", name, Column::Metric(name));
+        }
+        columns.0.move_index(1, columns.0.len() - 1);
+        // Points that are only planned have no state.
+        columns
+            .0
+            .truncate(columns.0.len() - usize::from(rows.iter().all(|row| row.state.is_empty())));
+        columns
+    }
+
     /// Gives the heading, which is `name` unless that is taken.
     fn add(&mut self, kind: &str, name: &str, column: Column<'a>) -> String {
         let mut heading = name.to_owned();
@@ -127,8 +154,8 @@ impl<'a> Columns<'a> {
         let mean = |name: &str| row.means.as_ref()?.get(name);
         let cell = move |column: &Column<'_>| {
             Some(match column {
-                Column::Dir => Cell::Text(row.first().dir().display().to_string()),
-                Column::State => Cell::Text(row.first().state().to_string()),
+                Column::Dir => Cell::Text(row.members[0].name.clone()),
+                Column::State => Cell::Text(row.state.clone()),
                 Column::Runs => Cell::Count(row.members.len() as u64),
                 Column::Step => Cell::Count(step?.step),
                 Column::Time => Cell::Number(step?.time),
@@ -136,6 +163,11 @@ impl<'a> Columns<'a> {
                 Column::Setting(key) => match row.changed.get(key) {
                     Some(values) => Cell::Changed(values),
                     None => Cell::Setting(settings.get(key)?),
+                },
+                #[cfg(feature = "sweep")]
+                Column::Axis(key) => match row.changed.get(key) {
+                    Some(values) => Cell::Changed(values),
+                    None => Cell::Text(settings.get(key)?.as_str()?.to_owned()),
                 },
                 Column::Metric(name) => Cell::Number(match &at_step {
                     Some(values) => *values.get(name)?,

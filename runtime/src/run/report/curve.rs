@@ -7,7 +7,7 @@ use std::path::Path;
 use hyperconf_core::Result;
 
 use super::rows::Row;
-use crate::run::metrics;
+use crate::run::store::metrics;
 
 const MOST_POINTS: usize = 4096;
 

@@ -1,19 +1,19 @@
 //! `--mean-over`.
 
-use hyperconf_core::{KeyPath, Schema, Value};
+use hyperconf_core::{Schema, Value, key};
 use indexmap::IndexMap;
 
 use super::names::Name;
 use super::rows::{Mean, Member, Row};
 use crate::export::fingerprint;
 use crate::run::settings::{self, Flat};
-use crate::run::state::State;
+use crate::run::store::state::State;
 
 /// One row for each group of finished runs that differ only in what `over` names.
 pub(super) fn group<'a>(rows: Vec<Row<'a>>, over: &[Name]) -> Vec<Row<'a>> {
     let mut groups = IndexMap::<_, Vec<Row<'a>>>::new();
     for mut row in rows {
-        if row.first().state() != State::Finished || !row.first().has_known_settings() {
+        if row.first().state() != State::Finished || !row.first().can_count() {
             continue;
         }
         let shared = shared_settings(&row.members[0], over);
@@ -53,14 +53,24 @@ fn digest(values: Vec<Value>) -> String {
 
 /// A version is always among them, since the same key may mean something else in another.
 fn shared_settings(member: &Member<'_>, over: &[Name]) -> Flat {
-    let mut shared = settings::flatten(&member.lasting);
-    for name in over {
+    let varying = Vec::from_iter(over.iter().filter_map(|name| {
         if let Name::Setting(keys) = name {
-            let section = KeyPath::default().join(keys);
-            shared
-                .retain(|key, _| settings::is_version(key) || !settings::is_within(key, &section));
+            Some(keys.clone())
+        } else {
+            None
         }
-    }
+    }));
+    let last = member
+        .run
+        .all_settings()
+        .last()
+        .map(|last| last.with_templates(&varying).lasting(&member.types));
+    let mut shared = settings::flatten(&last.unwrap_or_default());
+    shared.retain(|key, _| {
+        settings::is_version(key)
+            || !key::parse(key)
+                .is_some_and(|keys| varying.iter().any(|section| keys.starts_with(section)))
+    });
     shared
 }
 
@@ -69,8 +79,14 @@ fn merged<'a>(rows: Vec<Row<'a>>, over: &[Name]) -> Option<Row<'a>> {
     let mut samples = IndexMap::<_, Vec<Row<'a>>>::new();
     for row in rows {
         let first = &row.members[0];
+        let config = first
+            .run
+            .all_settings()
+            .last()?
+            .with_templates(&[])
+            .upgraded(&first.types);
         let value = |name: &Name| match name {
-            Name::Setting(keys) => first.configs.last()?.follow(keys).ok().cloned(),
+            Name::Setting(keys) => config.follow(keys).ok().cloned(),
             _ => name.value(&row, first, None),
         };
         let sample = digest(over.iter().map(|name| value(name).into()).collect());

@@ -13,8 +13,10 @@ pub use columns::{Cell, Columns, Purpose};
 pub use curve::curve;
 use hyperconf_core::Result;
 pub use hyperconf_core::printable;
+#[cfg(feature = "sweep")]
+pub(crate) use rows::metric_names;
 pub use rows::{Mean, Row};
-pub use table::{aligned, changes_text, number};
+pub use table::{changes_text, number, odd_values, shell_word, some_of, table};
 
 use self::names::Names;
 use self::select::Filter;

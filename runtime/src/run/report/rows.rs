@@ -4,17 +4,19 @@ use hyperconf_core::Value;
 use indexmap::{IndexMap, IndexSet};
 
 use super::types::Types;
-use crate::run::author::Author;
 use crate::run::settings::{self, Flat};
+use crate::run::store::author::Author;
 use crate::run::summary::RunSummary;
 
 /// A run, as the newest type would see it.
 pub(super) struct Member<'a> {
     pub run: &'a RunSummary,
+    /// Its folder, or its number in a sweep.
+    pub name: String,
     /// Each config behind its results, oldest first.
     pub configs: Vec<Value>,
-    /// The last of them, without what cannot change a result.
-    pub lasting: Value,
+    /// The types that the last of them has gone through.
+    pub types: Vec<&'a Value>,
 }
 
 /// One metric of a group.
@@ -30,6 +32,7 @@ pub struct Mean {
 pub struct Row<'a> {
     /// It is never empty.
     pub(super) members: Vec<Member<'a>>,
+    pub(super) state: String,
     /// The program that wrote it, if several have written the runs.
     pub program: Option<String>,
     /// The settings that differ between the runs, by their dotted keys.
@@ -42,6 +45,32 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// For a sweep's point. Its settings are the values of its axes, as they were typed.
+    #[cfg(feature = "sweep")]
+    pub(crate) fn of_point(
+        run: &'a RunSummary,
+        name: String,
+        state: String,
+        axes: Flat,
+        changed: IndexMap<String, Vec<Value>>,
+    ) -> Self {
+        let members = vec![Member {
+            run,
+            name,
+            configs: Vec::new(),
+            types: Vec::new(),
+        }];
+        Self {
+            members,
+            state,
+            program: None,
+            params: axes,
+            changed,
+            means: None,
+            repeats: Vec::new(),
+        }
+    }
+
     pub fn runs(&self) -> impl ExactSizeIterator<Item = &'a RunSummary> {
         self.members.iter().map(|member| member.run)
     }
@@ -78,7 +107,7 @@ impl<'a> Row<'a> {
 }
 
 /// The name of every metric that one of the `rows` has.
-pub(super) fn metric_names<'a>(rows: &[Row<'a>]) -> IndexSet<&'a str> {
+pub(crate) fn metric_names<'a>(rows: &[Row<'a>]) -> IndexSet<&'a str> {
     let runs = rows.iter().flat_map(Row::runs);
     runs.flat_map(RunSummary::metrics)
         .map(|(name, _)| name)
@@ -128,9 +157,14 @@ fn row<'a>(run: &'a RunSummary, types: &Types<'a>) -> Row<'a> {
     Row {
         members: vec![Member {
             run,
+            name: run.dir().display().to_string(),
             configs,
-            lasting: lasting.last().cloned().unwrap_or_default(),
+            types: run
+                .all_settings()
+                .last()
+                .map_or(Vec::new(), |last| types.since(last)),
         }],
+        state: run.state().to_string(),
         program: None,
         params: Flat::new(),
         changed: settings::changes(lasting.into_iter()),

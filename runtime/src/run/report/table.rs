@@ -1,11 +1,73 @@
 //! Cells and tables as text.
 
+use std::ffi::OsStr;
+
 use hyperconf_core::{Value, printable};
+use indexmap::IndexMap;
 use unicode_width::UnicodeWidthStr;
+
+use super::columns::{Cell, Columns};
+use super::rows::Row;
 
 /// A metric, to five digits.
 pub fn number(value: f64) -> String {
     format!("{:?}", format!("{value:.4e}").parse().unwrap_or(value))
+}
+
+/// A word as a shell must be given it.
+pub fn shell_word(word: &OsStr) -> String {
+    let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-+=./,:".contains(c);
+    match word.to_str().filter(|text| printable(text) == *text) {
+        Some(text) if !text.is_empty() && text.chars().all(is_safe) => text.to_owned(),
+        Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
+        // In `$'...'` the shell turns escapes into bytes, so none reaches the terminal raw.
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    }
+}
+
+/// The lines of a table.
+pub fn table<'r>(rows: &'r [Row<'_>], columns: &'r Columns<'_>) -> impl Iterator<Item = String> {
+    let text = |cell: Cell<'_>| match cell {
+        Cell::Text(text) => text,
+        Cell::Setting(value) => value.to_string(),
+        Cell::Changed(values) => changes_text(values),
+        Cell::Number(value) => number(value),
+        Cell::Count(count) => count.to_string(),
+        Cell::Empty => String::new(),
+    };
+    let lines = rows
+        .iter()
+        .map(move |row| columns.cells(row, &row.params, None).map(text).collect());
+    aligned(std::iter::once(columns.headings().map(text).collect()).chain(lines))
+}
+
+/// A line for each metric that is not finite in some row, which names the first few of those after the `noun`.
+pub fn odd_values(rows: &[Row<'_>], noun: &str) -> Vec<String> {
+    let mut odd = IndexMap::<&str, Vec<String>>::new();
+    for member in rows.iter().flat_map(|row| &row.members) {
+        for (metric, _) in member.run.metrics().filter(|(_, value)| !value.is_finite()) {
+            odd.entry(metric).or_default().push(member.name.clone());
+        }
+    }
+    odd.iter()
+        .map(|(metric, names)| {
+            printable(&format!(
+                "`{metric}` is NaN or infinite in {noun}{}",
+                some_of(names)
+            ))
+        })
+        .collect()
+}
+
+/// The first few of `items`, and how many more there are.
+pub fn some_of(items: &[String]) -> String {
+    let (named, more) = items.split_at(items.len().min(5));
+    named.join(", ")
+        + &if more.is_empty() {
+            String::new()
+        } else {
+            format!(" and {} more", more.len())
+        }
 }
 
 /// The values of a changed setting, as `0.1 -> 0.7`.
@@ -14,7 +76,7 @@ pub fn changes_text(values: &[Value]) -> String {
 }
 
 /// Each line with its cells in columns. `lines` is gone through twice, so that no table need fit in memory.
-pub fn aligned(lines: impl Iterator<Item = Vec<String>> + Clone) -> impl Iterator<Item = String> {
+fn aligned(lines: impl Iterator<Item = Vec<String>> + Clone) -> impl Iterator<Item = String> {
     let mut widths = Vec::new();
     for line in lines.clone() {
         widths.resize(widths.len().max(line.len()), 0);

@@ -3,8 +3,8 @@
 use hyperconf_core::Value;
 use hyperconf_core::schema::VERSION;
 
-use crate::run::evolution;
 use crate::run::settings::Settings;
+use crate::run::store::evolution;
 
 /// For each type, the earliest config that it has written. The oldest type is first.
 pub(super) struct Types<'a>(Vec<&'a Settings>);

@@ -3,142 +3,147 @@
 //! To a launcher it is a sweep like any other. The supervisor of a point that has no folder yet picks
 //! it, under the sweep's lock. So it works alike on one machine and on a cluster.
 
-mod axes;
-mod journal;
+mod configs;
+mod draws;
 mod new;
+mod optuna;
 mod pick;
-mod prune;
 mod saved;
-mod space;
-mod tpe;
 mod trial;
 mod trials;
 mod unchanged;
 
-use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
+use hyperconf_core::merge::Action;
 use hyperconf_core::origin::MASK;
-use hyperconf_core::{Problem, ProblemKind, Result, Value, suggest};
+use hyperconf_core::{Problem, ProblemKind, Result, Schema, Value, key, suggest};
 
-use self::axes::Axes;
-pub(super) use self::new::NewSearch;
-use self::saved::SavedSearch;
-use self::space::Space;
+use self::configs::Configs;
 use self::trial::Trial;
 use self::trials::{Memory, Update};
 use super::caller::Caller;
-use super::console::{Console, shown};
+use super::console::shown;
 use super::folder::SweepFolder;
-use super::secrets::{self, Argument};
+use super::sample::asha;
+use super::secrets;
 use super::settings::Objective;
+use super::space::{Override, Space};
+use crate::arguments::{Assignment, FROM_SWEEP_FILE};
 use crate::config::Config;
-use crate::run::life::Pruner;
-use crate::run::metrics::Summary;
-use crate::run::stored::Stored;
+use crate::run::open_run::Pruner;
+use crate::run::store::metrics::Summary;
+use crate::run::store::records;
+use crate::run::store::stored::Stored;
 use crate::run::{Run, State};
+
+pub(super) use self::new::NewSearch;
+pub(super) use self::saved::SavedSearch;
 
 /// If this many points have finished and none has logged the metric, its name must be wrong.
 const WITHOUT_METRIC: usize = 3;
 
 /// A saved search, with its layers made again.
 pub(super) struct Search<T> {
-    space: Space<T>,
+    configs: Configs<T>,
+    seed: u64,
+    /// The axes as they were saved, with their secrets masked.
+    shown: Space,
     objective: Objective,
     memory: Memory,
 }
 
 impl<T: Config> Search<T> {
-    /// `None` if the sweep is no search. The secrets among the `arguments` and in the caller's files are added to the folder's.
+    /// The secrets among the `given` overrides and in the caller's files are added to the folder's.
     pub fn open(
+        saved: SavedSearch,
         folder: &mut SweepFolder,
-        arguments: &[Argument],
+        given: &[Override],
         caller: &Caller<'_, T>,
-    ) -> Result<Option<Self>> {
-        let Some(objective) = folder.objective.clone().filter(|_| folder.is_search) else {
-            return Ok(None);
-        };
-        let (mut axes, secrets) = (
-            Axes::new(SavedSearch::read(&folder.dir)?)?,
-            &mut folder.secrets,
-        );
-        secrets.arguments.extend_from_slice(arguments);
-        axes.restore(&secrets.arguments, T::SCHEMA)?;
-        axes.drop_keys(&folder.dropped)?;
-        if caller
-            .masked_flags()
-            .iter()
-            .any(|flag| !axes.saved.flags.contains(flag))
-        {
-            let given = caller.loader.clone().merged().unwrap_or_default();
-            for key in &axes.saved.secrets {
-                let secret = given.get(key).ok().map(Value::revealed);
-                let secret = secret.filter(|secret| {
-                    secret.origin.file().is_some() && secret.spelling() != Some(MASK)
-                });
-                secrets
-                    .named
-                    .extend(secret.map(|secret| (key.clone(), secret.clone())));
+    ) -> Result<Self> {
+        let secrets = &mut folder.secrets;
+        secrets.overrides.extend_from_slice(given);
+        let mut overrides = saved.restore(&secrets.overrides, T::SCHEMA)?;
+        for key in &folder.dropped {
+            if let Some(axis) = saved.axes().find(|axis| key::overlap(axis.name(), key)) {
+                Err(Problem::invalid(format!(
+                    "the search cannot go on without its axis `{}`",
+                    axis.name()
+                ))
+                .with_help("start a new search"))?;
             }
+            overrides.push(Override::of(&Assignment::new(
+                FROM_SWEEP_FILE,
+                key,
+                Action::Remove,
+                "",
+            )));
         }
-        let saved = &axes.saved;
-        let loader = (caller.remake)(saved.flags.iter().map(OsString::from).collect())?
+        if let Some(merged) = saved
+            .layers
+            .first_missing(caller.layers)
+            .and_then(|_| caller.loader.clone().merged())
+        {
+            let is_in_file =
+                |secret: &&Value| secret.origin.file().is_some() && secret.spelling() != Some(MASK);
+            let secret = |key: &String| {
+                Some((
+                    key.clone(),
+                    merged
+                        .get(key)
+                        .ok()
+                        .map(Value::revealed)
+                        .filter(is_in_file)?
+                        .clone(),
+                ))
+            };
+            secrets
+                .named
+                .extend(saved.secrets.iter().filter_map(secret));
+        }
+        let layers = saved.layers.to_layers();
+        let loader = caller
+            .cli
+            .own_layers(&layers)?
+            .files_of(&layers)
             .values(secrets.named.clone());
         let loader = loader
             .with_copies(saved.files.clone())
-            .at_time(Duration::from_micros(saved.now));
-        let loader = loader.for_many_loads();
-        let mut space = Space {
-            axes,
+            .at_time(Duration::from_micros(saved.now))
+            .for_many_loads();
+        let mut configs = Configs {
+            space: Space::of_saved(overrides)?,
             loader,
             added: Vec::new(),
         };
-        in_working_dir(folder, || unchanged::check(&mut space, folder))?;
-        Ok(Some(Self {
-            space,
-            objective,
+        in_working_dir(folder, || unchanged::check(&mut configs, &saved, folder))?;
+        Ok(Self {
+            configs,
+            seed: saved.seed,
+            shown: Space::of_saved(saved.overrides)?,
+            objective: objective(folder)?,
             memory: Memory::default(),
-        }))
-    }
-
-    pub fn keys_of_secrets(&self) -> Vec<String> {
-        let saved = &self.space.axes.saved;
-        saved
-            .secrets
-            .iter()
-            .chain(saved.withheld.iter().map(|(_, key)| key))
-            .cloned()
-            .collect()
+        })
     }
 
     /// The secrets of a point, which its draws give again.
     pub fn secrets_of(&self, folder: &SweepFolder, point: &Stored) -> Result<Vec<(String, Value)>> {
         match self
-            .space
-            .axes
+            .shown
             .recorded(&point.record)
             .filter(|_| point.text.contains(MASK))
         {
             Some(mut draws) => Ok(secrets::of(
-                &in_working_dir(folder, || self.space.load(&mut draws, None))?.encode(),
+                &in_working_dir(folder, || self.configs.load(&mut draws, None))?.encode(),
             )),
             None => Ok(Vec::new()),
         }
     }
 
     /// Reads every point's folder again. It gives the points that can no longer be run, each with the reason.
-    pub fn catch_up(
-        &mut self,
-        folder: &SweepFolder,
-        console: &dyn Console,
-    ) -> Result<Vec<(usize, Problem)>> {
-        let mut update =
-            Update::begin(&mut self.memory, folder, &self.space.axes, &self.objective)?;
-        update
-            .warning
-            .iter()
-            .for_each(|warning| console.report(&warning.to_string()));
+    pub fn catch_up(&mut self, folder: &SweepFolder) -> Result<Vec<(usize, Problem)>> {
+        let mut update = Update::begin(&mut self.memory, folder, &self.shown, &self.objective)?;
         (0..folder.count).try_for_each(|index| update.look_at(index))?;
         update.save()?;
         let lost = update
@@ -153,18 +158,9 @@ impl<T: Config> Search<T> {
 
     /// Records what has become of the point `index`, and of those that were running.
     /// If the point has no folder, it is written: as it was, or else newly picked.
-    pub fn advance(
-        &mut self,
-        folder: &SweepFolder,
-        index: usize,
-        console: &dyn Console,
-    ) -> Result<()> {
-        let (space, objective, dir) = (&self.space, &self.objective, folder.point(index));
-        let mut update = Update::begin(&mut self.memory, folder, &space.axes, objective)?;
-        update
-            .warning
-            .iter()
-            .for_each(|warning| console.report(&warning.to_string()));
+    pub fn advance(&mut self, folder: &SweepFolder, index: usize) -> Result<()> {
+        let (configs, objective, dir) = (&self.configs, &self.objective, folder.point(index));
+        let mut update = Update::begin(&mut self.memory, folder, &self.shown, objective)?;
         let open = Vec::from_iter(
             update
                 .memory
@@ -181,28 +177,33 @@ impl<T: Config> Search<T> {
             return Ok(());
         }
         let trials = &update.memory.trials;
-        let (point, draws) = in_working_dir(folder, || {
-            match trials.get(&index).map(|known| known.draws.clone()) {
-                Some(draws) if draws.is_empty() => Err(gone(folder, index).into()),
-                Some(mut draws) => {
-                    let outcome = space.load(&mut draws, Some(&dir));
-                    Ok((pick::point(space, index, &draws, outcome)?, draws))
-                }
-                None => {
-                    let usable = Vec::from_iter(
-                        trials
-                            .values()
-                            .filter(|trial| trial.draws.len() == space.axes.values.len()),
-                    );
-                    check_metric(folder, &usable, objective)?;
-                    pick::pick(space, &usable, objective, index, Some(&dir))
-                }
+        let (point, draws) = in_working_dir(folder, || match trials.get(&index) {
+            Some(known) if known.draws.is_empty() => Err(gone(folder, index).into()),
+            Some(known) => configs.point(index, known.draws.clone(), Some(&dir)),
+            None => {
+                let usable = Vec::from_iter(
+                    trials
+                        .values()
+                        .filter(|trial| trial.draws.len() == configs.space.axes.len()),
+                );
+                check_metric(folder, &usable, objective)?;
+                pick::pick(configs, self.seed, &usable, objective, index, Some(&dir))
             }
         })?;
         update.start(index, draws);
         update.save()?;
         folder.write(&point, Vec::new())
     }
+}
+
+fn objective(folder: &SweepFolder) -> Result<Objective, Problem> {
+    folder.objective.clone().ok_or_else(|| {
+        records::damaged(
+            &folder.dir,
+            "its search has no `objective`",
+            "restore `sweep.json`",
+        )
+    })
 }
 
 fn gone(folder: &SweepFolder, index: usize) -> Problem {
@@ -243,31 +244,39 @@ pub(crate) fn tell_of_end(run: &Run) {
         .map(Path::to_owned);
     if let Some((search, index)) = search.zip(index) {
         // If this fails, the search finds the result when it is next resumed.
-        run.life().on_finish = Some(Box::new(move || drop(record(&search, index))));
+        run.shared().on_finish = Some(Box::new(move || drop(record(&search, index))));
     }
 }
 
 fn record(search: &Path, index: usize) -> Result<()> {
-    let (folder, axes) = (
-        SweepFolder::open(search)?,
-        Axes::new(SavedSearch::read(search)?)?,
+    let (folder, memory) = (SweepFolder::open(search)?, &mut Memory::default());
+    let (space, objective) = (
+        Space::of_saved(SavedSearch::read(search, &Schema::Any)?.overrides)?,
+        objective(&folder)?,
     );
-    folder.objective.iter().try_for_each(|objective| {
-        let memory = &mut Memory::default();
-        let mut update = Update::begin(memory, &folder, &axes, objective)?;
-        update.look_at(index).and_then(|()| update.save())
-    })
+    let mut update = Update::begin(memory, &folder, &space, &objective)?;
+    update.look_at(index).and_then(|()| update.save())
 }
 
 /// The pruner for a point, if its sweep has one.
 pub(super) fn pruner(folder: &SweepFolder, index: usize) -> Result<Option<Pruner>> {
-    let Some(objective) = folder.objective.clone().filter(|_| folder.is_search) else {
+    let saved = folder
+        .is_search
+        .then(|| SavedSearch::read(&folder.dir, &Schema::Any))
+        .transpose()?;
+    let (Some(saved), search) = (
+        saved.filter(|saved| saved.prune.is_some()),
+        folder.dir.clone(),
+    ) else {
         return Ok(None);
     };
-    let saved = SavedSearch::read(&folder.dir)?;
-    Ok(saved
-        .prune
-        .map(|_| prune::pruner(folder, index, objective, saved.prune_after)))
+    Ok(Some(asha::pruner(
+        &folder.dir,
+        index,
+        objective(folder)?,
+        saved.prune_after,
+        Box::new(move || trials::finished_step(&search)),
+    )))
 }
 
 /// The search's relative paths start in the directory that it was started in.
@@ -275,7 +284,7 @@ fn in_working_dir<R>(folder: &SweepFolder, work: impl FnOnce() -> Result<R>) -> 
     let enter = |dir: &Path| {
         std::env::set_current_dir(dir).map_err(|error| Problem::io("enter", dir, error))
     };
-    let here = crate::run::folder::absolute(".".as_ref())?;
+    let here = crate::run::store::folder::absolute(".".as_ref())?;
     enter(&folder.working_dir)?;
     let outcome = work();
     enter(&here)?;

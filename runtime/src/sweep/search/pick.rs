@@ -5,15 +5,14 @@ use std::path::Path;
 
 use hyperconf_core::{Error, Result};
 
-use super::axes::DRAWS;
-use super::space::Space;
-use super::tpe::{Draws, Random, Tpe};
+use super::configs::Configs;
 use super::trial::Trial;
 use crate::config::Config;
-use crate::load::Loaded;
 use crate::run::State;
-use crate::sweep::points::{Point, is_only_broken, masked};
+use crate::sweep::points::Point;
+use crate::sweep::sample::tpe::{Draws, Random, Tpe};
 use crate::sweep::settings::Objective;
+use crate::sweep::space::check::is_only_broken;
 
 /// How many rounds of candidates the model gives, before uniform draws take over.
 const MODEL_ROUNDS: usize = 4;
@@ -49,55 +48,44 @@ fn ranked<'a>(trials: &[&'a Trial], objective: &Objective) -> [Vec<&'a Draws>; 2
 
 /// The point `index`, which will be in `dir`. It depends only on the seed, that number and the trials.
 pub(super) fn pick<T: Config>(
-    space: &Space<T>,
+    configs: &Configs<T>,
+    seed: u64,
     trials: &[&Trial],
     objective: &Objective,
     index: usize,
     dir: Option<&Path>,
 ) -> Result<(Point<T>, Draws)> {
-    let axes = &space.axes;
-    let hash = hmac_sha256::Hash::hash(format!("{} {index}", axes.saved.seed).as_bytes());
+    let hash = hmac_sha256::Hash::hash(format!("{seed} {index}").as_bytes());
     let mut random = Random(hash.first_chunk().copied().map_or(0, u64::from_be_bytes));
-    let [ranked, others] = ranked(trials, objective);
-    let model = Tpe::new(&axes.dimensions, &ranked, &others);
-    let is_conditional = trials.iter().any(|it| it.draws.contains(&None));
-    let tried = HashSet::<_>::from_iter(trials.iter().map(|it| axes.texts(&it.draws)));
+    let ([ranked, others], dimensions) = (ranked(trials, objective), configs.space.dimensions());
+    let model = Tpe::new(&dimensions, &ranked, &others);
+    let is_conditional = trials.iter().any(|trial| trial.draws.contains(&None));
+    let tried = HashSet::<_>::from_iter(
+        trials
+            .iter()
+            .map(|trial| configs.space.values(&trial.draws)),
+    );
     let mut broken = Error::new(Vec::new());
     for round in 0..MOST_ROUNDS {
         let candidates = match model.as_ref().filter(|_| round < MODEL_ROUNDS) {
             // A draw that has no effect must not count in the score.
             Some(model) => model.candidates(&mut random, &|draws| {
-                drop(is_conditional.then(|| space.load(draws, dir)))
+                drop(is_conditional.then(|| configs.load(draws, dir)))
             }),
-            None => vec![random.uniform(&axes.dimensions)],
+            None => vec![random.uniform(&dimensions)],
         };
-        for mut draws in candidates {
-            match space.load(&mut draws, dir) {
-                Ok(_) if round < NEW_ROUNDS && tried.contains(&axes.texts(&draws)) => {}
-                Ok(config) => return Ok((point(space, index, &draws, Ok(config))?, draws)),
+        for draws in candidates {
+            match configs.point(index, draws, dir) {
+                Ok((_, draws))
+                    if round < NEW_ROUNDS && tried.contains(&configs.space.values(&draws)) => {}
                 Err(error) if is_only_broken(&error) => broken = error,
-                Err(error) => return Err(error),
+                outcome => return outcome,
             }
         }
     }
-    Err(broken.map(&|it| {
-        it.note(format!(
+    Err(broken.map(&|problem| {
+        problem.note(format!(
             "{MOST_ROUNDS} draws have found no point that keeps the rules"
         ))
     }))
-}
-
-/// The point that these `draws` have given.
-pub(super) fn point<T: Config>(
-    space: &Space<T>,
-    index: usize,
-    draws: &Draws,
-    outcome: Result<Loaded<T>>,
-) -> Result<Point<T>> {
-    Ok(Point {
-        overrides: masked(&space.axes.overrides(draws), &outcome),
-        config: outcome?,
-        index,
-        place: (DRAWS, draws.clone().into()),
-    })
 }

@@ -1,20 +1,17 @@
 //! What a search keeps in order to load a new point later, in another process.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Error, Format, Problem, Result};
+use hyperconf_core::{Format, Problem, ProblemKind, Result, Schema};
 
-use super::tpe::Draws;
 use crate::Config;
-use crate::arguments::Head;
 use crate::files::Storage;
-use crate::run::arguments::Mask;
-use crate::run::records::{self, Record};
-use crate::sweep::axis::AxisValues;
-use crate::sweep::grid::Grid;
-use crate::sweep::secrets::Argument;
-use crate::sweep::settings::{Pruning, SweepSettings};
+use crate::run::mask::Mask;
+use crate::run::store::records::{self, JsonRecord};
+use crate::sweep::older;
+use crate::sweep::sample::tpe::Draws;
+use crate::sweep::settings::{Pruning, SavedLayers};
+use crate::sweep::space::{Kind, Override, Verb, is_same_key};
 
 pub(super) const RECORD: &str = "search.json";
 
@@ -26,14 +23,8 @@ pub(in crate::sweep) struct SavedSearch {
     pub prune_after: Option<u64>,
     /// The time for `${now}`, in microseconds.
     pub now: u64,
-    /// The flags that choose the layers, such as `-c FILE`.
-    pub flags: Vec<String>,
-    /// The overrides with their numbers on the command line. That of an axis ends before its value.
-    pub arguments: Vec<(usize, String)>,
-    pub axes: Vec<SavedAxis>,
-    /// The position and the key of each argument that holds a secret. It is empty here, or its options are masked.
-    #[config(default)]
-    pub withheld: Vec<(usize, String)>,
+    pub layers: SavedLayers,
+    pub overrides: Vec<Override>,
     /// The keys of the secrets in its configs.
     pub secrets: Vec<String>,
     /// A search of version 1 has none.
@@ -52,130 +43,96 @@ pub(in crate::sweep) struct Witness {
     pub config: String,
 }
 
-#[derive(Config, Clone)]
-#[config(crate = crate, no_serde)]
-pub(in crate::sweep) struct SavedAxis {
-    pub key: String,
-    /// Its position among the arguments.
-    pub argument: usize,
-    /// Its values if they are listed, since a `glob` could later match others.
-    pub options: Vec<String>,
-    /// Otherwise the range or the interval.
-    pub text: String,
-}
-
 impl SavedSearch {
-    /// Its arguments still have their secrets.
-    pub fn new(
-        grid: &Grid,
-        settings: &SweepSettings,
-        flags: &[OsString],
-        now: u64,
-    ) -> Result<Self> {
-        let text = |word: &OsString| {
-            let refusal = || {
-                Problem::unsupported(format!(
-                    "a search cannot save `{}`, which is not Unicode",
-                    word.display()
-                ))
-            };
-            word.to_str().map(str::to_owned).ok_or_else(refusal)
-        };
-        let mut arguments = Vec::new();
-        for (number, argument) in &grid.arguments {
-            arguments.push((*number, text(argument)?));
-        }
-        let mut axes = Vec::new();
-        for axis in &grid.axes {
-            let (options, text) = match &axis.values {
-                AxisValues::Listed(options) if !options.is_empty() => {
-                    (options.clone(), String::new())
-                }
-                AxisValues::Random(_) => (Vec::new(), axis.text.clone()),
-                AxisValues::Range(range) if range.count > 0 => (Vec::new(), axis.text.clone()),
-                _ => {
-                    return Err(Problem::invalid(format!("`{}` has no values", axis.key))
-                        .at(&axis.origin)
-                        .into());
-                }
-            };
-            axes.push(SavedAxis {
-                key: axis.key.clone(),
-                argument: axis.argument,
-                options,
-                text,
-            });
-        }
-        Ok(Self {
-            seed: settings.seed,
-            prune: settings.prune,
-            prune_after: settings.prune_after,
-            now,
-            flags: flags.iter().map(text).collect::<Result<_, _>>()?,
-            arguments,
-            axes,
-            withheld: Vec::new(),
-            secrets: Vec::new(),
-            witnesses: Vec::new(),
-            files: Vec::new(),
-        })
+    pub(super) fn axes(&self) -> impl Iterator<Item = &Override> {
+        self.overrides
+            .iter()
+            .filter(|given| given.kind != Kind::Fixed)
     }
 
-    /// Takes out the arguments that hold a secret, and gives them. `closed` is for the options that no witness has.
-    pub fn withhold(&mut self, mask: &Mask, closed: &Mask) -> Vec<Argument> {
-        self.flags = mask.arguments(&self.flags);
-        let texts = Vec::from_iter(self.arguments.iter().map(|(_, text)| text.clone()));
-        let mut withheld = Vec::new();
-        for (position, (text, masked)) in texts.iter().zip(mask.assignments(&texts)).enumerate() {
-            let Some(head) = Head::parse(text, false) else {
-                continue;
+    pub(super) fn withheld(&self) -> impl Iterator<Item = &Override> {
+        self.overrides.iter().filter(|given| given.is_withheld)
+    }
+
+    /// The keys under which a secret may be given again.
+    pub fn keys_of_secrets(&self) -> Vec<String> {
+        self.withheld()
+            .map(|given| given.name().to_owned())
+            .chain(self.secrets.clone())
+            .collect()
+    }
+
+    /// Masks the overrides that hold a secret, and gives them as they were. `closed` is for the options that no witness has.
+    pub(super) fn withhold(&mut self, mask: &Mask, closed: &Mask) -> Vec<Override> {
+        let mask = &mask
+            .clone()
+            .among(self.overrides.iter().map(|given| given.key.clone()));
+        let (mut withheld, mut axis) = (Vec::new(), 0);
+        for given in &mut self.overrides {
+            let shown = |(position, value): (usize, &String)| {
+                let has_loaded = given.kind != Kind::Options
+                    || self
+                        .witnesses
+                        .iter()
+                        .any(|witness| witness.draws[axis] == Some(position as f64));
+                let shown = if has_loaded { mask } else { closed }.value(given.name(), value);
+                // The number keeps the options distinct.
+                if shown == *value || given.action == Verb::Remove {
+                    value.clone()
+                } else {
+                    format!("{shown} ({position})")
+                }
             };
-            let (start, value) = text.split_at(head.length);
-            let values = match self.axes.iter().position(|axis| axis.argument == position) {
-                Some(axis) => self.mask_options(axis, start, [mask, closed]),
-                None => (masked != *text).then(|| {
-                    self.arguments[position].1.clear();
-                    vec![value.to_owned()]
-                }),
-            };
-            if let Some(values) = values {
-                let (number, key) = (self.arguments[position].0, text[head.key].to_owned());
-                self.withheld.push((position, key.clone()));
-                withheld.push(Argument {
-                    number,
-                    key,
-                    start: start.to_owned(),
-                    values,
-                });
+            let values = Vec::from_iter(given.values.iter().enumerate().map(shown));
+            axis += usize::from(given.kind != Kind::Fixed);
+            if values != given.values && given.kind != Kind::Numbers {
+                withheld.push(given.clone());
+                (given.values, given.is_withheld) = (values, true);
             }
         }
         withheld
     }
 
-    /// Gives the options as they were, if one of them holds a secret.
-    fn mask_options(
-        &mut self,
-        axis: usize,
-        start: &str,
-        [mask, closed]: [&Mask; 2],
-    ) -> Option<Vec<String>> {
-        let mut masked = Vec::new();
-        for (position, option) in self.axes[axis].options.iter().enumerate() {
-            let has_loaded = self
-                .witnesses
+    /// Its overrides, with those that were withheld taken from the `given` ones. The rest of those go last.
+    pub(super) fn restore(
+        &self,
+        given: &[Override],
+        schema: &'static Schema,
+    ) -> Result<Vec<Override>, Problem> {
+        let (mut given, mut restored) = (given.to_vec(), Vec::new());
+        for saved in &self.overrides {
+            let position = given
                 .iter()
-                .any(|witness| witness.draws[axis] == Some(position as f64));
-            let text = [format!("{start}{option}")];
-            let shown = if has_loaded { mask } else { closed }.assignments(&text);
-            // The number keeps the options distinct.
-            masked.push(if shown == text {
-                option.clone()
-            } else {
-                format!("{} ({position})", shown.concat().trim_start_matches(start))
-            });
+                .position(|other| saved.is_withheld && is_same_key(&other.key, &saved.key));
+            match position.map(|position| given.remove(position)) {
+                Some(found)
+                    if (found.kind, found.values.len()) == (saved.kind, saved.values.len()) =>
+                {
+                    restored.push(found)
+                }
+                None if !saved.is_withheld => restored.push(saved.clone()),
+                Some(found) if saved.kind == Kind::Fixed => return Err(found.refusal(schema)),
+                // The secret may be in a variable or a file now.
+                None if saved.kind == Kind::Fixed => {}
+                _ => {
+                    let problem = Problem::new(
+                        ProblemKind::Missing,
+                        format!(
+                            "the axis `{}` was not saved, since it holds secrets",
+                            saved.name()
+                        ),
+                    );
+                    return Err(problem.with_help(format!(
+                        "give `{}=...` again, with all its values in their order",
+                        saved.key
+                    )));
+                }
+            }
         }
-        let options = &mut self.axes[axis].options;
-        (masked != *options).then(|| std::mem::replace(options, masked))
+        let axis = given.iter().find(|given| given.kind != Kind::Fixed);
+        axis.map_or(Ok([restored, given.clone()].concat()), |axis| {
+            Err(axis.refusal(schema))
+        })
     }
 
     /// Copies the files that `storage` has read. One that may hold a secret is read again instead.
@@ -195,20 +152,18 @@ impl SavedSearch {
         records::write(&dir.join(RECORD), [("search", self.to_value()?)])
     }
 
-    pub fn read(dir: &Path) -> Result<Self> {
+    pub fn read(dir: &Path, schema: &'static Schema) -> Result<Self> {
         let (path, way_out) = (dir.join(RECORD), "restore it, or start a new search");
-        let record = Record::read(&path, way_out)?;
-        let record =
-            record.ok_or_else(|| Error::from(records::damaged(&path, "it is missing", way_out)))?;
-        let saved: Self = record.get("search")?;
-        let mut positions = saved
-            .axes
-            .iter()
-            .map(|axis| axis.argument)
-            .chain(saved.withheld.iter().map(|(position, _)| *position));
-        match !saved.axes.is_empty() && positions.all(|position| position < saved.arguments.len()) {
-            true => Ok(saved),
-            false => Err(record.lacks("axes").into()),
+        let record = JsonRecord::read(&path, way_out)?
+            .ok_or_else(|| records::damaged(&path, "it is missing", way_out))?;
+        let mut search = record.value["search"].clone();
+        if records::version(&record.value) == 1 {
+            older::upgrade_search(&mut search, schema);
         }
+        let saved = search
+            .extract::<Self>()
+            .ok()
+            .filter(|saved| saved.axes().next().is_some());
+        Ok(saved.ok_or_else(|| record.lacks("search"))?)
     }
 }

@@ -5,10 +5,10 @@ use std::time::UNIX_EPOCH;
 
 use hyperconf_core::{Value, clock};
 
-use super::axes::DRAWS;
-use super::tpe::Draws;
-use crate::run::records::{decode_number, encode_number};
-use crate::run::state::State;
+use super::draws::DRAWS;
+use crate::run::store::records::{decode_number, encode_number};
+use crate::run::store::state::State;
+use crate::sweep::sample::tpe::Draws;
 
 #[derive(Clone)]
 pub(super) struct Trial {
@@ -63,10 +63,8 @@ impl Trial {
 
     pub fn decode(line: &Value) -> Option<Self> {
         let end = || {
-            let mut states = [State::Finished, State::Pruned, State::Failed].into_iter();
-            let name = line["state"].as_str()?;
             Some(End {
-                state: states.find(|state| name == state.to_string())?,
+                state: State::named(&line["state"])?,
                 step: line["step"].as_u64()?,
                 value: decode_number(&line["value"]),
                 time: line["ended"].as_str()?.to_owned(),

@@ -12,19 +12,17 @@ use std::path::Path;
 use hyperconf_core::origin::stored::POINT_RECORD;
 use hyperconf_core::{Problem, Result, Value};
 
-use super::axes::Axes;
-use super::journal::{self, Journal, append, json};
-use super::tpe::Draws;
+use super::optuna::{self, Journal, append, json};
 use super::trial::{End, Trial, time_of};
-use crate::run::lock::{Attempt, Lock};
-use crate::run::metrics;
-use crate::run::records::{self, Record};
-use crate::run::state::{STATE, State, Status};
+use crate::run::store::claim::Claim;
+use crate::run::store::state::{STATE, State, Status};
+use crate::run::store::{metrics, records};
 use crate::run::summary::Reader;
 use crate::sweep::folder::SweepFolder;
 use crate::sweep::outcome::{Results, has_ended};
+use crate::sweep::sample::tpe::Draws;
 use crate::sweep::settings::Objective;
-use crate::sweep::signals::POLL;
+use crate::sweep::space::Space;
 
 const TRIALS: &str = "trials.jsonl";
 const VERSION: u64 = 1;
@@ -97,29 +95,21 @@ pub(super) fn finished_step(search: &Path) -> Option<u64> {
 pub(super) struct Update<'a> {
     pub memory: &'a mut Memory,
     folder: &'a SweepFolder,
-    axes: &'a Axes,
+    axes: &'a Space,
     objective: &'a Objective,
     journal: Journal<'a>,
     lines: String,
-    /// Set if the file system has no locks.
-    pub warning: Option<Problem>,
-    _lock: Option<Lock>,
+    _claim: Option<Claim>,
 }
 
 impl<'a> Update<'a> {
     pub fn begin(
         memory: &'a mut Memory,
         folder: &'a SweepFolder,
-        axes: &'a Axes,
+        axes: &'a Space,
         objective: &'a Objective,
     ) -> Result<Self> {
-        let (_lock, warning) = loop {
-            match Lock::take(&folder.dir)? {
-                Attempt::Got(lock) => break (Some(lock), None),
-                Attempt::Busy => std::thread::sleep(POLL),
-                Attempt::Unsupported(warning) => break (None, Some(warning.into_warning())),
-            }
-        };
+        let _claim = Claim::wait(&folder.dir, &|| false)?;
         memory.catch_up(&folder.dir.join(TRIALS))?;
         let journal = Journal::new(folder, axes, objective, memory.journal_length);
         let mut update = Self {
@@ -129,8 +119,7 @@ impl<'a> Update<'a> {
             objective,
             journal,
             lines: String::new(),
-            warning,
-            _lock,
+            _claim,
         };
         if update.memory.trials.is_empty() {
             update.recover()?;
@@ -140,7 +129,7 @@ impl<'a> Update<'a> {
 
     /// For a search that is new or of version 1, or whose memory has been deleted.
     fn recover(&mut self) -> Result<()> {
-        for (point, draws) in journal::points(self.folder, self.axes)? {
+        for (point, draws) in optuna::points(self.folder, self.axes)? {
             if self.folder.is_unpicked(point) {
                 self.start(point, draws.unwrap_or_default());
             }
@@ -174,9 +163,7 @@ impl<'a> Update<'a> {
             .get(&point)
             .is_none_or(|known| known.draws.is_empty())
         {
-            let path = dir.join(POINT_RECORD);
-            let record = Record::read(&path, "").ok().flatten();
-            if let Some(draws) = record.and_then(|record| self.axes.recorded(&record.value)) {
+            if let Some(draws) = self.axes.recorded(&self.folder.record(point)) {
                 self.start(point, draws);
             }
         }
@@ -192,15 +179,13 @@ impl<'a> Update<'a> {
             .ok()
             .filter(|status| has_ended(self.folder, *status));
         let outcome = status.map(|Status(state, _)| {
-            let results = state
-                .is_done()
-                .then(|| Results::read(self.folder, point, &mut Reader::default()))
-                .flatten();
+            let results = Results::read(self.folder, dir.clone(), &mut Reader::default());
             (
                 state,
                 results
-                    .filter(|results| results.are_its_own)
-                    .and_then(|results| results.run.metric(&self.objective.metric)),
+                    .run
+                    .metric(&self.objective.metric)
+                    .filter(|_| state.is_done() && results.are_its_own),
             )
         });
         let comparable = |(state, value): (State, Option<f64>)| (state, value.map(f64::to_bits));

@@ -8,13 +8,13 @@ use std::path::PathBuf;
 use hyperconf_core::origin::stored::CONFIG;
 use hyperconf_core::{Problem, Result, Trail, Value};
 
-use super::new::has_new_option;
-use super::space::Space;
-use super::tpe::Draws;
+use super::configs::Configs;
+use super::saved::SavedSearch;
 use crate::config::Config;
 use crate::export::Diff;
-use crate::run::stored;
+use crate::run::store::stored;
 use crate::sweep::folder::SweepFolder;
+use crate::sweep::sample::tpe::Draws;
 
 struct Earlier {
     draws: Draws,
@@ -24,9 +24,13 @@ struct Earlier {
     dir: Option<PathBuf>,
 }
 
-/// Checks every option of every axis, and gives `space` the fields that were added since.
-pub(super) fn check<T: Config>(space: &mut Space<T>, folder: &SweepFolder) -> Result<()> {
-    let mut all = earlier(space, folder)?;
+/// Checks every option of every axis, and gives `configs` the fields that were added since.
+pub(super) fn check<T: Config>(
+    configs: &mut Configs<T>,
+    saved: &SavedSearch,
+    folder: &SweepFolder,
+) -> Result<()> {
+    let mut all = earlier(configs, saved, folder)?;
     for earlier in &mut all {
         let dropped;
         (earlier.config, dropped) = stored::upgraded(earlier.config.clone(), T::SCHEMA)?;
@@ -36,7 +40,7 @@ pub(super) fn check<T: Config>(space: &mut Space<T>, folder: &SweepFolder) -> Re
                 "`{key}` was removed, so new points would run without the value that the earlier ones had"
             ));
             return Err(problem
-                .with_help(format!("to go on without it, give `~{key}`"))
+                .with_help(format!("to go on without it, give `'~{key}'`"))
                 .into());
         }
         earlier.config.walk(&Trail::ROOT, &mut |value, at| {
@@ -46,19 +50,23 @@ pub(super) fn check<T: Config>(space: &mut Space<T>, folder: &SweepFolder) -> Re
                     .strip_prefix(known)
                     .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
             };
-            if value.origin.is_added() && !space.added.iter().any(is_known) {
-                space.added.push((key(), value.clone()));
+            if value.origin.is_added() && !configs.added.iter().any(is_known) {
+                configs.added.push((key(), value.clone()));
             }
         });
     }
     all.into_iter()
-        .try_for_each(|earlier| compare(space, earlier))
+        .try_for_each(|earlier| compare(configs, saved, earlier))
 }
 
 /// A search of version 1 has no witnesses, so its points serve.
-fn earlier<T: Config>(space: &Space<T>, folder: &SweepFolder) -> Result<Vec<Earlier>> {
-    let (axes, mut all) = (&space.axes, Vec::<Earlier>::new());
-    for witness in &axes.saved.witnesses {
+fn earlier<T: Config>(
+    configs: &Configs<T>,
+    saved: &SavedSearch,
+    folder: &SweepFolder,
+) -> Result<Vec<Earlier>> {
+    let (axes, mut all) = (&configs.space, Vec::<Earlier>::new());
+    for witness in &saved.witnesses {
         all.push(Earlier {
             draws: witness.draws.clone(),
             config: stored::plain(CONFIG, &witness.config)?,
@@ -76,7 +84,7 @@ fn earlier<T: Config>(space: &Space<T>, folder: &SweepFolder) -> Result<Vec<Earl
     {
         let draws = axes.recorded(&stored.record);
         if let Some(draws) = draws
-            .filter(|draws| has_new_option(axes, draws, all.iter().map(|earlier| &earlier.draws)))
+            .filter(|draws| axes.has_new_option(draws, all.iter().map(|earlier| &earlier.draws)))
         {
             all.push(Earlier {
                 draws,
@@ -91,14 +99,19 @@ fn earlier<T: Config>(space: &Space<T>, folder: &SweepFolder) -> Result<Vec<Earl
     Ok(all)
 }
 
-fn compare<T: Config>(space: &Space<T>, mut earlier: Earlier) -> Result<()> {
-    let withheld = Vec::from_iter(
-        space
-            .axes
-            .saved
-            .withheld
+fn compare<T: Config>(
+    configs: &Configs<T>,
+    saved: &SavedSearch,
+    mut earlier: Earlier,
+) -> Result<()> {
+    let mut withheld = Vec::from_iter(saved.withheld().map(|given| format!("`{}=...`", given.key)));
+    // Version 1 does not say which arguments it has left out.
+    withheld.extend(
+        saved
+            .secrets
             .iter()
-            .map(|(_, key)| format!("`{key}=...`")),
+            .filter(|_| saved.witnesses.is_empty())
+            .map(|key| format!("`{key}=...`")),
     );
     let add_note = |problem: Problem| match withheld.is_empty() {
         true => problem,
@@ -107,7 +120,7 @@ fn compare<T: Config>(space: &Space<T>, mut earlier: Earlier) -> Result<()> {
             withheld.join(" and ")
         )),
     };
-    let config = space
+    let config = configs
         .load(&mut earlier.draws, earlier.dir.as_deref())
         .map_err(|error| error.map(&add_note))?;
     let changes = Diff::new(

@@ -1,0 +1,146 @@
+//! The layers of one load, as changes for the merge.
+
+use hyperconf_core::merge::{Action, Change, Includer, Layer, LayerKind, UnmarkedFile};
+use hyperconf_core::{Key, KeyPath, Problem, ProblemKind, Schema, Segment, Value};
+
+use super::compose::{Composer, Fragment, is_directive};
+use crate::arguments::Assignment;
+use crate::hydra::{self, HYDRA};
+
+/// The layers so far, lowest first.
+pub(super) struct Stack<'a> {
+    pub schema: &'static Schema,
+    pub composer: Composer<'a>,
+    /// Whether the key `hydra` is Hydra's, and not the config's own.
+    pub knows_hydra: bool,
+    /// Whether files can only set keys that exist, as in an override.
+    pub is_strict: bool,
+    pub has_python_file: bool,
+    /// Whether the type has changed, so that it matters which files are saved configs.
+    pub evolves: bool,
+    /// Whether the source being read was given as a saved config.
+    pub is_saved: bool,
+    pub unmarked_files: Vec<UnmarkedFile>,
+    /// Each stored config, with the position of the change after its own, and the rank that is kept for its references.
+    pub stored: Vec<(Value, usize, usize)>,
+    pub changes: Vec<Change>,
+    /// That of the last layer. The defaults have 0.
+    pub rank: usize,
+}
+
+/// The change that puts a file's `value` under the keys of its `package`.
+fn change_at(package: &[String], mut value: Value, layer: Layer) -> Change {
+    if value.is_blank() {
+        value = Value::default().with_origin(&value.origin);
+    }
+    let path = package
+        .iter()
+        .map(|key| Key::text(key, value.origin.clone()));
+    Change::new(path.collect(), Action::Set, value, layer)
+}
+
+pub(super) fn includer(mut composer: Composer<'_>) -> Includer<'_> {
+    Box::new(move |path, schema| {
+        let mut changes = Vec::new();
+        for Fragment {
+            package,
+            value,
+            kind,
+            ..
+        } in composer.section(path, schema)?
+        {
+            // The merge gives it the rank of the layer that names it.
+            let mut layer = Layer::new(0, kind);
+            if composer.storage.is_stored(&value.origin, schema.evolves()) {
+                layer = layer.stored();
+            }
+            changes.push(change_at(&package, value, layer));
+        }
+        Ok(changes)
+    })
+}
+
+impl Stack<'_> {
+    pub fn next_rank(&mut self) -> usize {
+        self.rank += 1;
+        self.rank
+    }
+
+    pub fn push(&mut self, package: &[String], value: Value, kind: LayerKind) {
+        if value.is_blank() && package.is_empty() {
+            return;
+        }
+        let mut layer = Layer::new(self.next_rank(), kind);
+        layer.adds = !self.is_strict;
+        layer.is_saved = self.is_saved && self.evolves;
+        if self.composer.storage.is_stored(&value.origin, self.evolves) {
+            layer = layer.stored();
+            if package.is_empty() && kind == LayerKind::File {
+                let rank = self.next_rank();
+                self.stored
+                    .push((value.clone(), self.changes.len() + 1, rank));
+            }
+        } else if self.evolves && !layer.is_saved && layer.adds && package.is_empty() {
+            self.unmarked_files
+                .push(UnmarkedFile::new(layer.rank, value.origin.clone()));
+        }
+        self.has_python_file |= kind == LayerKind::PythonFile;
+        self.changes.push(change_at(package, value, layer));
+    }
+
+    pub fn push_fragment(&mut self, mut fragment: Fragment) {
+        let (hydra, value) = (&mut self.composer.hydra, &mut fragment.value);
+        match &fragment.package[..] {
+            _ if !self.knows_hydra => {}
+            [first, rest @ ..] if first == HYDRA => return hydra.add_file(rest, value),
+            [] if fragment.kind == LayerKind::File
+                && is_directive(self.schema, HYDRA, &value[HYDRA]) =>
+            {
+                hydra.add_file(&[], &value.take_key(HYDRA).unwrap_or_default());
+            }
+            _ => {}
+        }
+        self.push(&fragment.package, fragment.value, fragment.kind);
+    }
+
+    pub fn push_arguments(&mut self, assignments: &[Assignment], kind: LayerKind) {
+        let layer = Layer::new(self.next_rank(), kind);
+        for assignment in assignments {
+            if let Some(warning) = hydra::kept_backslash(assignment) {
+                self.composer.context.warn(warning);
+            }
+            let sets = |helper: &&Key| matches!(&assignment.path[..], [Segment::Key(key)] if helper.is(key));
+            if let Some(helper) = self.composer.helpers.iter().rfind(sets) {
+                let predicate = "changes, but the values that were computed from it do not";
+                let problem = Problem::about(
+                    ProblemKind::Ignored,
+                    KeyPath(assignment.path.clone()),
+                    predicate,
+                );
+                let problem = problem
+                    .at(&assignment.key)
+                    .note_at("a Python file sets it", &helper.origin);
+                self.composer
+                    .context
+                    .warn(problem.with_help("set those values too, or edit the file"));
+            }
+            if !(self.knows_hydra && self.composer.hydra.add_argument(assignment, layer)) {
+                self.changes
+                    .push(assignment.to_change(&assignment.path, layer));
+            }
+        }
+    }
+
+    #[cfg(feature = "run")]
+    pub fn push_values(&mut self, values: &[(String, Value)]) {
+        let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
+        for (key, value) in values {
+            let path = crate::arguments::path_of(
+                &hyperconf_core::key::scan(key).unwrap_or_default().0,
+                &hyperconf_core::Origin::CODE,
+            );
+            self.changes
+                .push(Change::new(path, Action::Set, value.clone(), layer));
+        }
+    }
+}
