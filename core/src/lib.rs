@@ -24,11 +24,13 @@ pub mod sort;
 pub mod value;
 
 // The names that most files need.
-pub use crate::error::{Error, Problem, ProblemKind, Result, Severity, suggest};
-pub use crate::format::{Format, Reader};
+pub use crate::error::{
+    Error, ErrorExt, Problem, ProblemExt, ProblemKind, Result, Severity, suggest,
+};
+pub use crate::format::{Format, FormatExt, Reader};
 pub use crate::key::{KeyPath, Segment, Trail};
 pub use crate::limits::Limits;
-pub use crate::origin::{Medium, Origin, printable};
+pub use crate::origin::{Medium, Origin, OriginExt, printable};
 pub use crate::schema::{Enum, Field, Record, Role, Schema, Variant};
-pub use crate::setting::{Input, Setting};
-pub use crate::value::{Key, Map, Node, Value, View};
+pub use crate::setting::{Input, InputExt, Setting};
+pub use crate::value::{Key, Map, Node, Value, ValueExt, View};

@@ -1,6 +1,6 @@
 //! The bounds on an evaluation, and the problems that end one.
 
-use hyperconf_core::{Limits, Problem, limits};
+use hyperconf_core::{Limits, Problem, ProblemExt, limits};
 
 pub(super) type Outcome<T> = Result<T, Problem>;
 

@@ -1,6 +1,8 @@
 //! Between Python's objects and [`Value`]s.
 
-use hyperconf_core::{Key, Map, Node, Origin, Problem, ProblemKind, Value, View};
+use hyperconf_core::{
+    Key, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Value, ValueExt, View,
+};
 use indexmap::IndexMap;
 
 use super::budget::{Outcome, WRITE_IT_OUT, raise, too_large, unsupported};

@@ -1,5 +1,7 @@
 //! mmengine's rules for laying a file's variables over those of its bases.
 
+use hyperconf_core::ProblemExt;
+
 use super::budget::{Outcome, raise};
 use super::heap::{Data, Entry, Hashed, Heap, Object};
 

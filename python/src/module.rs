@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use hyperconf_core::format::BASE_KEYS;
-use hyperconf_core::{Limits, Origin, Problem, ProblemKind, Reader, Value};
+use hyperconf_core::{Limits, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader, Value};
 
 use super::budget::{Budget, Outcome, raise, unsupported};
 use super::convert::{Documents, Export};

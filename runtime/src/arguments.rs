@@ -6,8 +6,8 @@ use std::ops::Range;
 use hyperconf_core::format::inline;
 use hyperconf_core::merge::{Action, Change, Layer};
 use hyperconf_core::{
-    Field, Format, Key, Medium, Node, Origin, Problem, Record, Role, Schema, Segment, Trail, Value,
-    View, key,
+    Field, Format, FormatExt, Key, Medium, Node, Origin, OriginExt, Problem, ProblemExt, Record,
+    Role, Schema, Segment, Trail, Value, ValueExt, View, key,
 };
 
 /// The number of an argument that a sweep's file made, since it has none on the command line.

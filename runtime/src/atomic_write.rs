@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use hyperconf_core::origin::url;
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
     replace(path, text).map_err(|error| {

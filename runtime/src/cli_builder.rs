@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Origin, Problem, Result, Setting, suggest};
+use hyperconf_core::{Origin, Problem, ProblemExt, Result, Setting, suggest};
 
 use crate::load::{Layers, Loader};
 

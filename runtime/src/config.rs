@@ -3,7 +3,9 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use hyperconf_core::{Error, Format, Problem, Result, Setting, Value, pipeline};
+use hyperconf_core::{
+    Error, ErrorExt, Format, FormatExt, Problem, Result, Setting, Value, ValueExt, pipeline,
+};
 
 use crate::atomic_write::write_atomically;
 #[cfg(feature = "cli")]

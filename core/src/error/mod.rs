@@ -6,9 +6,9 @@ pub mod suggest;
 
 use std::fmt;
 
-pub use problem::{Problem, ProblemKind, Severity};
+pub use problem::{Problem, ProblemExt, ProblemKind, Severity};
 
-use crate::{Medium, Origin};
+use crate::{Medium, Origin, OriginExt};
 
 /// The result of a call that makes, changes or writes a config.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -49,21 +49,29 @@ impl Error {
     }
 }
 
+/// What hyperconf's own crates do with an [`Error`]. Users cannot name this trait.
 #[doc(hidden)]
-impl Error {
-    pub fn new(problems: Vec<Problem>) -> Self {
+pub trait ErrorExt: Sized {
+    fn new(problems: Vec<Problem>) -> Self;
+    /// Succeeds if there are no `problems`.
+    fn check(problems: Vec<Problem>) -> Result<()>;
+    fn map(self, change: &dyn Fn(Problem) -> Problem) -> Self;
+    fn into_problems(self) -> Vec<Problem>;
+}
+
+impl ErrorExt for Error {
+    fn new(problems: Vec<Problem>) -> Self {
         Self { problems }
     }
 
-    /// Succeeds if there are no `problems`.
-    pub fn check(problems: Vec<Problem>) -> Result<()> {
+    fn check(problems: Vec<Problem>) -> Result<()> {
         if problems.is_empty() {
             return Ok(());
         }
         Err(Self::new(problems))
     }
 
-    pub fn map(self, change: &dyn Fn(Problem) -> Problem) -> Self {
+    fn map(self, change: &dyn Fn(Problem) -> Problem) -> Self {
         let mut changed = Vec::new();
         for problem in self.problems {
             changed.push(change(problem));
@@ -71,7 +79,7 @@ impl Error {
         Self::new(changed)
     }
 
-    pub fn into_problems(self) -> Vec<Problem> {
+    fn into_problems(self) -> Vec<Problem> {
         self.problems
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::{KeyPath, Origin};
+use crate::{KeyPath, Origin, OriginExt};
 
 /// What sort of mistake a [`Problem`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -130,79 +130,10 @@ impl Problem {
     }
 }
 
-#[doc(hidden)]
 impl Problem {
-    pub fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
-            kind,
-            severity: Severity::Error,
-            path: KeyPath::default(),
-            key: String::new(),
-            origin: None,
-            message: message.into(),
-            help: None,
-            notes: Vec::new(),
-            is_for_launch: false,
-            cause: None,
-        }))
-    }
-
-    /// A problem whose message is a sentence about `path`: "`lr` must be a number".
-    pub fn about(kind: ProblemKind, path: KeyPath, predicate: impl fmt::Display) -> Self {
-        Self::new(kind, format!("{} {predicate}", path.subject())).for_key(path)
-    }
-
-    /// The problem that `action`, such as "create", failed on `path`.
-    pub fn io(action: &str, path: &Path, error: io::Error) -> Self {
-        let message = format!("cannot {action} `{}`: {error}", path.display());
-        Self::new(ProblemKind::Io, message).caused_by(error)
-    }
-
     /// Keeps `error` as the [source](std::error::Error::source) of the error.
-    pub fn caused_by(mut self, error: io::Error) -> Self {
+    pub(crate) fn caused_by(mut self, error: io::Error) -> Self {
         self.0.cause = Some(Arc::new(AssertUnwindSafe(error)));
-        self
-    }
-
-    pub fn invalid(message: impl Into<String>) -> Self {
-        Self::new(ProblemKind::InvalidValue, message)
-    }
-
-    pub fn unsupported(message: impl Into<String>) -> Self {
-        Self::new(ProblemKind::Unsupported, message)
-    }
-
-    pub fn limit(message: impl Into<String>) -> Self {
-        Self::new(ProblemKind::Limit, message)
-    }
-
-    pub fn syntax(message: impl Into<String>, origin: &Origin) -> Self {
-        Self::new(ProblemKind::Syntax, message).at(origin)
-    }
-
-    pub fn unknown_key(path: KeyPath) -> Self {
-        Self::new(ProblemKind::UnknownKey, format!("unknown key `{path}`")).for_key(path)
-    }
-
-    pub fn duplicate_key(path: KeyPath, first: &Origin, second: &Origin) -> Self {
-        Self::about(ProblemKind::DuplicateKey, path, "is set twice")
-            .at(second)
-            .note_at("it is first set", first)
-    }
-
-    pub fn too_deep(limit: usize, origin: &Origin) -> Self {
-        let message = format!("nesting is deeper than the limit of {limit} levels");
-        Self::limit(message).at(origin)
-    }
-
-    pub fn for_key(mut self, path: KeyPath) -> Self {
-        self.0.key = path.to_string();
-        self.0.path = path;
-        self
-    }
-
-    pub fn at(mut self, origin: &Origin) -> Self {
-        self.0.origin = Some(origin.clone());
         self
     }
 
@@ -211,58 +142,9 @@ impl Problem {
         self
     }
 
-    pub fn with_help(self, help: impl Into<String>) -> Self {
-        self.maybe_help(Some(help.into()))
-    }
-
-    pub fn maybe_help(mut self, help: Option<impl Into<String>>) -> Self {
-        self.0.help = help.map(Into::into).or(self.0.help);
-        self
-    }
-
-    pub fn note(mut self, note: impl Into<String>) -> Self {
-        self.0.notes.push((note.into(), None));
-        self
-    }
-
     pub(crate) fn without_notes(mut self) -> Self {
         self.0.notes.clear();
         self
-    }
-
-    pub fn note_at(mut self, note: impl Into<String>, origin: &Origin) -> Self {
-        self.0.notes.push((note.into(), Some(origin.clone())));
-        self
-    }
-
-    /// Sends it to the `log` facade, as a warning.
-    pub fn logged(self) -> Self {
-        let warning = self.into_warning();
-        log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
-        warning
-    }
-
-    /// Marks it as the lack of a value that is given at launch.
-    pub fn for_launch(mut self) -> Self {
-        self.0.is_for_launch = true;
-        self
-    }
-
-    pub fn is_for_launch(&self) -> bool {
-        self.0.is_for_launch
-    }
-
-    pub fn into_warning(mut self) -> Self {
-        self.0.severity = Severity::Warning;
-        self
-    }
-
-    /// Hides what follows any of `keys` in each text that it quotes.
-    pub fn conceal_after(&self, keys: &[&'static str]) {
-        self.0.origin.iter().for_each(|it| it.conceal_after(keys));
-        for (_, origin) in &self.0.notes {
-            origin.iter().for_each(|it| it.conceal_after(keys));
-        }
     }
 
     /// Drops the help and notes that could quote a value.
@@ -281,15 +163,161 @@ impl Problem {
             && places.is_some_and(|(a, b)| a.is_written() && a.is_same_place(b))
     }
 
-    pub fn path(&self) -> &KeyPath {
-        &self.0.path
-    }
-
     /// The message and its help on one line, to be quoted by another problem.
     pub(crate) fn summary(&self) -> String {
         match &self.0.help {
             Some(help) => format!("{} ({help})", self.0.message),
             None => self.0.message.clone(),
         }
+    }
+}
+
+/// What hyperconf's own crates do with a [`Problem`]. Users cannot name this trait.
+#[doc(hidden)]
+pub trait ProblemExt: Sized {
+    fn new(kind: ProblemKind, message: impl Into<String>) -> Self;
+    /// A problem whose message is a sentence about `path`: "`lr` must be a number".
+    fn about(kind: ProblemKind, path: KeyPath, predicate: impl fmt::Display) -> Self;
+    /// The problem that `action`, such as "create", failed on `path`.
+    fn io(action: &str, path: &Path, error: io::Error) -> Self;
+    fn invalid(message: impl Into<String>) -> Self;
+    fn unsupported(message: impl Into<String>) -> Self;
+    fn limit(message: impl Into<String>) -> Self;
+    fn syntax(message: impl Into<String>, origin: &Origin) -> Self;
+    fn unknown_key(path: KeyPath) -> Self;
+    fn duplicate_key(path: KeyPath, first: &Origin, second: &Origin) -> Self;
+    fn too_deep(limit: usize, origin: &Origin) -> Self;
+    fn for_key(self, path: KeyPath) -> Self;
+    fn at(self, origin: &Origin) -> Self;
+    fn with_help(self, help: impl Into<String>) -> Self;
+    fn maybe_help(self, help: Option<impl Into<String>>) -> Self;
+    fn note(self, note: impl Into<String>) -> Self;
+    fn note_at(self, note: impl Into<String>, origin: &Origin) -> Self;
+    /// Sends it to the `log` facade, as a warning.
+    fn logged(self) -> Self;
+    /// Marks it as the lack of a value that is given at launch.
+    fn for_launch(self) -> Self;
+    fn is_for_launch(&self) -> bool;
+    fn into_warning(self) -> Self;
+    /// Hides what follows any of `keys` in each text that it quotes.
+    fn conceal_after(&self, keys: &[&'static str]);
+    fn path(&self) -> &KeyPath;
+}
+
+impl ProblemExt for Problem {
+    fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            severity: Severity::Error,
+            path: KeyPath::default(),
+            key: String::new(),
+            origin: None,
+            message: message.into(),
+            help: None,
+            notes: Vec::new(),
+            is_for_launch: false,
+            cause: None,
+        }))
+    }
+
+    fn about(kind: ProblemKind, path: KeyPath, predicate: impl fmt::Display) -> Self {
+        Self::new(kind, format!("{} {predicate}", path.subject())).for_key(path)
+    }
+
+    fn io(action: &str, path: &Path, error: io::Error) -> Self {
+        let message = format!("cannot {action} `{}`: {error}", path.display());
+        Self::new(ProblemKind::Io, message).caused_by(error)
+    }
+
+    fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ProblemKind::InvalidValue, message)
+    }
+
+    fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ProblemKind::Unsupported, message)
+    }
+
+    fn limit(message: impl Into<String>) -> Self {
+        Self::new(ProblemKind::Limit, message)
+    }
+
+    fn syntax(message: impl Into<String>, origin: &Origin) -> Self {
+        Self::new(ProblemKind::Syntax, message).at(origin)
+    }
+
+    fn unknown_key(path: KeyPath) -> Self {
+        Self::new(ProblemKind::UnknownKey, format!("unknown key `{path}`")).for_key(path)
+    }
+
+    fn duplicate_key(path: KeyPath, first: &Origin, second: &Origin) -> Self {
+        Self::about(ProblemKind::DuplicateKey, path, "is set twice")
+            .at(second)
+            .note_at("it is first set", first)
+    }
+
+    fn too_deep(limit: usize, origin: &Origin) -> Self {
+        let message = format!("nesting is deeper than the limit of {limit} levels");
+        Self::limit(message).at(origin)
+    }
+
+    fn for_key(mut self, path: KeyPath) -> Self {
+        self.0.key = path.to_string();
+        self.0.path = path;
+        self
+    }
+
+    fn at(mut self, origin: &Origin) -> Self {
+        self.0.origin = Some(origin.clone());
+        self
+    }
+
+    fn with_help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help.into()))
+    }
+
+    fn maybe_help(mut self, help: Option<impl Into<String>>) -> Self {
+        self.0.help = help.map(Into::into).or(self.0.help);
+        self
+    }
+
+    fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push((note.into(), None));
+        self
+    }
+
+    fn note_at(mut self, note: impl Into<String>, origin: &Origin) -> Self {
+        self.0.notes.push((note.into(), Some(origin.clone())));
+        self
+    }
+
+    fn logged(self) -> Self {
+        let warning = self.into_warning();
+        log::warn!(target: "hyperconf", "{}", warning.to_string().trim_start_matches("warning: "));
+        warning
+    }
+
+    fn for_launch(mut self) -> Self {
+        self.0.is_for_launch = true;
+        self
+    }
+
+    fn is_for_launch(&self) -> bool {
+        self.0.is_for_launch
+    }
+
+    fn into_warning(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
+    }
+
+    fn conceal_after(&self, keys: &[&'static str]) {
+        self.0.origin.iter().for_each(|it| it.conceal_after(keys));
+        for (_, origin) in &self.0.notes {
+            origin.iter().for_each(|it| it.conceal_after(keys));
+        }
+    }
+
+    fn path(&self) -> &KeyPath {
+        &self.0.path
     }
 }

@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::problem::{Details, Problem, Severity};
 use super::{SHOWN, not_shown};
+use crate::OriginExt;
 use crate::origin::credential::Within;
 use crate::origin::without_credentials;
 use crate::printable;

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::{Limits, Medium, Origin, Problem, ProblemKind, limits};
+use crate::{Limits, Medium, Origin, OriginExt, Problem, ProblemExt, ProblemKind, limits};
 
 /// Reads `input` to its end, or to the size limit.
 pub fn read(input: &mut dyn Read, medium: Medium, limits: &Limits) -> Result<Origin, Problem> {

@@ -4,7 +4,7 @@
 //! with no value, cannot hold `${a}` in a list, and folds line breaks in quotes.
 
 use super::{Reader, escape};
-use crate::{Key, Map, Origin, Problem, Trail, Value};
+use crate::{Key, Map, Origin, OriginExt, Problem, ProblemExt, Trail, Value, ValueExt};
 
 /// Reads all of `text` as one value.
 pub fn value(

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::pasted::pasted_character;
 use super::{Reader, escape};
 use crate::value::compact;
-use crate::{Key, Map, Node, Origin, Problem, Trail, Value, View};
+use crate::{Key, Map, Node, Origin, OriginExt, Problem, ProblemExt, Trail, Value, ValueExt, View};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     let mut json = Json {

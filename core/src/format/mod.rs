@@ -19,7 +19,7 @@ use std::path::Path;
 
 pub use reader::Reader;
 
-use crate::{Origin, Problem, Value, suggest};
+use crate::{Origin, OriginExt, Problem, ProblemExt, Value, suggest};
 
 /// A file format. Reading one needs the Cargo feature of its name, which is on by default but for `python`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,15 +50,22 @@ const EXTENSIONS: [(&str, Format); 6] = [
     ("py", Format::Python),
 ];
 
-impl Format {
-    #[doc(hidden)]
-    pub fn extensions() -> Vec<&'static str> {
+/// What hyperconf's own crates do with a [`Format`]. Users cannot name this trait.
+#[doc(hidden)]
+pub trait FormatExt: Sized {
+    fn extensions() -> Vec<&'static str>;
+    /// The format that a file's extension stands for, in any letter case.
+    fn of(path: &Path) -> Result<Self, Problem>;
+    /// Reads the text of `source`. An empty document is a blank value.
+    fn read(self, source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem>;
+}
+
+impl FormatExt for Format {
+    fn extensions() -> Vec<&'static str> {
         EXTENSIONS.iter().map(|&(extension, _)| extension).collect()
     }
 
-    /// The format that a file's extension stands for, in any letter case.
-    #[doc(hidden)]
-    pub fn of(path: &Path) -> Result<Self, Problem> {
+    fn of(path: &Path) -> Result<Self, Problem> {
         let extension = path.extension().unwrap_or_default();
         let mut known = EXTENSIONS.iter();
         let found = known.find(|(name, _)| extension.eq_ignore_ascii_case(name));
@@ -69,9 +76,7 @@ impl Format {
         })
     }
 
-    /// Reads the text of `source`. An empty document is a blank value.
-    #[doc(hidden)]
-    pub fn read(self, source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
+    fn read(self, source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
         if source.text().trim_start().starts_with("```") {
             let start = source.text().find('`').unwrap_or(0);
             let problem = Problem::syntax(

@@ -1,7 +1,7 @@
 //! The characters that come with text pasted from a web page or a word processor.
 
 use super::CURLY_QUOTES;
-use crate::{Origin, Problem};
+use crate::{Origin, OriginExt, Problem, ProblemExt};
 
 /// Refuses `“0.1”`, which is neither the number nor a quoted text.
 #[cfg(feature = "yaml")]

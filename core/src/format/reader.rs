@@ -1,7 +1,7 @@
 //! What the readers of all formats share.
 
 use super::escape::{BACKSLASH_HELP, is_windows_path};
-use crate::{Key, Limits, Map, Origin, Problem, Trail, Value, error};
+use crate::{Key, Limits, Map, Origin, OriginExt, Problem, ProblemExt, Trail, Value, error};
 
 pub struct Reader<'a> {
     pub limits: &'a Limits,

@@ -10,7 +10,7 @@ use super::Reader;
 use super::escape::BACKSLASH_HELP;
 use super::pasted::pasted_character;
 use crate::value::number;
-use crate::{Key, Map, Node, Origin, Problem, Trail, Value, View};
+use crate::{Key, Map, Node, Origin, OriginExt, Problem, ProblemExt, Trail, Value, ValueExt, View};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     check_size(source, reader)?;

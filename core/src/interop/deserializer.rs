@@ -7,7 +7,8 @@ use serde::de::{self, DeserializeSeed, Visitor};
 
 use crate::merge::near_miss;
 use crate::{
-    Error, Input, Key, KeyPath, Map, Node, Origin, Problem, Setting, Value, View, suggest,
+    Error, ErrorExt, Input, InputExt, Key, KeyPath, Map, Node, Origin, OriginExt, Problem,
+    ProblemExt, Setting, Value, ValueExt, View, suggest,
 };
 
 /// serde makes errors without a location. Each gets that of the value being read when it is returned.
@@ -236,7 +237,11 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, SerdeError> {
-        static NOTHING: Value = Value::new(Node::Null, Origin::CODE);
+        static NOTHING: Value = Value {
+            node: Node::Null,
+            origin: Origin::CODE,
+            tag: None,
+        };
         let input = &self.0;
         let variant = |name, contents| Variant {
             name,

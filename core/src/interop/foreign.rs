@@ -12,7 +12,8 @@ use super::{probe, secrets};
 use crate::merge::hide;
 use crate::schema::Form;
 use crate::{
-    Field, Input, Node, Origin, Problem, ProblemKind, Record, Result, Schema, Setting, Trail, Value,
+    Field, Input, InputExt, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Record,
+    Result, Schema, Setting, Trail, Value, ValueExt,
 };
 
 /// A read-only field of someone else's type that has only `Deserialize`. It derefs to that type.

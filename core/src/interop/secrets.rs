@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use crate::origin::MASK;
 use crate::schema::SerdeShape;
 use crate::value::credentials::text_of;
-use crate::{Error, Problem, ProblemKind, Trail, Value};
+use crate::{Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt};
 
 thread_local! {
     /// The values that secrets have been read from, while somebody is watching.

@@ -10,7 +10,10 @@ use super::{probe, secrets};
 use crate::rules::Walk;
 use crate::schema::SerdeShape;
 use crate::setting::Fields;
-use crate::{Error, Input, KeyPath, Map, Origin, Problem, Result, Schema, Trail, Value};
+use crate::{
+    Error, ErrorExt, Input, InputExt, KeyPath, Map, Origin, OriginExt, Problem, ProblemExt, Result,
+    Schema, Trail, Value, ValueExt,
+};
 
 /// Mirrors `Setting`, so that the derive writes the same calls for either kind of field.
 #[diagnostic::on_unimplemented(

@@ -5,7 +5,7 @@ use serde::ser::{Error, Serialize, Serializer};
 use super::serializer::{SECRET, keeps_secrets};
 use crate::setting::{ExpandedPath, ResolvedPath, Secret};
 use crate::value::number::Whole;
-use crate::{Key, Node, Setting, Value, View};
+use crate::{Key, Node, Setting, Value, ValueExt, View};
 
 /// Secrets and credentials are masked. Custom YAML tags have no place in serde's data model, and are left out.
 impl Serialize for Value {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::ser::{self, Error as _, Serialize};
 
-use crate::{Key, Map, Node, Origin, Value};
+use crate::{Key, Map, Node, Origin, OriginExt, Value, ValueExt};
 
 pub fn to_value<T: Serialize + ?Sized>(data: &T) -> Result<Value, Error> {
     data.serialize(ValueSerializer)

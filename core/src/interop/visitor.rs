@@ -9,7 +9,7 @@ use serde::de::{
     self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess,
 };
 
-use crate::{Key, Limits, Map, Node, Origin, Schema, Value};
+use crate::{Key, Limits, Map, Node, Origin, OriginExt, ProblemExt, Schema, Value, ValueExt};
 
 pub(super) const JSON_NUMBER: &str = "$serde_json::private::Number";
 const TOML_DATE: &str = "$__toml_private_datetime";

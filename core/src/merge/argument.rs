@@ -2,7 +2,10 @@
 
 use super::{Action, Change, History, LayerKind, Merger};
 use crate::format::inline;
-use crate::{Format, Node, Origin, Problem, ProblemKind, Reader, Schema, Trail, Value, View};
+use crate::{
+    Format, FormatExt, Node, Origin, Problem, ProblemExt, ProblemKind, Reader, Schema, Trail,
+    Value, ValueExt, View,
+};
 
 type Parse = fn(&str, &Origin, &mut Reader<'_>, &Trail<'_>) -> Result<Value, Problem>;
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::origin::credential;
-use crate::{Key, Medium, Node, Origin, Value};
+use crate::{Key, Medium, Node, Origin, OriginExt, Value, ValueExt};
 
 /// Where a change comes from, which decides how it is read.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::change::Layer;
 use crate::error::Severity;
 use crate::origin::credential;
-use crate::{Key, KeyPath, Limits, Origin, Problem, Value, error};
+use crate::{Key, KeyPath, Limits, Origin, Problem, ProblemExt, Value, error};
 
 #[derive(Default)]
 pub struct Context {

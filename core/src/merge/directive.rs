@@ -3,7 +3,9 @@
 use super::{Action, Change, History, LayerKind, Merger, Purpose};
 use crate::origin::MASK;
 use crate::value::UNSET;
-use crate::{Node, Origin, Problem, ProblemKind, Schema, Trail, Value};
+use crate::{
+    Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Trail, Value, ValueExt,
+};
 
 pub const DELETE: &str = "_delete_";
 

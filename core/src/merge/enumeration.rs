@@ -3,7 +3,7 @@
 use super::evolution::mark_as_saved;
 use super::{Change, History, Layer, Merger, unset};
 use crate::schema::TextType;
-use crate::{Enum, Key, Map, Origin, Schema, Trail, Value, Variant, suggest};
+use crate::{Enum, Key, Map, Origin, OriginExt, Schema, Trail, Value, ValueExt, Variant, suggest};
 
 /// A variant, and where it was chosen.
 #[derive(Clone)]

@@ -2,7 +2,7 @@
 
 use super::map::EntryHistories;
 use super::{History, Layer};
-use crate::{Field, Key, Map, Record, Value, suggest};
+use crate::{Field, Key, Map, Record, Value, ValueExt, suggest};
 
 pub(super) struct FieldHistories {
     pub slots: Vec<Slot>,

@@ -4,7 +4,10 @@ use super::directive::DELETE;
 use super::{Action, Change, History, Layer, LayerKind, Merger};
 use crate::format::BASE_KEYS;
 use crate::origin::Document;
-use crate::{Map, Node, Record, Result, Schema, Trail, Value, Variant};
+use crate::{
+    ErrorExt, Map, Node, OriginExt, ProblemExt, Record, Result, Schema, Trail, Value, ValueExt,
+    Variant,
+};
 
 /// Reads the file at a written path for a section of this type. It gives a change for that file
 /// and for each of its bases, lowest first.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Action, Change, History, Layer, Merger, unset};
 use crate::format::inline;
 use crate::value::count;
-use crate::{Field, Node, Origin, Schema, Trail, Value};
+use crate::{Field, Node, Origin, OriginExt, Schema, Trail, Value, ValueExt};
 
 /// The types of a list's items.
 #[derive(Clone, Copy)]

@@ -2,7 +2,9 @@
 
 use super::{Action, Change, History, LayerKind, Merger, unknown_key, unset};
 use crate::value::number;
-use crate::{Key, Map, Origin, Problem, Schema, Trail, Value, suggest};
+use crate::{
+    Key, Map, Origin, OriginExt, Problem, ProblemExt, Schema, Trail, Value, ValueExt, suggest,
+};
 
 /// A map's history, split into one for each entry.
 #[derive(Default)]

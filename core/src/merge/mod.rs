@@ -44,8 +44,8 @@ pub(crate) use wrapper::hide;
 
 use crate::value::UNSET;
 use crate::{
-    Key, KeyPath, Limits, Map, Node, Origin, Problem, ProblemKind, Record, Schema, Trail, Value,
-    error,
+    Key, KeyPath, Limits, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Record,
+    Schema, Trail, Value, ValueExt, error,
 };
 
 /// Options, boxes and variants each add a call but no level to the key. Allowing this many

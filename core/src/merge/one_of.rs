@@ -3,7 +3,7 @@
 use super::enumeration::{Choice, EnumHistory};
 use super::record::respell;
 use super::{Change, History, Merger, unknown_key};
-use crate::{Enum, Key, Map, Problem, ProblemKind, Trail, Variant, suggest};
+use crate::{Enum, Key, Map, OriginExt, Problem, ProblemExt, ProblemKind, Trail, Variant, suggest};
 
 impl Merger<'_> {
     pub(super) fn one_of(

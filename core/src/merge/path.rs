@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{Environment, Merger};
 use crate::origin::url;
 use crate::schema::TextType;
-use crate::{Node, Problem, ProblemKind, Trail, Value};
+use crate::{Node, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt};
 
 impl Merger<'_> {
     pub(super) fn path(&mut self, kind: TextType, value: Value, at: &Trail<'_>) -> Value {

@@ -6,7 +6,8 @@ use super::map::EntryHistories;
 use super::{Action, Change, History, Layer, LayerKind, Merger, point_missing_at, unset};
 use crate::schema::{Fallback, FieldChange, Form, VERSION};
 use crate::{
-    Field, Key, Map, Origin, Problem, ProblemKind, Record, Role, Schema, Trail, Value, key, suggest,
+    Field, Key, Map, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Record, Role, Schema,
+    Trail, Value, ValueExt, key, suggest,
 };
 
 impl Merger<'_> {

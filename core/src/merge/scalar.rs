@@ -3,7 +3,7 @@
 use super::{Change, History, Merger, unset};
 use crate::schema::TextType;
 use crate::value::number;
-use crate::{Node, Origin, Problem, Schema, Trail, Value};
+use crate::{Node, Origin, OriginExt, Problem, ProblemExt, Schema, Trail, Value, ValueExt};
 
 impl Merger<'_> {
     pub(super) fn scalar(

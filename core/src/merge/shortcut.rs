@@ -11,7 +11,7 @@ use super::reference::is_template;
 use super::{History, Merger};
 use crate::schema::{Form, TextType};
 use crate::value::UNSET;
-use crate::{Field, Node, Origin, Role, Schema, Trail, Value, View};
+use crate::{Field, Node, Origin, Role, Schema, Trail, Value, ValueExt, View};
 
 impl Merger<'_> {
     /// Takes the only change out of `history`, if its value is already the merged one.

@@ -2,7 +2,10 @@
 
 use super::enumeration::{Choice, EnumHistory};
 use super::{Change, History, LayerKind, Merger, point_missing_at, unknown_key};
-use crate::{Enum, Key, Map, Origin, Problem, ProblemKind, Trail, Value, Variant, suggest};
+use crate::{
+    Enum, Key, Map, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt,
+    Variant, suggest,
+};
 
 /// The history of one variant's keys.
 #[derive(Default)]

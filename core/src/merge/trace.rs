@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Action, History, Merger};
 use crate::origin::credential::Within;
 use crate::origin::{MASK, without_credentials};
-use crate::{KeyPath, Origin, Schema, Segment, Trail, Value};
+use crate::{KeyPath, Origin, OriginExt, Schema, Segment, Trail, Value, ValueExt};
 
 /// What one layer did to a key.
 pub struct Event {

@@ -4,7 +4,7 @@ use super::fields::{FieldHistories, Slot};
 use super::map::EntryHistories;
 use super::{Change, LayerKind, Merger, UnknownKey, unknown_key};
 use crate::format::BASE_KEYS;
-use crate::{Key, Problem, ProblemKind, Trail, suggest};
+use crate::{Key, OriginExt, Problem, ProblemExt, ProblemKind, Trail, suggest};
 
 /// How many sections deep, and how many keys wide, to look for a key that belongs further down.
 const MOST_LEVELS: usize = 4;

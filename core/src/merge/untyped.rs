@@ -3,7 +3,9 @@
 use super::list::ItemSchemas;
 use super::map::EntryHistories;
 use super::{Action, Change, History, LayerKind, Merger, unknown_key, unset};
-use crate::{Enum, Map, Node, Origin, Schema, Trail, Value, Variant};
+use crate::{
+    Enum, Map, Node, Origin, OriginExt, ProblemExt, Schema, Trail, Value, ValueExt, Variant,
+};
 
 /// What an untyped value is, between one change and the next.
 #[derive(Clone, Copy, PartialEq)]

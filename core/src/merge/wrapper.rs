@@ -2,7 +2,9 @@
 
 use super::{Action, Change, History, LayerKind, Merger, unset};
 use crate::value::UNSET;
-use crate::{Field, Node, Origin, Problem, Record, Schema, Trail, Value, Variant};
+use crate::{
+    Field, Node, Origin, OriginExt, Problem, Record, Schema, Trail, Value, ValueExt, Variant,
+};
 
 impl Merger<'_> {
     pub(super) fn boxed(

@@ -46,109 +46,9 @@ enum Unwritten {
 }
 
 impl Origin {
-    #[doc(hidden)]
-    pub const DEFAULT: Self = Self(Place::Unwritten(Unwritten::Default));
-    #[doc(hidden)]
-    pub const CODE: Self = Self(Place::Unwritten(Unwritten::Code));
     pub(crate) const ADDED: Self = Self(Place::Unwritten(Unwritten::Added));
     pub(crate) const FINALIZED: Self = Self(Place::Unwritten(Unwritten::Finalized));
     pub(crate) const COMPUTED: Self = Self(Place::Unwritten(Unwritten::Computed));
-
-    #[doc(hidden)]
-    pub fn preset(name: &str) -> Self {
-        Self::whole(Medium::Preset(name.to_owned()), String::new())
-    }
-
-    /// All of `text`, as a new document.
-    #[doc(hidden)]
-    pub fn whole(medium: Medium, text: String) -> Self {
-        let end = offset(text.len());
-        Self(Place::Span(Arc::new(Document::new(medium, text)), 0, end))
-    }
-
-    /// The bytes `range` of this origin's own text.
-    #[inline]
-    #[doc(hidden)]
-    pub fn slice(&self, range: Range<usize>) -> Self {
-        let Place::Span(document, start, end) = &self.0 else {
-            return self.clone();
-        };
-        let shifted = |by| start.saturating_add(offset(by)).min(*end);
-        let (start, end) = (shifted(range.start), shifted(range.end.max(range.start)));
-        Self(Place::Span(Arc::clone(document), start, end))
-    }
-
-    /// The text that this origin covers, secrets and all.
-    #[doc(hidden)]
-    pub fn text(&self) -> &str {
-        self.span()
-            .and_then(|(document, range)| document.text.get(range))
-            .unwrap_or_default()
-    }
-
-    #[doc(hidden)]
-    pub fn span(&self) -> Option<(&Document, Range<usize>)> {
-        match &self.0 {
-            Place::Span(document, ..) if matches!(document.medium, Medium::Preset(_)) => None,
-            Place::Span(document, start, end) => Some((document, *start as usize..*end as usize)),
-            _ => None,
-        }
-    }
-
-    #[doc(hidden)]
-    pub fn document(&self) -> Option<&Document> {
-        self.span().map(|(document, _)| document)
-    }
-
-    #[doc(hidden)]
-    pub fn medium(&self) -> Option<&Medium> {
-        Some(&self.document()?.medium)
-    }
-
-    /// Whether it is in the config of a run's snapshot or of a sweep's point, or in a copy of one.
-    #[doc(hidden)]
-    pub fn is_stored(&self) -> bool {
-        let is_in_place = |file: &Path| {
-            file.canonicalize().is_ok_and(|real| {
-                stored::is_in_place(&real, &|name| real.with_file_name(name).is_file())
-            })
-        };
-        self.document()
-            .is_some_and(|document| stored::version(&document.text).is_some())
-            || self.file().is_some_and(is_in_place)
-    }
-
-    /// Whether a user wrote it, in a file, an argument or a variable.
-    #[doc(hidden)]
-    pub fn is_written(&self) -> bool {
-        self.span().is_some()
-    }
-
-    /// Hides what follows any of `keys` in its text. See [`Document::conceal_after`].
-    #[doc(hidden)]
-    pub fn conceal_after(&self, keys: &[&'static str]) {
-        if let Some(document) = self.document() {
-            document.conceal_after(keys);
-        }
-    }
-
-    /// Keeps this origin's text out of every later message.
-    #[doc(hidden)]
-    pub fn conceal(&self) {
-        if let Some((document, range)) = self.span() {
-            document.conceal(range);
-        }
-    }
-
-    /// Keeps the credentials of a URL in this origin's text out of every later message.
-    #[doc(hidden)]
-    pub fn conceal_credentials(&self) {
-        for range in url::credentials(self.text()) {
-            if !range.is_empty() {
-                self.slice(range).conceal();
-            }
-        }
-    }
 
     /// The source line to show under a message, for files and texts.
     pub(crate) fn excerpt(&self) -> Option<Excerpt> {
@@ -166,27 +66,6 @@ impl Origin {
     /// Whether it is an argument, a variable, or an override such as `a=1,b=2`.
     pub(crate) fn is_from_shell(&self) -> bool {
         self.medium().is_some_and(Medium::is_shell)
-    }
-
-    #[doc(hidden)]
-    pub fn is_computed(&self) -> bool {
-        matches!(self.0, Place::Unwritten(Unwritten::Computed))
-    }
-
-    #[doc(hidden)]
-    pub fn is_added(&self) -> bool {
-        matches!(self.0, Place::Unwritten(Unwritten::Added))
-    }
-
-    #[doc(hidden)]
-    pub fn is_same_place(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
-            (Place::Unwritten(a), Place::Unwritten(b)) => a == b,
-            (Place::Span(a, a_start, a_end), Place::Span(b, b_start, b_end)) => {
-                Arc::ptr_eq(a, b) && (a_start, a_end) == (b_start, b_end)
-            }
-            _ => false,
-        }
     }
 
     /// Whether nothing but a default set the value.
@@ -225,6 +104,136 @@ impl Origin {
         match self.medium()? {
             Medium::Variable(name) => Some(name),
             _ => None,
+        }
+    }
+}
+
+/// What hyperconf's own crates do with an [`Origin`]. Users cannot name this trait.
+#[doc(hidden)]
+pub trait OriginExt: Sized {
+    const DEFAULT: Self;
+    const CODE: Self;
+    fn preset(name: &str) -> Self;
+    /// All of `text`, as a new document.
+    fn whole(medium: Medium, text: String) -> Self;
+    /// The bytes `range` of this origin's own text.
+    fn slice(&self, range: Range<usize>) -> Self;
+    /// The text that this origin covers, secrets and all.
+    fn text(&self) -> &str;
+    fn span(&self) -> Option<(&Document, Range<usize>)>;
+    fn document(&self) -> Option<&Document>;
+    fn medium(&self) -> Option<&Medium>;
+    /// Whether it is in the config of a run's snapshot or of a sweep's point, or in a copy of one.
+    fn is_stored(&self) -> bool;
+    /// Whether a user wrote it, in a file, an argument or a variable.
+    fn is_written(&self) -> bool;
+    /// Hides what follows any of `keys` in its text. See [`Document::conceal_after`].
+    fn conceal_after(&self, keys: &[&'static str]);
+    /// Keeps this origin's text out of every later message.
+    fn conceal(&self);
+    /// Keeps the credentials of a URL in this origin's text out of every later message.
+    fn conceal_credentials(&self);
+    fn is_computed(&self) -> bool;
+    fn is_added(&self) -> bool;
+    fn is_same_place(&self, other: &Self) -> bool;
+}
+
+impl OriginExt for Origin {
+    const DEFAULT: Self = Self(Place::Unwritten(Unwritten::Default));
+
+    const CODE: Self = Self(Place::Unwritten(Unwritten::Code));
+
+    fn preset(name: &str) -> Self {
+        Self::whole(Medium::Preset(name.to_owned()), String::new())
+    }
+
+    fn whole(medium: Medium, text: String) -> Self {
+        let end = offset(text.len());
+        Self(Place::Span(Arc::new(Document::new(medium, text)), 0, end))
+    }
+
+    #[inline]
+    fn slice(&self, range: Range<usize>) -> Self {
+        let Place::Span(document, start, end) = &self.0 else {
+            return self.clone();
+        };
+        let shifted = |by| start.saturating_add(offset(by)).min(*end);
+        let (start, end) = (shifted(range.start), shifted(range.end.max(range.start)));
+        Self(Place::Span(Arc::clone(document), start, end))
+    }
+
+    fn text(&self) -> &str {
+        self.span()
+            .and_then(|(document, range)| document.text.get(range))
+            .unwrap_or_default()
+    }
+
+    fn span(&self) -> Option<(&Document, Range<usize>)> {
+        match &self.0 {
+            Place::Span(document, ..) if matches!(document.medium, Medium::Preset(_)) => None,
+            Place::Span(document, start, end) => Some((document, *start as usize..*end as usize)),
+            _ => None,
+        }
+    }
+
+    fn document(&self) -> Option<&Document> {
+        self.span().map(|(document, _)| document)
+    }
+
+    fn medium(&self) -> Option<&Medium> {
+        Some(&self.document()?.medium)
+    }
+
+    fn is_stored(&self) -> bool {
+        let is_in_place = |file: &Path| {
+            file.canonicalize().is_ok_and(|real| {
+                stored::is_in_place(&real, &|name| real.with_file_name(name).is_file())
+            })
+        };
+        self.document()
+            .is_some_and(|document| stored::version(&document.text).is_some())
+            || self.file().is_some_and(is_in_place)
+    }
+
+    fn is_written(&self) -> bool {
+        self.span().is_some()
+    }
+
+    fn conceal_after(&self, keys: &[&'static str]) {
+        if let Some(document) = self.document() {
+            document.conceal_after(keys);
+        }
+    }
+
+    fn conceal(&self) {
+        if let Some((document, range)) = self.span() {
+            document.conceal(range);
+        }
+    }
+
+    fn conceal_credentials(&self) {
+        for range in url::credentials(self.text()) {
+            if !range.is_empty() {
+                self.slice(range).conceal();
+            }
+        }
+    }
+
+    fn is_computed(&self) -> bool {
+        matches!(self.0, Place::Unwritten(Unwritten::Computed))
+    }
+
+    fn is_added(&self) -> bool {
+        matches!(self.0, Place::Unwritten(Unwritten::Added))
+    }
+
+    fn is_same_place(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Place::Unwritten(a), Place::Unwritten(b)) => a == b,
+            (Place::Span(a, a_start, a_end), Place::Span(b, b_start, b_end)) => {
+                Arc::ptr_eq(a, b) && (a_start, a_end) == (b_start, b_end)
+            }
+            _ => false,
         }
     }
 }

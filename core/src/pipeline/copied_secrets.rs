@@ -1,7 +1,7 @@
 //! References to the secrets of a serde type, which show only once it has been read.
 
 use crate::merge::{Link, Read};
-use crate::{KeyPath, Problem, ProblemKind, Value};
+use crate::{KeyPath, Problem, ProblemExt, ProblemKind, Value, ValueExt};
 
 /// Refuses each reference that has copied a secret of the encoded `config` to a plain value.
 pub(super) fn refuse(config: &Value, links: &[Link], problems: &mut Vec<Problem>) {

@@ -8,8 +8,8 @@ use crate::rules::{Inspection, Subject};
 use crate::schema::FieldChange;
 use crate::setting::{ExpandedPath, ResolvedPath, Secret};
 use crate::{
-    Error, Input, KeyPath, Problem, ProblemKind, Result, Role, Schema, Setting, Trail, Value,
-    interop,
+    Error, ErrorExt, Input, KeyPath, OriginExt, Problem, ProblemExt, ProblemKind, Result, Role,
+    Schema, Setting, Trail, Value, interop,
 };
 
 fn make<T: Setting>(history: History, variables_rank: Option<usize>) -> Result<T> {

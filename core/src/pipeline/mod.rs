@@ -13,7 +13,8 @@ use crate::origin::credential;
 use crate::rules::{Inspection, Subject, TextRule};
 use crate::value::credentials::note_landings;
 use crate::{
-    Error, Input, KeyPath, Problem, ProblemKind, Result, Schema, Setting, Trail, Value, error,
+    Error, ErrorExt, Input, InputExt, KeyPath, Problem, ProblemExt, ProblemKind, Result, Schema,
+    Setting, Trail, Value, ValueExt, error,
 };
 
 /// The layers of one load, read but not yet merged.

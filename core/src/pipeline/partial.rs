@@ -2,7 +2,7 @@
 
 use crate::merge::Context;
 use crate::value::UNSET;
-use crate::{Node, Problem, ProblemKind, Trail, Value};
+use crate::{Node, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt};
 
 /// Puts what was written in the place of each value that is lacking, and warns of it.
 pub(super) fn leave_as_written(merged: &mut Value, context: &Context) {

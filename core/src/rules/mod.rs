@@ -13,7 +13,7 @@ pub use range::Bounded;
 pub use text::TextRule;
 pub use walk::Walk;
 
-use crate::{KeyPath, Origin, Problem, ProblemKind, Trail, Value};
+use crate::{KeyPath, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt};
 
 /// A config with its type erased, so that the code here is compiled only once.
 pub trait Subject {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::{Guard, Inspection, broken};
 use crate::origin::MASK;
 use crate::schema::{Form, Rule};
-use crate::{KeyPath, Problem, ProblemKind, Record, Schema, Trail, Value};
+use crate::{KeyPath, Problem, ProblemExt, ProblemKind, Record, Schema, Trail, Value, ValueExt};
 
 /// Encodes the struct or enum being visited, for a message.
 type Encode<'a> = &'a dyn Fn() -> Value;

@@ -1,7 +1,7 @@
 //! Enums, and finding their variants by name. `layout` knows how they are written.
 
 use super::{Record, Rule, Schema};
-use crate::{Node, Value, suggest};
+use crate::{Node, Value, ValueExt, suggest};
 
 pub struct Enum {
     /// The Rust name.

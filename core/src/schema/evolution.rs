@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Display;
 
 use super::{Evolution, Fate, Field, OldKey, Record, Schema};
-use crate::{Error, Key, Map, Origin, Result, Value, sort};
+use crate::{Error, Key, Map, Origin, OriginExt, Result, Value, ValueExt, sort};
 
 /// The key under which a struct with a version writes it.
 pub const VERSION: &str = "_version_";

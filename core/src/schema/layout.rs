@@ -4,7 +4,7 @@
 //! needs a case in the macro and one in each `match` below.
 
 use super::{Enum, EnumLayout, Field, Record, Schema, TextType, Variant};
-use crate::{Key, Map, Origin, Value};
+use crate::{Key, Map, Origin, OriginExt, Value, ValueExt};
 
 impl Enum {
     /// The key for the contents of a tagged variant that has no named fields.

@@ -2,7 +2,7 @@
 
 use super::Schema;
 use super::literal::{Assignment, Range, Term};
-use crate::{Node, Result, Value};
+use crate::{Node, Result, Value, ValueExt};
 
 pub struct Record {
     /// The Rust name.

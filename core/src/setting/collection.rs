@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use super::input::gather;
 use super::{Input, Setting};
 use crate::rules::Walk;
-use crate::{Error, Origin, Result, Schema, Value, View};
+use crate::{Error, ErrorExt, InputExt, Origin, OriginExt, Result, Schema, Value, ValueExt, View};
 
 fn decode_items<T: Setting>(input: Input<'_>, length: Option<usize>) -> Result<Vec<T>> {
     let items = input.items(length)?;

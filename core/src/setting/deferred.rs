@@ -7,7 +7,10 @@ use crate::merge::{self, Context};
 use crate::rules::{Bounded, Walk};
 use crate::schema::Form;
 use crate::value::UNSET;
-use crate::{Error, Field, Origin, ProblemKind, Record, Result, Schema, Trail, Value};
+use crate::{
+    Error, ErrorExt, Field, InputExt, Origin, OriginExt, ProblemKind, Record, Result, Schema,
+    Trail, Value, ValueExt,
+};
 
 /// A field that may be `???`, or have a reference with no value, until it is read. That is how Hydra treats every value.
 ///

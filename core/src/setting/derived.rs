@@ -4,7 +4,7 @@ use super::record::{Constructor, Fields, decode_record};
 use super::{Input, Setting, enumeration};
 use crate::rules::Subject;
 use crate::schema::{Form, VERSION};
-use crate::{Field, Key, Map, Node, Origin, Record, Result, Schema, Value};
+use crate::{Field, Key, Map, Node, Origin, OriginExt, Record, Result, Schema, Value, ValueExt};
 
 /// Makes the variant at an index from its fields. A struct has the index 0.
 type Construct<T> = fn(usize, &mut Fields<'_>) -> Option<T>;

@@ -5,7 +5,10 @@ use super::record::{Constructor, decode_record};
 use super::{Coercion, Input};
 use crate::merge::{History, Merger};
 use crate::rules::Inspection;
-use crate::{Enum, Error, Problem, ProblemKind, Record, Result, Value, Variant, suggest};
+use crate::{
+    Enum, Error, ErrorExt, InputExt, Problem, ProblemExt, ProblemKind, Record, Result, Value,
+    ValueExt, Variant, suggest,
+};
 
 pub(super) fn decode(
     input: Input<'_>,

@@ -7,7 +7,10 @@ use crate::merge::Context;
 use crate::origin::MASK;
 use crate::value::UNSET;
 use crate::value::count;
-use crate::{Error, Node, Problem, ProblemKind, Result, Schema, Trail, Value, suggest};
+use crate::{
+    Error, ErrorExt, Node, OriginExt, Problem, ProblemExt, ProblemKind, Result, Schema, Trail,
+    Value, ValueExt, View, suggest,
+};
 
 /// Which conversions a scalar may go through. An untagged enum tries each in turn, so that
 /// `5` picks an integer over a float, and a float over text.
@@ -76,12 +79,6 @@ impl<'a> Input<'a> {
         })
     }
 
-    #[doc(hidden)]
-    pub fn refuse(&self, predicate: impl Display) -> Problem {
-        Problem::about(ProblemKind::InvalidValue, self.trail.path(), predicate)
-            .at(&self.value.origin)
-    }
-
     pub(super) fn missing(&self, schema: &'static Schema) -> Problem {
         let origin = &self.value.origin;
         let help = match schema.core() {
@@ -106,16 +103,6 @@ impl<'a> Input<'a> {
         }
     }
 
-    #[doc(hidden)]
-    pub fn with<'b>(&'b self, value: &'b Value) -> Input<'b> {
-        Input { value, ..*self }
-    }
-
-    #[doc(hidden)]
-    pub fn entry<'b>(&'b self, key: &'b str, value: &'b Value) -> Input<'b> {
-        self.at(self.trail.key(key), value)
-    }
-
     pub(crate) fn item<'b>(&'b self, index: usize, value: &'b Value) -> Input<'b> {
         self.at(self.trail.index(index), value)
     }
@@ -125,16 +112,6 @@ impl<'a> Input<'a> {
         Input {
             trail,
             ..self.with(value)
-        }
-    }
-
-    /// Decodes a value that has been merged for `T`.
-    #[doc(hidden)]
-    pub fn decode<T: Setting>(self) -> Result<T> {
-        match self.value.node {
-            // Checking here spares every decoder the check.
-            Node::Unset if !T::SCHEMA.is_deferred() => Err(self.missing(T::SCHEMA).into()),
-            _ => T::decode(self),
         }
     }
 
@@ -148,6 +125,56 @@ impl<'a> Input<'a> {
             (Some(items), _) => Ok(items),
             (None, _) => Err(self.invalid("a list")),
         }
+    }
+}
+
+/// What hyperconf's own crates do with an [`Input`]. Users cannot name this trait.
+#[doc(hidden)]
+pub trait InputExt<'a>: Sized {
+    fn refuse(&self, predicate: impl Display) -> Problem;
+    fn with<'b>(&'b self, value: &'b Value) -> Input<'b>;
+    fn entry<'b>(&'b self, key: &'b str, value: &'b Value) -> Input<'b>;
+    /// Decodes a value that has been merged for `T`.
+    fn decode<T: Setting>(self) -> Result<T>;
+    /// The text exactly as it was written. A number from code is refused, as it has no such text.
+    fn text(&self, expected: &str) -> Result<&'a str>;
+}
+
+impl<'a> InputExt<'a> for Input<'a> {
+    fn refuse(&self, predicate: impl Display) -> Problem {
+        Problem::about(ProblemKind::InvalidValue, self.trail.path(), predicate)
+            .at(&self.value.origin)
+    }
+
+    fn with<'b>(&'b self, value: &'b Value) -> Input<'b> {
+        Input { value, ..*self }
+    }
+
+    fn entry<'b>(&'b self, key: &'b str, value: &'b Value) -> Input<'b> {
+        self.at(self.trail.key(key), value)
+    }
+
+    fn decode<T: Setting>(self) -> Result<T> {
+        match self.value.node {
+            // Checking here spares every decoder the check.
+            Node::Unset if !T::SCHEMA.is_deferred() => Err(self.missing(T::SCHEMA).into()),
+            _ => T::decode(self),
+        }
+    }
+
+    fn text(&self, expected: &str) -> Result<&'a str> {
+        let help = match (&self.value.node, self.value.view()) {
+            (Node::Text(text) | Node::Name(text), _) | (Node::Plain(text), View::Text(_)) => {
+                return Ok(text);
+            }
+            (_, View::List(_) | View::Map(_)) | (Node::Secret(_) | Node::RawPath(_), _) => None,
+            _ if self.value.is_blank() => Some(r#"write `""` for empty text"#),
+            (Node::Plain(text), view) if self.coercion == Coercion::Any && view != View::Null => {
+                return Ok(text);
+            }
+            _ => Some("put it in quotes if it is text"),
+        };
+        Err(self.must_be(expected).maybe_help(help).into())
     }
 }
 

@@ -9,7 +9,10 @@ use super::collection::natural_order;
 use super::input::gather;
 use super::{Coercion, Input, Setting};
 use crate::rules::Walk;
-use crate::{Error, Key, Map, Origin, Problem, ProblemKind, Result, Schema, Value, sort};
+use crate::{
+    Error, ErrorExt, InputExt, Key, Map, Origin, OriginExt, Problem, ProblemExt, ProblemKind,
+    Result, Schema, Value, ValueExt, sort,
+};
 
 /// Decodes each entry into `insert`, which says whether its key was new.
 fn decode_entries<K: Setting, V: Setting>(

@@ -16,7 +16,7 @@ mod wrapper;
 
 pub use deferred::Deferred;
 pub use derived::{decode_derived, encode_derived};
-pub use input::{Coercion, Input};
+pub use input::{Coercion, Input, InputExt};
 pub use path::{ExpandedPath, ResolvedPath};
 pub use record::{Fields, select};
 pub use secret::Secret;

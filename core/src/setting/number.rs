@@ -6,7 +6,9 @@ use std::str::FromStr;
 use super::{Coercion, Input, Setting};
 use crate::schema::IntegerType;
 use crate::value::number::{self, NumberError, Whole};
-use crate::{Medium, Node, Problem, Result, Schema, Value, View};
+use crate::{
+    InputExt, Medium, Node, OriginExt, Problem, ProblemExt, Result, Schema, Value, ValueExt, View,
+};
 
 /// The first integer past which a float cannot tell its neighbours apart.
 const EXACT_FLOATS: f64 = (1_u64 << 53) as f64;

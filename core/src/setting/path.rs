@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Input, Setting};
 use crate::merge::{Environment, expand};
 use crate::schema::TextType;
-use crate::{Node, Result, Schema, Value};
+use crate::{InputExt, Node, Result, Schema, Value, ValueExt};
 
 #[diagnostic::do_not_recommend]
 impl Setting for PathBuf {

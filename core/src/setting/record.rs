@@ -4,7 +4,10 @@ use super::Input;
 use super::input::gather;
 use crate::rules::Subject;
 use crate::schema::Form;
-use crate::{Error, Field, Node, Origin, Problem, Record, Result, Role, Value};
+use crate::value::NOT_GIVEN;
+use crate::{
+    Error, ErrorExt, Field, InputExt, Node, Problem, Record, Result, Role, Value, ValueExt,
+};
 
 /// Hands a struct's fields to its derived constructor, one after another.
 pub struct Fields<'a> {
@@ -40,7 +43,6 @@ impl Fields<'_> {
 
     /// The input of the next field, which is `field`.
     fn advance(&mut self, field: &'static Field) -> Input<'_> {
-        static UNSET: Value = Value::new(Node::Unset, Origin::DEFAULT);
         let (index, input, record) = (self.position, &self.input, self.record);
         self.position += 1;
         let is_extra = |key: &str| record.field(key).is_none() && !record.is_version_key(key);
@@ -50,7 +52,7 @@ impl Fields<'_> {
             (Form::Named, Role::Ordinary | Role::Computed) => {
                 let entries = input.value.as_map();
                 let value = entries.and_then(|it| it.get_near(index, field.key));
-                return input.entry(field.key, value.unwrap_or(&UNSET));
+                return input.entry(field.key, value.unwrap_or(&NOT_GIVEN));
             }
             (Form::Named, Role::Extra) => select(input.value, &is_extra),
             (Form::Named, Role::Flatten) => match field.flattened() {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{HasDefaults, Input, Setting};
 use crate::origin::MASK;
 use crate::rules::{Bounded, Walk};
-use crate::{Problem, Result, Schema, Value};
+use crate::{ErrorExt, InputExt, Problem, Result, Schema, Value, ValueExt};
 
 /// A token, a password, or any other value that must stay out of logs and files.
 ///

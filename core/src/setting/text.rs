@@ -3,28 +3,9 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::sync::Arc;
 
-use super::{Coercion, Input, Setting};
+use super::{Input, Setting};
 use crate::schema::TextType;
-use crate::{Node, Result, Schema, Value, View};
-
-impl<'a> Input<'a> {
-    /// The text exactly as it was written. A number from code is refused, as it has no such text.
-    #[doc(hidden)]
-    pub fn text(&self, expected: &str) -> Result<&'a str> {
-        let help = match (&self.value.node, self.value.view()) {
-            (Node::Text(text) | Node::Name(text), _) | (Node::Plain(text), View::Text(_)) => {
-                return Ok(text);
-            }
-            (_, View::List(_) | View::Map(_)) | (Node::Secret(_) | Node::RawPath(_), _) => None,
-            _ if self.value.is_blank() => Some(r#"write `""` for empty text"#),
-            (Node::Plain(text), view) if self.coercion == Coercion::Any && view != View::Null => {
-                return Ok(text);
-            }
-            _ => Some("put it in quotes if it is text"),
-        };
-        Err(self.must_be(expected).maybe_help(help).into())
-    }
-}
+use crate::{InputExt, Result, Schema, Value};
 
 macro_rules! strings {
     ($($string:ty),*) => {$(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{HasDefaults, Input, Setting};
 use crate::merge::{Context, History, Merger};
 use crate::rules::Walk;
-use crate::{Error, Node, Result, Role, Schema, Trail, Value};
+use crate::{Error, ErrorExt, InputExt, Node, Result, Role, Schema, Trail, Value, ValueExt};
 
 impl<T: Setting> Setting for Option<T> {
     const SCHEMA: &'static Schema = &Schema::Optional(T::SCHEMA);

@@ -3,9 +3,16 @@
 use std::ops::Index;
 
 use super::{Node, Value, View};
-use crate::{KeyPath, Origin, Problem, ProblemKind, Result, Segment, key, suggest};
+use crate::{
+    KeyPath, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Result, Segment, ValueExt, key,
+    suggest,
+};
 
-static NULL: Value = Value::new(Node::Null, Origin::DEFAULT);
+static NULL: Value = Value {
+    node: Node::Null,
+    origin: Origin::DEFAULT,
+    tag: None,
+};
 
 impl Value {
     /// The value at a dotted path, such as `model.dims[0]` or `lr."enc.0"`.
@@ -15,19 +22,6 @@ impl Value {
     /// Names the first key of the path that is not there.
     pub fn get(&self, path: &str) -> Result<&Self> {
         Ok(self.follow(&parse_path(path)?)?)
-    }
-
-    /// The value that `keys` lead to.
-    #[doc(hidden)]
-    pub fn follow(&self, keys: &[String]) -> Result<&Self, Problem> {
-        let mut path = KeyPath::default();
-        let mut value = self;
-        for key in keys {
-            let child = value.child(key).ok_or_else(|| value.lacks(key, &path))?;
-            path.0.push(value.segment(key));
-            value = child;
-        }
-        Ok(value)
     }
 
     pub(super) fn segment(&self, key: &str) -> Segment {
@@ -51,35 +45,6 @@ impl Value {
             View::List(items) => Some(format!("{} has {}", path.subject(), count(items.len()))),
             other => Some(format!("{} is {}", path.subject(), other.noun())),
         }
-    }
-
-    /// A map's value under `key`, or a list's item at that position.
-    #[doc(hidden)]
-    pub fn child(&self, key: &str) -> Option<&Self> {
-        match &self.node {
-            Node::Map(entries) => entries.get(key),
-            Node::List(items) => items.get(key.parse::<usize>().ok()?),
-            _ => None,
-        }
-    }
-
-    /// Follows `path` as far as it goes. Gives the value there, and whether the path was found.
-    /// A path into a secret counts as found.
-    #[doc(hidden)]
-    pub fn nearest(&self, path: &[Segment]) -> (&Self, bool) {
-        let mut value = self;
-        for segment in path {
-            let child = match segment {
-                Segment::Key(key) => value.child(key),
-                Segment::Index(index) if value.is_map() => value.child(&index.to_string()),
-                Segment::Index(index) => value.items().get(*index),
-            };
-            match child {
-                Some(child) => value = child,
-                None => return (value, value.is_secret()),
-            }
-        }
-        (value, true)
     }
 
     /// Where it was set.

@@ -1,7 +1,7 @@
 //! Values from, and against, plain Rust data.
 
 use super::{Key, Map, Node, Value};
-use crate::Origin;
+use crate::{Origin, OriginExt, ValueExt};
 
 macro_rules! from {
     (|$it:ident: $source:ty| $convert:expr) => {

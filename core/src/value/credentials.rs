@@ -3,7 +3,7 @@
 use super::{Node, Value, View};
 use crate::origin::credential::{self, Within};
 use crate::origin::without_credentials;
-use crate::{KeyPath, Segment, Trail};
+use crate::{KeyPath, OriginExt, Segment, Trail, ValueExt};
 
 /// The text of a scalar that could hold a credential. A PIN may have become a number.
 pub fn text_of(value: &Value) -> Option<String> {
@@ -40,19 +40,7 @@ pub(crate) fn note_landings(config: &Value, merged: &Value, start: &Trail<'_>) {
     });
 }
 
-impl Value {
-    /// A copy with the mask in the place of each credential. `None` if the process has read none.
-    #[doc(hidden)]
-    pub fn without_credentials(&self) -> Option<Self> {
-        credential::are_any().then(|| {
-            let mut copy = self.clone();
-            mask(&mut copy, Within::Value);
-            copy
-        })
-    }
-}
-
-fn mask(value: &mut Value, within: Within<'_>) {
+pub(super) fn mask(value: &mut Value, within: Within<'_>) {
     if let Some(text) = text_of(value) {
         let masked = without_credentials(&text, within);
         if masked != text {

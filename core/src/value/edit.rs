@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::access::parse_path;
 use super::{Key, Node, Value};
-use crate::{KeyPath, Origin, Problem, Result, Segment};
+use crate::{KeyPath, Origin, OriginExt, Problem, ProblemExt, Result, Segment, ValueExt};
 
 impl Value {
     /// The value at a dotted path, to be changed.
@@ -98,22 +98,10 @@ impl Value {
         Ok(value)
     }
 
-    fn child_mut(&mut self, step: &Segment) -> Option<&mut Self> {
+    pub(super) fn child_mut(&mut self, step: &Segment) -> Option<&mut Self> {
         match step {
             Segment::Key(key) => self.as_map_mut()?.get_mut(key),
             Segment::Index(index) => self.as_list_mut()?.get_mut(*index),
-        }
-    }
-
-    /// The value at `path`, to be changed. Secrets are opened on the way.
-    #[doc(hidden)]
-    pub fn at_mut(&mut self, path: &[Segment]) -> Option<&mut Self> {
-        if let Node::Secret(ref mut inner) = self.node {
-            return inner.at_mut(path);
-        }
-        match path {
-            [] => Some(self),
-            [step, rest @ ..] => self.child_mut(step)?.at_mut(rest),
         }
     }
 

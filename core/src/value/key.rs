@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::{Node, Value};
-use crate::{Origin, Segment};
+use crate::{Origin, OriginExt, Segment};
 
 /// A map's key. Keys are the same if their text is, so JSON's `"1"` is YAML's `1`.
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use smol_str::SmolStr;
 
 use super::{Key, Value};
-use crate::Origin;
+use crate::{Origin, OriginExt};
 
 /// Up to this many keys, a search is quicker than hashing. Few sections of a config have more.
 const MOST_UNINDEXED: usize = 16;

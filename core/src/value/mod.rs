@@ -5,6 +5,7 @@ mod convert;
 pub mod credentials;
 pub mod duration;
 mod edit;
+mod ext;
 pub mod floor;
 mod key;
 mod map;
@@ -13,17 +14,17 @@ pub mod python;
 pub mod spell;
 mod view;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use access::count;
+pub use ext::ValueExt;
 pub use map::Map;
 use smol_str::SmolStr;
 pub use view::View;
 
 pub use self::key::Key;
-use crate::origin::MASK;
-use crate::{Origin, Problem, ProblemKind, Trail};
+use crate::{Origin, OriginExt};
 
 /// A config with no struct behind it: null, a boolean, a number, text, a list or a map.
 ///
@@ -53,6 +54,13 @@ pub struct Value {
     #[doc(hidden)]
     pub tag: Option<Tag>,
 }
+
+/// A required value that nothing has given, for those who need a reference to one.
+pub static NOT_GIVEN: Value = Value {
+    node: Node::Unset,
+    origin: Origin::DEFAULT,
+    tag: None,
+};
 
 /// Half the size of `Arc<str>`. Every value has room for a tag, though few have one.
 pub(crate) type Tag = Arc<String>;
@@ -99,43 +107,7 @@ pub(crate) fn compact(text: &str) -> SmolStr {
 /// How a required value is spelled while it has none.
 pub const UNSET: &str = "???";
 
-#[doc(hidden)]
 impl Value {
-    pub const fn new(node: Node, origin: Origin) -> Self {
-        Self {
-            node,
-            origin,
-            tag: None,
-        }
-    }
-
-    pub const fn from_code(node: Node) -> Self {
-        Self::new(node, Origin::CODE)
-    }
-
-    pub fn list(items: Vec<Self>, origin: Origin) -> Self {
-        Self::new(Node::List(Arc::new(items)), origin)
-    }
-
-    pub fn map(entries: Map, origin: Origin) -> Self {
-        Self::new(Node::Map(Arc::new(entries)), origin)
-    }
-
-    pub fn plain(text: impl Into<SmolStr>, origin: Origin) -> Self {
-        Self::new(Node::Plain(text.into()), origin)
-    }
-
-    pub fn text(text: impl Into<SmolStr>, origin: Origin) -> Self {
-        Self::new(Node::Text(text.into()), origin)
-    }
-
-    pub fn from_path(path: &Path) -> Self {
-        match path.to_str() {
-            Some(text) => text.into(),
-            None => Self::from_code(Node::RawPath(path.to_owned())),
-        }
-    }
-
     pub(crate) fn unwritable(reason: impl Into<String>) -> Self {
         Self::from_code(Node::Unwritable(reason.into()))
     }
@@ -144,197 +116,12 @@ impl Value {
         Self::unwritable("two values have this key")
     }
 
-    pub fn into_secret(self) -> Self {
-        let origin = self.origin.clone();
-        Self::new(Node::Secret(Box::new(self)), origin)
-    }
-
-    pub fn view(&self) -> View<'_> {
-        match &self.node {
-            Node::Null => View::Null,
-            Node::Bool(flag) => View::Bool(*flag),
-            Node::Integer(number) => View::Integer((*number).into()),
-            Node::Float(number) => View::Float(*number),
-            Node::Text(text) | Node::Name(text) => View::Text(text),
-            Node::Plain(text) => View::of_plain(text),
-            Node::List(items) => View::List(items),
-            Node::Map(entries) => View::Map(entries),
-            Node::Secret(_) => View::Text(MASK),
-            Node::Waiting(_) => View::Text("${...}"),
-            Node::Unset | Node::RawPath(_) | Node::Unwritable(_) => View::Text(UNSET),
-        }
-    }
-
-    /// The scalar as it was written, without its quotes.
-    pub fn spelling(&self) -> Option<&str> {
-        match &self.node {
-            Node::Text(text) | Node::Plain(text) | Node::Name(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    /// Whether it is the empty value of a bare `key:`.
-    pub fn is_blank(&self) -> bool {
-        matches!(&self.node, Node::Plain(text) if text.is_empty()) && self.tag.is_none()
-    }
-
-    pub fn as_map(&self) -> Option<&Map> {
-        match &self.node {
-            Node::Map(entries) => Some(entries),
-            _ => None,
-        }
-    }
-
-    pub fn as_map_mut(&mut self) -> Option<&mut Map> {
-        match &mut self.node {
-            Node::Map(entries) => Some(Arc::make_mut(entries)),
-            _ => None,
-        }
-    }
-
-    /// Its entries; none if it is not a map.
-    #[doc(hidden)]
-    pub fn pairs(&self) -> &[(Key, Self)] {
-        self.as_map().map_or(&[], Map::as_slice)
-    }
-
     /// Its items; none if it is not a list.
-    #[doc(hidden)]
-    pub fn items(&self) -> &[Self] {
-        self.as_list().unwrap_or_default()
-    }
-
-    /// Takes a key out, if this is a map that has it.
-    #[doc(hidden)]
-    pub fn take_key(&mut self, key: &str) -> Option<Self> {
-        self.as_map()?.get(key)?;
-        self.as_map_mut()?.remove(key)
-    }
-
-    #[doc(hidden)]
-    pub fn is_map(&self) -> bool {
-        matches!(self.node, Node::Map(_))
-    }
-
-    /// Whether it is a required value that no layer has given.
-    #[doc(hidden)]
-    pub fn is_unset(&self) -> bool {
-        matches!(self.node, Node::Unset)
-    }
-
-    /// Its entries; none if it is not a map.
-    pub fn into_entries(self) -> Map {
-        match self.node {
-            Node::Map(entries) => Arc::unwrap_or_clone(entries),
-            _ => Map::default(),
-        }
-    }
-
-    /// Its items; none if it is not a list.
-    pub fn into_items(self) -> Vec<Self> {
+    pub(crate) fn into_items(self) -> Vec<Self> {
         match self.node {
             Node::List(items) => Arc::unwrap_or_clone(items),
             _ => Vec::new(),
         }
-    }
-
-    /// The value behind the mask, if it is a secret.
-    pub fn revealed(&self) -> &Self {
-        match &self.node {
-            Node::Secret(inner) => inner,
-            _ => self,
-        }
-    }
-
-    /// Takes the mask off each secret in it.
-    pub fn reveal(&mut self) {
-        while self.is_secret() {
-            *self = self.revealed().clone();
-        }
-        self.each_child(&mut Self::reveal);
-    }
-
-    /// Replaces each secret and each credential with the text of the mask, so that it cannot be revealed.
-    pub fn masked(mut self) -> Self {
-        self.mask();
-        self.without_credentials().unwrap_or(self)
-    }
-
-    fn mask(&mut self) {
-        match self.node {
-            Node::Secret(_) => self.node = Node::Text(MASK.into()),
-            _ => self.each_child(&mut Self::mask),
-        }
-    }
-
-    /// Whether a field would read both alike, as `1` and `1.0`, or `1.10` with quotes and without.
-    pub fn means_the_same(&self, other: &Self) -> bool {
-        self == other
-            || self
-                .view()
-                .compare_numbers(other.view())
-                .is_some_and(|order| order.is_eq())
-            || (self.spelling().is_some() && self.spelling() == other.spelling())
-    }
-
-    pub fn is_secret(&self) -> bool {
-        matches!(self.node, Node::Secret(_))
-    }
-
-    /// Gives it, and all that it holds, one origin.
-    pub fn with_origin(mut self, origin: &Origin) -> Self {
-        self.set_origin(origin);
-        self
-    }
-
-    fn set_origin(&mut self, origin: &Origin) {
-        self.origin = origin.clone();
-        self.each_child(&mut |child| child.set_origin(origin));
-    }
-
-    /// Calls `visit` on a list's items, a map's values, or what a secret hides.
-    #[doc(hidden)]
-    pub fn each_child(&mut self, visit: &mut dyn FnMut(&mut Self)) {
-        match &mut self.node {
-            Node::List(items) => Arc::make_mut(items).iter_mut().for_each(visit),
-            Node::Map(entries) => Arc::make_mut(entries).values_mut().for_each(visit),
-            Node::Secret(inner) => visit(inner),
-            _ => {}
-        }
-    }
-
-    /// Whether `test` holds for it or for anything in it. Secrets are not opened.
-    #[doc(hidden)]
-    pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
-        test(self)
-            || self.items().iter().any(|item| item.any(test))
-            || self.pairs().iter().any(|(_, value)| value.any(test))
-    }
-
-    /// Visits it and all that it holds, parents first. Secrets stay closed.
-    pub fn walk(&self, at: &Trail<'_>, visit: &mut dyn FnMut(&Self, &Trail<'_>)) {
-        visit(self, at);
-        for (index, item) in self.items().iter().enumerate() {
-            item.walk(&at.index(index), visit);
-        }
-        for (key, value) in self.pairs() {
-            value.walk(&at.key(key.as_str()), visit);
-        }
-    }
-
-    /// One problem for each part that no format can write.
-    pub fn unwritable_parts(&self) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        self.walk(&Trail::ROOT, &mut |value, at| {
-            let reason = match &value.node {
-                Node::RawPath(_) => "the path is not valid Unicode",
-                Node::Unwritable(reason) => reason,
-                _ => return,
-            };
-            let problem = Problem::about(ProblemKind::Unwritable, at.path(), "cannot be written");
-            problems.push(problem.note(reason));
-        });
-        problems
     }
 }
 

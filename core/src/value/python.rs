@@ -4,6 +4,7 @@ use std::fmt::{Result, Write};
 
 use super::View;
 use super::spell::Style;
+use crate::ValueExt;
 
 const STYLE: Style = Style {
     key: |out, key| repr(out, key.view()),

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use super::number::split_sign;
 use super::{Key, Node, Value, View};
+use crate::ValueExt;
 
 /// The longest spelling of a value that a message shows.
 const BRIEF: usize = 80;
@@ -88,12 +89,6 @@ impl fmt::Debug for Value {
 }
 
 impl Value {
-    /// Its spelling, cut to fit on a line.
-    #[doc(hidden)]
-    pub fn brief(&self) -> String {
-        cut(self.to_string())
-    }
-
     /// As [`Self::brief`], for the middle of a sentence, where text needs its quotes.
     pub(crate) fn cited(&self) -> String {
         match self.without_credentials().as_ref().unwrap_or(self).view() {
@@ -119,7 +114,7 @@ impl Value {
     }
 }
 
-fn cut(mut text: String) -> String {
+pub(super) fn cut(mut text: String) -> String {
     if let Some((end, _)) = text.char_indices().nth(BRIEF) {
         text.replace_range(end.., "...");
     }

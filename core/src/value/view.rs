@@ -2,6 +2,7 @@
 
 use super::number::{self, Decimal, Whole};
 use super::{Key, Map, Node, Value};
+use crate::ValueExt;
 
 /// A value with its unquoted scalars typed.
 #[derive(Clone, Copy)]

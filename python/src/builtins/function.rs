@@ -1,5 +1,7 @@
 //! Python's built-in functions, and those of `copy` and `os`.
 
+use hyperconf_core::ProblemExt;
+
 use super::arguments::{Call, given};
 use super::math;
 use super::string::is_space;

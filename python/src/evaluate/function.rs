@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hyperconf_core::Problem;
+use hyperconf_core::{Problem, ProblemExt};
 
 use super::Evaluator;
 use super::statement::Flow;

@@ -1,5 +1,7 @@
 //! Statements, and the targets that they assign to.
 
+use hyperconf_core::ProblemExt;
+
 use super::Evaluator;
 use super::variable::Binding;
 use crate::budget::{Outcome, raise};

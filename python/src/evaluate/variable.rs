@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hyperconf_core::{Problem, suggest};
+use hyperconf_core::{Problem, ProblemExt, suggest};
 
 use super::{BASE, Evaluator};
 use crate::budget::{Outcome, WRITE_IT_OUT, no_open, raise, unsupported};

@@ -1,5 +1,7 @@
 //! Iteration. It is lazy, so a loop sees what its body changes.
 
+use hyperconf_core::ProblemExt;
+
 use super::{Data, Heap, Object, Part, Range};
 use crate::budget::{Outcome, raise, too_large, unsupported};
 

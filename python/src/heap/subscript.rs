@@ -1,6 +1,6 @@
 //! Reading, setting and deleting items, slices, and the attributes of a base's dicts.
 
-use hyperconf_core::{Problem, suggest};
+use hyperconf_core::{Problem, ProblemExt, suggest};
 
 use super::{Data, Heap, Object, Range};
 use crate::budget::{Outcome, raise, too_large, unsupported};

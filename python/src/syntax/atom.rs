@@ -1,5 +1,7 @@
 //! Literals, brackets, and what follows them: attributes, subscripts and calls.
 
+use hyperconf_core::ProblemExt;
+
 use super::expression::Level;
 use super::parser::Parser;
 use super::token::{END, Kind, Token};

@@ -1,5 +1,7 @@
 //! `import`, and mmengine's `with read_base():`.
 
+use hyperconf_core::ProblemExt;
+
 use super::parser::Parser;
 use super::token::{DEDENT, INDENT, Kind, NEWLINE};
 use super::tree::{Action, BaseImport, Import, Name};

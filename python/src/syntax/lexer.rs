@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use hyperconf_core::format::CURLY_QUOTES;
-use hyperconf_core::{Origin, Problem};
+use hyperconf_core::{Origin, OriginExt, Problem, ProblemExt};
 
 use super::placeholder::{Placeholder, SourceFile};
 use super::token::{self, DEDENT, INDENT, Kind, NEWLINE, Token};

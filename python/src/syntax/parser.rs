@@ -1,6 +1,6 @@
 //! The parser's state, and its steps through the tokens.
 
-use hyperconf_core::{Origin, Problem};
+use hyperconf_core::{Origin, OriginExt, Problem, ProblemExt};
 
 use super::token::{END, INDENT, Kind, Token};
 use super::tree::{Name, Span};

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 
 use hyperconf_core::merge::Environment;
-use hyperconf_core::{Origin, Problem, ProblemKind};
+use hyperconf_core::{Origin, Problem, ProblemExt, ProblemKind};
 
 use crate::budget::{Outcome, raise};
 

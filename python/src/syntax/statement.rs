@@ -1,5 +1,7 @@
 //! Statements and blocks.
 
+use hyperconf_core::ProblemExt;
+
 use super::parser::Parser;
 use super::token::{DEDENT, END, INDENT, NEWLINE};
 use super::tree::{Action, Collection, Expression, Form, Loop, Statement, Suffix};

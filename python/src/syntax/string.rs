@@ -1,5 +1,6 @@
 //! String literals, and the fields of f-strings.
 
+use hyperconf_core::ProblemExt;
 use hyperconf_core::format::escape;
 
 use super::lexer::Lexer;

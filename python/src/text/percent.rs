@@ -1,5 +1,7 @@
 //! `'%05.2f' % value`
 
+use hyperconf_core::ProblemExt;
+
 use super::spec::{Spec, take, take_count};
 use crate::budget::{Outcome, raise};
 use crate::heap::{Data, Heap, Number, to_integer};

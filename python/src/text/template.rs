@@ -1,5 +1,7 @@
 //! `'{} {name:.2f}'.format(...)`
 
+use hyperconf_core::ProblemExt;
+
 use super::spec::take;
 use crate::budget::{Outcome, raise};
 use crate::heap::{Data, Heap, Object, Subscript};

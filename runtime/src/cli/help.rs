@@ -1,6 +1,6 @@
 //! `--help`, from the doc comments.
 
-use hyperconf_core::{Schema, printable};
+use hyperconf_core::{Schema, ValueExt, printable};
 use textwrap::core::Word;
 use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::UnicodeWidthStr;

@@ -13,6 +13,7 @@ mod terminal;
 
 use std::ffi::{OsStr, OsString};
 
+use hyperconf_core::format::write;
 use hyperconf_core::{Format, Problem, Result};
 
 use self::flags::Topic;
@@ -163,7 +164,7 @@ impl<T: Config> Cli<T> {
                 text
             }
             Some((Topic::Template, _)) => export::template::<T>(),
-            Some((Topic::Schema, _)) => Format::Json.write(&export::json_schema::<T>())?,
+            Some((Topic::Schema, _)) => write::document(Format::Json, &export::json_schema::<T>())?,
             Some((Topic::Help, _)) => help::help(&Overview::new(self, layers), terminal::width()),
             Some((Topic::Version, _)) => format!(
                 "{} {}\n",

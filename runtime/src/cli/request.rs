@@ -3,7 +3,10 @@
 use std::ffi::{OsStr, OsString};
 use std::iter::Peekable;
 
-use hyperconf_core::{Error, Medium, Origin, Problem, ProblemKind, Result, Schema, suggest};
+use hyperconf_core::{
+    Error, ErrorExt, Medium, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Result, Schema,
+    suggest,
+};
 
 use super::flags::{Effect, Flag, Group, Topic, is_key};
 use crate::arguments;

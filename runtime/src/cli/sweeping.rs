@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use hyperconf_core::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result};
 
 use super::flags::Topic;
 use super::request::Request;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write, stderr, stdout};
 
-use hyperconf_core::{Problem, ProblemKind, Result, error};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result, error};
 
 /// The width to wrap help to. It has a maximum, since long lines are hard to read.
 pub(super) fn width() -> usize {

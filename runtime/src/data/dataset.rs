@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use hyperconf_core::{Error, Input, Problem, Result, Schema, Setting, Value};
+use hyperconf_core::{Error, Input, InputExt, Problem, ProblemExt, Result, Schema, Setting, Value};
 
 use super::ids::SampleIds;
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result};
 
 use super::dataset::{Dataset, Kind, no_such_row};
 use super::ids::{IdColumn, SampleId, SampleIds};

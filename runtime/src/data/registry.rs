@@ -13,8 +13,8 @@ use hyperconf_core::rules::Inspection;
 use hyperconf_core::schema::{EnumLayout, Form};
 use hyperconf_core::setting::{ExpandedPath, select};
 use hyperconf_core::{
-    Enum, Error, Field, Input, Key, Map, Origin, Problem, ProblemKind, Record, Result, Role,
-    Schema, Setting, Value, Variant,
+    Enum, Error, ErrorExt, Field, Input, InputExt, Key, Map, Origin, OriginExt, Problem,
+    ProblemExt, ProblemKind, Record, Result, Role, Schema, Setting, Value, ValueExt, Variant,
 };
 
 use super::dataset::Dataset;

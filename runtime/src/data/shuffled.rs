@@ -1,6 +1,6 @@
 //! A dataset in an order that other parties can share.
 
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 use super::dataset::{Dataset, forward_properties};
 use super::ids::SampleIds;

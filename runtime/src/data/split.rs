@@ -1,6 +1,6 @@
 //! Batches and shards.
 
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 use super::dataset::Dataset;
 use super::subset::Subset;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 use super::dataset::{Dataset, forward_properties, no_such_row};
 use super::ids::SampleIds;

@@ -6,7 +6,7 @@ use std::fmt::{Result, Write};
 
 use hyperconf_core::value::python;
 use hyperconf_core::value::spell::Style;
-use hyperconf_core::{Field, Map, Schema, Value, View, sort};
+use hyperconf_core::{Field, Map, Schema, Value, ValueExt, View, sort};
 
 use super::shape::Shape;
 use crate::digest::sha256;

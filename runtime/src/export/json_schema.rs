@@ -6,7 +6,10 @@ use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{self, DELETE};
 use hyperconf_core::schema::literal::{Literal, Range};
 use hyperconf_core::schema::{IntegerType, VERSION};
-use hyperconf_core::{Enum, Field, Key, Map, Node, Origin, Record, Role, Schema, Setting, Value};
+use hyperconf_core::value::NOT_GIVEN;
+use hyperconf_core::{
+    Enum, Field, Key, Map, Node, Origin, OriginExt, Record, Role, Schema, Setting, Value, ValueExt,
+};
 
 use super::outline::{doc, starting_contents};
 use crate::hydra::{CONVERT, DEFAULTS, HYDRA, PARTIAL, RECURSIVE};
@@ -25,9 +28,6 @@ fn object(entries: &[(&str, Value)]) -> Value {
     }
     Value::map(map, Origin::CODE)
 }
-
-/// The default of a value that has none.
-static UNSET: Value = Value::from_code(Node::Unset);
 
 /// Matches numbers such as `1_000`, which editors take for text because they follow YAML 1.2.
 const NUMBER: &str =
@@ -217,22 +217,22 @@ impl Builder {
                 object!("enum" => vec![Value::from_code(Node::Null), "None".into()]),
             ]),
             Schema::Secret(inner) => any_of(&[
-                self.shape(inner, range, &UNSET),
+                self.shape(inner, range, &NOT_GIVEN),
                 object!("const" => hyperconf_core::origin::MASK),
             ]),
             Schema::Boxed(inner) => self.shape(inner(), range, default),
-            Schema::List(item) => list(self.value(item(), range, &UNSET), None),
+            Schema::List(item) => list(self.value(item(), range, &NOT_GIVEN), None),
             Schema::Tuple(items) => {
                 let mut forms = Vec::new();
                 for item in *items {
-                    forms.push(self.value(item, range, &UNSET));
+                    forms.push(self.value(item, range, &NOT_GIVEN));
                 }
                 list(forms.into(), Some(items.len()))
             }
             Schema::Map { value, .. } => object! {
                 "type" => texts(&["object", "null"]),
                 "properties" => object!(DELETE => object!("type" => "boolean")),
-                "additionalProperties" => self.value(value(), None, &UNSET),
+                "additionalProperties" => self.value(value(), None, &NOT_GIVEN),
             },
             Schema::Any | Schema::Opaque => Value::default(),
             Schema::Record(_) | Schema::Enum(_) => self.derived(schema, default),
@@ -287,7 +287,7 @@ impl Builder {
     fn section(&mut self, record: &Record, defaults: &Value, mut properties: Value) -> Value {
         let mut dotted = Vec::new();
         for field in record.keyed_fields() {
-            let form = self.field(field, defaults.child(field.key).unwrap_or(&UNSET));
+            let form = self.field(field, defaults.child(field.key).unwrap_or(&NOT_GIVEN));
             let is_scalar = matches!(
                 field.schema.core(),
                 Schema::Bool | Schema::Integer(_) | Schema::Float(_) | Schema::Text(_)

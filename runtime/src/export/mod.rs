@@ -20,7 +20,8 @@ pub(crate) use diff::overrides::spell_argument;
 pub use diff::{Diff, Difference};
 pub(crate) use fingerprint::fingerprint;
 pub use flat::{Flat, FlatOptions};
-use hyperconf_core::{Error, Format, Result, Schema, Value};
+use hyperconf_core::format::write;
+use hyperconf_core::{Error, ErrorExt, Format, ProblemExt, Result, Schema, Value};
 #[cfg(feature = "cli")]
 pub use json_schema::json_schema;
 #[cfg(feature = "cli")]
@@ -46,7 +47,7 @@ pub(crate) fn to_stored_text(
 /// Writes an encoded config so that it loads back equal.
 pub(crate) fn to_text(schema: &'static Schema, value: Value, format: Format) -> Result<String> {
     let value = saved::prepare(schema, value, format)?;
-    let lost = Error::check(format.tags_in(&value));
+    let lost = Error::check(write::lost_tags(format, &value));
     lost.map_err(|error| error.map(&|it| it.with_help("use YAML")))?;
-    format.write(&value)
+    write::document(format, &value)
 }

@@ -1,7 +1,9 @@
 //! A schema as sections of dotted keys, for help and completions.
 
 use hyperconf_core::schema::{Rule, TextType};
-use hyperconf_core::{Enum, Field, KeyPath, Node, Record, Schema, Segment, Value, Variant, merge};
+use hyperconf_core::{
+    Enum, Field, KeyPath, Node, Record, Schema, Segment, Value, ValueExt, Variant, merge,
+};
 
 pub(crate) struct Section {
     /// `model`, `optimizer=sgd`, or nothing for the root.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hyperconf_core::{Format, Result, Setting, error};
+use hyperconf_core::{Format, FormatExt, Result, Setting, error};
 
 use crate::atomic_write::write_atomically;
 

@@ -6,8 +6,8 @@
 use hyperconf_core::merge::{self, DELETE};
 use hyperconf_core::value::credentials::{last_key, text_of};
 use hyperconf_core::{
-    Enum, Error, Format, Map, Node, Origin, Problem, ProblemKind, Record, Result, Role, Schema,
-    Trail, Value, View, key,
+    Enum, Error, ErrorExt, Format, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind,
+    Record, Result, Role, Schema, Trail, Value, ValueExt, View, key,
 };
 
 use crate::load::{is_directive, written_text};

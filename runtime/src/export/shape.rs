@@ -1,6 +1,6 @@
 //! Which part of a schema each part of an encoded config belongs to.
 
-use hyperconf_core::{Enum, Field, Record, Role, Schema, Value};
+use hyperconf_core::{Enum, Field, Record, Role, Schema, Value, ValueExt};
 
 /// What the schema says of one value.
 #[derive(Clone, Copy)]

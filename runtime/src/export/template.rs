@@ -3,8 +3,8 @@
 use hyperconf_core::format::write::yaml;
 use hyperconf_core::schema::VERSION;
 use hyperconf_core::{
-    Enum, Field, Format, Key, Node, Origin, Record, Role, Schema, Setting, Value, Variant, merge,
-    printable,
+    Enum, Field, Format, Key, Node, Origin, OriginExt, Record, Role, Schema, Setting, Value,
+    ValueExt, Variant, merge, printable,
 };
 
 use super::outline::{describe, doc, starting_contents};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hyperconf_core::{Format, Origin, Problem, Reader, Value};
+use hyperconf_core::{Format, FormatExt, Origin, Problem, Reader, Value};
 
 /// A file or a text, parsed.
 #[derive(Clone)]

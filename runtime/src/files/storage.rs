@@ -7,7 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hyperconf_core::format::encoding;
 use hyperconf_core::merge::Environment;
 use hyperconf_core::origin::{stored, url};
-use hyperconf_core::{Format, Limits, Medium, Origin, Problem, ProblemKind, Reader, Value, sort};
+use hyperconf_core::{
+    Format, FormatExt, Limits, Medium, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader,
+    Value, sort,
+};
 
 use super::Files;
 use super::parse::parse;

@@ -2,7 +2,7 @@
 
 use hyperconf_core::format::inline;
 use hyperconf_core::merge::{self, LayerKind, UnknownKey};
-use hyperconf_core::{KeyPath, Problem, ProblemKind, suggest};
+use hyperconf_core::{KeyPath, OriginExt, Problem, ProblemExt, ProblemKind, ValueExt, suggest};
 
 use super::{CONVERT, DEFAULTS, PARTIAL, RECURSIVE};
 use crate::arguments::Assignment;

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use hyperconf_core::format::inline;
 use hyperconf_core::merge::Action;
-use hyperconf_core::{Limits, Origin, Problem, ProblemKind, Reader, Trail, Value};
+use hyperconf_core::{
+    Limits, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader, Trail, Value, ValueExt,
+};
 
 use super::entry::{Include, Options, split_package};
 use super::tree::Tree;

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use hyperconf_core::merge::{Change, Context, History, Layer, LayerKind, References, Resolver};
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::value::python;
-use hyperconf_core::{Key, Origin, Problem, ProblemKind, Trail, Value, suggest};
+use hyperconf_core::{
+    ErrorExt, Key, Origin, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt, suggest,
+};
 
 use super::choices::Choices;
 use super::entry::{self, Entry, Include, place_package};

@@ -1,7 +1,7 @@
 //! The entries of a defaults list, and the packages that they name.
 
 use hyperconf_core::value::UNSET;
-use hyperconf_core::{Node, Origin, Problem, Value};
+use hyperconf_core::{Node, Origin, OriginExt, Problem, ProblemExt, Value, ValueExt};
 
 const GLOBAL: &str = "_global_";
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hyperconf_core::merge::Resolver;
 use hyperconf_core::value::python;
-use hyperconf_core::{Limits, Medium, Origin};
+use hyperconf_core::{Limits, Medium, Origin, OriginExt, ValueExt};
 
 /// The resolver for one load. All its calls share one limit on steps.
 pub(crate) fn eval(limits: Limits) -> (String, Resolver) {

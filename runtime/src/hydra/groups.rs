@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::origin::url;
-use hyperconf_core::{Format, Schema, sort};
+use hyperconf_core::{Format, FormatExt, Schema, sort};
 
 use super::{DEFAULTS, HYDRA};
 use crate::files::{Entry, Storage};

@@ -23,7 +23,7 @@ pub(crate) use entry::{Entry, Include};
 #[cfg(feature = "python")]
 pub(crate) use eval::eval;
 pub(crate) use groups::{choice_of, groups};
-use hyperconf_core::Value;
+use hyperconf_core::{Value, ValueExt};
 pub(crate) use resolver::{Job, overrides};
 pub(crate) use settings::{Settings, search_path_among};
 

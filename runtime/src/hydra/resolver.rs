@@ -6,7 +6,9 @@ use std::sync::Arc;
 use hyperconf_core::merge::{Call, Change, Failure, Layer, LayerKind, Resolver};
 use hyperconf_core::origin::credential;
 use hyperconf_core::value::python;
-use hyperconf_core::{KeyPath, Origin, Problem, Schema, Value, sort};
+use hyperconf_core::{
+    KeyPath, Origin, OriginExt, Problem, ProblemExt, Schema, Value, ValueExt, sort,
+};
 
 use super::HYDRA;
 use super::settings::{self, Settings};

@@ -5,7 +5,10 @@
 
 use hyperconf_core::format::inline;
 use hyperconf_core::merge::{Change, Layer, LayerKind};
-use hyperconf_core::{KeyPath, Limits, Origin, Problem, ProblemKind, Reader, Trail, Value};
+use hyperconf_core::{
+    KeyPath, Limits, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader, Trail, Value,
+    ValueExt,
+};
 
 use super::{HYDRA, SEARCH_PATH};
 use crate::arguments::Assignment;

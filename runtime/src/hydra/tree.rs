@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hyperconf_core::origin::url;
-use hyperconf_core::{Origin, Problem, ProblemKind, sort, suggest};
+use hyperconf_core::{Origin, Problem, ProblemExt, ProblemKind, sort, suggest};
 
 use super::groups;
 use crate::files::Storage;

@@ -8,7 +8,8 @@ use hyperconf_core::merge::Environment;
 use hyperconf_core::pipeline::conclude;
 use hyperconf_core::value::UNSET;
 use hyperconf_core::{
-    Error, Format, Problem, ProblemKind, Result, Segment, Setting, Severity, Trail,
+    Error, ErrorExt, Format, FormatExt, OriginExt, Problem, ProblemExt, ProblemKind, Result,
+    Segment, Setting, Severity, Trail, ValueExt,
 };
 
 use super::{Loader, launch_values};

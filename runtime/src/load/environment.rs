@@ -2,7 +2,9 @@
 
 use hyperconf_core::merge::{Change, Context};
 use hyperconf_core::schema::Redirect;
-use hyperconf_core::{Limits, Medium, Origin, Problem, ProblemKind, Schema, suggest};
+use hyperconf_core::{
+    Limits, Medium, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, suggest,
+};
 
 /// How deep the names offered as suggestions go. A recursive type has no last name.
 const SUGGESTION_DEPTH: usize = 6;

@@ -4,7 +4,7 @@ use hyperconf_core::merge::{Event, Trace};
 use hyperconf_core::origin::MASK;
 use hyperconf_core::schema::VERSION;
 use hyperconf_core::value::UNSET;
-use hyperconf_core::{Result, Trail, Value, printable};
+use hyperconf_core::{OriginExt, Result, Trail, Value, ValueExt, printable};
 use unicode_width::UnicodeWidthStr;
 
 /// The report for each value at or below `key` in an encoded `config`. `merged` has the origins.

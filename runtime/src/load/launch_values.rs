@@ -2,7 +2,7 @@
 
 use hyperconf_core::origin::MASK;
 use hyperconf_core::value::UNSET;
-use hyperconf_core::{Field, Problem, ProblemKind, Schema};
+use hyperconf_core::{Field, OriginExt, Problem, ProblemExt, ProblemKind, Schema};
 
 /// The `problems` of one load, without those that a variable or an argument is meant to mend.
 pub(super) fn excused(schema: &'static Schema, problems: Vec<Problem>) -> Vec<Problem> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use hyperconf_core::{Origin, Problem, Value, key};
+use hyperconf_core::{Origin, Problem, Value, ValueExt, key};
 
 /// A config that knows where each of its values came from. It derefs to the config.
 ///

@@ -8,7 +8,10 @@ use std::sync::Arc;
 
 use hyperconf_core::merge::{Environment, Resolver, Trace};
 use hyperconf_core::pipeline::conclude;
-use hyperconf_core::{Format, Limits, Medium, Origin, Problem, Result, Setting, Trail, Value, key};
+use hyperconf_core::{
+    Format, Limits, Medium, Origin, OriginExt, Problem, Result, Setting, Trail, Value, ValueExt,
+    key,
+};
 
 use super::explain::explain;
 use super::plan::Plan;

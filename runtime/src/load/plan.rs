@@ -11,7 +11,9 @@ use hyperconf_core::merge::{
 };
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
-use hyperconf_core::{Error, Limits, Medium, Origin, Problem, Result, Schema, Value};
+use hyperconf_core::{
+    Error, ErrorExt, Limits, Medium, Origin, OriginExt, Problem, Result, Schema, Value,
+};
 
 use super::compose::{Cache, Composer, Fragment, Name};
 use super::environment;

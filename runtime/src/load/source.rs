@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Error, Format, Medium, Origin, Problem, Reader, Result, Value, interop};
+use hyperconf_core::{
+    Error, Format, FormatExt, Medium, Origin, OriginExt, Problem, ProblemExt, Reader, Result,
+    Value, ValueExt, interop,
+};
 use serde::Serialize;
 
 use crate::files::{self, Parsed};

@@ -1,7 +1,9 @@
 //! The layers of one load, as changes for the merge.
 
 use hyperconf_core::merge::{Action, Change, Includer, Layer, LayerKind, UnmarkedFile};
-use hyperconf_core::{Key, KeyPath, Problem, ProblemKind, Schema, Segment, Value};
+use hyperconf_core::{
+    Key, KeyPath, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Segment, Value, ValueExt,
+};
 
 use super::compose::{Composer, Fragment, is_directive};
 use crate::arguments::Assignment;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hyperconf_core::{Error, Problem, Result, Setting, Value, clock};
+use hyperconf_core::{Error, ErrorExt, Problem, ProblemExt, Result, Setting, Value, clock};
 
 use super::handle::Run;
 use super::layout::Layout;

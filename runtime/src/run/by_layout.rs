@@ -5,7 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hyperconf_core::{Error, Problem, ProblemKind, Result, key};
+use hyperconf_core::{
+    Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Result, ValueExt, key,
+};
 
 use super::handle::Run;
 use super::layout::Layout;

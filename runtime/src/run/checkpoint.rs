@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result};
 
 use super::layout::Layout;
 use super::store::folder;

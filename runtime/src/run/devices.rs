@@ -1,6 +1,6 @@
 //! Choosing GPUs among those that the scheduler has left visible.
 
-use hyperconf_core::Problem;
+use hyperconf_core::{Problem, ProblemExt};
 
 use super::process::variable;
 

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::process::Command;
 
-use hyperconf_core::{Input, Problem, Result, Schema, Setting, Value};
+use hyperconf_core::{Input, InputExt, Problem, ProblemExt, Result, Schema, Setting, Value};
 
 use super::devices::Devices;
 use super::open;

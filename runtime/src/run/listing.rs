@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::origin::stored::CONFIG;
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 use super::store::state;
 use super::store::stored::{self, SNAPSHOTS};

@@ -4,7 +4,7 @@ use hyperconf_core::origin::credential::Within;
 use hyperconf_core::origin::{MASK, url, without_credentials};
 use hyperconf_core::value::credentials::last_key;
 use hyperconf_core::value::python;
-use hyperconf_core::{Schema, Trail, Value};
+use hyperconf_core::{Schema, Trail, Value, ValueExt};
 
 /// What tells a secret in an argument.
 ///

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use hyperconf_core::{Format, Problem, ProblemKind, Result, Value, clock};
+use hyperconf_core::format::write;
+use hyperconf_core::{Format, Problem, ProblemExt, ProblemKind, Result, Value, ValueExt, clock};
 
 use super::handle::Run;
 use super::layout::Layout;
@@ -340,10 +341,13 @@ pub(super) fn opened_so_far() -> Result<String> {
         .lock()
         .unwrap_or_else(PoisonError::into_inner)
         .clone();
-    Format::Json.write(&Value::from_iter([
-        ("process", Value::from(Owner::own_id())),
-        ("runs", runs.into()),
-    ]))
+    write::document(
+        Format::Json,
+        &Value::from_iter([
+            ("process", Value::from(Owner::own_id())),
+            ("runs", runs.into()),
+        ]),
+    )
 }
 
 /// The runs that this process had opened, if it has replaced itself. `exec` does not change its id.

@@ -1,7 +1,10 @@
 //! The config of a run that resumes: its last snapshot, and what the snapshot cannot hold.
 
 use hyperconf_core::origin::MASK;
-use hyperconf_core::{KeyPath, Origin, Problem, ProblemKind, Schema, Setting, Trail, Value};
+use hyperconf_core::{
+    KeyPath, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Setting, Trail, Value,
+    ValueExt,
+};
 
 use super::store::stored::Stored;
 use crate::export::without_volatile;

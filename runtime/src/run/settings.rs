@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::schema::VERSION;
-use hyperconf_core::{Problem, Result, Trail, Value};
+use hyperconf_core::{Problem, Result, Trail, Value, ValueExt};
 use indexmap::{IndexMap, IndexSet};
 
 use super::store::author::Author;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use hyperconf_core::Problem;
+use hyperconf_core::{Problem, ProblemExt};
 
 /// How often children and signals are checked.
 pub(crate) const POLL: Duration = Duration::from_millis(10);

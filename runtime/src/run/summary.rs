@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hyperconf_core::{Error, Problem, Result, Setting, Value};
+use hyperconf_core::{Error, ErrorExt, Problem, ProblemExt, Result, Setting, Value};
 use indexmap::{IndexMap, IndexSet};
 
 use super::settings::{self, Settings};

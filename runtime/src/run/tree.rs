@@ -1,7 +1,7 @@
 //! A config as the indented tree that BasicSR logs.
 
 use hyperconf_core::value::python;
-use hyperconf_core::{Result, Value, printable};
+use hyperconf_core::{Result, Value, ValueExt, printable};
 
 use crate::config::Config;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 use super::console::Console;
 use super::invocation::Invocation;

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::num::NonZero;
 use std::path::Path;
 
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 use super::points::Points;
 use super::settings::SweepSettings;

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD};
-use hyperconf_core::{Problem, ProblemKind, Result, Schema, Setting, Value, clock};
+use hyperconf_core::{
+    ErrorExt, Problem, ProblemExt, ProblemKind, Result, Schema, Setting, Value, ValueExt, clock,
+};
 
 use super::caller::Caller;
 use super::done::DonePoint;

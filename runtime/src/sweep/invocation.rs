@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::UNIX_EPOCH;
 
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 use super::console::relative;
 use crate::run::process;

@@ -1,6 +1,6 @@
 //! Checking a new sweep or search, and then saving and launching it.
 
-use hyperconf_core::{Problem, Result, Setting};
+use hyperconf_core::{Problem, ProblemExt, Result, Setting};
 
 use super::caller::{Answer, Caller};
 use super::console::{counted, shown};

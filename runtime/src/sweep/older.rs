@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hyperconf_core::origin::stored::CONFIG;
-use hyperconf_core::{Problem, Schema, Setting, Value};
+use hyperconf_core::{Problem, Schema, Setting, Value, ValueExt};
 use indexmap::IndexMap;
 
 use super::settings::SavedLayers;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::process::Command;
 
-use hyperconf_core::{Problem, ProblemKind, Result, Value};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result, Value};
 
 use super::folder::SweepFolder;
 use crate::run::store::folder;

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use hyperconf_core::{KeyPath, Origin, Problem, Result, Schema, Value, key};
+use hyperconf_core::{
+    KeyPath, Origin, OriginExt, Problem, ProblemExt, Result, Schema, Value, ValueExt, key,
+};
 use indexmap::{IndexMap, IndexSet};
 
 use super::caller::Caller;

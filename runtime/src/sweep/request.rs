@@ -4,7 +4,9 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use hyperconf_core::merge::Action;
-use hyperconf_core::{Error, Origin, Problem, Result, Segment, Value};
+use hyperconf_core::{
+    Error, ErrorExt, Origin, OriginExt, Problem, ProblemExt, Result, Segment, Value, ValueExt,
+};
 
 use super::caller::{Answer, Caller, ThisPoint};
 use super::folder::SweepFolder;

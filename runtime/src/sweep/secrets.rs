@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use hyperconf_core::{Error, Format, Problem, Result, Trail, Value};
+use hyperconf_core::format::write;
+use hyperconf_core::{Error, Format, Problem, ProblemExt, Result, Trail, Value, ValueExt};
 
 use super::space::Override;
 use crate::Config;
@@ -69,7 +70,7 @@ impl Secrets {
     fn text(&self) -> Result<String> {
         match self.numbered.is_empty() && self.named.is_empty() && self.overrides.is_empty() {
             true => Ok(String::new()),
-            false => Format::Json.write(&self.to_value()?),
+            false => write::document(Format::Json, &self.to_value()?),
         }
     }
 

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use hyperconf_core::origin::url;
-use hyperconf_core::{Origin, Value};
+use hyperconf_core::{Origin, OriginExt, Value};
 use indexmap::IndexMap;
 
 use super::slurm_settings::SlurmSettings;

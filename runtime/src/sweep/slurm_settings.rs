@@ -4,7 +4,7 @@
 use std::num::NonZero;
 use std::time::Duration;
 
-use hyperconf_core::{Input, Result, Setting, Value};
+use hyperconf_core::{Input, Result, Setting, Value, ValueExt};
 
 use crate::Config;
 

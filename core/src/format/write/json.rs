@@ -3,8 +3,8 @@
 use std::fmt::{Result, Write};
 
 use super::{column, one_line};
-use crate::Value;
 use crate::value::spell;
+use crate::{Value, ValueExt};
 
 pub(super) fn document(out: &mut String, value: &Value) -> Result {
     indented(out, value, 0)?;

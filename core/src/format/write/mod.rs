@@ -9,7 +9,9 @@ pub mod yaml;
 use std::fmt::{self, Write};
 
 use super::Format;
-use crate::{Error, Problem, ProblemKind, Result, Trail, Value, View};
+use crate::{
+    Error, ErrorExt, Problem, ProblemExt, ProblemKind, Result, Trail, Value, ValueExt, View,
+};
 
 /// The width within which a list stays on its key's line.
 const WIDTH: usize = 80;
@@ -37,47 +39,46 @@ impl Format {
     /// Names each value that the format has no spelling for, such as null in TOML.
     pub fn render(self, value: &Value) -> Result<(String, Vec<Problem>)> {
         let mut warnings = Vec::new();
-        for problem in self.tags_in(value) {
+        for problem in lost_tags(self, value) {
             warnings.push(problem.with_help("it is left out").into_warning());
         }
         let masked = value.without_credentials();
-        Ok((self.write(masked.as_ref().unwrap_or(value))?, warnings))
+        Ok((document(self, masked.as_ref().unwrap_or(value))?, warnings))
     }
+}
 
-    /// One problem for each tag that this format would lose.
-    #[doc(hidden)]
-    pub fn tags_in(self, value: &Value) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        value.walk(&Trail::ROOT, &mut |part, at| {
-            if let Some(tag) = part.tag().filter(|_| self != Self::Yaml) {
-                let predicate = format!("has the tag `{tag}`, which {self} cannot hold");
-                let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
-                problems.push(problem.at(&part.origin));
-            }
-        });
-        problems
-    }
-
-    #[doc(hidden)]
-    pub fn write(self, value: &Value) -> Result<String> {
-        let mut problems = value.unwritable_parts();
-        if self == Self::Toml {
-            check_for_toml(value, &mut problems);
+/// One problem for each tag that `format` would lose.
+pub fn lost_tags(format: Format, value: &Value) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    value.walk(&Trail::ROOT, &mut |part, at| {
+        if let Some(tag) = part.tag().filter(|_| format != Format::Yaml) {
+            let predicate = format!("has the tag `{tag}`, which {format} cannot hold");
+            let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
+            problems.push(problem.at(&part.origin));
         }
-        Error::check(problems)?;
-        let mut text = String::new();
-        let written = match self {
-            Self::Yaml => yaml::document(&mut text, value),
-            Self::Json => json::document(&mut text, value),
-            Self::Toml => toml::table(&mut text, value, ""),
-            Self::Python => {
-                let problem = Problem::unsupported("a config cannot be written as Python");
-                return Err(problem.with_help("use YAML, JSON or TOML").into());
-            }
-        };
-        written.map_err(|error| Problem::new(ProblemKind::Unwritable, error.to_string()))?;
-        Ok(text)
+    });
+    problems
+}
+
+/// Writes `value` as it is, with no mask.
+pub fn document(format: Format, value: &Value) -> Result<String> {
+    let mut problems = value.unwritable_parts();
+    if format == Format::Toml {
+        check_for_toml(value, &mut problems);
     }
+    Error::check(problems)?;
+    let mut text = String::new();
+    let written = match format {
+        Format::Yaml => yaml::document(&mut text, value),
+        Format::Json => json::document(&mut text, value),
+        Format::Toml => toml::table(&mut text, value, ""),
+        Format::Python => {
+            let problem = Problem::unsupported("a config cannot be written as Python");
+            return Err(problem.with_help("use YAML, JSON or TOML").into());
+        }
+    };
+    written.map_err(|error| Problem::new(ProblemKind::Unwritable, error.to_string()))?;
+    Ok(text)
 }
 
 fn check_for_toml(value: &Value, problems: &mut Vec<Problem>) {

@@ -4,7 +4,7 @@ use std::fmt::{Result, Write};
 
 use super::{column, one_line};
 use crate::value::spell::{self, Style};
-use crate::{Key, Value};
+use crate::{Key, Value, ValueExt};
 
 const INLINE: Style = Style {
     punctuation: ["{ ", " = ", ", ", " }"],

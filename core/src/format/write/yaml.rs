@@ -4,7 +4,7 @@ use std::fmt::{Result, Write};
 
 use super::{column, one_line};
 use crate::value::spell;
-use crate::{Key, Value};
+use crate::{Key, Value, ValueExt};
 
 /// A longer key must be marked with `?`, since readers look only so far for its colon.
 const LONGEST_SIMPLE_KEY: usize = 1000;

@@ -1,6 +1,6 @@
 //! Anchors and aliases, within the limits on growth.
 
-use crate::{Limits, Origin, Problem, Trail, Value, limits};
+use crate::{Limits, Origin, Problem, ProblemExt, Trail, Value, limits};
 
 /// How large a value is with all its aliases written out.
 #[derive(Clone, Copy, Default)]

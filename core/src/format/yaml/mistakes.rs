@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use crate::format::pasted::{is_odd_space, odd_space, refuse_curly_number};
-use crate::{Key, Node, Origin, Problem, Value, View};
+use crate::{Key, Node, Origin, OriginExt, Problem, ProblemExt, Value, ValueExt, View};
 
 /// The mistake that caused a syntax error at `offset`. The parser may be off by a line.
 pub(super) fn near(source: &Origin, offset: usize) -> Option<Problem> {

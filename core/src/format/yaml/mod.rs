@@ -10,7 +10,7 @@ use self::anchors::{Anchors, Size};
 use super::Reader;
 use super::escape::BACKSLASH_HELP;
 use crate::value::compact;
-use crate::{Key, Map, Node, Origin, Problem, Trail, Value};
+use crate::{Key, Map, Node, Origin, OriginExt, Problem, ProblemExt, Trail, Value, ValueExt};
 
 pub(super) fn read(source: &Origin, reader: &mut Reader<'_>) -> Result<Value, Problem> {
     let options = granit_parser::options! {

@@ -1,7 +1,7 @@
 //! What YAML's tags do to a value.
 
 use crate::value::number;
-use crate::{Node, Problem, Value, View};
+use crate::{Node, Problem, ProblemExt, Value, ValueExt, View};
 
 /// Applies a standard tag, keeps a custom one, and refuses the rest.
 pub(super) fn apply(tag: &str, mut value: Value) -> Result<Value, Problem> {

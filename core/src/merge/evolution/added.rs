@@ -3,7 +3,8 @@
 use crate::merge::fields::{FieldHistories, Slot};
 use crate::merge::{Action, Change, History, Layer, LayerKind, Merger};
 use crate::{
-    Field, Format, KeyPath, Map, Origin, Problem, ProblemKind, Role, Schema, Trail, Value, suggest,
+    Field, Format, FormatExt, KeyPath, Map, Origin, OriginExt, Problem, ProblemExt, ProblemKind,
+    Role, Schema, Trail, Value, ValueExt, suggest,
 };
 
 /// A file that was not given as a saved config, and that has had every other key so far.

@@ -3,7 +3,9 @@
 use super::paths::{Path, Position};
 use crate::merge::{Action, Change, DELETE, Merger, Purpose};
 use crate::schema::{Redirect, VERSION};
-use crate::{Key, KeyPath, Node, Problem, ProblemKind, Record, Trail, Value, sort};
+use crate::{
+    Key, KeyPath, Node, Problem, ProblemExt, ProblemKind, Record, Trail, Value, ValueExt, sort,
+};
 
 impl Merger<'_> {
     /// One layer's changes to `record`, with none left under an old key.

@@ -2,7 +2,7 @@
 
 use crate::format::inline;
 use crate::merge::{Action, Change, Merger};
-use crate::{Field, Key, Map, Origin, Record, Trail, Value, key};
+use crate::{Field, Key, Map, Origin, Record, Trail, Value, ValueExt, key};
 
 /// A path below a struct.
 pub(super) struct Path {

@@ -4,7 +4,10 @@
 
 use super::paths::gather;
 use crate::merge::{Change, Context, Layer, LayerKind, Merger};
-use crate::{Enum, Error, Field, Key, Map, Origin, Record, Result, Schema, Trail, Value};
+use crate::{
+    Enum, Error, ErrorExt, Field, Key, Map, Origin, OriginExt, Record, Result, Schema, Trail,
+    Value, ValueExt,
+};
 
 /// `saved`, with today's keys and names of variants, and with its added fields.
 pub fn upgrade_saved(schema: &'static Schema, saved: Value, context: &Context) -> Result<Value> {

@@ -3,7 +3,10 @@
 use super::paths::{Path, Position, gather};
 use crate::merge::{Action, Change, Layer, LayerKind, Merger};
 use crate::schema::{Evolution, Migrate, VERSION};
-use crate::{Error, Origin, Problem, ProblemKind, Result, Trail, Value};
+use crate::{
+    Error, ErrorExt, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Result, Trail, Value,
+    ValueExt,
+};
 
 impl Merger<'_> {
     /// Takes `_version_` out of one layer's changes to the struct `name`, and migrates them if they are older.

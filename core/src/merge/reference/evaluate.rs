@@ -5,7 +5,10 @@ use super::{Failure, Site};
 use crate::format::{escape, inline};
 use crate::merge::{Merger, Part, Read};
 use crate::value::python;
-use crate::{KeyPath, Node, Origin, Problem, ProblemKind, Trail, Value, key, limits};
+use crate::{
+    KeyPath, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt,
+    key, limits,
+};
 
 /// What a key leads to.
 pub(super) enum Found {

@@ -18,7 +18,10 @@ use super::{Action, Change, History, LayerKind, Link, Merger, Read, unset};
 use crate::format::encoding::holds;
 use crate::origin::Document;
 use crate::value::python;
-use crate::{Key, KeyPath, Map, Node, Origin, Problem, ProblemKind, Schema, Segment, Trail, Value};
+use crate::{
+    Key, KeyPath, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Segment,
+    Trail, Value, ValueExt,
+};
 
 /// The state of one load's references.
 #[derive(Default)]

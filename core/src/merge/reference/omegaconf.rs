@@ -2,7 +2,10 @@
 
 use super::{Failure, Site};
 use crate::merge::Merger;
-use crate::{Format, Medium, Node, Origin, Problem, ProblemKind, Reader, Value};
+use crate::{
+    Format, FormatExt, Medium, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader,
+    Value, ValueExt,
+};
 
 const DEPRECATION: &str = "'$OLD_KEY' is deprecated. Change your code and config to use '$NEW_KEY'";
 

@@ -8,7 +8,10 @@ use crate::merge::{Change, History, Merger, Read};
 use crate::origin::credential;
 use crate::schema::TextType;
 use crate::value::python;
-use crate::{Key, KeyPath, Node, Origin, Problem, Schema, Trail, Value, clock, key, suggest};
+use crate::{
+    Key, KeyPath, Node, Origin, OriginExt, Problem, ProblemExt, Schema, Trail, Value, ValueExt,
+    clock, key, suggest,
+};
 
 pub type Resolver = Arc<dyn Fn(&mut Call<'_, '_>) -> Result<Value, Failure> + Send + Sync>;
 

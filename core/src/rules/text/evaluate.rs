@@ -6,7 +6,7 @@ use super::{Expression, Operator};
 use crate::rules::Fault;
 use crate::value::number::Whole;
 use crate::value::{duration, floor};
-use crate::{Problem, Value, View};
+use crate::{Problem, ProblemExt, Value, ValueExt, View};
 
 pub(super) enum Failure {
     Fault(Fault),

@@ -5,7 +5,7 @@ mod parse;
 
 use self::evaluate::{Failure, Scope, truth};
 use super::{Inspection, broken};
-use crate::{KeyPath, Medium, Origin, Problem, Value};
+use crate::{KeyPath, Medium, Origin, OriginExt, Problem, ProblemExt, Value, ValueExt};
 
 pub struct TextRule {
     source: Origin,

@@ -3,7 +3,7 @@
 use super::{Expression, Operator, TextRule};
 use crate::format::inline;
 use crate::value::duration;
-use crate::{KeyPath, Node, Origin, Problem, Value, View, key};
+use crate::{KeyPath, Node, Origin, OriginExt, Problem, ProblemExt, Value, ValueExt, View, key};
 
 /// The most operands and brackets in a rule, which bounds its depth too.
 const MOST_PARTS: usize = 128;

@@ -1,6 +1,6 @@
 //! Ids packed tightly, and the sorting of them.
 
-use hyperconf_core::Problem;
+use hyperconf_core::{Problem, ProblemExt};
 
 use super::SampleId;
 

@@ -6,7 +6,7 @@ mod exchange;
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-use hyperconf_core::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result};
 
 pub(super) use self::column::IdColumn;
 use self::column::RowIndex;

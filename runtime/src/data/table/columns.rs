@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hyperconf_core::{Origin, Problem, ProblemKind, suggest};
+use hyperconf_core::{Origin, Problem, ProblemExt, ProblemKind, suggest};
 
 use super::number::is_digits;
 use super::settings::TableSettings;

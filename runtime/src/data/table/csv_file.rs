@@ -1,6 +1,6 @@
 //! A table's file with its header read, which can read a cell or report a problem with it.
 
-use hyperconf_core::{Origin, Problem};
+use hyperconf_core::{Origin, Problem, ProblemExt};
 
 use super::columns::{self, Role};
 use super::header::{self, Header};

@@ -1,6 +1,6 @@
 //! Reading a file's numbers, and working out its decimal mark from all of them.
 
-use hyperconf_core::Problem;
+use hyperconf_core::{Problem, ProblemExt};
 
 use super::csv_file::CsvFile;
 use super::number::{self, Cell, MarkEvidence};

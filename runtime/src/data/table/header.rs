@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use csv::ByteRecord;
-use hyperconf_core::{Problem, ProblemKind};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind};
 
 use super::columns;
 use super::number::{self, Cell};

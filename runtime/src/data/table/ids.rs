@@ -1,6 +1,6 @@
 //! A table's column of ids.
 
-use hyperconf_core::{Problem, ProblemKind};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind};
 
 use super::csv_file::CsvFile;
 use super::number::{could_mean_missing, is_among, is_digits};

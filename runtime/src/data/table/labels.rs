@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use hyperconf_core::{Problem, ProblemKind};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind};
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 

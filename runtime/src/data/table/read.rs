@@ -1,7 +1,7 @@
 //! Reading the rows of a table.
 
 use csv::ByteRecord;
-use hyperconf_core::Problem;
+use hyperconf_core::{Problem, ProblemExt};
 
 use super::columns::{self, Role};
 use super::csv_file::CsvFile;

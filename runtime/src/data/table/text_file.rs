@@ -8,7 +8,7 @@ use std::path::Path;
 use csv::ByteRecord;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use hyperconf_core::{Medium, Origin, Problem, ProblemKind};
+use hyperconf_core::{Medium, Origin, OriginExt, Problem, ProblemExt, ProblemKind};
 
 /// The file is opened again for each use, so that it is never in memory as a whole.
 pub(super) struct TextFile<'a> {

@@ -1,7 +1,7 @@
 //! An earlier type, as its JSON Schema describes it.
 
 use hyperconf_core::schema::{Redirect, VERSION};
-use hyperconf_core::{Key, Map, Origin, Value};
+use hyperconf_core::{Key, Map, Origin, Value, ValueExt};
 
 use crate::hydra::PARTIAL;
 

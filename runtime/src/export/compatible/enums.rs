@@ -1,6 +1,6 @@
 //! Comparing an enum with the forms that it had.
 
-use hyperconf_core::{Enum, Problem, ProblemKind, Schema, Variant};
+use hyperconf_core::{Enum, Problem, ProblemExt, ProblemKind, Schema, Variant};
 
 use super::Site;
 use super::earlier::{Form, Forms, Section};

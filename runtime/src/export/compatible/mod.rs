@@ -8,8 +8,8 @@ use std::path::Path;
 
 use hyperconf_core::schema::literal::Range;
 use hyperconf_core::{
-    Error, Field, Format, Origin, Problem, ProblemKind, Record, Result, Schema, Setting, Trail,
-    Value,
+    Error, ErrorExt, Field, Format, Origin, Problem, ProblemExt, ProblemKind, Record, Result,
+    Schema, Setting, Trail, Value, ValueExt,
 };
 
 use self::earlier::{Bounds, Form, Forms};

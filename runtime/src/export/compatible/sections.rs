@@ -1,6 +1,6 @@
 //! Comparing a struct with the keys that it had.
 
-use hyperconf_core::{Field, Key, Problem, ProblemKind, Record, Role, Schema, suggest};
+use hyperconf_core::{Field, Key, Problem, ProblemExt, ProblemKind, Record, Role, Schema, suggest};
 
 use super::Site;
 use super::earlier::{Section, is_emptied};

@@ -4,7 +4,7 @@ pub(super) mod overrides;
 
 use std::fmt;
 
-use hyperconf_core::{Error, Map, Result, Schema, Trail, Value, printable};
+use hyperconf_core::{Error, ErrorExt, Map, Result, Schema, Trail, Value, ValueExt, printable};
 
 use self::overrides::Overrides;
 use super::shape::{Shape, without_versions};

@@ -4,7 +4,9 @@ use std::fmt::{self, Write};
 
 use hyperconf_core::merge::{self, DELETE};
 use hyperconf_core::value::spell::{Style, needs_escape};
-use hyperconf_core::{Format, Node, Problem, ProblemKind, Schema, Trail, Value, View};
+use hyperconf_core::{
+    Format, Node, Problem, ProblemExt, ProblemKind, Schema, Trail, Value, ValueExt, View,
+};
 
 use crate::export::saved;
 use crate::export::shape::Shape;

@@ -2,7 +2,7 @@
 
 use hyperconf_core::format::escape;
 use hyperconf_core::value::python;
-use hyperconf_core::{Key, Limits, Map, Node, Origin, Value, View};
+use hyperconf_core::{Key, Limits, Map, Node, Origin, OriginExt, Value, ValueExt, View};
 
 /// The value, other than a string, whose `str()` is exactly `text`.
 pub(super) fn read(text: &str) -> Option<Value> {

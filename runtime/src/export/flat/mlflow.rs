@@ -1,6 +1,6 @@
 //! The limits of MLflow's `log-batch`, from its `mlflow.utils.validation`.
 
-use hyperconf_core::{Error, Problem, ProblemKind, Result, Trail};
+use hyperconf_core::{Error, ErrorExt, Problem, ProblemExt, ProblemKind, Result, Trail};
 
 use super::Flat;
 

@@ -8,7 +8,9 @@ mod unflatten;
 use std::fmt;
 
 use hyperconf_core::value::python;
-use hyperconf_core::{Origin, Problem, ProblemKind, Result, Value, View, printable};
+use hyperconf_core::{
+    Origin, OriginExt, Problem, ProblemExt, ProblemKind, Result, Value, ValueExt, View, printable,
+};
 use indexmap::IndexMap;
 
 pub use self::options::FlatOptions;

@@ -3,7 +3,10 @@
 use std::fmt::Display;
 
 use hyperconf_core::value::python;
-use hyperconf_core::{Error, KeyPath, Problem, ProblemKind, Result, Setting, Trail, Value};
+use hyperconf_core::{
+    Error, ErrorExt, KeyPath, Problem, ProblemExt, ProblemKind, Result, Setting, Trail, Value,
+    ValueExt,
+};
 
 use super::Flat;
 use crate::export::shape::without_versions;

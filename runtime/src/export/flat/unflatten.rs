@@ -1,7 +1,8 @@
 //! From flat parameters back to a config.
 
 use hyperconf_core::{
-    Key, Limits, Map, Origin, Problem, ProblemKind, Result, Schema, Setting, Trail, Value,
+    Key, Limits, Map, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Result, Schema, Setting,
+    Trail, Value, ValueExt,
 };
 
 use super::{FlatOptions, literal};

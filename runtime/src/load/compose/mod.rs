@@ -11,7 +11,9 @@ use std::sync::Arc;
 
 use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{Context, LayerKind};
-use hyperconf_core::{Format, Key, Origin, Problem, Reader, Schema, Value};
+use hyperconf_core::{
+    Format, Key, Origin, OriginExt, Problem, ProblemExt, Reader, Schema, Value, ValueExt,
+};
 
 pub(super) use self::cache::{Cache, Name};
 use self::paths::{base_path, check_chain, folder_of};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use hyperconf_core::merge::{Context, expand};
 use hyperconf_core::origin::url;
 use hyperconf_core::schema::TextType;
-use hyperconf_core::{Origin, Problem, ProblemKind};
+use hyperconf_core::{Origin, Problem, ProblemExt, ProblemKind};
 
 use crate::files::real;
 

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use hyperconf_core::merge::{Context, Environment};
 use hyperconf_core::{
-    Format, KeyPath, Origin, Problem, ProblemKind, Reader, Schema, Segment, Value, suggest,
+    Format, KeyPath, Origin, Problem, ProblemExt, ProblemKind, Reader, Schema, Segment, Value,
+    ValueExt, suggest,
 };
 use hyperconf_python::{self as python, Base, Host, Opened};
 

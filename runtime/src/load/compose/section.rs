@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use hyperconf_core::{Error, Result, Schema, Value};
+use hyperconf_core::{Error, ErrorExt, Result, Schema, Value};
 
 use super::paths::folder_of;
 use super::{Composer, Fragment};

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use hyperconf_core::origin::stored::{self, END};
-use hyperconf_core::{Format, Limits, Origin, Problem, ProblemKind, Reader, Schema, Value};
+use hyperconf_core::{
+    Format, FormatExt, Limits, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader, Schema,
+    Value,
+};
 
 use super::older;
 use super::reference::Reference;
@@ -28,11 +31,15 @@ pub(crate) fn stored_text(
     references: &[Reference],
     folder: Option<&std::path::Path>,
 ) -> hyperconf_core::Result<String> {
+    use hyperconf_core::ValueExt;
+    use hyperconf_core::format::write;
+    use hyperconf_core::value::spell;
+
     let mut text = format!("{}{VERSION}\n", stored::HEADING);
     let mut comment = |start: &str, value: Value| {
         text += start;
         // Writing to a string cannot fail.
-        let _ = hyperconf_core::value::spell::flow(&mut text, &value, true);
+        let _ = spell::flow(&mut text, &value, true);
         text.push('\n');
     };
     if let Some(folder) = folder.filter(|_| references.iter().any(Reference::reads_folder)) {
@@ -44,7 +51,7 @@ pub(crate) fn stored_text(
     {
         comment(REFERENCE, entry);
     }
-    Ok(text + &Format::Yaml.write(saved)? + END + "\n")
+    Ok(text + &write::document(Format::Yaml, saved)? + END + "\n")
 }
 
 /// Refuses a stored config that is not whole. Any other text passes.

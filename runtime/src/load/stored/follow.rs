@@ -11,7 +11,9 @@ use hyperconf_core::merge::{
 };
 use hyperconf_core::origin::MASK;
 use hyperconf_core::schema::VERSION;
-use hyperconf_core::{KeyPath, Origin, Problem, ProblemKind, Schema, Trail, Value};
+use hyperconf_core::{
+    KeyPath, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Trail, Value, ValueExt,
+};
 
 use super::file::StoredConfig;
 use super::reference::{Reference, dotted, is_given, is_variable, reads_folder};

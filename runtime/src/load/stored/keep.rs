@@ -3,7 +3,7 @@
 use hyperconf_core::merge::{self, Link, Piece, Read};
 use hyperconf_core::origin::credential::{self, Within};
 use hyperconf_core::value::{credentials, python};
-use hyperconf_core::{Origin, Trail, Value};
+use hyperconf_core::{Origin, OriginExt, Trail, Value, ValueExt};
 
 use super::follow::Followed;
 use super::reference::{

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use hyperconf_core::merge::{self, Piece, Read};
 use hyperconf_core::origin::stored::{POINT_RECORD, SNAPSHOT_RECORD};
 use hyperconf_core::origin::url;
-use hyperconf_core::{Origin, Value, key};
+use hyperconf_core::{Origin, OriginExt, Value, ValueExt, key};
 
 use super::reference::{Part, Reference, parse_read};
 use crate::digest::sha256;

@@ -3,7 +3,7 @@
 use hyperconf_core::merge::{self, Piece, Read};
 use hyperconf_core::origin::credential::{self, Within};
 use hyperconf_core::value::spell;
-use hyperconf_core::{KeyPath, Origin, Value, key};
+use hyperconf_core::{KeyPath, Origin, OriginExt, Value, ValueExt, key};
 
 use crate::digest::sha256;
 use crate::hydra::HYDRA;

@@ -1,6 +1,6 @@
 //! What launchers say of a distributed job in their variables.
 
-use hyperconf_core::{Problem, ProblemKind};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind};
 
 use crate::run::process::{self, torch_id, variable};
 

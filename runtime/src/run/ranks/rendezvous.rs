@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use hyperconf_core::{Problem, ProblemKind, Result, Value};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result, Value, ValueExt};
 
 use super::environment::{RUN_ID, Rank};
 use crate::digest::sha256;

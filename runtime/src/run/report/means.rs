@@ -1,6 +1,6 @@
 //! `--mean-over`.
 
-use hyperconf_core::{Schema, Value, key};
+use hyperconf_core::{Schema, Value, ValueExt, key};
 use indexmap::IndexMap;
 
 use super::names::Name;

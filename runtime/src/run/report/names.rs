@@ -1,6 +1,6 @@
 //! What a name in a rule or after `--sort` stands for.
 
-use hyperconf_core::{KeyPath, Problem, ProblemKind, Value, key, suggest};
+use hyperconf_core::{KeyPath, Problem, ProblemExt, ProblemKind, Value, ValueExt, key, suggest};
 use indexmap::IndexSet;
 
 use super::rows::{self, Member, Row};

@@ -1,7 +1,7 @@
 //! The types that wrote some runs, in the order of their age.
 
-use hyperconf_core::Value;
 use hyperconf_core::schema::VERSION;
+use hyperconf_core::{Value, ValueExt};
 
 use crate::run::settings::Settings;
 use crate::run::store::evolution;

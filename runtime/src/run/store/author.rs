@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hyperconf_core::{Problem, Value};
+use hyperconf_core::{Problem, ProblemExt, Value};
 
 pub(crate) const KEY: &str = "program";
 

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use hyperconf_core::{Problem, ProblemKind, Result, Value};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result, Value};
 
 use super::{folder, records};
 use crate::run::process::{self, variable};

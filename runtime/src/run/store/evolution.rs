@@ -5,7 +5,7 @@
 //! that names the variant which must be there.
 
 use hyperconf_core::schema::{Redirect, VERSION};
-use hyperconf_core::{Enum, Key, KeyPath, Origin, Record, Schema, Value};
+use hyperconf_core::{Enum, Key, KeyPath, Origin, OriginExt, Record, Schema, Value, ValueExt};
 
 pub(crate) const KEY: &str = "type";
 

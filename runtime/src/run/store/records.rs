@@ -5,8 +5,10 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use hyperconf_core::format::encoding;
+use hyperconf_core::format::write;
 use hyperconf_core::{
-    Format, Limits, Medium, Origin, Problem, ProblemKind, Reader, Result, Setting, Value,
+    Format, FormatExt, Limits, Medium, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader,
+    Result, Setting, Value, ValueExt,
 };
 
 use crate::atomic_write::write_atomically;
@@ -126,7 +128,7 @@ pub(crate) fn text<'a>(
     entries: impl IntoIterator<Item = (&'a str, Value)>,
 ) -> Result<String> {
     let version = [("version", Value::from(version_of(name.as_ref())))];
-    Format::Json.write(&version.into_iter().chain(entries).collect())
+    write::document(Format::Json, &version.into_iter().chain(entries).collect())
 }
 
 pub(crate) fn write<'a>(

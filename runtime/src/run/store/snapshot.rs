@@ -6,7 +6,7 @@ use std::process::Command;
 
 use hyperconf_core::merge::Environment;
 use hyperconf_core::origin::stored::{CONFIG, SNAPSHOT_RECORD as RECORD};
-use hyperconf_core::{Problem, ProblemKind, Result, Value, clock};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result, Value, ValueExt, clock};
 
 use super::folder;
 use super::metrics::Summary;

@@ -7,7 +7,9 @@ use hyperconf_core::merge::{Context, upgrade_saved};
 use hyperconf_core::origin::MASK;
 use hyperconf_core::origin::stored::{CONFIG, POINT_RECORD, SNAPSHOT_RECORD};
 use hyperconf_core::pipeline::conclude;
-use hyperconf_core::{Format, Node, Problem, ProblemKind, Result, Schema, Value};
+use hyperconf_core::{
+    Format, Node, Problem, ProblemExt, ProblemKind, Result, Schema, Value, ValueExt,
+};
 
 use super::author::Author;
 use super::records::{self, JsonRecord};

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Output, Stdio};
 
-use hyperconf_core::{Problem, ProblemKind, Result};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result};
 
 use super::slurm::{Script, Scripts};
 use crate::sweep::console::{Console, counted};

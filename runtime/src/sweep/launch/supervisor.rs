@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::Path;
 use std::process::ExitStatus;
 
-use hyperconf_core::{Problem, Result};
+use hyperconf_core::{Problem, ProblemExt, Result};
 
 use crate::run::signals::{Listener, POLL, Signal};
 use crate::run::store::claim::Claim;

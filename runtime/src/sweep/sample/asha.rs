@@ -7,7 +7,7 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::Value;
+use hyperconf_core::{Value, ValueExt};
 
 use crate::run::open_run::Pruner;
 use crate::run::store::metrics;

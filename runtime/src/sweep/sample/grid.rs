@@ -1,6 +1,6 @@
 //! How a sweep's axes combine: from the number of a point to its values.
 
-use hyperconf_core::{Problem, suggest};
+use hyperconf_core::{Problem, ProblemExt, suggest};
 
 use crate::sweep::settings::SweepSettings;
 use crate::sweep::space::axis::AxisValues;

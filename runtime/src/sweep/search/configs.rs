@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use hyperconf_core::{Error, Problem, ProblemKind, Result, Schema, Value, key};
+use hyperconf_core::{
+    Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Result, Schema, Value, ValueExt,
+    key,
+};
 
 use super::draws::DRAWS;
 use crate::config::Config;

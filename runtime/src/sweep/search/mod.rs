@@ -18,7 +18,9 @@ use std::time::Duration;
 
 use hyperconf_core::merge::Action;
 use hyperconf_core::origin::MASK;
-use hyperconf_core::{Problem, ProblemKind, Result, Schema, Value, key, suggest};
+use hyperconf_core::{
+    Problem, ProblemExt, ProblemKind, Result, Schema, Value, ValueExt, key, suggest,
+};
 
 use self::configs::Configs;
 use self::trial::Trial;

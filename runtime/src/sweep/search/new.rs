@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hyperconf_core::{Format, Problem, Result, Value, clock};
+use hyperconf_core::{Format, Problem, ProblemExt, Result, Value, clock};
 use indexmap::IndexSet;
 
 use super::configs::Configs;

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use hyperconf_core::value::spell::Style;
-use hyperconf_core::{Problem, Result, Value};
+use hyperconf_core::{Problem, ProblemExt, Result, Value, ValueExt};
 use indexmap::IndexMap;
 
 use super::trial::Trial;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use hyperconf_core::{Error, Result};
+use hyperconf_core::{Error, ErrorExt, ProblemExt, Result};
 
 use super::configs::Configs;
 use super::trial::Trial;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::{Format, Problem, ProblemKind, Result, Schema};
+use hyperconf_core::{Format, OriginExt, Problem, ProblemExt, ProblemKind, Result, Schema};
 
 use crate::Config;
 use crate::files::Storage;

@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use hyperconf_core::origin::stored::POINT_RECORD;
-use hyperconf_core::{Problem, Result, Value};
+use hyperconf_core::{Problem, ProblemExt, Result, Value};
 
 use super::optuna::{self, Journal, append, json};
 use super::trial::{End, Trial, time_of};

@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use hyperconf_core::origin::stored::CONFIG;
-use hyperconf_core::{Problem, Result, Trail, Value};
+use hyperconf_core::{ErrorExt, OriginExt, Problem, ProblemExt, Result, Trail, Value, ValueExt};
 
 use super::configs::Configs;
 use super::saved::SavedSearch;

@@ -2,7 +2,7 @@
 
 use hyperconf_core::format::inline;
 use hyperconf_core::value::number;
-use hyperconf_core::{Problem, ProblemKind, suggest};
+use hyperconf_core::{Problem, ProblemExt, ProblemKind, suggest};
 
 use super::cast::{self, CASTS};
 use super::range::{DecimalRange, Interval};

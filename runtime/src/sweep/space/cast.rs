@@ -4,7 +4,9 @@ use std::cmp::Ordering;
 
 use hyperconf_core::format::inline;
 use hyperconf_core::value::python;
-use hyperconf_core::{Limits, Medium, Origin, Problem, Reader, Trail, Value, View};
+use hyperconf_core::{
+    Limits, Medium, Origin, OriginExt, Problem, ProblemExt, Reader, Trail, Value, ValueExt, View,
+};
 
 use crate::export::spell_argument;
 

@@ -1,6 +1,6 @@
 //! The check of a sweep's points, which reports each problem once.
 
-use hyperconf_core::{Error, Problem, ProblemKind, Result};
+use hyperconf_core::{Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Result};
 use indexmap::IndexMap;
 
 use crate::load::Loaded;

@@ -8,7 +8,10 @@ pub(super) mod range;
 use std::path::Path;
 
 use hyperconf_core::merge::Action;
-use hyperconf_core::{Error, Origin, Problem, ProblemKind, Result, Schema, Setting, key};
+use hyperconf_core::{
+    Error, ErrorExt, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Result, Schema, Setting,
+    ValueExt, key,
+};
 use indexmap::IndexMap;
 
 use self::axis::{AxisValues, Given, Scope};

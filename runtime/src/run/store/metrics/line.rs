@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
-use hyperconf_core::{Problem, Value};
+use hyperconf_core::{Problem, ProblemExt, Value, ValueExt};
 
 use crate::run::store::records;
 

@@ -6,7 +6,7 @@ use std::io::{Read, Seek, SeekFrom, Write as _};
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::value::spell::Style;
-use hyperconf_core::{Problem, View, clock};
+use hyperconf_core::{Problem, ProblemExt, ValueExt, View, clock};
 
 use super::line::{CUT_SHORT, Line, METRICS};
 use super::summary::Summary;

@@ -5,7 +5,7 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use hyperconf_core::{Problem, Value};
+use hyperconf_core::{Problem, Value, ValueExt};
 use indexmap::IndexMap;
 
 use super::line::{self, CUT_SHORT, Line, METRICS};
