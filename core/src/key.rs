@@ -210,26 +210,6 @@ impl<'a> Trail<'a> {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_printed_path_parses_back_to_its_keys() {
-        for key in ["plain", "enc.0", "", "a b", "q\"uote", r"back\slash", "é/ü"] {
-            let path = Trail::ROOT.key("root").key(key).path();
-            assert_eq!(parse(&path.to_string()).unwrap(), ["root", key]);
-        }
-    }
-
-    #[test]
-    fn malformed_paths_are_refused() {
-        for text in ["", "a.", ".a", "a..b", "a[0", "a[]", "a\"b\"", "\"open"] {
-            assert_eq!(parse(text), None, "{text}");
-        }
-    }
-}
-
 /// `a == b`, which a `const fn` cannot use on strings.
 pub(crate) const fn same_text(a: &str, b: &str) -> bool {
     let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
@@ -248,4 +228,24 @@ pub fn overlap(a: &str, b: &str) -> bool {
     keys(a)
         .zip(keys(b))
         .is_some_and(|(a, b)| a.iter().zip(&b).all(|(a, b)| a == b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_printed_path_parses_back_to_its_keys() {
+        for key in ["plain", "enc.0", "", "a b", "q\"uote", r"back\slash", "é/ü"] {
+            let path = Trail::ROOT.key("root").key(key).path();
+            assert_eq!(parse(&path.to_string()).unwrap(), ["root", key]);
+        }
+    }
+
+    #[test]
+    fn malformed_paths_are_refused() {
+        for text in ["", "a.", ".a", "a..b", "a[0", "a[]", "a\"b\"", "\"open"] {
+            assert_eq!(parse(text), None, "{text}");
+        }
+    }
 }

@@ -53,7 +53,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
 
 /// Makes the names in a folder survive a power cut, on the systems that can do that.
 pub(crate) fn sync_folder(folder: &Path) {
-    let _ = File::open(Path::new(".").join(folder)).and_then(|it| it.sync_all());
+    let _ = File::open(Path::new(".").join(folder)).and_then(|folder| folder.sync_all());
 }
 
 /// The file also gets the permissions of the `existing` one.

@@ -2,7 +2,7 @@
 
 use hyperconf_core::merge::{Action, Change, Includer, Layer, LayerKind, UnmarkedFile};
 use hyperconf_core::{
-    Key, KeyPath, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Segment, Value, ValueExt,
+    Key, KeyPath, Problem, ProblemExt, ProblemKind, Schema, Segment, Value, ValueExt,
 };
 
 use super::compose::{Composer, Fragment, is_directive};
@@ -135,12 +135,12 @@ impl Stack<'_> {
 
     #[cfg(feature = "run")]
     pub fn push_values(&mut self, values: &[(String, Value)]) {
+        use hyperconf_core::{Origin, OriginExt, key};
+
         let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
         for (key, value) in values {
-            let path = crate::arguments::path_of(
-                &hyperconf_core::key::scan(key).unwrap_or_default().0,
-                &hyperconf_core::Origin::CODE,
-            );
+            let (steps, _) = key::scan(key).unwrap_or_default();
+            let path = crate::arguments::path_of(&steps, &Origin::CODE);
             self.changes
                 .push(Change::new(path, Action::Set, value.clone(), layer));
         }

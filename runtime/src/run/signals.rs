@@ -76,10 +76,11 @@ mod system {
 
     use super::{Listener, POLL, Signal};
 
-    /// For each signal: how many listen for it, and whether that is none. A handler cannot be
-    /// removed, so while there is none it has to end the process as the signal would.
-    static LISTENERS: Mutex<[Option<(usize, Arc<AtomicBool>)>; 4]> =
-        Mutex::new([const { None }; 4]);
+    /// How many listen for a signal, and whether that is none. A handler cannot be removed, so
+    /// while there is none it has to end the process as the signal would.
+    type Audience = (usize, Arc<AtomicBool>);
+
+    static LISTENERS: Mutex<[Option<Audience>; 4]> = Mutex::new([const { None }; 4]);
 
     pub struct Hook(Signal, SigId);
 

@@ -18,25 +18,6 @@ pub(super) fn answer<T: Config>(
     caller: &Caller<'_, T>,
     warnings: &mut Vec<Problem>,
 ) -> Result<Answer<T>> {
-    let launch = |folder: SweepFolder,
-                  count: &str,
-                  warnings: &[Problem],
-                  fill: Box<dyn FnOnce(&mut SweepFolder) -> Result<()> + '_>| {
-        caller.invocation.prefix()?;
-        caller.console.warn(warnings);
-        let folder = folder.create(fill)?;
-        caller
-            .console
-            .report(&format!("{count}, in {}", shown(&folder.dir)));
-        launch::run(
-            &folder,
-            &Vec::from_iter(0..folder.count),
-            settings,
-            &caller.invocation,
-            caller.console,
-        )
-        .map(Answer::Exit)
-    };
     if (settings.prune.is_some() && !settings.is_search())
         || (settings.prune_after.is_some() && settings.prune.is_none())
     {
@@ -58,12 +39,8 @@ pub(super) fn answer<T: Config>(
             count,
             ..SweepFolder::new(settings, search.keys(), caller)?
         };
-        return launch(
-            folder,
-            &counted(count),
-            warnings,
-            Box::new(|folder| search.fill(folder)),
-        );
+        let fill = |folder: &mut SweepFolder| search.fill(folder);
+        return save_and_launch(folder, fill, &counted(count), warnings, settings, caller);
     }
     let points = Points::checked(
         settings,
@@ -93,14 +70,32 @@ pub(super) fn answer<T: Config>(
         ),
         _ if settings.dry_run => format!("{}{count}\n", report::planned(points)?),
         _ => {
-            return launch(
-                folder,
-                &count,
-                warnings,
-                Box::new(|folder| folder.fill(points)),
-            );
+            let fill = |folder: &mut SweepFolder| folder.fill(points);
+            return save_and_launch(folder, fill, &count, warnings, settings, caller);
         }
     }))
+}
+
+fn save_and_launch<T: Config>(
+    folder: SweepFolder,
+    fill: impl FnOnce(&mut SweepFolder) -> Result<()>,
+    count: &str,
+    warnings: &[Problem],
+    settings: &SweepSettings,
+    caller: &Caller<'_, T>,
+) -> Result<Answer<T>> {
+    let Caller {
+        invocation,
+        console,
+        ..
+    } = caller;
+    // A program that cannot start itself again fails before anything is written.
+    invocation.prefix()?;
+    console.warn(warnings);
+    let folder = folder.create(fill)?;
+    console.report(&format!("{count}, in {}", shown(&folder.dir)));
+    let points = Vec::from_iter(0..folder.count);
+    launch::run(&folder, &points, settings, invocation, *console).map(Answer::Exit)
 }
 
 pub(super) fn sample_count<T: Setting>(samples: u64, loader: &Loader<T>) -> Result<usize, Problem> {

@@ -57,7 +57,7 @@ pub(crate) fn run(
     let _inherited = claim
         .lock
         .as_ref()
-        .map(|lock| rustix::io::dup(lock))
+        .map(rustix::io::dup)
         .transpose()
         .map_err(|error| failed(error.into()))?;
     let mut child = command.spawn().map_err(failed)?;

@@ -157,15 +157,11 @@ impl<'a> Update<'a> {
     /// Reads a point's folder, if it has one, and records what is new there.
     pub fn look_at(&mut self, point: usize) -> Result<()> {
         let dir = self.folder.point(point);
-        if self
-            .memory
-            .trials
-            .get(&point)
-            .is_none_or(|known| known.draws.is_empty())
+        let known = self.memory.trials.get(&point);
+        if known.is_none_or(|known| known.draws.is_empty())
+            && let Some(draws) = self.axes.recorded(&self.folder.record(point))
         {
-            if let Some(draws) = self.axes.recorded(&self.folder.record(point)) {
-                self.start(point, draws);
-            }
+            self.start(point, draws);
         }
         let Some(known) = self
             .memory
