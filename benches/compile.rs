@@ -7,6 +7,9 @@ use std::time::Instant;
 const SERDE: &str =
     "serde = { version = '1', features = ['derive'] }\nserde_json = '1'\nserde_yaml = '0.9'";
 
+/// With serde, these do what the default features do.
+const TOML_AND_CLAP: &str = "toml = '1'\nclap = { version = '4', features = ['derive'] }";
+
 struct Project {
     folder: PathBuf,
 }
@@ -115,9 +118,8 @@ fn build_script(runtime: &Path) {
 
 fn main() {
     let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime");
-    build_script(&runtime);
-    if std::env::args().any(|it| it == "build_script") {
-        return;
+    if std::env::args().any(|argument| argument == "build_script") {
+        return build_script(&runtime);
     }
     let sides = [
         (
@@ -137,9 +139,14 @@ fn main() {
             "hyperconf = {{ path = {runtime:?}, default-features = false, features = ['derive', 'yaml', 'json'] }}"
         ),
     );
+    let replaced = Project::new("replaced", &format!("{SERDE}\n{TOML_AND_CLAP}"));
     // For each side: a clean build, the program alone, and the program with no derive.
     let mut fastest = [[f64::INFINITY; 3]; 2];
-    let [mut without_dependencies, mut with_fewer_features] = [f64::INFINITY; 2];
+    let [
+        mut without_dependencies,
+        mut with_fewer_features,
+        mut with_toml_and_clap,
+    ] = [f64::INFINITY; 3];
     for _ in 0..3 {
         for ((project, library, config), fastest) in sides.iter().zip(&mut fastest) {
             project.cargo("clean");
@@ -159,6 +166,9 @@ fn main() {
         without_dependencies = without_dependencies.min(project.cargo("build"));
         lean.write(library, config).cargo("clean");
         with_fewer_features = with_fewer_features.min(lean.cargo("build"));
+        let (_, library, config) = &sides[1];
+        replaced.write(library, config).cargo("clean");
+        with_toml_and_clap = with_toml_and_clap.min(replaced.cargo("build"));
     }
     let [ours, serde] = fastest;
     println!(
@@ -172,6 +182,10 @@ fn main() {
     println!(
         "  with only `derive`, `yaml` and `json`: {:.2}",
         with_fewer_features / serde[0]
+    );
+    println!(
+        "the same, against serde's with `toml` and clap's derive: {:.2}",
+        ours[0] / with_toml_and_clap
     );
     println!(
         "what the derive adds, against serde's two: {:.2}",

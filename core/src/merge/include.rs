@@ -13,20 +13,34 @@ use crate::{
 /// and for each of its bases, lowest first.
 pub type Includer<'a> = Box<dyn FnMut(&Value, &'static Schema) -> Result<Vec<Change>> + 'a>;
 
+fn mentions_base(text: &str) -> bool {
+    // Every load asks this of every file. One pass with no early exit is vectorized, and rules out most.
+    let from = |offset| text.as_bytes().get(offset..).unwrap_or_default();
+    let windows = from(0).iter().zip(from(1)).zip(from(5));
+    let is_likely = windows.fold(false, |found, ((&first, &second), &last)| {
+        found | ((first == b'_') & (second | 0x20 == b'b') & (last == b'_'))
+    });
+    is_likely && BASE_KEYS.iter().any(|key| text.contains(key))
+}
+
 impl Change {
     /// Whether it may name a file for a section.
     pub fn mentions_include(&self) -> bool {
-        let is_base = |key: &str| BASE_KEYS.iter().any(|it| key.contains(it));
         if self.is_unparsed {
             let text = self.value.spelling().unwrap_or_default();
             return text.starts_with('@')
-                || is_base(text)
-                || self.path.iter().any(|it| is_base(it.as_str()));
+                || mentions_base(text)
+                || self.path.iter().any(|key| mentions_base(key.as_str()));
         }
         // Searching a file's text is quicker than searching its tree. A Python file's tree has its bases in it.
         let may_have_base =
-            |it: &Document| self.layer.kind == LayerKind::PythonFile || is_base(&it.text);
-        let has_base = |it: &Value| it.pairs().iter().any(|(key, _)| is_base(key.as_str()));
+            |file: &Document| self.layer.kind == LayerKind::PythonFile || mentions_base(&file.text);
+        let has_base = |value: &Value| {
+            value
+                .pairs()
+                .iter()
+                .any(|(key, _)| mentions_base(key.as_str()))
+        };
         self.may_include()
             && self.value.origin.document().is_none_or(may_have_base)
             && self.value.any(&has_base)

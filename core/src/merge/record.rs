@@ -49,7 +49,9 @@ impl Merger<'_> {
                 self.field(field, history, &at.key(field.key)),
             );
         }
-        if let (Some(extra), Some(values)) = (fields.extra, record.extra_values()) {
+        if let Some(extra) = fields.extra
+            && let Some(values) = record.extra_values()
+        {
             entries.extend(self.finish_entries(values, extra, at));
         }
         // Pointing at the whole file would tell the user nothing.

@@ -7,12 +7,17 @@ const SEPARATOR: &str = "://";
 
 /// The scheme of `path` and the rest of it, if it is a URL.
 pub fn split(path: &Path) -> Option<(&str, &str)> {
-    path.to_str()?.split_once(SEPARATOR)
+    split_text(path.to_str()?)
+}
+
+fn split_text(text: &str) -> Option<(&str, &str)> {
+    // Most paths have no colon, and looking for one character is far quicker.
+    text.find(':').and_then(|_| text.split_once(SEPARATOR))
 }
 
 /// The folder that holds `path`. `Path::parent` would cut `app://a.yaml` down to `app:`.
 pub fn parent(path: &Path) -> &Path {
-    match path.to_str().filter(|it| it.contains(SEPARATOR)) {
+    match path.to_str().filter(|text| split_text(text).is_some()) {
         Some(url) => Path::new(url.trim_end_matches(|c| !std::path::is_separator(c))),
         None => path.parent().unwrap_or(Path::new("")),
     }
@@ -28,7 +33,7 @@ pub fn join(folder: &Path, written: &Path) -> PathBuf {
 
 /// The parts of a URL in `text` that may be credentials: `user:password@`, and `?query`.
 pub fn credentials(text: &str) -> [Range<usize>; 2] {
-    let Some((before, rest)) = text.split_once(SEPARATOR) else {
+    let Some((before, rest)) = split_text(text) else {
         return Default::default();
     };
     let start = text.len() - rest.len();
@@ -55,5 +60,5 @@ pub fn redact(text: &str) -> String {
 /// `path` as it is named in origins and messages.
 pub fn shown(path: &Path) -> PathBuf {
     path.to_str()
-        .map_or_else(|| path.to_owned(), |it| redact(it).into())
+        .map_or_else(|| path.to_owned(), |text| redact(text).into())
 }

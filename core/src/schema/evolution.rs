@@ -111,16 +111,19 @@ impl Schema {
     // Every load asks this, and `reaches` would take several times as long.
     fn evolves_unless_in(&'static self, seen: &mut Vec<*const Self>) -> bool {
         match self {
-            Self::Record(it) => {
-                let mut fields = it.fields.iter();
-                it.evolution.is_some() || fields.any(|it| it.schema.evolves_unless_in(seen))
+            Self::Record(record) => {
+                let evolves = |field: &Field| match field.schema {
+                    Self::Bool | Self::Integer(_) | Self::Float(_) | Self::Text(_) => false,
+                    schema => schema.evolves_unless_in(seen),
+                };
+                record.evolution.is_some() || record.fields.iter().any(evolves)
             }
-            Self::Enum(it) => {
-                let mut variants = it.variants.iter();
-                variants.any(|it| it.contents.evolves_unless_in(seen))
+            Self::Enum(enumeration) => {
+                let mut variants = enumeration.variants.iter();
+                variants.any(|variant| variant.contents.evolves_unless_in(seen))
             }
             Self::Optional(inner) | Self::Secret(inner) => inner.evolves_unless_in(seen),
-            Self::Tuple(items) => items.iter().any(|it| it.evolves_unless_in(seen)),
+            Self::Tuple(items) => items.iter().any(|item| item.evolves_unless_in(seen)),
             Self::Boxed(inner) | Self::List(inner) | Self::Map { value: inner, .. } => {
                 let inner = inner();
                 !seen.contains(&std::ptr::from_ref(inner)) && {
