@@ -5,7 +5,6 @@ use std::cell::RefCell;
 
 use crate::origin::MASK;
 use crate::schema::SerdeShape;
-use crate::value::credentials::text_of;
 use crate::{Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt};
 
 thread_local! {
@@ -39,7 +38,10 @@ pub(super) fn hide(tree: &mut Value, secrets: &[Value]) {
     }
     let is_source = |secret: &Value| {
         !secret.is_null()
-            && (secret == tree || text_of(secret).is_some_and(|text| Some(text) == text_of(tree)))
+            && (secret == tree
+                || secret
+                    .scalar_text()
+                    .is_some_and(|text| Some(text) == tree.scalar_text()))
     };
     if secrets
         .iter()

@@ -1,18 +1,8 @@
-//! Credentials in plain values: noting where they have landed, and masking them there.
+//! Noting where credentials have landed in plain values.
 
-use super::{Node, Value, View};
-use crate::origin::credential::{self, Within};
-use crate::origin::without_credentials;
+use super::Value;
+use crate::origin::credential;
 use crate::{KeyPath, OriginExt, Segment, Trail, ValueExt};
-
-/// The text of a scalar that could hold a credential. A PIN may have become a number.
-pub fn text_of(value: &Value) -> Option<String> {
-    match (value.spelling(), value.view()) {
-        (Some(text), _) => Some(text.to_owned()),
-        (None, View::Integer(whole)) => Some(whole.to_string()),
-        _ => None,
-    }
-}
 
 /// The last key of `path`. The items of a list are under the list's key.
 pub fn last_key(path: &KeyPath) -> &str {
@@ -27,7 +17,7 @@ pub fn last_key(path: &KeyPath) -> &str {
 /// `merged` has the origins.
 pub(crate) fn note_landings(config: &Value, merged: &Value, start: &Trail<'_>) {
     config.walk(start, &mut |part, at| {
-        let Some(text) = text_of(part).filter(|text| credential::is_in(text)) else {
+        let Some(text) = part.scalar_text().filter(|text| credential::is_in(text)) else {
             return;
         };
         let path = at.path();
@@ -38,19 +28,4 @@ pub(crate) fn note_landings(config: &Value, merged: &Value, start: &Trail<'_>) {
                 || (origin.is_written() && !origin.text().contains(credential))
         });
     });
-}
-
-pub(super) fn mask(value: &mut Value, within: Within<'_>) {
-    if let Some(text) = text_of(value) {
-        let masked = without_credentials(&text, within);
-        if masked != text {
-            value.node = Node::Text(masked.into());
-        }
-    } else if let Some(entries) = value.as_map_mut() {
-        for (key, entry) in entries.iter_mut() {
-            mask(entry, Within::Key(key.as_str()));
-        }
-    } else {
-        value.each_child(&mut |item| mask(item, within));
-    }
 }

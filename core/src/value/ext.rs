@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{Key, Map, Node, UNSET, Value, View, credentials, spell};
-use crate::origin::MASK;
+use super::{Key, Map, Node, UNSET, Value, View};
 use crate::origin::credential::{self, Within};
+use crate::origin::{MASK, without_credentials};
 use crate::{KeyPath, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Segment, Trail};
+
+/// The longest spelling of a value that a message shows.
+const BRIEF: usize = 80;
 
 /// What hyperconf's own crates do with a [`Value`]. Users cannot name this trait.
 #[doc(hidden)]
@@ -24,6 +27,8 @@ pub trait ValueExt: Sized {
     fn view(&self) -> View<'_>;
     /// The scalar as it was written, without its quotes.
     fn spelling(&self) -> Option<&str>;
+    /// The text of a scalar that could hold a credential. A PIN may have become a number.
+    fn scalar_text(&self) -> Option<String>;
     /// Whether it is the empty value of a bare `key:`.
     fn is_blank(&self) -> bool;
     fn as_map(&self) -> Option<&Map>;
@@ -133,6 +138,14 @@ impl ValueExt for Value {
     fn spelling(&self) -> Option<&str> {
         match &self.node {
             Node::Text(text) | Node::Plain(text) | Node::Name(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    fn scalar_text(&self) -> Option<String> {
+        match (self.spelling(), self.view()) {
+            (Some(text), _) => Some(text.to_owned()),
+            (None, View::Integer(whole)) => Some(whole.to_string()),
             _ => None,
         }
     }
@@ -307,13 +320,13 @@ impl ValueExt for Value {
     fn without_credentials(&self) -> Option<Self> {
         credential::are_any().then(|| {
             let mut copy = self.clone();
-            credentials::mask(&mut copy, Within::Value);
+            copy.mask_credentials(Within::Value);
             copy
         })
     }
 
     fn brief(&self) -> String {
-        spell::cut(self.to_string())
+        cut(self.to_string())
     }
 }
 
@@ -325,8 +338,30 @@ impl Value {
         }
     }
 
+    fn mask_credentials(&mut self, within: Within<'_>) {
+        if let Some(text) = self.scalar_text() {
+            let masked = without_credentials(&text, within);
+            if masked != text {
+                self.node = Node::Text(masked.into());
+            }
+        } else if let Some(entries) = self.as_map_mut() {
+            for (key, entry) in entries.iter_mut() {
+                entry.mask_credentials(Within::Key(key.as_str()));
+            }
+        } else {
+            self.each_child(&mut |item| item.mask_credentials(within));
+        }
+    }
+
     fn set_origin(&mut self, origin: &Origin) {
         self.origin = origin.clone();
         self.each_child(&mut |child| child.set_origin(origin));
     }
+}
+
+pub(super) fn cut(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(BRIEF) {
+        text.replace_range(end.., "...");
+    }
+    text
 }

@@ -2,12 +2,10 @@
 
 use std::fmt::{self, Write};
 
+use super::ext::cut;
 use super::number::split_sign;
 use super::{Key, Node, Value, View};
 use crate::ValueExt;
-
-/// The longest spelling of a value that a message shows.
-const BRIEF: usize = 80;
 
 /// How a format writes a value on one line. Each format writes its own special cases, and leaves
 /// the rest to [`Style::write`].
@@ -112,13 +110,6 @@ impl Value {
         }
         (spelled + close).into()
     }
-}
-
-pub(super) fn cut(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(BRIEF) {
-        text.replace_range(end.., "...");
-    }
-    text
 }
 
 /// Writes `value` as YAML on one line. Inside brackets, more characters need quotes.

@@ -2,7 +2,6 @@
 
 use super::number::{self, Decimal, Whole};
 use super::{Key, Map, Node, Value};
-use crate::ValueExt;
 
 /// A value with its unquoted scalars typed.
 #[derive(Clone, Copy)]
@@ -92,7 +91,11 @@ impl Key {
             View::Null | View::Text(_) => Node::Text(self.text.clone()),
             _ => Node::Plain(self.text.clone()),
         };
-        Value::new(node, self.origin.clone())
+        Value {
+            node,
+            origin: self.origin.clone(),
+            tag: None,
+        }
     }
 
     pub fn view(&self) -> View<'_> {

@@ -4,7 +4,7 @@
 //! need `_delete_`, text may need escapes, and some data cannot be saved at all.
 
 use hyperconf_core::merge::{self, DELETE};
-use hyperconf_core::value::credentials::{last_key, text_of};
+use hyperconf_core::value::credentials::last_key;
 use hyperconf_core::{
     Enum, Error, ErrorExt, Format, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind,
     Record, Result, Role, Schema, Trail, Value, ValueExt, View, key,
@@ -73,7 +73,10 @@ impl Saver {
         match (schema.bare(), value.view()) {
             (_, View::Text(_) | View::Integer(_)) => {
                 let key = || last_key(&at.path()).to_owned();
-                if let Some(written) = text_of(&value).and_then(|text| written_text(&text, &key)) {
+                if let Some(written) = value
+                    .scalar_text()
+                    .and_then(|text| written_text(&text, &key))
+                {
                     value.node = Node::Text(written.into());
                 }
                 value
