@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use hyperconf_core::merge::Environment;
 use hyperconf_core::origin::url;
-use hyperconf_core::{Format, Limits, Problem, Result, Setting};
+use hyperconf_core::{Format, FormatExt, Limits, Problem, ProblemExt, Result, Setting};
 
 use self::bucket::{Buckets, Provider};
 use self::request::Settings;

@@ -26,6 +26,7 @@ pub(crate) fn run(
 ) -> Result<i32> {
     let (listener, dir) = (Listener::new(&Signal::PASSED_ON)?, folder.point(index));
     let is_done = || Status::read(&dir).is_ok_and(|status| status.0.is_done());
+    #[cfg_attr(not(unix), expect(unused_variables))]
     let Some(claim) = Claim::wait(&dir, &|| listener.take().is_some() || is_done())? else {
         return Ok(if is_done() { 0 } else { UNFINISHED });
     };

@@ -62,7 +62,8 @@ pub(super) enum Kind {
 impl Override {
     /// It is not yet known to be an axis.
     pub fn of(assignment: &Assignment) -> Self {
-        let (typed, name) = (assignment.text(), assignment.key.text());
+        let name = assignment.key.text();
+        let typed = assignment.key.document().map_or("", |word| &word.text);
         let signs = &typed[..typed.len() - typed.trim_start_matches('+').len()];
         Self {
             number: assignment.key.argument().unwrap_or(FROM_SWEEP_FILE),
