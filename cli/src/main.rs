@@ -89,6 +89,7 @@ impl Options {
             Some(format) => Value::loader().file_as(file, format),
             None => Value::loader().file(file),
         };
+        loader = loader.for_display();
         #[cfg(feature = "remote")]
         {
             loader = loader.remote();

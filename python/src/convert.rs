@@ -1,8 +1,8 @@
 //! Between Python's objects and [`Value`]s.
 
-use hyperconf_core::{
-    Key, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Value, ValueExt, View,
-};
+use std::rc::Rc;
+
+use hyperconf_core::{Key, Map, Node, Origin, OriginExt, Value, ValueExt, View};
 use indexmap::IndexMap;
 
 use super::budget::{Outcome, WRITE_IT_OUT, raise, too_large, unsupported};
@@ -26,9 +26,9 @@ impl Documents {
 pub(super) struct Export<'a> {
     documents: &'a Documents,
     writes_full_paths: bool,
-    /// For each text that an import has become: its full path, and where it was first used.
-    imports: IndexMap<String, (String, Option<Origin>)>,
-    pub warnings: Vec<Problem>,
+    /// For each name that an import has, the imports that have it.
+    imports: IndexMap<String, Vec<Rc<Imported>>>,
+    keeps_imports_apart: bool,
 }
 
 impl<'a> Export<'a> {
@@ -37,37 +37,44 @@ impl<'a> Export<'a> {
             documents,
             writes_full_paths,
             imports: IndexMap::new(),
-            warnings: Vec::new(),
+            keeps_imports_apart: false,
         }
     }
 
-    /// The text for an import. It warns, once, if another import has the same.
-    fn text_of<'i>(&mut self, import: &'i Imported, site: Site) -> &'i str {
+    /// Says whether two imports have become one text. If so, the next export tells them apart.
+    pub fn keep_imports_apart(&mut self) -> bool {
+        let clash = |same: &Vec<Rc<Imported>>| same.iter().any(|other| other.path != same[0].path);
+        self.keeps_imports_apart = self.imports.values().any(clash);
+        self.keeps_imports_apart
+    }
+
+    /// An import's own name. If another has that too, it is the name after `as`, or else its full path.
+    fn text_of<'i>(&mut self, import: &'i Rc<Imported>) -> &'i str {
         if self.writes_full_paths {
             return &import.path;
         }
-        let origin = self.documents.origin(site);
-        let (path, first) = self
-            .imports
-            .entry(import.shown.clone())
-            .or_insert_with(|| (import.path.clone(), Some(origin.clone())));
-        if let Some(first) = first.take_if(|_| *path != import.path) {
-            let message = format!(
-                "`{path}` and `{}` both become the text `{}`",
-                import.path, import.shown
-            );
-            let problem = Problem::new(ProblemKind::Ignored, message)
-                .at(&origin)
-                .note_at("the first is imported", &first);
-            self.warnings.push(
-                problem
-                    .with_help(
-                        "`Loader::full_import_paths` or `--full-import-paths` keeps them apart",
-                    )
-                    .into_warning(),
-            );
+        let same = self.imports.entry(import.shown.clone()).or_default();
+        if !self.keeps_imports_apart {
+            if !same
+                .iter()
+                .any(|other| (&other.path, &other.written) == (&import.path, &import.written))
+            {
+                same.push(Rc::clone(import));
+            }
+            return &import.shown;
         }
-        &import.shown
+        let mut rivals = same
+            .iter()
+            .filter(|other| other.path != import.path)
+            .peekable();
+        match (
+            rivals.peek().is_some(),
+            rivals.any(|other| other.written == import.written),
+        ) {
+            (false, _) => &import.shown,
+            (true, false) => &import.written,
+            (true, true) => &import.path,
+        }
     }
 }
 
@@ -85,7 +92,7 @@ impl Heap {
             Data::Imported(ref it) if it.path.starts_with("math.") => {
                 return Err(unsupported(format_args!("`{}`", it.path), WRITE_IT_OUT));
             }
-            Data::Imported(ref it) => Node::Name(self.owned(to.text_of(it, object.site))?.into()),
+            Data::Imported(ref it) => Node::Name(self.owned(to.text_of(it))?.into()),
             Data::Closure(_) => {
                 return Err(unsupported(
                     "a function as a value",

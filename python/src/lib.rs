@@ -6,6 +6,7 @@
 mod budget;
 mod builtins;
 mod convert;
+mod derivation;
 mod evaluate;
 mod heap;
 mod inherit;
@@ -15,8 +16,8 @@ mod text;
 
 use std::collections::HashSet;
 
-use hyperconf_core::merge::Environment;
-use hyperconf_core::{Origin, Problem, Reader, Value};
+use hyperconf_core::merge::{Derivation, Environment};
+use hyperconf_core::{Key, Origin, Problem, Reader, Value};
 
 pub use self::module::{evaluate, read};
 
@@ -65,4 +66,8 @@ pub struct Script {
     pub value: Value,
     /// The variables that others were computed from.
     pub helpers: HashSet<String>,
+    /// Which values were computed from which, sorted by their keys.
+    pub derivations: Vec<Derivation>,
+    /// The variables that hold a function or an import, and so are not in `value`.
+    pub left_out: Vec<Key>,
 }

@@ -4,15 +4,19 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use hyperconf_core::format::BASE_KEYS;
-use hyperconf_core::{Limits, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader, Value};
+use hyperconf_core::merge::Derivation;
+use hyperconf_core::{
+    Key, Limits, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader, Value,
+};
 
 use super::budget::{Budget, Outcome, raise, unsupported};
 use super::convert::{Documents, Export};
 use super::evaluate::{self, Evaluator};
 use super::heap::{Data, Entry, Heap, Object, Site};
+use super::inherit::DELETE;
 use super::syntax::tree::{Action, BaseImport, Form, Span, Statement};
 use super::syntax::{self, SourceFile};
-use super::{Base, Host, Script};
+use super::{Base, Host, Script, derivation};
 
 const DEPRECATION: &str = "_deprecation_";
 /// A fixed cost for each file, which bounds how many are read.
@@ -50,6 +54,7 @@ struct Module {
     helpers: HashSet<Rc<str>>,
     /// The variables that are no settings, but that `read_base` can import: imports and functions.
     code: Vec<Entry>,
+    derivations: Vec<Derivation>,
 }
 
 impl Module {
@@ -58,6 +63,7 @@ impl Module {
             dict,
             helpers: HashSet::new(),
             code: Vec::new(),
+            derivations: Vec::new(),
         }
     }
 }
@@ -68,6 +74,7 @@ struct Inherited {
     variables: Vec<Entry>,
     imports: HashSet<Rc<str>>,
     helpers: HashSet<Rc<str>>,
+    derivations: Vec<Derivation>,
 }
 
 impl Inherited {
@@ -82,15 +89,30 @@ impl Inherited {
 
 impl Modules<'_, '_> {
     fn config(&mut self, source: &Origin) -> Outcome<Script> {
-        let Module { dict, helpers, .. } = self.module(source, None)?;
+        let Module {
+            dict,
+            helpers,
+            code,
+            derivations,
+        } = self.module(source, None)?;
         let span = Span::of(0..source.text().len());
         let root = Data::Dict(dict).at(Site { document: 0, span });
         let mut export = Export::new(&self.documents, self.host.writes_full_paths());
-        let value = self.heap.export(&root, &mut export, 0)?;
-        self.reader.problems.append(&mut export.warnings);
+        let mut value = self.heap.export(&root, &mut export, 0)?;
+        if export.keep_imports_apart() {
+            value = self.heap.export(&root, &mut export, 0)?;
+        }
+        let key = |entry: &Entry| {
+            Some(Key::text(
+                entry.key.data.as_text().ok()?,
+                self.documents.origin(entry.key.site),
+            ))
+        };
         Ok(Script {
             value,
             helpers: helpers.iter().map(ToString::to_string).collect(),
+            derivations,
+            left_out: code.iter().filter_map(key).collect(),
         })
     }
 
@@ -127,7 +149,32 @@ impl Modules<'_, '_> {
                 .remove(entry.key.data.as_text().unwrap_or_default());
         }
         base.helpers.extend(child.helpers);
+        base.code.extend(child.code);
+        base.derivations
+            .retain(|derivation| !self.replaces(child.dict, &derivation.key));
+        base.derivations.extend(child.derivations);
         self.heap.merge(base.dict, child.dict)
+    }
+
+    /// Whether merging `dict` over a base would replace the base's value at `path`.
+    fn replaces(&mut self, dict: usize, path: &[String]) -> bool {
+        let Some((key, rest)) = path.split_first() else {
+            return false;
+        };
+        match self
+            .heap
+            .lookup(dict, &key.as_str().into())
+            .ok()
+            .flatten()
+            .map(|value| value.data)
+        {
+            Some(Data::Dict(inner))
+                if !matches!(self.heap.lookup(inner, &DELETE.into()), Ok(Some(_))) =>
+            {
+                self.replaces(inner, rest)
+            }
+            found => found.is_some(),
+        }
     }
 
     /// Runs a Python file. Returns the variables of its bases, and its own.
@@ -170,6 +217,8 @@ impl Modules<'_, '_> {
         }
 
         let mut own = Module::of(self.heap.new_dict(0)?);
+        own.derivations =
+            derivation::of(&statements, inherited.derivations, &mut self.heap.budget)?;
         inherited.helpers.extend(usage.helpers);
         for Entry { key, value } in self.heap.entries(scopes.globals)? {
             let Data::Text(name) = &key.data else {
@@ -252,6 +301,15 @@ impl Modules<'_, '_> {
             }
             let module = &modules[&name.text];
             let settings = self.heap.entries(module.dict)?;
+            let is_imported = |derivation: &&Derivation| {
+                names.is_empty()
+                    || names.iter().any(|import| {
+                        import.shown == import.variable.text && *import.shown == derivation.key[0]
+                    })
+            };
+            inherited
+                .derivations
+                .extend(module.derivations.iter().filter(is_imported).cloned());
             let all = || {
                 settings
                     .iter()

@@ -18,6 +18,8 @@ pub(crate) const FROM_SWEEP_FILE: usize = 0;
 pub(crate) struct Assignment {
     /// Whether it has `+` or `++`.
     pub adds: bool,
+    /// Whether it is a flag that an earlier flag has set too, as in `--tags a --tags b`.
+    pub is_repeat: bool,
     pub action: Action,
     pub path: Vec<Segment>,
     pub key: Origin,
@@ -34,12 +36,32 @@ impl Assignment {
         } else {
             Change::new
         };
-        new(
+        let mut change = new(
             path_of(path, &self.key),
             self.action,
             self.value.clone(),
             layer,
-        )
+        );
+        change.is_repeat = self.is_repeat;
+        change
+    }
+
+    fn is_flag(&self) -> bool {
+        self.action == Action::Set
+            && self
+                .key
+                .document()
+                .is_some_and(|word| word.text.starts_with("--"))
+    }
+
+    /// Notes whether it repeats one of the `earlier` arguments.
+    fn after(mut self, earlier: &[Self]) -> Self {
+        let plain = |key: &Origin| key.text().replace('-', "_");
+        let is_same = |other: &&Self| {
+            other.key.text().len() == self.key.text().len() && plain(&other.key) == plain(&self.key)
+        };
+        self.is_repeat = self.is_flag() && earlier.iter().rfind(is_same).is_some_and(Self::is_flag);
+        self
     }
 
     /// The argument as it was typed, or as `key=value` if it was a flag.
@@ -74,6 +96,7 @@ impl Assignment {
         );
         Self {
             adds: name != key,
+            is_repeat: false,
             action,
             path: key::scan(name)
                 .map_or_else(|| vec![Segment::Key(name.to_owned())], |(path, _)| path),
@@ -85,6 +108,7 @@ impl Assignment {
     fn set(path: Vec<Segment>, key: Origin, value: Value) -> Self {
         Self {
             adds: false,
+            is_repeat: false,
             action: Action::Set,
             path,
             key,
@@ -152,6 +176,7 @@ impl Head {
     fn assignment(self, whole: &Origin) -> Assignment {
         Assignment {
             adds: self.adds,
+            is_repeat: false,
             action: self.action,
             path: self.path,
             key: whole.slice(self.key),
@@ -200,7 +225,7 @@ pub(crate) fn read(
             Err(problem.with_help(format!("the config takes {}", fields.len())))
         };
         match outcome {
-            Ok(assignment) => assignments.push(assignment),
+            Ok(assignment) => assignments.push(assignment.after(&assignments)),
             Err(problem) => problems.push(problem),
         }
         index += 1;

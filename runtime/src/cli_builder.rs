@@ -97,14 +97,15 @@ impl<T: Setting> Cli<T> {
     /// The program's own layers, below the files and the overrides of a command line.
     pub(crate) fn own_layers(&self, given: &Layers) -> Result<Loader<T>> {
         let mut loader = self.loader.clone().for_launch();
-        if let Some((name, origin)) = &given.preset {
-            loader = loader.preset(name, &self.presets[self.program.preset(name, origin)?]()?);
-        }
         if let Some(file) = self.program.file.clone().filter(|_| given.files.is_empty()) {
             loader = loader.files_of(&Layers {
                 files: vec![(file, false)],
                 ..Layers::default()
             });
+        }
+        if let Some((name, origin)) = &given.preset {
+            loader =
+                loader.chosen_preset(name, &self.presets[self.program.preset(name, origin)?])?;
         }
         if let Some(prefix) = &self.program.prefix {
             loader = loader.env(prefix);

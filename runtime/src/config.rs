@@ -7,7 +7,6 @@ use hyperconf_core::{
     Error, ErrorExt, Format, FormatExt, Problem, Result, Setting, Value, ValueExt, pipeline,
 };
 
-use crate::atomic_write::write_atomically;
 #[cfg(feature = "cli")]
 use crate::cli_builder::Cli;
 use crate::export::{self, Diff, Flat, FlatOptions};
@@ -374,10 +373,15 @@ pub trait Config: Setting {
     /// # Errors
     ///
     /// As [`to_text`](Self::to_text), and if the extension is unknown, the folder does not
-    /// exist, or the file cannot be written.
+    /// exist, or the file cannot be written. A file that holds a real secret is not replaced, since only a mask would be left.
     fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        write_atomically(path, &self.to_text(Format::of(path)?)?)
+        export::write_config(
+            Self::SCHEMA,
+            &self.encode(),
+            path,
+            &self.to_text(Format::of(path)?)?,
+        )
     }
 
     /// Its values under keys such as `model/depth`, in field order, for a logger.

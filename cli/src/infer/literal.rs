@@ -93,7 +93,11 @@ impl Types {
         };
         let definition = &self.definitions[*index];
         let fields = &definition.variants[0].fields;
-        !definition.is_untagged() && fields.iter().all(|it| self.has_default(&it.shape))
+        !definition.is_untagged()
+            && fields.iter().all(|field| {
+                self.has_default(&field.shape)
+                    && (field.default.is_some() || !field.shape.is_scalar())
+            })
     }
 
     /// `None` if a part of `value` has a tag or is unresolved.

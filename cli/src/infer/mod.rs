@@ -4,6 +4,7 @@
 
 mod literal;
 mod names;
+mod private;
 mod samples;
 mod shape;
 mod source;

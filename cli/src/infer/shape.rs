@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use hyperconf::{IndexMap, Value};
 
 use super::names::{Scope, singular};
+use super::private::is_private;
 use super::samples::Samples;
 use super::tuple;
 
@@ -61,7 +62,7 @@ pub struct Field {
     pub name: String,
     pub key: String,
     pub shape: Shape,
-    /// The first file's value, or null if a file lacks the key. There is none if it would leak into another file.
+    /// The first file's value, or null if a file lacks the key. There is none if it would leak into another file, or is private.
     pub default: Option<Value>,
 }
 
@@ -347,9 +348,9 @@ impl Types {
             let shape = self.shape(&values, is_ever_absent, &at);
             let default = match is_ever_absent {
                 true => Some(None::<bool>.into()),
-                false => {
-                    (shape.is_named() || !leaks(values[0], &values)).then(|| values[0].clone())
-                }
+                false => (shape.is_named()
+                    || (!leaks(values[0], &values) && !is_private(key, values[0])))
+                .then(|| values[0].clone()),
             };
             fields.push(Field {
                 name: scope.field_for(key),

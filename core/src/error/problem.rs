@@ -198,6 +198,7 @@ pub trait ProblemExt: Sized {
     /// Marks it as the lack of a value that is given at launch.
     fn for_launch(self) -> Self;
     fn is_for_launch(&self) -> bool;
+    fn io_kind(&self) -> Option<io::ErrorKind>;
     fn into_warning(self) -> Self;
     /// Hides what follows any of `keys` in each text that it quotes.
     fn conceal_after(&self, keys: &[&'static str]);
@@ -303,6 +304,10 @@ impl ProblemExt for Problem {
 
     fn is_for_launch(&self) -> bool {
         self.0.is_for_launch
+    }
+
+    fn io_kind(&self) -> Option<io::ErrorKind> {
+        Some(self.0.cause.as_ref()?.kind())
     }
 
     fn into_warning(mut self) -> Self {

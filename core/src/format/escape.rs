@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::{Origin, Problem, ProblemExt};
+
 /// The escapes of one notation.
 #[derive(Clone, Copy)]
 pub struct Escapes {
@@ -78,19 +80,78 @@ impl Escapes {
 
 pub(super) const BACKSLASH_HELP: &str = "for a backslash in double quotes, write two";
 
-/// Whether `written` starts as `C:\runs` or `..\runs` does, with a backslash that is not doubled.
-/// `A:` and `Q:` are left out: they start the lines of a prompt more often than a path.
-pub(super) fn is_windows_path(written: &str) -> bool {
+/// The error for text in double quotes whose escapes are valid, though it is plainly a path such as `"C:\new"`.
+pub fn misread_path(origin: &Origin) -> Problem {
+    Problem::syntax(
+        r"a backslash in this path is read as the start of an escape, such as `\n`",
+        origin,
+    )
+    .with_help(r"for a backslash, write two; for a line break or a tab, write `\u000a` or `\u0009`")
+}
+
+/// Whether the text `written` between quotes is a path as Windows writes it, with a backslash that is not doubled.
+pub fn is_windows_path(written: &str) -> bool {
     let Some((start, rest)) = written.split_once('\\') else {
         return false;
     };
+    // `A:` and `Q:` start the lines of a prompt more often than a path.
     let is_drive = matches!(
         start.as_bytes(),
         [b'C'..=b'P' | b'R'..=b'Z' | b'c'..=b'z', b':']
     );
-    (is_drive || matches!(start, "." | ".."))
-        && rest.starts_with(char::is_alphanumeric)
-        && !rest.starts_with("u00")
+    let is_rooted = is_drive || matches!(start, "." | "..");
+    if is_rooted && rest.starts_with(|c: char| c.is_alphanumeric() || c == '_') {
+        return !rest.starts_with("u00");
+    }
+    let has_extension = |name: &str| {
+        name.rsplit_once('.').is_some_and(|(stem, extension)| {
+            !stem.is_empty()
+                && (2..=11).contains(&extension.len())
+                && extension.bytes().all(|byte| byte.is_ascii_lowercase())
+        })
+    };
+    // In `a.txt\nb.txt`, the first name has an extension too.
+    let is_file = !has_extension(start) && written.rsplit('\\').next().is_some_and(has_extension);
+    (is_rooted || is_file || written.starts_with(r"\\\\")) && has_letter_escape(written)
+}
+
+/// Whether `written` has only the characters of a path, and an escape such as `\n` before a name.
+pub(crate) fn has_letter_escape(written: &str) -> bool {
+    let is_escape =
+        |after: &str| after.starts_with(|c| "abefnrtv0LNP_".contains(c)) && after.len() > 1;
+    written
+        .chars()
+        .all(|c| c.is_alphanumeric() || r"\/:._-~".contains(c))
+        && written
+            .split(r"\\")
+            .any(|part| part.split('\\').skip(1).any(is_escape))
+}
+
+/// Drops the backslashes that Hydra would drop in an unquoted argument, as in `epoch\=9.pt`.
+/// A Windows path or a pattern such as `\d+\(x\)` keeps those that it needs.
+pub(crate) fn in_argument(text: &str) -> String {
+    let is_plain = |part: &str| {
+        part.split('\\')
+            .skip(1)
+            .all(|after| PUNCTUATION.start(after))
+    };
+    if !text.starts_with(r"\\")
+        && !text.contains(r":\")
+        && !text.contains("${")
+        && text.split(r"\\").all(is_plain)
+    {
+        return punctuation(text);
+    }
+    let mut kept = String::new();
+    for (position, c) in text.char_indices() {
+        let is_in_reference = || kept.rfind("${") > kept.rfind('}');
+        let is_escape =
+            c == '\\' && !kept.ends_with('\\') && text[position + 1..].starts_with(['=', ',', ' ']);
+        if !is_escape || is_in_reference() {
+            kept.push(c);
+        }
+    }
+    kept
 }
 
 /// Drops the backslash of each escaped punctuation mark, and keeps any other.

@@ -65,9 +65,15 @@ pub fn item_length(text: &str) -> usize {
 pub fn length_until(text: &str, stops: &[u8]) -> usize {
     let bytes = text.as_bytes();
     let (mut at, mut depth, mut value_may_start) = (0, 0_usize, true);
+    let mut has_escapes = true;
     while let Some(&byte) = bytes.get(at) {
         match byte {
             _ if depth == 0 && stops.contains(&byte) => break,
+            // In `C:\a\,D:\b`, a backslash ends a folder's name.
+            b':' if bytes.get(at + 1) == Some(&b'\\') => has_escapes = false,
+            b'\\' if has_escapes && bytes.get(at + 1).is_some_and(|next| b",\\".contains(next)) => {
+                at += 1
+            }
             b'[' | b'{' | b'(' => depth += 1,
             b']' | b'}' | b')' => depth = depth.saturating_sub(1),
             // An apostrophe inside a word opens nothing.
@@ -229,7 +235,12 @@ impl<'a, 'r> Inline<'a, 'r> {
         if !rest.starts_with(['"', '\'']) {
             let text = rest[..length_until(rest, stops)].trim_end();
             self.position += text.len();
-            return Ok(Value::plain(text, self.since(start)));
+            return Ok(
+                match text.contains('\\') && self.origin.argument().is_some() {
+                    true => Value::text(escape::in_argument(text), self.since(start)),
+                    false => Value::plain(text, self.since(start)),
+                },
+            );
         }
         let Some(length) = quoted_length(rest) else {
             self.position = self.text.len();
@@ -238,37 +249,24 @@ impl<'a, 'r> Inline<'a, 'r> {
         self.position += length;
         let origin = self.since(start);
         if self.has_tuples || length < self.text.len() {
-            return Ok(Value::text(
-                self.unquoted_item(&rest[..length], &origin),
-                origin,
-            ));
+            return Ok(Value::text(unquoted_item(&rest[..length]), origin));
         }
         let text = unquote(rest).ok_or_else(|| {
             Problem::syntax("unknown escape in double quotes", &origin)
                 .with_help("double the backslash, or use single quotes")
         })?;
-        self.reader.check_escapes(&text, &origin);
+        self.reader.check_escapes(&origin);
         Ok(Value::text(text, origin))
     }
+}
 
-    /// An item of a list or a map. In double quotes JSON's escapes count, unless the text is a path or a pattern such as `\d+`.
-    fn unquoted_item(&mut self, quoted: &str, origin: &Origin) -> String {
-        let inside = &quoted[1..quoted.len() - 1];
-        let is_literal = quoted.starts_with('"') && escape::is_windows_path(inside);
-        let Some(text) = unquote(quoted).filter(|_| !is_literal) else {
-            return inside.replace(r#"\""#, "\"");
-        };
-        let is_letter_escape =
-            |part: &str| [r"\n", r"\r", r"\t"].iter().any(|it| part.contains(it));
-        if quoted.starts_with('"') && inside.split(r"\\").any(is_letter_escape) {
-            let message = r"this backslash and its letter are read as a line break or a tab";
-            let help =
-                r"for a backslash, use single quotes; `\u000a` is a line break with no warning";
-            self.reader
-                .warn(Problem::syntax(message, origin).with_help(help));
-        }
-        text
-    }
+/// An item of a list or a map. In double quotes JSON's escapes count, unless the text is a path or a pattern such as `\d+`.
+fn unquoted_item(quoted: &str) -> String {
+    let inside = &quoted[1..quoted.len() - 1];
+    let is_path = quoted.starts_with('"') && escape::is_windows_path(inside);
+    unquote(quoted)
+        .filter(|_| !is_path)
+        .unwrap_or_else(|| inside.replace(r#"\""#, "\""))
 }
 
 /// The text inside a quoted string, unless it has an unknown escape.

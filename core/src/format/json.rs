@@ -79,7 +79,11 @@ impl<'a> Json<'a, '_> {
             self.end_item(b'}')?;
         }
         self.position += 1;
-        Ok(Value::map(entries.trimmed(), self.since(start)))
+        let node = match boxed_float(&entries) {
+            Some(number) => Node::Float(number),
+            None => Node::Map(entries.trimmed().into()),
+        };
+        Ok(Value::new(node, self.since(start)))
     }
 
     /// Counts the value that comes next, and checks the limit on them.
@@ -130,7 +134,8 @@ impl<'a> Json<'a, '_> {
                 self.invalid("this escape stands for no character", escape)
                     .with_help("for a backslash, write two")
             })?;
-        self.reader.check_escapes(&text, &self.source.slice(inside));
+        self.reader
+            .check_escapes(&self.source.slice(inside.start - 1..inside.end + 1));
         Ok(text)
     }
 
@@ -269,6 +274,20 @@ impl<'a> Json<'a, '_> {
     #[cold]
     fn invalid(&self, reason: &str, range: Range<usize>) -> Problem {
         Problem::syntax(format!("invalid JSON: {reason}"), &self.source.slice(range))
+    }
+}
+
+/// Hugging Face's `transformers` writes a float that JSON lacks as `{"__float__": "Infinity"}`.
+#[inline]
+fn boxed_float(entries: &Map) -> Option<f64> {
+    match entries.as_slice() {
+        [(key, name)] if key.is("__float__") => match name.spelling()? {
+            "Infinity" => Some(f64::INFINITY),
+            "-Infinity" => Some(f64::NEG_INFINITY),
+            "NaN" => Some(f64::NAN),
+            _ => None,
+        },
+        _ => None,
     }
 }
 

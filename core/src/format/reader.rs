@@ -1,6 +1,6 @@
 //! What the readers of all formats share.
 
-use super::escape::{BACKSLASH_HELP, is_windows_path};
+use super::escape::{is_windows_path, misread_path};
 use crate::{Key, Limits, Map, Origin, OriginExt, Problem, ProblemExt, Trail, Value, error};
 
 pub struct Reader<'a> {
@@ -42,13 +42,15 @@ impl<'a> Reader<'a> {
         .at(origin)
     }
 
-    /// Warns of text such as `"C:\new"`, which is well formed but is not the path that was meant.
-    pub(super) fn check_escapes(&mut self, text: &str, origin: &Origin) {
-        if is_windows_path(origin.text().trim_start_matches('"')) && text.contains(char::is_control)
+    /// Refuses text such as `"C:\new"`, which is well formed but is not the path that was meant. `origin` has the quotes.
+    pub(super) fn check_escapes(&mut self, origin: &Origin) {
+        let written = origin.text();
+        // A stored config was written by a program, which meant its escapes.
+        if written.starts_with('"')
+            && is_windows_path(written.trim_matches('"'))
+            && !origin.is_stored()
         {
-            let message =
-                "a backslash in this path is read as the start of an escape, such as `\\n`";
-            self.warn(Problem::syntax(message, origin).with_help(BACKSLASH_HELP));
+            error::keep(&mut self.problems, misread_path(origin));
         }
     }
 

@@ -152,7 +152,7 @@ impl Toml<'_, '_> {
         let origin = self.origin(span);
         let node = match value {
             DeValue::String(text) => {
-                self.reader.check_escapes(&text, &origin);
+                self.reader.check_escapes(&origin);
                 Node::Text(text.into())
             }
             DeValue::Boolean(flag) => Node::Plain(flag.to_string().into()),

@@ -2,13 +2,15 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::marker::PhantomData;
 
-use serde::de::{self, DeserializeSeed, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 
-use crate::merge::near_miss;
+use crate::merge::Context;
+use crate::schema::Verdict;
 use crate::{
     Error, ErrorExt, Input, InputExt, Key, KeyPath, Map, Node, Origin, OriginExt, Problem,
-    ProblemExt, Setting, Value, ValueExt, View, suggest,
+    ProblemExt, ProblemKind, Setting, Trail, Value, ValueExt, View, suggest,
 };
 
 /// serde makes errors without a location. Each gets that of the value being read when it is returned.
@@ -18,14 +20,37 @@ pub(super) enum SerdeError {
     Refused(String),
     Expected(String),
     Missing(&'static str),
+    Repeated(&'static str),
+    UnknownVariant(&'static [&'static str]),
 }
 
 impl SerdeError {
+    fn verdict(&self) -> Option<Verdict> {
+        Some(match self {
+            Self::Located(_) => return None,
+            Self::Refused(_) => Verdict::Refused,
+            Self::Expected(expected) => Verdict::Expected(expected.clone()),
+            Self::Missing(key) => Verdict::Missing((*key).to_owned()),
+            Self::Repeated(_) => Verdict::Repeated,
+            Self::UnknownVariant(_) => Verdict::UnknownVariant,
+        })
+    }
+
     pub fn located(self, input: &Input<'_>) -> Error {
         match self {
             Self::Located(error) => error,
             Self::Refused(reason) => input.refuse("is not valid").with_help(reason).into(),
             Self::Expected(expected) => input.invalid(expected),
+            Self::UnknownVariant(variants) => input.invalid(suggest::choices(variants)),
+            Self::Repeated(key) => {
+                let (path, predicate) = (
+                    input.trail.key(key).path(),
+                    "has different values under two of its names",
+                );
+                Problem::about(ProblemKind::DuplicateKey, path, predicate)
+                    .at(&input.value.origin)
+                    .into()
+            }
             Self::Missing(key) => {
                 let unset = Value::new(Node::Unset, input.value.origin.clone());
                 input.entry(key, &unset).invalid("given")
@@ -49,6 +74,8 @@ impl fmt::Display for SerdeError {
             Self::Refused(reason) => f.write_str(reason),
             Self::Expected(expected) => write!(f, "expected {expected}"),
             Self::Missing(key) => write!(f, "`{key}` is missing"),
+            Self::Repeated(key) => write!(f, "`{key}` is set twice"),
+            Self::UnknownVariant(variants) => write!(f, "expected {}", suggest::choices(variants)),
         }
     }
 }
@@ -65,7 +92,11 @@ impl de::Error for SerdeError {
     }
 
     fn unknown_variant(_: &str, variants: &'static [&'static str]) -> Self {
-        Self::Expected(suggest::choices(variants))
+        Self::UnknownVariant(variants)
+    }
+
+    fn duplicate_field(key: &'static str) -> Self {
+        Self::Repeated(key)
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -78,8 +109,26 @@ impl de::Error for SerdeError {
 pub(super) struct Reads {
     /// The unquoted scalars that it took as text.
     pub texts: RefCell<Vec<KeyPath>>,
-    /// The maps that it took as structs, so that their keys were checked.
-    pub structs: RefCell<Vec<KeyPath>>,
+    /// The maps that it took as structs, with the names of their fields.
+    pub structs: RefCell<Vec<(KeyPath, &'static [&'static str])>>,
+    /// Why it failed, if serde said so.
+    verdict: RefCell<Option<Verdict>>,
+}
+
+/// What `T` says of `tree`. Unknown keys are passed over.
+pub(super) fn try_reading<T: DeserializeOwned>(
+    tree: &Value,
+    encode: fn(&T) -> Option<Value>,
+) -> Verdict {
+    let (context, reads) = (Context::default(), Reads::default());
+    let mut tree = tree.clone().with_origin(&Origin::CODE);
+    tree.reveal();
+    match ValueDeserializer(Input::new(&tree, Trail::ROOT, &context), Some(&reads))
+        .read(PhantomData::<T>)
+    {
+        Ok(value) => Verdict::Accepted(encode(&value)),
+        Err(_) => reads.verdict.take().unwrap_or_default(),
+    }
 }
 
 /// With `Reads` to fill in, it passes over a file's unknown keys, as `ignore_unknown` does.
@@ -94,50 +143,34 @@ impl ValueDeserializer<'_> {
         ) {
             return Err(self.0.invalid("a value").into());
         }
-        seed.deserialize(self)
-            .map_err(|error| error.located(&self.0).into())
+        seed.deserialize(self).map_err(|error| {
+            if let Some((reads, verdict)) = self.1.zip(error.verdict()) {
+                reads.verdict.replace(Some(verdict));
+            }
+            error.located(&self.0).into()
+        })
     }
 
     /// Serde ignores unknown keys unless its type asks otherwise. We never do.
     fn refuse_unknown(&self, fields: &[&str]) -> Result<(), Error> {
         let mut problems = Vec::new();
         for (key, value) in self.0.value.pairs() {
-            if fields.contains(&key.as_str()) {
+            let is_passed_over =
+                self.1.is_some() && !value.any(&|part| part.origin.is_from_shell());
+            if is_passed_over || fields.contains(&key.as_str()) {
                 continue;
             }
             // Only the first problems are printed, and a search for each would be slow.
             let can_suggest = problems.len() + self.0.context.warnings.borrow().len() < 100;
             let known = if can_suggest { fields } else { &[] };
-            if self.1.is_some() && !value.any(&|it| it.origin.is_from_shell()) {
-                self.warn_of_near_miss(key, value, known);
-            } else {
-                let problem = Problem::unknown_key(self.0.trail.key(key.as_str()).path());
-                problems.push(
-                    problem
-                        .at(&key.origin)
-                        .maybe_help(suggest::for_key(key.as_str(), known)),
-                );
-            }
+            let problem = Problem::unknown_key(self.0.trail.key(key.as_str()).path());
+            problems.push(
+                problem
+                    .at(&key.origin)
+                    .maybe_help(suggest::for_key(key.as_str(), known)),
+            );
         }
         Error::check(problems)
-    }
-
-    /// Warns if `key` is like one of the `fields` that its own file does not set.
-    fn warn_of_near_miss(&self, key: &Key, value: &Value, fields: &[&str]) {
-        let Some(file) = value.origin.document() else {
-            return;
-        };
-        let is_in_file = |it: &Value| {
-            it.origin
-                .document()
-                .is_some_and(|it| std::ptr::eq(it, file))
-        };
-        let is_set = |it: &Value| it.origin.is_from_shell() || it.any(&is_in_file);
-        let mut unset = fields.to_vec();
-        unset.retain(|field| !self.0.value.child(field).is_some_and(is_set));
-        if let Some(warning) = near_miss(key, &unset, &self.0.trail) {
-            self.0.context.warn(warning);
-        }
     }
 }
 
@@ -225,7 +258,10 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
         visitor: V,
     ) -> Result<V::Value, SerdeError> {
         if let Some(reads) = self.1 {
-            reads.structs.borrow_mut().push(self.0.trail.path());
+            reads
+                .structs
+                .borrow_mut()
+                .push((self.0.trail.path(), fields));
         }
         self.refuse_unknown(fields)?;
         self.deserialize_any(visitor)
@@ -268,7 +304,7 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
     }
 }
 
-/// The entry of `{Variant: contents}`. Merging layers can leave several; the last layer's wins.
+/// The entry of `{Variant: contents}`. If one came through a reference, several are left, and the last layer's wins.
 fn last_variant<'a>(input: &Input<'_>, entries: &'a Map) -> Result<&'a (Key, Value), Error> {
     let source = |value: &Value| value.origin.document().map(std::ptr::from_ref);
     let is_latest =
@@ -363,7 +399,7 @@ impl<'de> de::VariantAccess<'de> for ValueDeserializer<'_> {
     type Error = SerdeError;
 
     fn unit_variant(self) -> Result<(), SerdeError> {
-        self.read(std::marker::PhantomData)
+        self.read(PhantomData)
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(

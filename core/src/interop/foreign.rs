@@ -6,14 +6,14 @@ use std::ops::Deref;
 
 use serde::de::DeserializeOwned;
 
-use super::deserializer::{Reads, ValueDeserializer};
-use super::serde_field::{MOST_PROBES, with_nonsense};
-use super::{probe, secrets};
+use super::deserializer::{Reads, ValueDeserializer, try_reading};
+use super::overlooked::Search;
+use super::{aliases, probe, secrets};
 use crate::merge::hide;
-use crate::schema::Form;
+use crate::schema::{Form, SerdeShape, Verdict};
 use crate::{
-    Field, Input, InputExt, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Record,
-    Result, Schema, Setting, Trail, Value, ValueExt,
+    Error, ErrorExt, Field, Input, InputExt, Node, Origin, OriginExt, Record, Result, Schema,
+    Setting, Trail, Value, ValueExt,
 };
 
 /// A read-only field of someone else's type that has only `Deserialize`. It derefs to that type.
@@ -84,7 +84,7 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
         name: "Foreign",
         form: Form::Newtype,
         fields: &[Field {
-            serde: Some(probe::shape::<T>),
+            serde: Some(shape::<T>),
             ..Field::new("0", &Schema::Opaque)
         }],
         ..Record::EMPTY
@@ -92,7 +92,7 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
 
     fn decode(input: Input<'_>) -> Result<Self> {
         let (mut tree, reads) = (input.value.clone(), Reads::default());
-        let shape = probe::shape::<T>();
+        let shape = shape::<T>();
         // Its own secrets are hidden from references.
         let mut given_secrets = Vec::new();
         tree.walk(&Trail::ROOT, &mut |part, _| {
@@ -101,15 +101,32 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
         if !shape.secrets.is_empty() || shape.may_hide_secrets {
             tree.reveal();
         }
-        let read = |tree: &Value, reads: &Reads| {
-            ValueDeserializer(input.with(tree), Some(reads)).read(PhantomData::<T>)
+        let read = |input: Input<'_>| {
+            let value = ValueDeserializer(input, Some(&reads)).read(PhantomData::<T>);
+            Ok((
+                value.map_err(|error| error.located(&input))?,
+                input.value.clone(),
+            ))
         };
-        let (value, found) = secrets::watch(|| read(&tree, &reads));
-        let value = value
-            .map_err(|error| secrets::conceal_on_failure(&tree, &shape, error.located(&input)))?;
-        warn_of_unread(input.with(&tree), &reads, &|it| {
-            read(it, &Reads::default()).is_ok()
-        });
+        let (outcome, found) = secrets::watch(|| aliases::read_once(input.with(&tree), &read));
+        let (value, mut tree) =
+            outcome.map_err(|error| secrets::conceal_on_failure(&tree, &shape, error))?;
+        let mut search = Search {
+            input: input.with(&tree),
+            reads: &reads,
+            read: read_on_trial::<T>,
+            probes: 0,
+            problems: Vec::new(),
+        };
+        search.visit(&tree, &Trail::ROOT);
+        if input.context.lenient {
+            search
+                .problems
+                .drain(..)
+                .for_each(|problem| input.context.warn(problem));
+        }
+        Error::check(search.problems)
+            .map_err(|error| secrets::conceal_on_failure(&tree, &shape, error))?;
         // Text such as `1.10` must not be saved as a number.
         for path in reads.texts.take() {
             if let Some(scalar) = tree.at_mut(&path.0[input.trail.depth()..]) {
@@ -131,36 +148,10 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
     }
 }
 
-/// Under `tag`, `untagged` and `flatten`, serde drops unknown keys without telling us. So where an
-/// argument sets a key there, this tests whether the type `accepts` nonsense as well.
-fn warn_of_unread(input: Input<'_>, reads: &Reads, accepts: &dyn Fn(&Value) -> bool) {
-    let mut unchecked = Vec::new();
-    input.value.walk(&Trail::ROOT, &mut |part, at| {
-        for (key, value) in part.pairs() {
-            let is_checked = || {
-                reads
-                    .structs
-                    .borrow()
-                    .contains(&input.trail.along(&at.path()).path())
-            };
-            if value.origin.is_from_shell() && !value.is_map() && !is_checked() {
-                unchecked.push((at.key(key.as_str()).path(), value.origin.clone()));
-            }
-        }
-    });
-    for (path, origin) in unchecked.iter().take(MOST_PROBES) {
-        // The trials would repeat the warnings of the first reading.
-        let warnings = input.context.warnings.take();
-        let is_unread = accepts(&with_nonsense(input.value, path));
-        input.context.warnings.replace(warnings);
-        if is_unread {
-            let predicate = "takes any value, so it may be a key that the type ignores";
-            let problem = Problem::about(
-                ProblemKind::Ignored,
-                input.trail.along(path).path(),
-                predicate,
-            );
-            input.context.warn(problem.at(origin));
-        }
-    }
+fn read_on_trial<T: DeserializeOwned>(tree: &Value) -> Verdict {
+    try_reading::<T>(tree, |_| None)
+}
+
+fn shape<T: DeserializeOwned>() -> SerdeShape {
+    probe::shape::<T>(read_on_trial::<T>)
 }

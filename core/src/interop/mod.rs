@@ -1,7 +1,9 @@
 //! The bridges to serde: configs as serde data, and serde types as fields.
 
+mod aliases;
 mod deserializer;
 mod foreign;
+mod overlooked;
 mod probe;
 pub(crate) mod secrets;
 mod serde_field;

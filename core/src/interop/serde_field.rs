@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::deserializer::ValueDeserializer;
-use super::{probe, secrets};
+use super::deserializer::{ValueDeserializer, try_reading};
+use super::{aliases, probe, secrets};
 use crate::rules::Walk;
 use crate::schema::SerdeShape;
 use crate::setting::Fields;
@@ -45,7 +45,7 @@ impl<T: Serialize + DeserializeOwned> SerdeField for T {
     }
 
     fn shape() -> SerdeShape {
-        probe::shape::<T>()
+        probe::shape::<T>(|tree| try_reading::<T>(tree, |value| super::to_value(value).ok()))
     }
 
     fn encode(&self) -> Value {
@@ -58,7 +58,7 @@ pub(super) const MOST_PROBES: usize = 64;
 
 fn decode<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<T> {
     let decode = |value| {
-        decode_over_defaults::<T>(input.with(value)).map_err(|error| {
+        aliases::read_once(input.with(value), &decode_over_defaults::<T>).map_err(|error| {
             secrets::only_masks(value, &input.trail)
                 .unwrap_or_else(|| secrets::conceal_on_failure(value, &T::shape(), error))
         })
@@ -117,11 +117,15 @@ fn decode_strictly<T: Serialize + DeserializeOwned>(input: Input<'_>) -> Result<
     Error::check(unread.map(unknown).collect()).map(|()| decoded)
 }
 
-/// `value`, with something at `path` that no typed field would accept.
-pub(super) fn with_nonsense(value: &Value, path: &KeyPath) -> Value {
+/// Something that no typed field would accept.
+pub(super) fn nonsense() -> Value {
+    Value::map(Map::of("?", vec![Value::from("?")].into()), Origin::CODE)
+}
+
+fn with_nonsense(value: &Value, path: &KeyPath) -> Value {
     let mut changed = value.clone();
     if let Some(place) = changed.at_mut(&path.0) {
-        *place = Value::map(Map::of("?", vec![Value::from("?")].into()), Origin::CODE);
+        *place = nonsense();
     }
     changed
 }

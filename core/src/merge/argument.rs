@@ -1,10 +1,10 @@
 //! Parsing the text of an argument or a variable, once the type of its value is known.
 
 use super::{Action, Change, History, LayerKind, Merger};
-use crate::format::inline;
+use crate::format::{escape, inline};
 use crate::{
-    Format, FormatExt, Node, Origin, Problem, ProblemExt, ProblemKind, Reader, Schema, Trail,
-    Value, ValueExt, View,
+    Format, FormatExt, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader, Schema,
+    Trail, Value, ValueExt, View,
 };
 
 type Parse = fn(&str, &Origin, &mut Reader<'_>, &Trail<'_>) -> Result<Value, Problem>;
@@ -17,8 +17,9 @@ impl Merger<'_> {
         history: &mut History,
         at: &Trail<'_>,
     ) -> bool {
+        join_repeats(schema, history);
         if matches!(schema, Schema::Any) {
-            self.read_python_words(history, at);
+            self.type_words(history, at);
         }
         if !history
             .changes
@@ -27,7 +28,6 @@ impl Merger<'_> {
         {
             return false;
         }
-        self.warn_of_repeats(schema, history, at);
         let mut current = history.base.as_ref().map(Current::of);
         history.changes.retain_mut(|change| {
             if !change.is_here() || change.action == Action::Remove {
@@ -53,75 +53,117 @@ impl Merger<'_> {
         true
     }
 
-    /// In an untyped argument, reads `(1, 2)` as a list, and `None` as null if there is a Python file.
-    fn read_python_words(&mut self, history: &mut History, at: &Trail<'_>) {
-        let is_python = |it: &Value| {
-            it.origin
+    /// Gives each unquoted word of an untyped argument its type, which may depend on the value that it replaces.
+    fn type_words(&mut self, history: &mut History, at: &Trail<'_>) {
+        let is_python = |value: &Value| {
+            value
+                .origin
                 .file()
-                .is_some_and(|it| matches!(Format::of(it), Ok(Format::Python)))
+                .is_some_and(|file| matches!(Format::of(file), Ok(Format::Python)))
         };
         let over_python = self.has_python_file || history.base.as_ref().is_some_and(is_python);
-        // Over text, as `size: (1, 2)` is in YAML, a tuple stays text.
-        let mut is_text = history
+        let mut old = history
             .base
-            .as_ref()
-            .is_some_and(|it| it.as_str().is_some());
-        for change in history.changes.iter_mut().filter(|it| it.sets_here()) {
-            match &change.value.node {
-                _ if !change.layer.is_from_shell() || change.layer.is_whole() => {}
-                Node::Plain(word) if word == "None" && over_python => {
-                    change.value.node = Node::Null
-                }
-                Node::Plain(text) if !is_text && is_tuple(text) => {
-                    match self.parse(inline::list, text, &change.value.origin, at) {
-                        Ok(list) => change.value = list,
-                        Err(_) => continue,
-                    }
-                }
-                _ => {}
-            }
-            change.is_unparsed &= change.value.spelling().is_some();
-            is_text = change.value.as_str().is_some();
-        }
-    }
-
-    /// `--tags a --tags b` adds to a list in many programs, but here it replaces the list.
-    fn warn_of_repeats(&self, schema: &Schema, history: &History, at: &Trail<'_>) {
-        let mut is_list = matches!(schema, Schema::List(_))
-            || history
-                .base
-                .as_ref()
-                .is_some_and(|it| it.as_list().is_some());
-        let mut earlier = None;
-        for change in history.changes.iter().filter(|it| it.sets_here()) {
-            is_list |= change.value.as_list().is_some();
-            let text = change
+            .clone()
+            .unwrap_or_else(|| Value::from_code(Node::Null));
+        for change in history
+            .changes
+            .iter_mut()
+            .filter(|change| change.sets_here())
+        {
+            let is_typed_in = change.layer.is_from_shell() && !change.layer.is_whole();
+            let Some(word) = change
                 .value
                 .spelling()
-                .filter(|_| change.is_unparsed && change.layer.is_argument());
-            let is_bare = text.is_some_and(|it| !it.starts_with(['[', '(']));
-            if is_list
-                && is_bare
-                && let Some(earlier) = earlier
+                .filter(|_| is_typed_in && matches!(change.value.node, Node::Plain(_)))
+            else {
+                old = change.value.clone();
+                continue;
+            };
+            let node = match word {
+                "" if change.layer.kind == LayerKind::Environment => continue,
+                "None" if over_python => Some(Node::Null),
+                // Over text, as `size: (1, 2)` is in YAML, a tuple stays text.
+                _ if is_tuple(word) && old.as_str().is_none() => self
+                    .parse(inline::list, word, &change.value.origin, at)
+                    .ok()
+                    .map(|list| list.node),
+                _ => retyped(word, &old),
+            };
+            if let Some(node) = node {
+                (change.value.node, change.is_unparsed) = (node, false);
+            }
+            let is_bare_text =
+                |text: &str| !text.starts_with(['{', '[', '"', '\'', '!']) && !text.is_empty();
+            if !old.pairs().is_empty()
+                && change.is_unparsed
+                && !change.layer.adds
+                && change.value.as_str().is_some_and(is_bare_text)
             {
-                let predicate = "is set again, which replaces the earlier items";
-                let help = format!("to keep both, write `{0}=a,b` or `{0}+=b`", at.path());
-                let problem = Problem::about(ProblemKind::Ignored, at.path(), predicate);
-                self.context.warn(
+                let problem = Problem::about(
+                    ProblemKind::InvalidValue,
+                    at.path(),
+                    "is a section, and this text would replace all of it",
+                );
+                let help = format!(
+                    "set its keys, as `{}=...`; to replace it, put `+` before the argument",
+                    at.key(old.pairs()[0].0.as_str()).path()
+                );
+                self.report(
                     problem
                         .at(&change.value.origin)
-                        .note_at("they are set", earlier)
+                        .note_at("it is set", &old.origin)
                         .with_help(help),
                 );
             }
-            earlier = text.map(|_| &change.value.origin);
+            old = change.value.clone();
         }
     }
 
-    /// A script that exports a variable which is not set leaves it empty. That must not unset a value.
+    /// Refuses an empty variable over a value that was set, and takes it out.
+    pub(super) fn refuse_empty_variable(&mut self, history: &mut History, at: &Trail<'_>) {
+        let Some(position) = history.changes.iter().position(Change::is_empty_variable) else {
+            return;
+        };
+        let variable = history.changes[position].value.origin.clone();
+        let (earlier, later) = history.changes.split_at(position);
+        // A run that started with this variable has stored the default.
+        let is_stored_default = |change: &Change| {
+            change.layer.is_stored && history.base.as_ref() == Some(&change.value)
+        };
+        let set = match earlier.last() {
+            Some(change) => Some(&change.value).filter(|_| !is_stored_default(change)),
+            None => history
+                .base
+                .as_ref()
+                .filter(|base| base.origin.is_written()),
+        };
+        let has_value = |value: &&Value| {
+            !value.is_null() && !value.origin.is_default() && value.spelling() != Some("")
+        };
+        if let Some(set) = set
+            .filter(has_value)
+            .filter(|_| !later[1..].iter().any(Change::sets_here))
+        {
+            let problem = Problem::about(
+                ProblemKind::InvalidValue,
+                at.path(),
+                "has a value, and its variable is empty",
+            );
+            let help = r#"unset the variable to keep the value; set it to `null` for no value, or to `""` with the quotes for empty text"#;
+            self.report(
+                problem
+                    .at(&variable)
+                    .note(format!("it is set at {}", set.origin))
+                    .with_help(help),
+            );
+            history.changes.remove(position);
+        }
+    }
+
+    /// A script that exports a variable which is not set leaves it empty. That must not unset a default.
     pub(super) fn ignores_empty_variable(&self, change: &Change, at: &Trail<'_>) -> bool {
-        let is_empty =
-            change.layer.kind == LayerKind::Environment && change.is_unparsed && change.is_blank();
+        let is_empty = change.is_empty_variable();
         if is_empty {
             let problem = Problem::about(
                 ProblemKind::Ignored,
@@ -180,6 +222,8 @@ impl Merger<'_> {
             Err(problem
                 .at(origin)
                 .with_help("to try several values, use `--multirun`"))
+        } else if change.layer.is_argument() && text.contains('\\') {
+            Ok(Value::text(escape::in_argument(text), origin.clone()))
         } else if matches!(schema, Schema::Text(_)) || (text.is_empty() && !is_untyped) {
             // A bare `key:` in a file changes nothing, but `key=` must not be ignored.
             Ok(Value::text(text, origin.clone()))
@@ -200,6 +244,59 @@ impl Merger<'_> {
         self.problems
             .append(&mut self.context.errors_among(reader.problems));
         value
+    }
+}
+
+/// Makes `--tags a --tags b` one list.
+fn join_repeats(schema: &Schema, history: &mut History) {
+    let is_list = |value: &Value| value.as_list().is_some();
+    let (mut was_list, mut first) = (history.base.as_ref().is_some_and(is_list), None);
+    for position in 0..history.changes.len() {
+        let change = &history.changes[position];
+        let has_brackets = change
+            .value
+            .spelling()
+            .is_some_and(|text| text.starts_with(['[', '(']));
+        if !change.sets_here() {
+            continue;
+        } else if !change.is_repeat || has_brackets {
+            was_list = is_list(&change.value) || (change.is_unparsed && (was_list || has_brackets));
+            first = Some(position);
+        } else if matches!(schema, Schema::List(_)) || (was_list && schema.is_untyped()) {
+            history.changes[position].action = Action::Append;
+            // Alone, the first would be one value in the place of an untyped list.
+            if let Some(first) = first
+                .take()
+                .map(|first| &mut history.changes[first])
+                .filter(|_| schema.is_untyped())
+                && let Some(text) = first
+                    .value
+                    .spelling()
+                    .filter(|text| !text.starts_with(['[', '(']))
+            {
+                first.value.node = Node::Plain(format!("[{text}]").into());
+            }
+        }
+    }
+}
+
+/// What an unquoted `word` is over the `old` value, unless it is what it would be in a file.
+fn retyped(word: &str, old: &Value) -> Option<Node> {
+    let (in_file, in_argument) = (View::of_plain(word), View::of_argument(word));
+    let needed_quotes = matches!(&old.node, Node::Text(text) if !text.is_empty() && !matches!(View::of_plain(text), View::Text(_)));
+    match (in_argument, in_file, old.view()) {
+        (View::Bool(_) | View::Integer(_) | View::Float(_), ..) if needed_quotes => {
+            Some(Node::Text(word.into()))
+        }
+        _ if in_argument == in_file => None,
+        // `amp=no` and `mask=0x10` keep the type that the value has.
+        (_, View::Bool(_), View::Bool(_)) => None,
+        (_, View::Integer(_), View::Integer(_)) if !word.contains('_') => None,
+        (View::Null, ..) => Some(Node::Null),
+        (View::Bool(flag), ..) => Some(Node::Bool(flag)),
+        (View::Float(_), _, View::Text(_)) => None,
+        (View::Float(number), ..) => Some(Node::Float(number)),
+        _ => Some(Node::Text(word.into())),
     }
 }
 

@@ -117,6 +117,8 @@ pub struct Change {
     pub(super) value: Value,
     /// Whether the value is still an argument's text. It is parsed once its type is known.
     pub(super) is_unparsed: bool,
+    /// Whether it is a flag that repeats an earlier one, and so adds to a list.
+    pub is_repeat: bool,
     /// The last key that was followed.
     pub(super) key: Origin,
     pub(super) layer: Layer,
@@ -131,6 +133,7 @@ impl Change {
             key: value.origin.clone(),
             value,
             is_unparsed: false,
+            is_repeat: false,
             layer,
         }
     }
@@ -194,9 +197,22 @@ impl Change {
         self.sets_here() && self.value.spelling() == Some(text)
     }
 
+    pub(super) fn is_empty_variable(&self) -> bool {
+        self.layer.kind == LayerKind::Environment && self.is_unparsed && self.is_blank()
+    }
+
     pub(super) fn is_unparsed_map(&self) -> bool {
         let text = self.value.spelling().unwrap_or_default();
         self.is_unparsed && text.starts_with('{')
+    }
+
+    /// Whether it gives an enum's whole section. In a file, a map with only the `tag` is the way to write `opt.type=sgd`.
+    pub(super) fn gives_section(&self, tag: &str) -> bool {
+        let is_meant_whole =
+            self.layer.is_from_shell() || self.layer.is_whole() || self.value.tag.is_some();
+        self.sets_here()
+            && self.value.is_map()
+            && (is_meant_whole || self.value.pairs().iter().any(|(key, _)| !key.is(tag)))
     }
 
     /// Whether it can be split into changes to a map's entries.
@@ -211,6 +227,7 @@ impl Change {
             action: Action::Set,
             value,
             is_unparsed: false,
+            is_repeat: false,
             key,
             layer,
         }

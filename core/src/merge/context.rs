@@ -1,9 +1,9 @@
 //! The settings of one load, and its warnings.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::change::Layer;
 use crate::error::Severity;
@@ -27,17 +27,29 @@ pub struct Context {
     pub purpose: Purpose,
     /// Each reference that has been resolved.
     pub links: RefCell<Vec<Link>>,
+    pub shared: OnceCell<Shared>,
 }
+
+/// Notes that the values of one config keep together after the load, as its datasets do.
+pub type Shared = Arc<Mutex<Vec<(Value, Value)>>>;
 
 /// What a config is loaded for. Work must not start on less than a saved config had.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Purpose {
     #[default]
     Reading,
+    /// Nothing runs with it.
+    Display,
     /// A program is about to do new work with it.
     Launch,
     /// A run goes on with it.
     Resume,
+}
+
+impl Purpose {
+    pub fn starts_work(self) -> bool {
+        matches!(self, Self::Launch | Self::Resume)
+    }
 }
 
 /// A text with references, and what they came to.
@@ -54,6 +66,16 @@ pub struct Link {
 pub struct Part {
     pub value: Value,
     pub reads: Vec<Read>,
+}
+
+/// Says that a Python file has computed the value at `key` from the one at `source`.
+/// Either may be a name that is no setting, such as a function's.
+#[derive(Clone)]
+pub struct Derivation {
+    pub key: Vec<String>,
+    pub source: Vec<String>,
+    /// Whether it is that value itself, as in `b = a`.
+    pub is_copy: bool,
 }
 
 /// What a reference reads.
@@ -91,8 +113,13 @@ impl Context {
             conventions: self.conventions,
             postponed: self.postponed.clone(),
             purpose: self.purpose,
+            shared: self.shared().into(),
             ..Self::default()
         }
+    }
+
+    pub fn shared(&self) -> Shared {
+        self.shared.get_or_init(Shared::default).clone()
     }
 
     /// Keeps the warnings among `problems`, and gives back the rest.

@@ -1,6 +1,6 @@
 //! The changes that discard earlier ones: `???`, `_delete_`, and values put in by code.
 
-use super::{Action, Change, History, LayerKind, Merger, Purpose};
+use super::{Action, Change, History, LayerKind, Merger};
 use crate::origin::MASK;
 use crate::value::UNSET;
 use crate::{
@@ -76,7 +76,7 @@ impl Merger<'_> {
             "was saved as a mask, so it has no value",
         );
         let origin = &mask.value.origin;
-        if self.context.purpose == Purpose::Reading {
+        if !self.context.purpose.starts_work() {
             let help = "give the secret again, if it is needed";
             self.context.warn(problem.at(origin).with_help(help));
         } else {

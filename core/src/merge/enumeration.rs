@@ -10,6 +10,8 @@ use crate::{Enum, Key, Map, Origin, OriginExt, Schema, Trail, Value, ValueExt, V
 pub(super) struct Choice {
     pub variant: &'static Variant,
     pub origin: Origin,
+    /// Whether only its name was given, and not a whole section.
+    pub is_by_name: bool,
     /// The layer that chose it, if that is a saved config.
     saved: Option<Layer>,
 }
@@ -34,6 +36,7 @@ pub(super) struct EnumChange {
     pub choice: Option<Choice>,
     /// Whether it names a variant that does not exist. Its keys cannot be checked then.
     pub is_unknown: bool,
+    has_section: bool,
     /// Where it gives `???` for the tag.
     required_at: Option<Origin>,
     /// Its changes to all keys but the tag.
@@ -93,9 +96,10 @@ impl Merger<'_> {
             let mut layer = earlier.unwrap_or_default();
             layer.source = Some(change.layer);
             let saved = Some(change.layer).filter(|it| it.is_saved);
+            layer.has_section |= change.gives_section(enumeration.tag);
             self.add_to_layer(enumeration, change, &mut layer, at);
             if let Some(choice) = &mut layer.choice {
-                choice.saved = saved;
+                (choice.saved, choice.is_by_name) = (saved, !layer.has_section);
             }
             split.layers.push(layer);
         }
@@ -190,6 +194,7 @@ fn choice(enumeration: &Enum, index: Option<usize>, origin: &Origin) -> Option<C
     Some(Choice {
         variant,
         origin,
+        is_by_name: false,
         saved: None,
     })
 }

@@ -1,15 +1,16 @@
 //! A struct's history, split into one for each field.
 
 use super::map::EntryHistories;
-use super::{History, Layer};
+use super::{Change, History};
 use crate::{Field, Key, Map, Record, Value, ValueExt, suggest};
 
 pub(super) struct FieldHistories {
     pub slots: Vec<Slot>,
     /// The keys that no field has, if an `extra` field keeps them.
     pub extra: Option<EntryHistories>,
-    /// The keys that no field has, if the struct passes over them.
-    pub ignored: Option<Vec<(Key, Layer)>>,
+    pub ignores_unknown: bool,
+    /// The keys that were passed over or kept as extras, any of which may have been meant for a field.
+    pub undeclared: Vec<(Key, Change)>,
 }
 
 /// A field, and what has happened to it.
@@ -23,11 +24,11 @@ impl FieldHistories {
         let mut slots = Vec::with_capacity(record.fields.len());
         add_slots(record, &mut slots);
         let extra = record.extra().map(|_| EntryHistories::default());
-        let ignored = record.ignores_unknown.then(Vec::new);
         Self {
             slots,
             extra,
-            ignored,
+            ignores_unknown: record.ignores_unknown,
+            undeclared: Vec::new(),
         }
     }
 

@@ -10,8 +10,8 @@ use crate::{
 };
 
 /// Reads the file at a written path for a section of this type. It gives a change for that file
-/// and for each of its bases, lowest first.
-pub type Includer<'a> = Box<dyn FnMut(&Value, &'static Schema) -> Result<Vec<Change>> + 'a>;
+/// and for each of its bases, lowest first. Unless it is told that the section starts afresh, it leaves out the bases that it has given.
+pub type Includer<'a> = Box<dyn FnMut(&Value, &'static Schema, bool) -> Result<Vec<Change>> + 'a>;
 
 fn mentions_base(text: &str) -> bool {
     // Every load asks this of every file. One pass with no early exit is vectorized, and rules out most.
@@ -122,22 +122,23 @@ impl Merger<'_> {
         history: &mut History,
         at: &Trail<'_>,
     ) -> bool {
-        let before = self.files_included;
+        let (before, mut is_first) = (self.files_included, true);
         for mut change in std::mem::take(&mut history.changes) {
             let (changes, layer) = (&mut history.changes, change.layer);
             let names_base = matches!(&change.path[..], [key] if BASE_KEYS.contains(&key.as_str()));
+            is_first |= change.value.child(DELETE).is_some();
             if !change.may_include() {
                 changes.push(change);
             } else if let Some(path) = change.path_after_at() {
-                self.read_included(&path, schema, layer, changes, at);
+                self.read_included(&path, schema, layer, changes, &mut is_first, at);
             } else if takes_base && names_base && change.action == Action::Set {
-                self.read_included(&change.value, schema, layer, changes, at);
+                self.read_included(&change.value, schema, layer, changes, &mut is_first, at);
             } else {
                 for key in BASE_KEYS {
                     if takes_base && change.sets_here() && change.value.child(key).is_some() {
                         let paths = change.value.take_key(key).unwrap_or_default();
                         changes.push(change.take_start(schema));
-                        self.read_included(&paths, schema, layer, changes, at);
+                        self.read_included(&paths, schema, layer, changes, &mut is_first, at);
                     }
                 }
                 changes.push(change);
@@ -153,6 +154,7 @@ impl Merger<'_> {
         schema: &'static Schema,
         layer: Layer,
         changes: &mut Vec<Change>,
+        is_first: &mut bool,
         at: &Trail<'_>,
     ) {
         let single = std::slice::from_ref(paths);
@@ -160,11 +162,9 @@ impl Merger<'_> {
             .as_list()
             .unwrap_or(if paths.is_null() { &[] } else { single })
         {
-            match self
-                .includer
-                .as_mut()
-                .map_or(Ok(Vec::new()), |read| read(path, schema))
-            {
+            match self.includer.as_mut().map_or(Ok(Vec::new()), |read| {
+                read(path, schema, std::mem::take(is_first))
+            }) {
                 Ok(files) => {
                     for mut file in files {
                         self.files_included += 1;

@@ -9,6 +9,7 @@
 
 mod argument;
 mod change;
+mod computed;
 mod context;
 mod directive;
 mod enumeration;
@@ -22,15 +23,21 @@ mod path;
 mod record;
 mod reference;
 mod scalar;
+mod serde_variant;
 mod shortcut;
+mod switch;
 mod tagged;
 mod trace;
 mod undeclared;
+mod untagged;
 mod untyped;
 mod wrapper;
 
 pub use change::{Action, Change, Layer, LayerKind};
-pub use context::{Context, Conventions, Environment, Link, Part, Purpose, Read, UnknownKey};
+pub use computed::GivenForComputed;
+pub use context::{
+    Context, Conventions, Derivation, Environment, Link, Part, Purpose, Read, Shared, UnknownKey,
+};
 pub use directive::DELETE;
 pub use evolution::{UnmarkedFile, upgrade_saved};
 pub use include::Includer;
@@ -39,12 +46,12 @@ pub use reference::{
     Call, Failure, Piece, References, Resolver, escape, is_built_in, join, pieces,
 };
 pub use trace::{Event, Trace};
-pub(crate) use undeclared::near_miss;
+pub(crate) use undeclared::{one_level_down, slip};
 pub(crate) use wrapper::hide;
 
 use crate::value::UNSET;
 use crate::{
-    Key, KeyPath, Limits, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Record,
+    Field, Key, Limits, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Record,
     Schema, Trail, Value, ValueExt, error,
 };
 
@@ -130,6 +137,8 @@ pub struct Merger<'a> {
     masks_trace: bool,
     /// Whether the current value is in a serde type that cannot be seen into.
     masks_sections: bool,
+    /// The serde field that the current value is in, and its depth.
+    serde_field: Option<(&'static Field, usize)>,
     /// How many calls of `merge` are under way.
     calls: usize,
     /// The keys and values that were read, and the fields left to their defaults so far.
@@ -140,7 +149,7 @@ pub struct Merger<'a> {
     spare: Vec<Vec<Change>>,
     pub problems: Vec<Problem>,
     /// The values that files gave for computed fields.
-    pub given_for_computed: Vec<(KeyPath, Value)>,
+    pub given_for_computed: Vec<GivenForComputed>,
     /// The boxed types whose defaults are being made, to stop one that holds itself.
     defaulting: Vec<*const Schema>,
 }
@@ -161,6 +170,7 @@ impl<'a> Merger<'a> {
             in_secret: false,
             masks_trace: false,
             masks_sections: false,
+            serde_field: None,
             calls: 0,
             values: 0,
             is_overgrown: false,
@@ -241,6 +251,7 @@ impl<'a> Merger<'a> {
                 unset(required)
             });
         }
+        self.refuse_empty_variable(history, at);
         let waiting = self.defer(schema, history, at);
         if waiting.is_some() || schema.is_wrapper() {
             return waiting;
@@ -253,6 +264,9 @@ impl<'a> Merger<'a> {
             return Some(waiting);
         }
         self.apply_deletes(schema, history, at);
+        if let Some((field, _)) = self.serde_field.filter(|(_, depth)| *depth == at.depth()) {
+            self.switch_serde_variants(field, history, at);
+        }
         None
     }
 

@@ -51,25 +51,41 @@ impl Merger<'_> {
             }
         }
         let choice = history.choice?;
-        // A file may keep settings for variants that it does not choose. But if an argument
-        // sets them, or nobody has chosen, the user expects them to have an effect.
-        let is_meant = |it: &&Change| it.layer.is_argument() || !choice.origin.is_written();
+        // A file may keep settings for variants that it does not choose.
         for (variant, history) in enumeration.variants.iter().zip(&histories) {
-            if let Some(change) = history.changes.iter().find(is_meant)
-                && is_known
-                && !choice.is(variant)
+            if !is_known || choice.is(variant) {
+                continue;
+            }
+            let problem = |kind, change: &Change| {
+                not_chosen(kind, enumeration, variant, &choice, at).at(&change.key)
+            };
+            if let Some(change) = history
+                .changes
+                .iter()
+                .find(|change| change.layer.is_from_shell())
             {
-                self.context
-                    .warn(not_chosen(enumeration, variant, &choice, at).at(&change.key));
+                self.report(problem(ProblemKind::UnknownKey, change));
+            } else if let Some(change) = history
+                .changes
+                .first()
+                .filter(|_| !choice.origin.is_written())
+            {
+                self.context.warn(problem(ProblemKind::Ignored, change));
             }
         }
         Some((choice, histories))
     }
 }
 
-fn not_chosen(enumeration: &Enum, variant: &Variant, choice: &Choice, at: &Trail<'_>) -> Problem {
+fn not_chosen(
+    kind: ProblemKind,
+    enumeration: &Enum,
+    variant: &Variant,
+    choice: &Choice,
+    at: &Trail<'_>,
+) -> Problem {
     let (tag, path) = (at.key(enumeration.tag).path(), at.key(variant.key).path());
-    Problem::about(ProblemKind::Ignored, path, "has no effect")
+    Problem::about(kind, path, "has no effect")
         .note_at(
             format!("`{tag}` is `{}`", choice.variant.key),
             &choice.origin,

@@ -115,8 +115,9 @@ impl Merger<'_> {
                 self.refuse(&change, "a section of keys", at);
             }
         }
-        self.warn_of_near_misses(&fields, at);
+        self.refuse_overlooked(&fields, at);
         self.fill_added(&mut fields, writers, at);
+        self.note_computed(record, &fields, at);
         fields
     }
 
@@ -229,7 +230,7 @@ impl Merger<'_> {
             }
         }
         if field.role == Role::Computed {
-            return self.computed(history, at);
+            return unset(Origin::COMPUTED);
         }
         if history.base.is_none() {
             history.base = field
@@ -253,18 +254,6 @@ impl Merger<'_> {
                 .changes
                 .insert(position, Change::from_variable(name, text, &[], rank));
         }
-    }
-
-    fn computed(&mut self, history: History, at: &Trail<'_>) -> Value {
-        for change in history.changes {
-            if !change.layer.is_from_shell() && change.sets_here() {
-                self.given_for_computed.push((at.path(), change.value));
-            } else {
-                let help = Some("set the values that it is computed from");
-                self.invalid("is computed, so it cannot be set", &change.key, help, at);
-            }
-        }
-        unset(Origin::COMPUTED)
     }
 }
 

@@ -34,9 +34,12 @@ impl Merger<'_> {
         }
     }
 
-    /// Refuses a value that one file sets twice, through an alias or a dotted key.
+    /// Refuses two different values that one file sets, through an alias or a dotted key.
     pub(super) fn refuse_repeat(&mut self, earlier: &Change, later: &Change, at: &Trail<'_>) {
-        if !earlier.layer.is(later.layer) || later.layer.is_argument() {
+        if !earlier.layer.is(later.layer)
+            || later.layer.is_argument()
+            || earlier.value.means_the_same(&later.value)
+        {
             return;
         }
         let problem = Problem::duplicate_key(at.path(), &earlier.key, &later.key);

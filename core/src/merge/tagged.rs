@@ -1,11 +1,9 @@
 //! Enums that hold only their chosen variant: `relu`, or `{type: sgd, momentum: 0.9}`.
 
 use super::enumeration::{Choice, EnumHistory};
+use super::switch::{add_values_set, losing, resetting};
 use super::{Change, History, LayerKind, Merger, point_missing_at, unknown_key};
-use crate::{
-    Enum, Key, Map, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt,
-    Variant, suggest,
-};
+use crate::{Enum, Key, KeyPath, Map, ProblemExt, Trail, Value, ValueExt, Variant, suggest};
 
 /// The history of one variant's keys.
 #[derive(Default)]
@@ -23,6 +21,7 @@ impl Merger<'_> {
     ) -> Option<(Choice, Map)> {
         let (mut choice, mut contents) = (history.choice, Contents::default());
         contents.base = history.base;
+        let mut dropped = Vec::new();
         for mut layer in history.layers {
             if layer.is_unknown {
                 continue;
@@ -30,57 +29,63 @@ impl Merger<'_> {
             if let (Some(old), Some(new)) = (&choice, &layer.choice)
                 && !old.is(new.variant)
             {
-                self.switch(enumeration, old, new, std::mem::take(&mut contents), at);
+                let lost = self.values_set(enumeration, old, std::mem::take(&mut contents), at);
+                dropped.push((old.variant, new.clone(), lost));
             }
             choice = layer.choice.or(choice);
             contents.changes.append(&mut layer.entries);
         }
         let choice = choice?;
         let entries = self.contents(enumeration, &choice, contents, at);
+        let mut is_by_name = true;
+        for (old, new, lost) in dropped.into_iter().rev() {
+            is_by_name &= new.is_by_name;
+            let name = Value::text(choice.variant.key, new.origin.clone());
+            let (mut reset, mut gone) = (Vec::new(), Vec::new());
+            for (key, value) in lost {
+                match entries
+                    .get(&key.0[at.depth()].clone().into_key())
+                    .map(|own| own.nearest(&key.0[at.depth() + 1..]))
+                {
+                    Some((own, true))
+                        if !own.origin.is_default()
+                            || own.is_unset()
+                            || own.means_the_same(&value) => {}
+                    Some((_, true)) if is_by_name => reset.push((key, value)),
+                    _ => gone.push((key, value)),
+                }
+            }
+            if let Some(problem) = resetting(enumeration.tag, &name, &reset, at) {
+                self.report(problem);
+            } else if !gone.is_empty() {
+                let (old, name) = (old.key, new.variant.key);
+                let predicate =
+                    format!("changes from `{old}` to `{name}`, which drops values that were set");
+                self.context
+                    .warn(losing(&predicate, &new.origin, &gone, at));
+            }
+        }
         Some((choice, entries))
     }
 
-    /// Warns of the user's values that are dropped when the variant changes.
-    fn switch(
+    /// The values that a user has set for a variant that is now left, each under its key.
+    fn values_set(
         &mut self,
         enumeration: &'static Enum,
         old: &Choice,
-        new: &Choice,
         dropped: Contents,
         at: &Trail<'_>,
-    ) {
+    ) -> Vec<(KeyPath, Value)> {
+        let mut set = Vec::new();
         if dropped.base.is_empty() && dropped.changes.is_empty() {
-            return;
+            return set;
         }
         let count = self.given_for_computed.len();
         let dropped = self.contents(enumeration, old, dropped, at);
         let defaults = self.contents(enumeration, old, Contents::default(), at);
         self.given_for_computed.truncate(count);
-
-        let change = format!("from `{}` to `{}`", old.variant.key, new.variant.key);
-        self.warn_of_dropped(&change, &new.origin, &dropped, &defaults, at);
-    }
-
-    /// Warns of the values in `dropped` that a user set. The variant changes at `origin`.
-    pub(super) fn warn_of_dropped(
-        &self,
-        change: &str,
-        origin: &Origin,
-        dropped: &Map,
-        defaults: &Map,
-        at: &Trail<'_>,
-    ) {
-        let predicate = format!("changes {change}, which drops values that were set");
-        let mut warning = Problem::about(ProblemKind::Ignored, at.path(), predicate);
-        for (key, value) in dropped {
-            if was_set(value, defaults.get(key.as_str())) {
-                let note = format!("`{}` was {}", at.key(key.as_str()).path(), value.cited());
-                warning = warning.note_at(note, &value.origin);
-            }
-        }
-        if warning.notes().len() > 0 {
-            self.context.warn(warning.at(origin));
-        }
+        add_values_set(&dropped, Some(&defaults), at, &mut set);
+        set
     }
 
     /// The entries that the chosen variant has beside its tag.
@@ -142,13 +147,6 @@ impl Merger<'_> {
         }
         changes
     }
-}
-
-/// Whether a user set any of `value`. One that was set in code counts if it is not the default.
-fn was_set(value: &Value, default: Option<&Value>) -> bool {
-    let is_given = !value.origin.is_default() && !value.is_unset();
-    value.any(&|part| part.origin.is_written() && !part.is_unset())
-        || (is_given && Some(value) != default)
 }
 
 /// The help for a key that `variant` lacks, if it is another variant's key or a misspelt tag.

@@ -2,9 +2,11 @@
 
 use super::fields::{FieldHistories, Slot};
 use super::map::EntryHistories;
-use super::{Change, LayerKind, Merger, UnknownKey, unknown_key};
+use super::{Action, Change, LayerKind, Merger, UnknownKey, unknown_key};
 use crate::format::BASE_KEYS;
-use crate::{Key, OriginExt, Problem, ProblemExt, ProblemKind, Trail, suggest};
+use crate::{
+    Key, OriginExt, Problem, ProblemExt, ProblemKind, Role, Trail, Value, ValueExt, suggest,
+};
 
 /// How many sections deep, and how many keys wide, to look for a key that belongs further down.
 const MOST_LEVELS: usize = 4;
@@ -27,17 +29,16 @@ impl Merger<'_> {
             change.value.origin.conceal();
         }
         // An argument or a variable was written for this program, so its key is a mistake.
-        if let Some(ignored) = fields
-            .ignored
-            .as_mut()
-            .filter(|_| !change.layer.is_from_shell() && fields.extra.is_none())
-        {
-            return ignored.push((key, change.layer));
+        if fields.ignores_unknown && !change.layer.is_from_shell() && fields.extra.is_none() {
+            return fields.undeclared.push((key, change));
         }
         let may_add = change.layer.adds || !change.layer.is_argument() || self.context.lenient;
         match &mut fields.extra {
             None => self.refuse_undeclared(fields, &key, &change, at),
             Some(extra) if may_add || extra.contains(&key) => {
+                if change.action == Action::Set && !extra.contains(&key) {
+                    fields.undeclared.push((key.clone(), change.clone()));
+                }
                 self.edit_entry(extra, key, change, true, at)
             }
             Some(_) => {
@@ -54,21 +55,39 @@ impl Merger<'_> {
         }
     }
 
-    /// Warns of each ignored key that is like a field which neither its layer nor a later one sets.
-    pub(super) fn warn_of_near_misses(&self, fields: &FieldHistories, at: &Trail<'_>) {
-        for (key, layer) in fields.ignored.iter().flatten() {
-            if !self.can_suggest() {
-                return;
-            }
-            let sets = |it: &Change| it.layer.is(*layer) || it.layer.rank > layer.rank;
-            let mut unset = Vec::new();
+    /// Refuses each undeclared key that was meant for a field which neither its layer nor a later one sets.
+    pub(super) fn refuse_overlooked(&mut self, fields: &FieldHistories, at: &Trail<'_>) {
+        for (key, change) in &fields.undeclared {
+            let sets = |other: &Change| {
+                other.layer.is(change.layer) || other.layer.rank > change.layer.rank
+            };
             for Slot { field, history } in &fields.slots {
-                if !history.changes.iter().any(sets) {
-                    unset.append(&mut field.spellings());
+                if field.role == Role::Computed || history.changes.iter().any(sets) {
+                    continue;
                 }
-            }
-            if let Some(warning) = near_miss(key, &unset, at) {
-                self.context.warn(warning);
+                let spellings = field.spellings();
+                let mut below = spellings
+                    .iter()
+                    .filter_map(|name| change.value.as_map()?.entry(name));
+                let differs = |(_, value): &&(Key, Value)| {
+                    let default = history
+                        .base
+                        .clone()
+                        .unwrap_or_else(|| field.default_or_null());
+                    history.changes.is_empty()
+                        && !value.is_null()
+                        && !value.means_the_same(&default)
+                };
+                if suggest::slip_of(key.as_str(), &spellings).is_some() {
+                    if field.schema.holds_secret() {
+                        change.value.origin.conceal();
+                    }
+                    self.unknown(slip(key, field.key, at));
+                } else if let Some((inner, _)) =
+                    below.find(differs).filter(|_| fields.extra.is_none())
+                {
+                    self.unknown(one_level_down(key, inner, at));
+                }
             }
         }
     }
@@ -112,15 +131,27 @@ impl Merger<'_> {
     }
 }
 
-/// The warning for a key that is passed over, if it is like one of the `unset` ones.
-pub(crate) fn near_miss(key: &Key, unset: &[&str], at: &Trail<'_>) -> Option<Problem> {
-    let help = suggest::did_you_mean(key.as_str(), unset)?;
-    let problem = Problem::about(
+/// The problem with a `key` that would be passed over, though it is a slip of the unset field `meant`.
+pub(crate) fn slip(key: &Key, meant: &str, at: &Trail<'_>) -> Problem {
+    unknown_key(key, at)
+        .note(format!(
+            "if it is another setting, set `{}` too",
+            at.key(meant).path()
+        ))
+        .with_help(format!("did you mean `{meant}`?"))
+}
+
+/// The problem with a field whose key `inner` is only in the ignored `section`.
+pub(crate) fn one_level_down(section: &Key, inner: &Key, at: &Trail<'_>) -> Problem {
+    let (own, section) = (at.key(inner.as_str()).path(), at.key(section.as_str()));
+    let predicate = format!("is not read, so `{own}` would take its default");
+    Problem::about(
         ProblemKind::Ignored,
-        at.key(key.as_str()).path(),
-        "is not a setting, so it is ignored",
-    );
-    Some(problem.at(&key.origin).with_help(help))
+        section.key(inner.as_str()).path(),
+        predicate,
+    )
+    .at(&inner.origin)
+    .with_help(format!("set `{own}` itself, with this value or another"))
 }
 
 /// Suggests the nearest sections that do have the key `name`.

@@ -1,11 +1,9 @@
-//! Values with no schema to go by: `Value`, serde types and untagged enums.
+//! Values with no schema to go by: `Value`, and the inside of serde types and untagged enums.
 
 use super::list::ItemSchemas;
 use super::map::EntryHistories;
 use super::{Action, Change, History, LayerKind, Merger, unknown_key, unset};
-use crate::{
-    Enum, Map, Node, Origin, OriginExt, ProblemExt, Schema, Trail, Value, ValueExt, Variant,
-};
+use crate::{Map, Node, Origin, OriginExt, ProblemExt, Schema, Trail, Value, ValueExt, suggest};
 
 /// What an untyped value is, between one change and the next.
 #[derive(Clone, Copy, PartialEq)]
@@ -129,7 +127,10 @@ impl Merger<'_> {
                 if is_new && change.layer.kind == LayerKind::Environment {
                     key.origin.conceal();
                     let problem = self.not_there(&|| entries.keys(), &key, &change, at);
-                    self.context.warn(problem);
+                    match suggest::slip_of(key.as_str(), &entries.keys()) {
+                        Some(_) => self.unknown(problem),
+                        None => self.context.warn(problem),
+                    }
                     continue;
                 } else if is_new && self.context.lenient && change.action != Action::Remove {
                     self.context
@@ -159,48 +160,6 @@ impl Merger<'_> {
         }
         Value::list(items, origin)
     }
-
-    /// Merges an untagged enum as it is written; decoding then finds the variant.
-    pub(super) fn untagged(
-        &mut self,
-        enumeration: &'static Enum,
-        history: History,
-        at: &Trail<'_>,
-    ) -> Value {
-        // The variant is not known yet, so if any has a secret, the whole value counts as one.
-        let holds_secret = enumeration.holds_secret();
-        let was_masked = self.masks_trace;
-        self.masks_trace |= holds_secret;
-        // Decoding still refuses a failed reference that is outside the variant's `Deferred`.
-        let was_partial = self.is_partial;
-        self.is_partial |= enumeration.holds_deferred();
-
-        let mut current = history.base.or_else(|| {
-            let variant = &enumeration.variants[enumeration.default?];
-            Some(if variant.is_unit() {
-                Value::text(variant.key, Origin::DEFAULT)
-            } else {
-                self.merge(&variant.contents, History::default(), at)
-            })
-        });
-        for change in history.changes {
-            let dropped = current.take_if(|it| starts_another_variant(enumeration, it, &change));
-            let (origin, base, changes) = (change.value.origin.clone(), current, vec![change]);
-            let merged = self.untyped(&Schema::Opaque, History { base, changes }, at);
-            if let Some(dropped) = dropped {
-                let lost = lost_entries(&dropped, &merged, holds_secret);
-                self.warn_of_dropped("to another variant", &origin, &lost, &Map::default(), at);
-            }
-            current = Some(merged);
-        }
-        (self.masks_trace, self.is_partial) = (was_masked, was_partial);
-        match current {
-            Some(value) if holds_secret && !value.is_unset() => {
-                value.revealed().clone().into_secret()
-            }
-            value => value.unwrap_or_else(|| unset(Origin::DEFAULT)),
-        }
-    }
 }
 
 /// The last tag that was written on a value.
@@ -210,36 +169,4 @@ fn take_tag(run: &mut History) -> Option<crate::value::Tag> {
         tag = change.value.tag.take().or(tag);
     }
     tag
-}
-
-/// The entries of `before` that a user wrote, and that `after` lacks.
-fn lost_entries(before: &Value, after: &Value, are_secret: bool) -> Map {
-    let mut lost = before.revealed().clone().into_entries();
-    lost.retain(&mut |key, value| {
-        value.any(&|it| it.origin.is_written()) && after.child(key.as_str()).is_none()
-    });
-    for value in lost.values_mut().filter(|_| are_secret) {
-        value.walk(&Trail::ROOT, &mut |part, _| part.origin.conceal());
-        *value = value.clone().into_secret();
-    }
-    lost
-}
-
-/// Whether the keys of `change` fit some variant, but none that `current` fits too.
-fn starts_another_variant(enumeration: &Enum, current: &Value, change: &Change) -> bool {
-    let new = match (change.path.last(), change.value.as_map()) {
-        (Some(key), _) => vec![key.as_str()],
-        (None, Some(entries)) => entries.keys(),
-        (None, None) => return false,
-    };
-    let fit_a_variant = |keys: &[&str]| {
-        let has_all = |it: &'static Variant| {
-            it.section().is_some() && keys.iter().all(|key| it.has_field(key))
-        };
-        enumeration.variants.iter().any(has_all)
-    };
-    fit_a_variant(&new)
-        && !current
-            .as_map()
-            .is_some_and(|old| fit_a_variant(&[old.keys(), new].concat()))
 }

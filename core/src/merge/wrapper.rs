@@ -92,7 +92,12 @@ impl Merger<'_> {
         let may_hide_secrets = self.trace.is_some() && field.serde_shape().may_hide_secrets;
         let was_brief = self.masks_sections;
         self.masks_sections |= may_hide_secrets;
+        let outer = std::mem::replace(
+            &mut self.serde_field,
+            field.serde.map(|_| (field, at.depth())),
+        );
         let mut value = self.merge(field.schema, history, at);
+        self.serde_field = outer;
         (self.masks_trace, self.masks_sections) = (was_masked, was_brief);
         hide(&mut value, field.key, &keys);
         value

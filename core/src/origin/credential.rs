@@ -146,7 +146,8 @@ const DOUBTFUL: [&str; 7] = [
 /// As the last word, these name something about a credential.
 const DESCRIPTIONS: [&str; 7] = ["FILE", "PATH", "DIR", "NAME", "ID", "URL", "SOCK"];
 
-fn is_credential(variable: &str, text: &str) -> bool {
+/// Whether `text` is a credential, by the name of the `variable` or key that holds it.
+pub fn is_credential(variable: &str, text: &str) -> bool {
     let name = variable.to_uppercase();
     let words = Vec::from_iter(name.split('_').filter(|word| !word.is_empty()).rev());
     let (last, before) = (words.first().unwrap_or(&""), words.get(1).unwrap_or(&""));

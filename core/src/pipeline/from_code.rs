@@ -1,8 +1,10 @@
 //! The ways into the pipeline that read no file: `from_args!`, `replace`, serde and `Value::extract`.
 
+use std::any::type_name;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Pipeline, conclude};
+use super::{Pipeline, conclude, named};
 use crate::merge::{Change, Context, History, Layer, LayerKind};
 use crate::rules::{Inspection, Subject};
 use crate::schema::FieldChange;
@@ -58,12 +60,22 @@ impl Input<'_> {
 
 /// What `from_args!` calls.
 pub fn from_assignments<T: Setting>(assignments: Vec<FieldChange>) -> Result<T> {
-    make(assigned(T::SCHEMA, assignments), Some(1))
+    make(assigned(type_name::<T>(), T::SCHEMA, assignments), Some(1))
 }
 
-fn assigned(schema: &'static Schema, assignments: Vec<FieldChange>) -> History {
+/// Notes the key of the field with these Rust `names`, which code has set in a config of the type `name`.
+fn note_assigned(name: &str, schema: &'static Schema, names: &[&'static str]) {
+    named::note(name, &|paths| {
+        let mut keys = Vec::new();
+        schema.locate(names, &mut keys);
+        paths.extend((!keys.is_empty()).then(|| KeyPath::default().join(&keys)));
+    });
+}
+
+fn assigned(name: &str, schema: &'static Schema, assignments: Vec<FieldChange>) -> History {
     let (mut history, layer) = (History::default(), Layer::new(2, LayerKind::Argument));
     for (names, value) in assignments {
+        note_assigned(name, schema, names);
         history
             .changes
             .append(&mut Change::put(schema, names, value, layer));
@@ -73,16 +85,18 @@ fn assigned(schema: &'static Schema, assignments: Vec<FieldChange>) -> History {
 
 /// Settles and checks a config that code has changed. `assigned` names the fields, if they are known.
 pub fn replace<T: Setting>(mut config: T, assigned: &[&[&'static str]]) -> Result<T> {
-    recheck(T::SCHEMA, &mut config, assigned).map(|()| config)
+    recheck(type_name::<T>(), T::SCHEMA, &mut config, assigned).map(|()| config)
 }
 
 fn recheck(
+    name: &str,
     schema: &'static Schema,
     config: &mut dyn Subject,
     assigned: &[&[&'static str]],
 ) -> Result<()> {
     let mut problems = Vec::new();
     for names in assigned {
+        note_assigned(name, schema, names);
         let mut keys = Vec::new();
         if schema
             .locate(names, &mut keys)

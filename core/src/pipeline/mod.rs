@@ -2,19 +2,22 @@
 
 mod copied_secrets;
 mod from_code;
+mod named;
 mod partial;
 
 use std::cmp::Ordering;
 
 pub use from_code::{deserialize, from_assignments, replace, serialize, settled, validate};
+pub use named::keys_named;
 
-use crate::merge::{Context, History, Merger, Trace, escape};
+use crate::merge::{Context, DELETE, GivenForComputed, History, Merger, Trace, escape};
 use crate::origin::credential;
 use crate::rules::{Inspection, Subject, TextRule};
+use crate::value::UNSET;
 use crate::value::credentials::note_landings;
 use crate::{
-    Error, ErrorExt, Input, InputExt, KeyPath, Problem, ProblemExt, ProblemKind, Result, Schema,
-    Setting, Trail, Value, ValueExt, error,
+    Error, ErrorExt, Input, InputExt, KeyPath, OriginExt, Problem, ProblemExt, ProblemKind, Result,
+    Schema, Setting, Trail, Value, ValueExt, View, error,
 };
 
 /// The layers of one load, read but not yet merged.
@@ -59,6 +62,7 @@ impl<'a> Pipeline<'a> {
     pub fn run<T: Setting>(self, at: &Trail<'_>) -> Result<(T, Value)> {
         let mut target = None::<T>;
         let (merged, problems) = self.run_erased(T::SCHEMA, &mut target, at);
+        note_written(std::any::type_name::<T>(), &merged);
         match target {
             Some(config) if problems.is_empty() => Ok((config, merged)),
             _ => Err(Error::new(problems)),
@@ -84,7 +88,7 @@ impl<'a> Pipeline<'a> {
         if merger.is_partial {
             partial::leave_as_written(&mut merged, context);
         }
-        merger.warn_of_unmarked_files();
+        merger.refuse_unmarked_files();
         if credential::are_any() {
             note_landings(&merged, &merged, at);
         }
@@ -123,10 +127,17 @@ impl<'a> Pipeline<'a> {
                 self.rules
                     .iter()
                     .for_each(|it| it.check(&encoded, &inspection));
-                for (path, given) in merger.given_for_computed {
-                    let (computed, found) = encoded.nearest(&path.0[at.depth()..]);
-                    if found && !inspection.is_invalid(&path) && !is_same(&given, computed) {
-                        context.warn(replaced(path, &given, computed));
+                for given in merger.given_for_computed {
+                    let (computed, found) = encoded.nearest(&given.key.0[at.depth()..]);
+                    if !found
+                        || inspection.is_invalid(&given.key)
+                        || is_same(&given.value, computed)
+                    {
+                        continue;
+                    } else if given.may_be_outdated {
+                        context.warn(replaced(given, computed));
+                    } else {
+                        problems.push(replaced(given, computed));
                     }
                 }
             }
@@ -140,6 +151,16 @@ impl<'a> Pipeline<'a> {
         }
         (merged, problems)
     }
+}
+
+fn note_written(name: &str, merged: &Value) {
+    named::note(name, &|keys| {
+        merged.walk(&Trail::ROOT, &mut |part, at| {
+            if part.origin.is_written() && !part.is_map() {
+                keys.push(at.path());
+            }
+        });
+    });
 }
 
 /// With more invalid values than this, no rule is checked: finding those that can be would take quadratic time.
@@ -188,11 +209,27 @@ fn decode(
 
 fn is_same(given: &Value, computed: &Value) -> bool {
     let is_saved_as = |(saved, text)| saved == escape(text).as_deref().unwrap_or(text);
-    let is_credential = |text: &str| {
-        text.contains("${env:") && credential::is_in(computed.as_str().unwrap_or_default())
+    // A reference is not resolved here, and says that the value comes from elsewhere.
+    let has_no_value = |text: &str| text.contains("${") || text == UNSET;
+    let are_parts_same = match (given.view(), computed.view()) {
+        (View::List(given), View::List(computed)) => {
+            given.len() == computed.len() && given.iter().zip(computed).all(|(a, b)| is_same(a, b))
+        }
+        (View::Map(given), View::Map(computed)) => given.iter().all(|(key, part)| {
+            key.is(DELETE)
+                || computed
+                    .get(key.as_str())
+                    .is_some_and(|other| is_same(part, other))
+        }),
+        // An `f32` has other digits than a person would write.
+        (View::Float(given), View::Float(computed)) => {
+            (given - computed).abs() <= computed.abs() * 1e-6
+        }
+        _ => false,
     };
-    given == computed
-        || given.spelling().is_some_and(is_credential)
+    are_parts_same
+        || given == computed
+        || given.spelling().is_some_and(has_no_value)
         || given.view() == computed.view()
         || given.view().compare_numbers(computed.view()) == Some(Ordering::Equal)
         || given
@@ -201,15 +238,11 @@ fn is_same(given: &Value, computed: &Value) -> bool {
             .is_some_and(is_saved_as)
 }
 
-fn replaced(path: KeyPath, given: &Value, computed: &Value) -> Problem {
-    let problem = Problem::about(
-        ProblemKind::Ignored,
-        path,
-        "is computed, so this value is replaced",
-    );
-    problem
-        .at(&given.origin)
-        .with_help(format!("it comes to {}", computed.cited()))
+fn replaced(given: GivenForComputed, computed: &Value) -> Problem {
+    let predicate = format!("is computed, and comes to {}", computed.cited());
+    Problem::about(ProblemKind::Ignored, given.key, predicate)
+        .at(&given.value.origin)
+        .with_help("leave it out, and set the values that it is computed from")
 }
 
 /// Ends a load. Gives its warnings too, which are logged whether or not it failed.

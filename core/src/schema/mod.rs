@@ -16,7 +16,7 @@ pub use enumeration::{Enum, EnumLayout, Variant};
 pub use evolution::{Redirect, VERSION, migrate};
 pub use record::{
     Evolution, Fallback, Fate, Field, FieldChange, Form, Migrate, OldKey, Record, Role, Rule,
-    SerdeShape,
+    SerdeShape, Verdict,
 };
 
 /// A child's schema behind a call, so that a recursive type makes no constant cycle.

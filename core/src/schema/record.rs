@@ -61,6 +61,23 @@ pub struct SerdeShape {
     pub may_hide_secrets: bool,
     /// If it is a struct: the path to each of its values, and the value's type.
     pub keys: Vec<(Vec<&'static str>, &'static Schema)>,
+    /// Gives the type a tree on trial.
+    pub try_reading: Option<fn(&Value) -> Verdict>,
+}
+
+/// What a serde type says of a tree.
+#[derive(Clone, Default, PartialEq)]
+pub enum Verdict {
+    /// With the result encoded again, if the type has `Serialize`.
+    Accepted(Option<Value>),
+    /// Serde's words for what it expected.
+    Expected(String),
+    Missing(String),
+    /// A field is there under two of its names.
+    Repeated,
+    UnknownVariant,
+    #[default]
+    Refused,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::Setting;
-use crate::merge::Context;
+use crate::merge::{Context, Shared};
 use crate::origin::MASK;
 use crate::value::UNSET;
 use crate::value::count;
@@ -138,9 +138,15 @@ pub trait InputExt<'a>: Sized {
     fn decode<T: Setting>(self) -> Result<T>;
     /// The text exactly as it was written. A number from code is refused, as it has no such text.
     fn text(&self, expected: &str) -> Result<&'a str>;
+    /// The notes that all values of its config have together.
+    fn shared(&self) -> Shared;
 }
 
 impl<'a> InputExt<'a> for Input<'a> {
+    fn shared(&self) -> Shared {
+        self.context.shared()
+    }
+
     fn refuse(&self, predicate: impl Display) -> Problem {
         Problem::about(ProblemKind::InvalidValue, self.trail.path(), predicate)
             .at(&self.value.origin)

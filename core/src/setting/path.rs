@@ -5,9 +5,10 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use super::{Input, Setting};
+use crate::format::escape;
 use crate::merge::{Environment, expand};
 use crate::schema::TextType;
-use crate::{InputExt, Node, Result, Schema, Value, ValueExt};
+use crate::{InputExt, Node, Origin, OriginExt, ProblemExt, Result, Schema, Value, ValueExt};
 
 #[diagnostic::do_not_recommend]
 impl Setting for PathBuf {
@@ -16,6 +17,13 @@ impl Setting for PathBuf {
     fn decode(input: Input<'_>) -> Result<Self> {
         match &input.value.node {
             Node::RawPath(path) => Ok(path.clone()),
+            Node::Text(text)
+                if text.contains(char::is_control) && is_misread(&input.value.origin) =>
+            {
+                Err(escape::misread_path(&input.value.origin)
+                    .for_key(input.trail.path())
+                    .into())
+            }
             _ => input.text("a path").map(Self::from),
         }
     }
@@ -27,6 +35,12 @@ impl Setting for PathBuf {
     fn stand_in() -> Option<Self> {
         Some(Self::new())
     }
+}
+
+/// In a path's field, even `"data\train"` is plainly a path.
+fn is_misread(origin: &Origin) -> bool {
+    let written = origin.text().trim_matches(['"', '\'']);
+    escape::has_letter_escape(written) && !origin.is_stored()
 }
 
 macro_rules! path_type {

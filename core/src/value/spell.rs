@@ -205,9 +205,15 @@ pub fn needs_escape(c: char) -> bool {
 
 /// Writes `text` in double quotes, with only the escapes that YAML, JSON and TOML share.
 pub fn quoted(out: &mut dyn Write, text: &str) -> fmt::Result {
+    // Readers refuse `"C:\new"` and `"data\train.csv"`, so such text gets numbered escapes.
+    let is_like_path = text.contains(['\n', '\r', '\t'])
+        && (text.get(1..2) == Some(":")
+            || text.starts_with('.')
+            || (!text.contains(' ') && text.contains(['.', '\\'])));
     out.write_char('"')?;
     for c in text.chars() {
         match c {
+            '\n' | '\r' | '\t' if is_like_path => write!(out, "\\u{:04x}", u32::from(c))?,
             '"' => out.write_str("\\\"")?,
             '\\' => out.write_str(r"\\")?,
             '\n' => out.write_str(r"\n")?,

@@ -32,6 +32,36 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Types an unquoted word of an argument as Hydra does. YAML's `~` and `.inf` count too.
+    pub fn of_argument(text: &'a str) -> Self {
+        let (is_negative, unsigned) = number::split_sign(text);
+        let is = |word: &str| text.eq_ignore_ascii_case(word);
+        let digit_at = |position: usize| {
+            text.as_bytes()
+                .get(position)
+                .is_some_and(u8::is_ascii_digit)
+        };
+        let has_stray_underscore = text
+            .match_indices('_')
+            .any(|(position, _)| !digit_at(position + 1) || !digit_at(position.wrapping_sub(1)));
+        match Self::of_plain(text) {
+            _ if is("null") || is("~") => Self::Null,
+            _ if is("true") || is("false") => Self::Bool(is("true")),
+            _ if unsigned.eq_ignore_ascii_case("inf") => Self::Float(if is_negative {
+                f64::NEG_INFINITY
+            } else {
+                f64::INFINITY
+            }),
+            _ if unsigned.eq_ignore_ascii_case("nan") => Self::Float(f64::NAN),
+            number @ (Self::Integer(_) | Self::Float(_))
+                if !has_stray_underscore && !text.contains(['x', 'b']) =>
+            {
+                number
+            }
+            _ => Self::Text(text),
+        }
+    }
+
     fn of_number(text: &str) -> Option<Self> {
         let (_, unsigned) = number::split_sign(text);
         let is_integer = match Decimal::parse(unsigned) {

@@ -26,9 +26,9 @@ pub(super) fn function(name: &str) -> Option<Data> {
 
 impl Heap {
     /// What an import gives: one of our functions or constants, or else only a name.
-    pub fn import(&mut self, path: String, shown: String) -> Outcome<Data> {
+    pub fn import(&mut self, path: String, shown: String, written: String) -> Outcome<Data> {
         self.budget
-            .reserve::<u8>(path.len() + shown.len() + size_of::<Imported>())?;
+            .reserve::<u8>(path.len() + shown.len() + written.len() + size_of::<Imported>())?;
         match OF_MODULES
             .split(' ')
             .find(|&it| it == path)
@@ -36,7 +36,14 @@ impl Heap {
             .or_else(|| math::member(&path))
         {
             Some(known) => Ok(known),
-            None => Ok(Data::Imported(Imported { path, shown }.into())),
+            None => Ok(Data::Imported(
+                Imported {
+                    path,
+                    shown,
+                    written,
+                }
+                .into(),
+            )),
         }
     }
 

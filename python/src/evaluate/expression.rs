@@ -284,6 +284,7 @@ impl Evaluator<'_> {
             let data = self.at(span).import(
                 format!("{}.{}", it.path, name.text),
                 format!("{}.{}", it.shown, name.text),
+                format!("{}.{}", it.written, name.text),
             )?;
             return Ok(self.object(data, span));
         }

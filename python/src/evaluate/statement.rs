@@ -98,9 +98,11 @@ impl Evaluator<'_> {
             Action::Raise => Err(raise("the file raises an exception")),
             Action::Import(imports) => imports.iter().try_for_each(|import| {
                 let (name, span) = (&import.variable.text, import.variable.span);
-                let data = self
-                    .at(span)
-                    .import(import.path.clone(), import.shown.to_string())?;
+                let data = self.at(span).import(
+                    import.path.clone(),
+                    import.shown.to_string(),
+                    name.to_string(),
+                )?;
                 self.bind(name, span, self.object(data, span), Binding::Import)
             }),
             _ => Ok(()),

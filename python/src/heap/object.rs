@@ -67,6 +67,8 @@ pub(crate) enum Part {
 pub(crate) struct Imported {
     pub path: String,
     pub shown: String,
+    /// As the file calls it, after any `as`.
+    pub written: String,
 }
 
 impl Range {

@@ -42,6 +42,13 @@ impl Lexer<'_> {
             is_format: prefix.contains(['f', 'F']),
             depth: 0,
         };
+        if !style.is_raw
+            && escape::is_windows_path(&body[..length])
+            && has_known_escape(&body[..length])
+        {
+            let problem = escape::misread_path(&self.origin(start..end + quote.len()));
+            return Err(problem.with_help("put `r` before the quote, or write two backslashes"));
+        }
         let kind = if style.is_format || body[..length].contains(['\\', '{']) {
             (self.text, self.at) = (&whole[..end], end - length);
             let pieces = self.pieces(style)?;
@@ -203,4 +210,12 @@ fn length_of_expression(text: &str) -> Option<usize> {
         }
         at += 1;
     }
+}
+
+/// Python keeps the backslash of any other, as in `"C:\data"`.
+fn has_known_escape(body: &str) -> bool {
+    let is_escape =
+        |after: &str| after.starts_with(char::is_alphanumeric) && escape::PYTHON.start(after);
+    body.split(r"\\")
+        .any(|part| part.split('\\').skip(1).any(is_escape))
 }

@@ -41,6 +41,11 @@ pub trait Dataset: Send + Sync {
         None
     }
 
+    /// The names of the features, if items have them in columns.
+    fn columns(&self) -> Option<&[String]> {
+        None
+    }
+
     /// What it is for.
     fn kind(&self) -> Kind {
         Kind::Local
@@ -60,6 +65,10 @@ macro_rules! forward_properties {
     ($this:ident => $inner:expr) => {
         fn classes(&$this) -> Option<&[String]> {
             $inner.classes()
+        }
+
+        fn columns(&$this) -> Option<&[String]> {
+            $inner.columns()
         }
 
         fn kind(&$this) -> $crate::data::Kind {

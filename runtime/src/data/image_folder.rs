@@ -1,14 +1,27 @@
 //! Images in a folder for each class.
 
+use std::collections::HashSet;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result};
 
+use super::arrangement::Arrangement;
 use super::dataset::{Dataset, Kind, no_such_row};
 use super::ids::{IdColumn, SampleId, SampleIds};
 use super::registry::Load;
 use crate::Config;
+
+#[rustfmt::skip]
+const EXTENSIONS: [&str; 22] = [
+    "apng", "avif", "bmp", "gif", "heic", "heif", "hif", "jfif", "jp2", "jpe", "jpeg", "jpg", "jxl", "pbm", "pgm", "pjp",
+    "pjpeg", "png", "ppm", "tif", "tiff", "webp",
+];
+/// How the files of the common formats start.
+const SIGNATURES: [&[u8]; 3] = [b"\xff\xd8\xff", b"\x89PNG", b"GIF8"];
+#[rustfmt::skip]
+const SPLITS: [&str; 10] = ["train", "training", "val", "valid", "validation", "dev", "eval", "evaluation", "test", "testing"];
 
 /// The `image_folder` dataset: `<path>/<class>/.../<image>`. It lists the files, and decodes none.
 ///
@@ -17,7 +30,7 @@ use crate::Config;
 /// # Errors
 ///
 /// [`Load::load`] fails if a folder cannot be read, an image is in no class, a class has no
-/// images, or two images have the same id.
+/// images, two images have the same id, or the folders are `train` and `val` and not classes.
 ///
 /// ```
 /// use hyperconf::data::{Dataset, ImageFolder, ImageFolderSettings, Load};
@@ -64,7 +77,7 @@ impl Image {
 #[non_exhaustive]
 pub struct ImageFolderSettings {
     /// The extensions of the images, in any letter case.
-    #[config(default = ["bmp", "gif", "jpeg", "jpg", "pgm", "png", "ppm", "tif", "tiff", "webp"])]
+    #[config(default = EXTENSIONS.map(str::to_owned).to_vec())]
     pub extensions: Vec<String>,
     /// What an image's id is.
     pub ids: ImageIds,
@@ -93,7 +106,9 @@ impl Load for ImageFolder {
 
     fn load(root: &Path, settings: &ImageFolderSettings) -> Result<Self> {
         let (mut images, mut classes, mut ids) = (Vec::new(), Vec::new(), IdColumn::of_texts(0));
-        for name in names_in(root)? {
+        let names = names_in(root)?;
+        refuse_splits(root, &names)?;
+        for name in names {
             let path = root.join(&name);
             if !path.is_dir() {
                 if settings.is_image(&name) {
@@ -131,6 +146,15 @@ impl Load for ImageFolder {
             kind: settings.kind.clone(),
         })
     }
+
+    fn arrange(&mut self, like: &Arrangement) {
+        if let Some(classes) = like.classes() {
+            self.images
+                .iter_mut()
+                .for_each(|image| image.class = like.new_class(image.class));
+            self.classes = classes.to_vec();
+        }
+    }
 }
 
 impl ImageFolderSettings {
@@ -151,7 +175,18 @@ impl ImageFolderSettings {
                 false => others.push(file),
             }
         }
-        if images.is_empty() {
+        let (mut extensions, is_default) = (HashSet::new(), self.extensions == EXTENSIONS);
+        let mut one_of_each = others
+            .iter()
+            .filter(|file| is_default && extensions.insert(Path::new(*file).extension()));
+        if let Some(file) = one_of_each.find(|file| starts_as_image(&folder.with_file_name(file))) {
+            let message = format!(
+                "`{}` is an image, but its extension is not one of `extensions`",
+                folder.with_file_name(file).display()
+            );
+            return Err(Problem::invalid(message)
+                .with_help("rename it, or set `extensions` to those that count"));
+        } else if images.is_empty() {
             let message = format!("the class folder `{}` has no images", folder.display());
             return Err(
                 Problem::invalid(message).with_help("`extensions` says which files are images")
@@ -165,6 +200,51 @@ impl ImageFolderSettings {
         }
         images.sort_unstable();
         Ok(images)
+    }
+}
+
+/// A browser may save an image as `photo.jpg_large`, or with no extension.
+fn starts_as_image(file: &Path) -> bool {
+    let mut start = [0; 12];
+    let is_read = fs::File::open(file)
+        .and_then(|mut file| file.read_exact(&mut start))
+        .is_ok();
+    is_read
+        && (SIGNATURES
+            .iter()
+            .any(|signature| start.starts_with(signature))
+            || start.ends_with(b"WEBP"))
+}
+
+/// Refuses a root whose folders are the parts of a dataset. `train` alone may be a class among others.
+fn refuse_splits(root: &Path, names: &[String]) -> Result<(), Problem> {
+    let is_split = |name: &&String| {
+        name.split(|c: char| !c.is_alphabetic())
+            .rfind(|word| !word.is_empty())
+            .is_some_and(|word| SPLITS.contains(&&*word.to_lowercase()))
+    };
+    let folders = Vec::from_iter(names.iter().filter(|name| root.join(name).is_dir()));
+    let splits = Vec::from_iter(folders.iter().copied().filter(is_split));
+    // `bullet_train` and `freight_train` are classes, but `seg_train` and `seg_test` are not.
+    let is_train = |name: &&String| name.to_lowercase().contains("train");
+    let are_parts = splits.iter().any(|name| !is_train(name)) && splits.len() > 1;
+    match splits
+        .iter()
+        .copied()
+        .find(is_train)
+        .or(splits.first().copied())
+    {
+        Some(first) if are_parts || folders.len() == 1 => {
+            let message = format!(
+                "the folders of `{}` are parts of a dataset, such as `{first}`, and not classes",
+                root.display()
+            );
+            Err(Problem::invalid(message).with_help(format!(
+                "set `path` to one of them, such as `{}`",
+                root.join(first).display()
+            )))
+        }
+        _ => Ok(()),
     }
 }
 

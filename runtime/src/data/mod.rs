@@ -23,6 +23,7 @@
 //! # Ok::<(), hyperconf::Error>(())
 //! ```
 
+mod arrangement;
 mod dataset;
 mod ids;
 mod image_folder;
@@ -33,6 +34,7 @@ mod subset;
 #[cfg(feature = "table")]
 mod table;
 
+pub use arrangement::Arrangement;
 pub use dataset::{Dataset, Kind, Mode};
 pub use ids::{SampleId, SampleIds};
 pub use image_folder::{Image, ImageFolder, ImageFolderSettings, ImageIds};

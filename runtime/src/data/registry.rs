@@ -7,8 +7,9 @@ use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::marker::PhantomData;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, PoisonError};
 
+use hyperconf_core::merge::Shared;
 use hyperconf_core::rules::Inspection;
 use hyperconf_core::schema::{EnumLayout, Form};
 use hyperconf_core::setting::{ExpandedPath, select};
@@ -17,6 +18,7 @@ use hyperconf_core::{
     ProblemExt, ProblemKind, Record, Result, Role, Schema, Setting, Value, ValueExt, Variant,
 };
 
+use super::arrangement::{Arrangement, Names};
 use super::dataset::Dataset;
 
 const TAG: &str = "type";
@@ -37,6 +39,11 @@ pub trait Load: Dataset + Sized + 'static {
     ///
     /// [`Error::custom`] makes an error of your own.
     fn load(path: &Path, settings: &Self::Settings) -> Result<Self>;
+
+    /// Takes the classes and the order of columns of another dataset, for [`DatasetConfig::open_like`].
+    ///
+    /// Without it, `open_like` refuses the dataset unless both agree already.
+    fn arrange(&mut self, _like: &Arrangement) {}
 }
 
 /// Lets configs choose a dataset that implements [`Load`](crate::data::Load), by its name.
@@ -107,9 +114,11 @@ pub struct Registration {
     item_id: fn() -> TypeId,
     /// Decodes and checks the settings, and encodes them again.
     check: fn(Input<'_>) -> Result<Value>,
-    /// Gives a `Box<dyn Dataset<Item = _>>`.
-    open: fn(&Path, &Value) -> Result<Box<dyn Any>>,
+    open: Open,
 }
+
+/// Gives a `Box<dyn Dataset<Item = _>>`, which is arranged like the `Names` if there are any.
+type Open = fn(&Path, &Value, Option<&Names>) -> Result<Box<dyn Any>>;
 
 inventory::collect!(Registration);
 
@@ -138,10 +147,16 @@ impl Registration {
                 inspection.run(&mut settings, &input.trail);
                 Error::check(inspection.into_problems()).map(|()| settings.encode())
             },
-            open: |path, settings| {
-                let dataset: Box<dyn Dataset<Item = D::Item>> =
-                    Box::new(D::load(path, &settings.extract()?)?);
-                Ok(Box::new(dataset))
+            open: |path, settings, like| {
+                let mut dataset = D::load(path, &settings.extract()?)?;
+                if let Some(like) = like {
+                    let arrangement = Names::of(&dataset).arranged_like(like, path)?;
+                    dataset.arrange(&arrangement);
+                    arrangement.check(&Names::of(&dataset), D::NAME)?;
+                }
+                Ok(Box::new(
+                    Box::new(dataset) as Box<dyn Dataset<Item = D::Item>>
+                ))
             },
         }
     }
@@ -231,6 +246,8 @@ pub struct DatasetConfig<Item> {
     name: &'static str,
     path: ExpandedPath,
     settings: Value,
+    /// The settings and the names of each dataset of its config that has been opened.
+    opened: Shared,
     item: PhantomData<fn() -> Item>,
 }
 
@@ -241,6 +258,7 @@ impl<Item: 'static> DatasetConfig<Item> {
             name: D::NAME,
             path: ExpandedPath::new(path),
             settings: settings.encode(),
+            opened: Shared::default(),
             item: PhantomData,
         }
     }
@@ -259,15 +277,75 @@ impl<Item: 'static> DatasetConfig<Item> {
     ///
     /// # Errors
     ///
-    /// Those of its [`Load::load`].
+    /// Those of its [`Load::load`]. It also fails if another dataset of this config has been opened, and
+    /// the two belong together but disagree on a class's number or a column's place. Then use [`open_like`](Self::open_like).
     pub fn open(&self) -> Result<Box<dyn Dataset<Item = Item>>> {
+        let dataset = self.load(None)?;
+        let (names, own) = (Names::of(&dataset), self.encode());
+        let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        opened.retain(|(config, _)| *config != own);
+        for (config, other) in opened.iter() {
+            if let Some(difference) = names.disagreement(&Names::from_value(other)) {
+                let (path, other) = (
+                    self.path.display(),
+                    config[PATH].as_str().unwrap_or_default(),
+                );
+                let problem =
+                    Problem::invalid(format!("`{path}` disagrees with `{other}`: {difference}"));
+                return Err(problem
+                    .with_help(
+                        "open the training data first, and then the other with `open_like(&train)`",
+                    )
+                    .into());
+            }
+        }
+        opened.push((own, names.to_value()));
+        Ok(dataset)
+    }
+
+    /// Loads the dataset with the classes of `other`, and with its columns in their order.
+    ///
+    /// ```
+    /// use hyperconf::Config;
+    /// use hyperconf::data::{DatasetConfig, Image};
+    ///
+    /// #[derive(Config)]
+    /// struct Data {
+    ///     train: DatasetConfig<Image>,
+    ///     test: DatasetConfig<Image>,
+    /// }
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::env::set_current_dir(&folder)?;
+    /// for class in ["a/cat", "a/dog", "a/fox", "b/cat", "b/fox"] {
+    ///     std::fs::create_dir_all(class)?;
+    ///     std::fs::write(format!("{class}/1.png"), "")?;
+    /// }
+    /// let data = Data::from_args(["train={type: image_folder, path: a}", "test={type: image_folder, path: b}"])?;
+    /// let train = data.train.open()?;
+    /// assert_eq!(data.test.open_like(&train)?.get(1)?.class, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of its [`Load::load`], and if it has a class or a column that `other` lacks, or lacks a column.
+    pub fn open_like<D: Dataset + ?Sized>(
+        &self,
+        other: &D,
+    ) -> Result<Box<dyn Dataset<Item = Item>>> {
+        self.load(Some(&Names::of(other)))
+    }
+
+    fn load(&self, like: Option<&Names>) -> Result<Box<dyn Dataset<Item = Item>>> {
         let registration = Registration::find::<Item>(self.name).map_err(Problem::invalid)?;
-        match (registration.open)(&self.path, &self.settings).map(|it| it.downcast()) {
-            Ok(Ok(dataset)) => Ok(*dataset),
-            Ok(Err(_)) => {
+        let dataset = (registration.open)(&self.path, &self.settings, like)
+            .map_err(|error| naming_dataset(error, self.name, &self.path))?;
+        match dataset.downcast() {
+            Ok(dataset) => Ok(*dataset),
+            Err(_) => {
                 Err(Problem::invalid("the dataset has other items than it registered").into())
             }
-            Err(error) => Err(naming_dataset(error, self.name, &self.path)),
         }
     }
 }
@@ -299,6 +377,7 @@ impl<Item: 'static> Setting for DatasetConfig<Item> {
                 name: registration.name,
                 path,
                 settings,
+                opened: input.shared(),
                 item: PhantomData,
             }),
             (Err(first), Err(second)) => {
@@ -321,6 +400,7 @@ impl<Item: 'static> Setting for DatasetConfig<Item> {
             name: "",
             path: ExpandedPath::stand_in()?,
             settings: Value::default(),
+            opened: Shared::default(),
             item: PhantomData,
         })
     }
@@ -331,6 +411,7 @@ impl<Item> Clone for DatasetConfig<Item> {
         Self {
             path: self.path.clone(),
             settings: self.settings.clone(),
+            opened: self.opened.clone(),
             ..*self
         }
     }

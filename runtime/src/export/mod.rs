@@ -9,6 +9,7 @@ mod flat;
 mod json_schema;
 #[cfg(feature = "cli")]
 mod outline;
+mod overwrite;
 mod plain;
 mod saved;
 mod shape;
@@ -26,6 +27,9 @@ use hyperconf_core::{Error, ErrorExt, Format, ProblemExt, Result, Schema, Value}
 pub use json_schema::json_schema;
 #[cfg(feature = "cli")]
 pub(crate) use outline::{Entry, Section, describe, outline};
+#[cfg(feature = "remote")]
+pub(crate) use overwrite::refuse_losing_secrets;
+pub(crate) use overwrite::write_config;
 pub use plain::save_plain;
 #[cfg(feature = "run")]
 pub(crate) use shape::without_volatile;

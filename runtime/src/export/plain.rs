@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use hyperconf_core::{Format, FormatExt, Result, Setting, error};
+use hyperconf_core::format::write;
+use hyperconf_core::{Error, ErrorExt, Format, FormatExt, Result, Setting};
 
-use crate::atomic_write::write_atomically;
+use super::overwrite::write_config;
 
 /// Writes a config as plain data for other programs to read, such as a model's `config.json`.
 ///
 /// The file's extension gives the format. Unlike [`Config::save`](crate::Config::save), it writes
 /// no directive such as `_delete_` and escapes no `${...}`, so the file may not load back as an
-/// equal config. Secrets are masked. A YAML tag that the format cannot hold is left out, with a
-/// warning to `log`. The write is atomic.
+/// equal config. Secrets are masked. The write is atomic.
 ///
 /// ```
 /// use std::collections::BTreeMap;
@@ -33,9 +33,11 @@ use crate::atomic_write::write_atomically;
 ///
 /// # Errors
 ///
-/// If the file cannot be written, or the format cannot hold a value, such as null in TOML.
-pub fn save_plain(config: &impl Setting, path: impl AsRef<Path>) -> Result<()> {
-    let (text, warnings) = Format::of(path.as_ref())?.render(&config.encode())?;
-    error::log(&warnings);
-    write_atomically(path.as_ref(), &text)
+/// If the file cannot be written or holds a real secret, or if the format cannot hold a value, such as null
+/// in TOML or a YAML tag in JSON.
+pub fn save_plain<T: Setting>(config: &T, path: impl AsRef<Path>) -> Result<()> {
+    let (path, config) = (path.as_ref(), config.encode());
+    let format = Format::of(path)?;
+    Error::check(write::lost_tags(format, &config))?;
+    write_config(T::SCHEMA, &config, path, &format.render(&config)?.0)
 }

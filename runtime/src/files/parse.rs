@@ -1,17 +1,28 @@
 //! Parsing one config file.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use hyperconf_core::{Format, FormatExt, Origin, Problem, Reader, Value};
+use hyperconf_core::merge::Derivation;
+use hyperconf_core::{Format, FormatExt, Key, Origin, Problem, Reader, Value};
 
 /// A file or a text, parsed.
 #[derive(Clone)]
 pub(crate) struct Parsed {
     pub value: Value,
     pub source: Origin,
-    /// Only for a Python file, whose bases are already in its value: the variables that were
-    /// used to compute others.
-    pub helpers: Option<HashSet<String>>,
+    /// Only for a Python file, whose bases are already in its value.
+    pub script: Option<Arc<Script>>,
+}
+
+/// What a Python file has besides its values.
+#[cfg_attr(not(feature = "python"), expect(dead_code))]
+pub(crate) struct Script {
+    /// The variables that were used to compute others.
+    pub helpers: HashSet<String>,
+    pub derivations: Vec<Derivation>,
+    /// The variables that hold a function or an import.
+    pub left_out: Vec<Key>,
 }
 
 /// With no `format`, it tries JSON and then YAML.
@@ -33,6 +44,6 @@ pub(crate) fn parse(
     Ok(Parsed {
         value,
         source,
-        helpers: None,
+        script: None,
     })
 }

@@ -155,6 +155,15 @@ impl Storage {
         })
     }
 
+    /// As [`list`](Self::list), but a folder that does not exist is empty.
+    pub fn contents(&self, folder: &Path) -> Result<Vec<Entry>, Problem> {
+        self.list(folder)
+            .or_else(|problem| match problem.io_kind() {
+                Some(ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(Vec::new()),
+                _ => Err(problem),
+            })
+    }
+
     fn remembered<T: Clone>(&self, memory: &Memory<T>, path: &Path, fetch: &dyn Fn() -> T) -> T {
         if url::split(path).is_none() {
             self.note(path, Use::Seen);
@@ -204,6 +213,11 @@ impl Storage {
             Some(_) => self.list(path).is_ok_and(|it| !it.is_empty()),
             None => path.is_dir(),
         }
+    }
+
+    /// Also true if a scheme fails to tell.
+    pub fn may_be_folder(&self, path: &Path) -> bool {
+        self.is_folder(path) || (self.locate(path).is_ok() && self.contents(path).is_err())
     }
 
     /// Whether there is certainly nothing at `path`, not even a broken link.

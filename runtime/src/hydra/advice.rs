@@ -1,11 +1,9 @@
 //! What to tell a user who writes something that only Hydra understands.
 
-use hyperconf_core::format::inline;
 use hyperconf_core::merge::{self, LayerKind, UnknownKey};
-use hyperconf_core::{KeyPath, OriginExt, Problem, ProblemExt, ProblemKind, ValueExt, suggest};
+use hyperconf_core::{OriginExt, ValueExt, suggest};
 
 use super::{CONVERT, DEFAULTS, PARTIAL, RECURSIVE};
-use crate::arguments::Assignment;
 
 /// Knows the keys of Hydra's that no struct declares.
 pub(crate) struct Conventions;
@@ -45,25 +43,6 @@ impl merge::Conventions for Conventions {
 fn is_package(UnknownKey { key, value, .. }: &UnknownKey<'_>) -> bool {
     let is_written = key.is(key.origin.text().trim_matches(['"', '\'']));
     !is_written && key.origin.is_same_place(&value.origin) && value.is_map()
-}
-
-/// The warning for an argument such as `note=a\,b`, whose backslash Hydra takes for an escape.
-pub(crate) fn kept_backslash(argument: &Assignment) -> Option<Problem> {
-    let text = argument
-        .value
-        .spelling()
-        .filter(|it| !inline::is_quoted(it))?;
-    let is_escape = |after: &str| after.starts_with(|c| "=, :()[]'\"".contains(c));
-    if !text.split('\\').skip(1).any(is_escape) {
-        return None;
-    }
-    let (path, predicate) = (
-        KeyPath(argument.path.clone()),
-        "keeps its backslash, which Hydra would drop",
-    );
-    let help = "no escape is needed here; put the value in quotes if the backslash is meant";
-    let problem = Problem::about(ProblemKind::Ignored, path, predicate);
-    Some(problem.at(&argument.value.origin).with_help(help))
 }
 
 /// What to use in place of one of Hydra's flags.

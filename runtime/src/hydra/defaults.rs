@@ -182,20 +182,19 @@ impl DefaultsLists {
         }
         if is_primary {
             self.roots.extend(list.map(|_| place.root.clone()));
-            for added in self
-                .choices
-                .appended(&self.tree, &place.root, list.is_some())
-            {
-                let is_same = |it: &Include| {
-                    it.is_group && !it.is_override && it.key_in(place) == added.key_in(place)
-                };
-                if !entries
-                    .iter()
-                    .any(|entry| matches!(entry, Entry::Include(it) if is_same(it)))
-                {
-                    entries.push(Entry::Include(added));
-                }
-            }
+            self.choices
+                .append(&self.tree, &place.root, list.is_some(), &mut |added| {
+                    let is_same = |other: &Include| {
+                        other.is_group
+                            && !other.is_override
+                            && other.key_in(place) == added.key_in(place)
+                    };
+                    let is_new = !entries
+                        .iter()
+                        .any(|entry| matches!(entry, Entry::Include(other) if is_same(other)));
+                    entries.extend(is_new.then_some(Entry::Include(added)));
+                    is_new
+                })?;
         }
         entries.reverse();
         entries.retain(|entry| {
@@ -366,7 +365,7 @@ fn no_such_option(tree: &Tree, root: &Path, group: &str, name: &str, origin: &Or
         "" => format!("there is no config `{name}` beside the primary file"),
         _ => format!("the group `{group}` has no option `{name}`"),
     };
-    let help = match suggest::did_you_mean(name, &suggest::borrowed(&tree.options(root, group))) {
+    let help = match suggest::did_you_mean(name, &suggest::borrowed(&tree.options(root, group).unwrap_or_default())) {
         _ if name.contains(',') => Some("write `[a,b]` to use several, or `--multirun` to try each".to_owned()),
         None if origin.file().is_some() => {
             Some("files are looked for beside the primary one and along `hydra.searchpath`; a `ConfigStore` is not supported".to_owned())

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hyperconf_core::origin::url;
-use hyperconf_core::{Format, FormatExt, Schema, sort};
+use hyperconf_core::{Format, FormatExt, Problem, Schema, sort};
 
 use super::{DEFAULTS, HYDRA};
 use crate::files::{Entry, Storage};
@@ -25,9 +25,9 @@ pub(super) fn option(storage: &Storage, folder: &Path, name: &str) -> Option<Pat
 }
 
 /// The names of the options in `folder`, sorted.
-pub(super) fn options(storage: &Storage, folder: &Path) -> Vec<String> {
+pub(super) fn options(storage: &Storage, folder: &Path) -> Result<Vec<String>, Problem> {
     let mut names = Vec::new();
-    for Entry { path, is_folder } in storage.list(folder).unwrap_or_default() {
+    for Entry { path, is_folder } in storage.contents(folder)? {
         if !is_folder
             && is_option(&path)
             && let Some(name) = path.file_stem().and_then(|it| it.to_str())
@@ -37,7 +37,7 @@ pub(super) fn options(storage: &Storage, folder: &Path) -> Vec<String> {
     }
     sort::by(&mut names, &Ord::cmp);
     names.dedup();
-    names
+    Ok(names)
 }
 
 /// Python files in a tree of groups are more often code than configs, so they are not offered.
@@ -77,8 +77,9 @@ fn add_groups(
         if group.split('/').count() < DEEPEST {
             add_groups(storage, &path, &format!("{group}/"), groups);
         }
-        if !options.is_empty() {
-            groups.push((group, options));
+        // A folder that cannot be listed is still a group, and choosing from it gives the reason.
+        if !options.as_ref().is_ok_and(Vec::is_empty) {
+            groups.push((group, options.unwrap_or_default()));
         }
     }
 }

@@ -14,9 +14,9 @@ mod resolver;
 mod settings;
 mod tree;
 
+pub(crate) use advice::Conventions;
 #[cfg(feature = "cli")]
 pub(crate) use advice::instead_of_flag;
-pub(crate) use advice::{Conventions, kept_backslash};
 pub(crate) use choices::Choices;
 pub(crate) use defaults::{DefaultsLists, Place};
 pub(crate) use entry::{Entry, Include};

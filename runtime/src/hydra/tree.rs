@@ -7,7 +7,7 @@ use hyperconf_core::origin::url;
 use hyperconf_core::{Origin, Problem, ProblemExt, ProblemKind, sort, suggest};
 
 use super::groups;
-use crate::files::Storage;
+use crate::files::{Entry, Storage};
 
 pub(crate) struct Tree {
     pub(super) storage: Arc<Storage>,
@@ -46,7 +46,7 @@ impl Tree {
             }
             _ => (Some(entry.into()), "it is no folder".to_owned()),
         };
-        if let Some(folder) = folder.filter(|it: &PathBuf| self.storage.is_folder(it)) {
+        if let Some(folder) = folder.filter(|it: &PathBuf| self.storage.may_be_folder(it)) {
             self.search_path.push(folder);
             return None;
         }
@@ -83,26 +83,44 @@ impl Tree {
             .find_map(|folder| groups::option(&self.storage, &folder, name))
     }
 
+    /// Whether the option `name` is in the listing of `group`. A server does not hear of a name that is not.
+    pub(super) fn lists(&self, root: &Path, group: &str, name: &str) -> Result<bool, Problem> {
+        let first = name.split('/').next().unwrap_or(name);
+        for folder in self.folders(root, group) {
+            let is_named = |entry: &Entry| {
+                [entry.path.file_name(), entry.path.file_stem()].contains(&Some(first.as_ref()))
+            };
+            let may_have = url::split(&folder).is_none()
+                || self.storage.contents(&folder)?.iter().any(is_named);
+            if may_have && groups::option(&self.storage, &folder, name).is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// The names of a group's options, sorted. `key` may end in `@package`.
-    pub fn options(&self, root: &Path, key: &str) -> Vec<String> {
+    pub fn options(&self, root: &Path, key: &str) -> Result<Vec<String>, Problem> {
         let group = super::entry::split_package(key).0.trim_start_matches('/');
         let mut names = Vec::new();
         for folder in self.folders(root, group) {
-            names.append(&mut groups::options(&self.storage, &folder));
+            names.append(&mut groups::options(&self.storage, &folder)?);
         }
         sort::by(&mut names, &Ord::cmp);
         names.dedup();
-        names
+        Ok(names)
     }
 
     /// Adds to `problem` which options the group has, and where they were looked for.
     pub(super) fn explain(&self, mut problem: Problem, root: &Path, group: &str) -> Problem {
         let folder = root.join(group);
-        problem = match &self.options(root, group)[..] {
-            // A web server lists no folders.
-            [] if url::split(&folder).is_some_and(|it| it.0 == "https") => problem,
-            [] => problem.note(format!("`{}` holds no configs", folder.display())),
-            known => problem.note(format!(
+        problem = match self.options(root, group).as_deref() {
+            Err(unlisted) => problem.note(unlisted.message()),
+            Ok([]) => problem.note(format!(
+                "`{}` holds no configs",
+                url::shown(&folder).display()
+            )),
+            Ok(known) => problem.note(format!(
                 "it can be {}",
                 suggest::choices(&suggest::borrowed(known))
             )),

@@ -149,7 +149,9 @@ impl<T: Setting> Loader<T> {
         let outcome = self
             .plan
             .read(T::SCHEMA, &context)
-            .and_then(|(pipeline, _)| pipeline.run::<T>(&Trail::ROOT).map(drop));
+            .and_then(|(pipeline, derived)| {
+                derived.check(T::SCHEMA, &pipeline.run::<T>(&Trail::ROOT)?.1)
+            });
         let warnings = conclude(T::SCHEMA, &context, Ok(()))
             .map(|it| it.1)
             .unwrap_or_default();

@@ -40,10 +40,13 @@ pub(super) fn read(
         let medium = Medium::Variable(name.to_string());
         let origin = Origin::whole(medium, text.to_string_lossy().into_owned());
         origin.conceal();
-        if paths.is_empty() {
-            context.warn(unknown(schema, &prefix, rest).at(&origin));
-        } else {
+        if !paths.is_empty() {
             problems.push(ambiguous(&name, &paths).at(&origin));
+            continue;
+        }
+        match unknown(schema, &prefix, rest) {
+            (problem, true) if !context.lenient => problems.push(problem.at(&origin)),
+            (problem, _) => context.warn(problem.at(&origin)),
         }
     }
     changes
@@ -157,28 +160,47 @@ impl Search {
     }
 }
 
-fn unknown(schema: &'static Schema, prefix: &str, name: &str) -> Problem {
+/// The problem with a `name` that fits no key, and whether it was surely meant for one.
+fn unknown(schema: &'static Schema, prefix: &str, name: &str) -> (Problem, bool) {
     // A name may be like an alias, but the suggestion has the field's own key.
-    let (mut spellings, mut names) = (Vec::new(), Vec::new());
-    let mut level = vec![(String::new(), schema)];
+    let (mut spellings, mut names, mut meant) = (Vec::new(), Vec::new(), None);
+    let (given, mut level) = (name.replace("__", "_"), vec![(String::new(), schema)]);
     for _ in 0..SUGGESTION_DEPTH {
         level.truncate(MOST_SUGGESTIONS);
         for (above, schema) in std::mem::take(&mut level) {
             for (key, child) in schema.children() {
+                let spelling = format!("{above}{}", in_variable(key));
+                if meant.is_none() && is_near(&given, &spelling, above.len()) {
+                    meant = Some(names.len());
+                }
                 let name = format!("{above}{}", in_variable(schema.main_key(key)));
                 level.push((format!("{name}_"), child));
-                spellings.push(format!("{above}{}", in_variable(key)));
+                spellings.push(spelling);
                 names.push(name);
             }
         }
     }
-    let nearest = suggest::nearest(name, &suggest::borrowed(&spellings));
-    let nearest = nearest.and_then(|it| names.get(spellings.iter().position(|known| known == it)?));
-    Problem::new(
+    let nearest = meant.or_else(|| {
+        let nearest = suggest::nearest(name, &suggest::borrowed(&spellings))?;
+        spellings.iter().position(|known| known == nearest)
+    });
+    let problem = Problem::new(
         ProblemKind::UnknownKey,
         format!("`{prefix}{name}` names no setting"),
-    )
-    .maybe_help(nearest.map(|nearest| format!("did you mean `{prefix}{nearest}`?")))
+    );
+    let help = nearest.map(|position| format!("did you mean `{prefix}{}`?", names[position]));
+    (problem.maybe_help(help), meant.is_some())
+}
+
+/// Whether `name` is a key's `spelling` with a slip, without its sections, or without its last words.
+/// The key's own part starts at `own`.
+fn is_near(name: &str, spelling: &str, own: usize) -> bool {
+    let is_start = spelling
+        .strip_prefix(name)
+        .is_some_and(|rest| rest.starts_with('_'));
+    suggest::is_slip(name, spelling)
+        || name == &spelling[own..]
+        || (is_start && name.len() >= own + 4)
 }
 
 fn ambiguous(name: &str, paths: &[Vec<String>]) -> Problem {

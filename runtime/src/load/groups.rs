@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use hyperconf_core::Setting;
 use hyperconf_core::origin::url;
+use hyperconf_core::value::UNSET;
+use hyperconf_core::{Problem, Setting};
 
 use super::loader::Loader;
 use super::source::Source;
@@ -60,7 +61,11 @@ impl<T: Setting> Loader<T> {
                 .into_iter()
                 .filter(|it| seen.insert(it.clone()) && !it.contains("../"))
             {
-                for option in self.options_in(&lists, &key) {
+                // With no listing, the load that leaves the group open says why.
+                for option in self
+                    .options_in(&lists, &key)
+                    .unwrap_or_else(|_| vec![UNSET.to_owned()])
+                {
                     choices.push(
                         self.completed([&arguments[..], &[choosing(sign, &key, &option)]].concat()),
                     );
@@ -73,8 +78,13 @@ impl<T: Setting> Loader<T> {
     fn completed(&self, mut arguments: Vec<String>) -> Choice {
         loop {
             let lists = self.clone().args(&arguments).plan.lists(T::SCHEMA);
-            let first =
-                |key: &String| Some(choosing("", key, self.options_in(&lists, key).first()?));
+            let first = |key: &String| {
+                Some(choosing(
+                    "",
+                    key,
+                    self.options_in(&lists, key).ok()?.first()?,
+                ))
+            };
             match lists
                 .open_keys
                 .iter()
@@ -92,12 +102,16 @@ impl<T: Setting> Loader<T> {
         }
     }
 
-    pub(super) fn options_in(&self, lists: &DefaultsLists, key: &str) -> Vec<String> {
+    pub(super) fn options_in(
+        &self,
+        lists: &DefaultsLists,
+        key: &str,
+    ) -> Result<Vec<String>, Problem> {
         let primaries = self.plan.sources.iter().filter_map(Source::path);
         primaries
-            .map(|it| lists.tree.options(url::parent(it), key))
-            .find(|it| !it.is_empty())
-            .unwrap_or_default()
+            .map(|primary| lists.tree.options(url::parent(primary), key))
+            .find(|options| !options.as_ref().is_ok_and(Vec::is_empty))
+            .unwrap_or(Ok(Vec::new()))
     }
 }
 

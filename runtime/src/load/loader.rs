@@ -183,7 +183,7 @@ impl<T: Setting> Loader<T> {
     /// Reads the variables that start with `prefix` and `_`. With `APP`, both
     /// `APP_DATA_BATCH_SIZE` and `APP_DATA__BATCH_SIZE` set `data.batch_size`.
     ///
-    /// A name that fits two keys is an error, and one that fits none is a warning.
+    /// A name that fits two keys, or nearly fits one, is an error. One that is like no key is a warning.
     pub fn env(mut self, prefix: impl Into<String>) -> Self {
         self.plan.prefixes.push(prefix.into());
         self
@@ -347,17 +347,25 @@ impl<T: Setting> Loader<T> {
         let outcome = self
             .plan
             .read(T::SCHEMA, &context)
-            .and_then(|(mut pipeline, followed)| {
+            .and_then(|(mut pipeline, derived)| {
                 pipeline.trace = trace;
-                Ok((pipeline.run(&Trail::ROOT)?, followed))
+                let (config, merged) = pipeline.run(&Trail::ROOT)?;
+                derived.check(T::SCHEMA, &merged)?;
+                Ok(((config, merged), derived))
             });
         #[cfg_attr(not(feature = "run"), expect(unused_variables))]
-        let (((config, merged), followed), warnings) = conclude(T::SCHEMA, &context, outcome)?;
+        let (((config, merged), derived), warnings) = conclude(T::SCHEMA, &context, outcome)?;
         Ok(Loaded {
             config,
             #[cfg(feature = "run")]
             references: match is_recorded {
-                true => super::stored::references(&merged, &context.links.take(), &followed),
+                true => super::stored::references(
+                    T::SCHEMA,
+                    &merged,
+                    &context.links.take(),
+                    &derived.followed,
+                    &derived.scripts,
+                ),
                 false => Vec::new(),
             },
             merged,
@@ -366,7 +374,39 @@ impl<T: Setting> Loader<T> {
     }
 }
 
+#[cfg(feature = "cli")]
+impl<T: Setting> Loader<T> {
+    /// Starts from the preset that `make` gives, and puts what it sets above the files so far.
+    pub(crate) fn chosen_preset(
+        mut self,
+        name: &str,
+        make: &dyn Fn() -> Result<T>,
+    ) -> Result<Self> {
+        let (config, named) =
+            hyperconf_core::pipeline::keys_named(std::any::type_name::<T>(), make);
+        self = self.preset(name, &config?);
+        Ok(
+            match self
+                .plan
+                .base
+                .clone()
+                .filter(|_| !self.plan.sources.is_empty())
+            {
+                Some(config) => self.source(Kind::Preset(super::preset::Preset { config, named })),
+                None => self,
+            },
+        )
+    }
+}
+
 impl Loader<Value> {
+    /// Says that nothing will run with the config. So settings of Hydra's that would change a run, such as
+    /// `hydra.job.env_set`, are only warnings.
+    pub fn for_display(mut self) -> Self {
+        self.plan.purpose = hyperconf_core::merge::Purpose::Display;
+        self
+    }
+
     /// Resolves what it can. A `???`, and a reference that has no value, stay as they were written, with a warning.
     ///
     /// ```

@@ -11,8 +11,11 @@ mod layers;
 mod loaded;
 mod loader;
 mod plan;
+#[cfg(feature = "cli")]
+mod preset;
 #[cfg(feature = "run")]
 mod running;
+mod scripts;
 mod source;
 mod stack;
 mod stored;

@@ -17,6 +17,7 @@ use hyperconf_core::{
 
 use super::compose::{Cache, Composer, Fragment, Name};
 use super::environment;
+use super::scripts::ScriptLayer;
 use super::source::{Kind, Source, read_map};
 use super::stack::{Stack, includer};
 use super::stored::{Followed, StoredConfig, Surroundings};
@@ -68,6 +69,24 @@ pub(super) struct Plan {
     pub packages: Vec<(String, PathBuf)>,
 }
 
+/// The layers whose values were made from other values before this load.
+pub(super) struct Derived {
+    #[cfg_attr(not(feature = "run"), expect(dead_code))]
+    pub followed: Vec<Followed>,
+    pub scripts: Vec<ScriptLayer>,
+}
+
+impl Derived {
+    pub fn check(&self, schema: &'static Schema, merged: &Value) -> Result<()> {
+        Error::check(
+            self.scripts
+                .iter()
+                .flat_map(|script| script.problems(schema, merged))
+                .collect(),
+        )
+    }
+}
+
 impl Plan {
     pub fn storage(&self) -> Arc<Storage> {
         self.storage
@@ -96,7 +115,7 @@ impl Plan {
         mut self,
         schema: &'static Schema,
         context: &'a Context,
-    ) -> Result<(Pipeline<'a>, Vec<Followed>)> {
+    ) -> Result<(Pipeline<'a>, Derived)> {
         let mut problems = std::mem::take(&mut self.mistakes);
         let mut assignments = self.take_assignments(schema, &mut problems);
         let mut stack = self.stack(schema, context, &assignments);
@@ -136,8 +155,8 @@ impl Plan {
         );
         stack.push_arguments(&assignments, LayerKind::Argument);
 
-        let mut hydra = std::mem::take(&mut stack.composer.hydra);
-        problems.append(&mut context.errors_among(std::mem::take(&mut hydra.problems)));
+        let hydra = std::mem::take(&mut stack.composer.hydra);
+        problems.append(&mut context.errors_among(hydra.problems(self.purpose)));
 
         let mut stored = Vec::new();
         for (value, position, rank) in stack.stored.into_iter().filter(|_| !self.skips_references) {
@@ -217,7 +236,13 @@ impl Plan {
         pipeline.merger = new_merger(includer);
         pipeline.merger.problems = problems;
         pipeline.merger.unmarked_files = stack.unmarked_files;
-        Ok((pipeline, followed))
+        Ok((
+            pipeline,
+            Derived {
+                followed,
+                scripts: stack.scripts,
+            },
+        ))
     }
 
     /// Composes the files only to see their defaults lists. Groups may be left without an option.
@@ -258,6 +283,7 @@ impl Plan {
         let can_choose_groups = !self.sources.is_empty() && !self.skips_bases;
         let choices = Choices::new(
             if can_choose_groups { arguments } else { &[] },
+            schema,
             &self.limits,
         );
         let mut composer = Composer::new(schema, context, self.storage(), choices);
@@ -284,6 +310,7 @@ impl Plan {
             is_saved: false,
             unmarked_files: Vec::new(),
             stored: Vec::new(),
+            scripts: Vec::new(),
             changes: Vec::new(),
             rank: 0,
         }
@@ -321,6 +348,14 @@ impl Plan {
                 stack.push_values(values);
                 return Ok(());
             }
+            #[cfg(feature = "cli")]
+            Kind::Preset(preset) => {
+                let rank = stack.next_rank();
+                stack
+                    .changes
+                    .append(&mut preset.changes(stack.schema, rank));
+                return Ok(());
+            }
             Kind::Value(value) => {
                 stack.push(&[], value.clone(), LayerKind::Value);
                 return Ok(());
@@ -335,9 +370,8 @@ impl Plan {
             );
             return Ok(());
         }
-        for fragment in composer.compose(file)? {
-            stack.push_fragment(fragment);
-        }
+        let fragments = composer.compose(file)?;
+        stack.push_fragments(fragments);
         Ok(())
     }
 }

@@ -47,6 +47,8 @@ pub(super) enum Kind {
     /// Whole values, each under its dotted key.
     #[cfg(feature = "run")]
     Values(Vec<(String, Value)>),
+    #[cfg(feature = "cli")]
+    Preset(super::preset::Preset),
     Failed(Error),
 }
 

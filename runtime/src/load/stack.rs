@@ -1,13 +1,12 @@
 //! The layers of one load, as changes for the merge.
 
 use hyperconf_core::merge::{Action, Change, Includer, Layer, LayerKind, UnmarkedFile};
-use hyperconf_core::{
-    Key, KeyPath, Problem, ProblemExt, ProblemKind, Schema, Segment, Value, ValueExt,
-};
+use hyperconf_core::{Key, Schema, Value, ValueExt};
 
 use super::compose::{Composer, Fragment, is_directive};
+use super::scripts::ScriptLayer;
 use crate::arguments::Assignment;
-use crate::hydra::{self, HYDRA};
+use crate::hydra::HYDRA;
 
 /// The layers so far, lowest first.
 pub(super) struct Stack<'a> {
@@ -25,6 +24,7 @@ pub(super) struct Stack<'a> {
     pub unmarked_files: Vec<UnmarkedFile>,
     /// Each stored config, with the position of the change after its own, and the rank that is kept for its references.
     pub stored: Vec<(Value, usize, usize)>,
+    pub scripts: Vec<ScriptLayer>,
     pub changes: Vec<Change>,
     /// That of the last layer. The defaults have 0.
     pub rank: usize,
@@ -42,14 +42,14 @@ fn change_at(package: &[String], mut value: Value, layer: Layer) -> Change {
 }
 
 pub(super) fn includer(mut composer: Composer<'_>) -> Includer<'_> {
-    Box::new(move |path, schema| {
+    Box::new(move |path, schema, is_first| {
         let mut changes = Vec::new();
         for Fragment {
             package,
             value,
             kind,
             ..
-        } in composer.section(path, schema)?
+        } in composer.section(path, schema, is_first)?
         {
             // The merge gives it the rank of the layer that names it.
             let mut layer = Layer::new(0, kind);
@@ -90,7 +90,25 @@ impl Stack<'_> {
         self.changes.push(change_at(package, value, layer));
     }
 
-    pub fn push_fragment(&mut self, mut fragment: Fragment) {
+    /// Adds the fragments of one file that the user has named.
+    pub fn push_fragments(&mut self, fragments: Vec<Fragment>) {
+        let known = self.scripts.len();
+        for fragment in fragments {
+            for script in &mut self.scripts[known..] {
+                script.children.push(fragment.value.origin.clone());
+            }
+            self.scripts
+                .extend(fragment.script.clone().map(|script| ScriptLayer {
+                    script,
+                    package: fragment.package.clone(),
+                    value: fragment.value.clone(),
+                    children: Vec::new(),
+                }));
+            self.push_fragment(fragment);
+        }
+    }
+
+    fn push_fragment(&mut self, mut fragment: Fragment) {
         let (hydra, value) = (&mut self.composer.hydra, &mut fragment.value);
         match &fragment.package[..] {
             _ if !self.knows_hydra => {}
@@ -108,24 +126,6 @@ impl Stack<'_> {
     pub fn push_arguments(&mut self, assignments: &[Assignment], kind: LayerKind) {
         let layer = Layer::new(self.next_rank(), kind);
         for assignment in assignments {
-            if let Some(warning) = hydra::kept_backslash(assignment) {
-                self.composer.context.warn(warning);
-            }
-            let sets = |helper: &&Key| matches!(&assignment.path[..], [Segment::Key(key)] if helper.is(key));
-            if let Some(helper) = self.composer.helpers.iter().rfind(sets) {
-                let predicate = "changes, but the values that were computed from it do not";
-                let problem = Problem::about(
-                    ProblemKind::Ignored,
-                    KeyPath(assignment.path.clone()),
-                    predicate,
-                );
-                let problem = problem
-                    .at(&assignment.key)
-                    .note_at("a Python file sets it", &helper.origin);
-                self.composer
-                    .context
-                    .warn(problem.with_help("set those values too, or edit the file"));
-            }
             if !(self.knows_hydra && self.composer.hydra.add_argument(assignment, layer)) {
                 self.changes
                     .push(assignment.to_change(&assignment.path, layer));

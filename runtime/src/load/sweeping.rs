@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hyperconf_core::{Limits, Setting, clock};
+use hyperconf_core::{Limits, Problem, Setting, clock};
 
 use super::loader::Loader;
 use super::source::Source;
@@ -29,7 +29,7 @@ impl<T: Setting> Loader<T> {
     }
 
     /// The options of the config group that an argument's `key` names.
-    pub(crate) fn options(&self, key: &str) -> Vec<String> {
+    pub(crate) fn options(&self, key: &str) -> Result<Vec<String>, Problem> {
         self.options_in(&self.plan.clone().lists(T::SCHEMA), key)
     }
 

@@ -6,12 +6,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use object_store::Error::NotFound;
 use object_store::aws::AmazonS3Builder;
 use object_store::gcp::{GcpCredential, GoogleCloudStorageBuilder};
 use object_store::path::Path as Key;
 use object_store::{ObjectStore, ObjectStoreExt, RetryConfig, StaticCredentialProvider};
 
-use super::request::{Settings, failure, wait};
+use super::request::{Settings, failure, no_such_file, wait};
 use crate::files::Files;
 
 #[derive(Clone, Copy)]
@@ -144,7 +145,16 @@ impl Files for Buckets {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
         let (store, key) = self.locate(path)?;
         let body = wait(async {
-            let object = store.get(&key).await.map_err(|error| failure(&error))?;
+            let object = store.get(&key).await.map_err(|error| match &error {
+                NotFound { source, .. } if !source.to_string().contains("NoSuchBucket") => {
+                    no_such_file()
+                }
+                NotFound { .. } => failure(&error),
+                _ if error.to_string().contains("status code: 404") => {
+                    io::Error::other("the lookup of credentials got 404 Not Found")
+                }
+                _ => failure(&error),
+            })?;
             self.settings
                 .body(Some(object.meta.size), object.into_stream())
                 .await

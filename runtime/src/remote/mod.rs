@@ -8,6 +8,7 @@ mod bucket;
 mod request;
 mod web;
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ use self::bucket::{Buckets, Provider};
 use self::request::Settings;
 use self::web::Web;
 use crate::config::Config;
+use crate::export::refuse_losing_secrets;
+use crate::files::Files;
 use crate::load::Loader;
 
 const PROVIDERS: [(&str, Provider); 2] = [("gs", Provider::Google), ("s3", Provider::Amazon)];
@@ -77,6 +80,15 @@ pub fn save<T: Config>(config: &T, url: impl AsRef<str>) -> Result<()> {
         provider,
         Settings::new(&Limits::default(), &Environment::Process),
     );
+    refuse_losing_secrets(T::SCHEMA, &config.encode(), &shown, &|| {
+        match buckets.open(object.as_ref()) {
+            // Without the right to list, S3 answers so for a missing object.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                Err(ErrorKind::NotFound.into())
+            }
+            opened => opened,
+        }
+    })?;
     Ok(buckets
         .put(object.as_ref(), text)
         .map_err(|error| Problem::io("write", &shown, error))?)

@@ -88,10 +88,14 @@ pub(super) fn wait<T: Send>(request: impl Future<Output = io::Result<T>> + Send)
     })
 }
 
+/// Only a 404 for the file itself means this. A lookup of credentials can get one too.
+pub(super) fn no_such_file() -> io::Error {
+    io::Error::new(ErrorKind::NotFound, "it does not exist")
+}
+
 /// The error for an answer with this status, such as `403 Forbidden`.
 pub(super) fn refusal(status: &str) -> io::Error {
     match status.split(' ').next() {
-        Some("404") => io::Error::new(ErrorKind::NotFound, "it does not exist"),
         Some("401" | "403") => io::Error::new(
             ErrorKind::PermissionDenied,
             format!("the server refused access ({status})"),
@@ -118,6 +122,9 @@ pub(super) fn failure(mut error: &(dyn Error + 'static)) -> io::Error {
     // `object_store` does not export the type that holds the status.
     let text = error.to_string();
     match text.split_once("status code: ") {
+        Some((_, rest)) if rest.contains("NoSuchBucket") => {
+            io::Error::other("there is no such bucket")
+        }
         Some((_, rest)) => refusal(rest.split(':').next().unwrap_or_default()),
         None => io::Error::other(text),
     }

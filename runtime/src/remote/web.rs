@@ -5,12 +5,21 @@
 use std::ffi::OsString;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::path::Path;
+use std::time::Duration;
 
 use hyperconf_core::origin::url;
 use object_store::client::{HttpConnector, HttpRequest, HttpRequestBody, ReqwestConnector};
 
-use super::request::{Settings, failure, refusal, wait};
+use super::request::{Settings, failure, no_such_file, refusal, wait};
 use crate::files::Files;
+
+/// Before each new try, unless a busy server asks for another pause.
+const PAUSES: [Duration; 3] = [
+    Duration::from_millis(200),
+    Duration::from_secs(1),
+    Duration::from_secs(3),
+];
+const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
 pub(super) struct Web(pub Settings);
 
@@ -23,21 +32,37 @@ impl Files for Web {
                 "a login in a URL is not supported; use a signed URL",
             ));
         }
-        let mut request = HttpRequest::new(HttpRequestBody::empty());
-        *request.uri_mut() = address
+        let uri = address
             .replace(' ', "%20")
             .parse()
             .map_err(|error| failure(&error))?;
+        let mut request = HttpRequest::new(HttpRequestBody::empty());
+        *request.uri_mut() = uri;
         let body = wait(async {
             let client = ReqwestConnector::default().connect(&self.0.client_options());
-            let answer = client
-                .map_err(|error| failure(&error))?
-                .execute(request)
-                .await
-                .map_err(|error| failure(&error))?;
-            if answer.status() != 200 {
-                return Err(refusal(&answer.status().to_string()));
-            }
+            let (client, mut pauses) =
+                (client.map_err(|error| failure(&error))?, PAUSES.into_iter());
+            let answer = loop {
+                let answer = client
+                    .execute(request.clone())
+                    .await
+                    .map_err(|error| failure(&error))?;
+                match (answer.status().as_u16(), pauses.next()) {
+                    (200, _) => break answer,
+                    (404, _) => return Err(no_such_file()),
+                    (429 | 500 | 502..=504, Some(pause)) => {
+                        let asked = answer
+                            .headers()
+                            .get("retry-after")
+                            .and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+                        // The request has a thread of its own.
+                        std::thread::sleep(
+                            asked.map_or(pause, Duration::from_secs).min(LONGEST_PAUSE),
+                        );
+                    }
+                    _ => return Err(refusal(&answer.status().to_string())),
+                }
+            };
             let size = answer
                 .headers()
                 .get("content-length")

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::settings::SavedLayers;
 use super::space::axis::AxisValues;
 use super::space::{Axis, Kind, Override};
-use crate::arguments;
+use crate::arguments::{self, Assignment};
 use crate::load::Loader;
 use crate::run::store::records;
 use crate::run::store::stored::Stored;
@@ -85,8 +85,14 @@ pub(super) fn upgrade_search(search: &mut Value, schema: &'static Schema) -> Opt
     );
     let mut overrides = Vec::from_iter(
         arguments::read(&words, schema, false, &mut Vec::new())
-            .iter()
-            .map(Override::of),
+            .into_iter()
+            // A repeated flag replaced the list then.
+            .map(|given| {
+                Override::of(&Assignment {
+                    is_repeat: false,
+                    ..given
+                })
+            }),
     );
     for axis in search.take_key("axes")?.items() {
         // The word of an axis ends before its value.

@@ -91,6 +91,7 @@ impl SweepRequest {
             .collect();
         self.settings.push(Assignment {
             adds: false,
+            is_repeat: false,
             action,
             path,
             key: origin.slice(2..flag.len()),

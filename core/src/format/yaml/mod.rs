@@ -131,7 +131,7 @@ impl<'a> Yaml<'a, '_> {
                     Value::plain(compact(&text), origin)
                 } else {
                     self.end = range.end;
-                    self.reader.check_escapes(&text, &origin);
+                    self.reader.check_escapes(&origin);
                     Value::text(text, origin)
                 };
                 ((value, size), anchor_id, tag)

@@ -104,20 +104,20 @@ impl Merger<'_> {
             || field.schema.is_secret()
     }
 
-    /// Warns of each file that has every key but the added ones.
-    pub(crate) fn warn_of_unmarked_files(&mut self) {
+    /// Refuses each file that has every key but the added ones.
+    pub(crate) fn refuse_unmarked_files(&mut self) {
         for file in self.unmarked_files.iter().filter(|it| !it.lacks.is_empty()) {
             let mut keys = Vec::from_iter(file.lacks.iter().take(3).map(KeyPath::to_string));
             keys.dedup();
             let keys = suggest::choices(&suggest::borrowed(&keys));
             let message =
                 format!("this looks like a config that was saved before {keys} was added");
-            let problem = Problem::new(ProblemKind::Deprecated, message).at(&file.origin);
-            self.context.warn(
+            let problem = Problem::new(ProblemKind::Missing, message).at(&file.origin);
+            self.problems.push(
                 problem
                     .for_key(file.lacks[0].clone())
-                    .note("what it lacks takes today's default")
-                    .with_help("to load it as it ran, use `--saved` or `Loader::saved`"),
+                    .note("today's default is not the value that it had then")
+                    .with_help("to load it as it ran, use `--saved` or `Loader::saved`; otherwise set what it lacks"),
             );
         }
     }

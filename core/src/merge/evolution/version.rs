@@ -28,7 +28,12 @@ impl Merger<'_> {
             // The saved config has no such section at all.
             None if layer.is_saved && place.is_default() => return,
             None if layer.is_saved => Ok((1, place)),
-            None => return self.ask_for_version(name, current, layer, &place, at),
+            None => match evolution.migrate.filter(|_| is_file(layer, &place)) {
+                Some(step) if would_change(step, current, changes, &place) => {
+                    Err(needs_version(name, current, &place, at))
+                }
+                _ => return,
+            },
         };
         let outcome = outcome.map_err(Error::from).and_then(|(from, place)| {
             match evolution.migrate.filter(|_| from < current) {
@@ -52,27 +57,52 @@ impl Merger<'_> {
             |it: &mut Change| matches!(path.position(it), Some(Position::Inside { .. }));
         changes.extract_if(.., is_version).last()
     }
+}
 
-    fn ask_for_version(
-        &self,
-        name: &str,
-        current: u32,
-        layer: Layer,
-        place: &Origin,
-        at: &Trail<'_>,
-    ) {
-        let is_file = matches!(layer.kind, LayerKind::File | LayerKind::PythonFile)
-            && !layer.is_whole()
-            && (layer.adds || place.file().is_some());
-        if is_file && current > 1 {
-            let predicate =
-                format!("has no `{VERSION}`, so it is read as version {current} of `{name}`");
-            let help =
-                format!("add `{VERSION}: {current}`, or the version that it was written for");
-            let problem = Problem::about(ProblemKind::Deprecated, at.path(), predicate);
-            self.context.warn(problem.at(place).with_help(help));
+fn is_file(layer: Layer, place: &Origin) -> bool {
+    matches!(layer.kind, LayerKind::File | LayerKind::PythonFile)
+        && !layer.is_whole()
+        && (layer.adds || place.file().is_some())
+}
+
+/// Whether a file's `changes` would mean something else if they were written for an earlier version.
+fn would_change(step: Migrate, current: u32, changes: &[Change], place: &Origin) -> bool {
+    let written = gather(
+        changes
+            .iter()
+            .filter(|change| change.has_entries())
+            .cloned()
+            .collect(),
+        place,
+    );
+    (1..current).any(|first| {
+        let mut section = written.clone();
+        match (first..current).try_for_each(|from| step(from, &mut section)) {
+            Ok(()) => {
+                section.take_key(VERSION);
+                section != written
+            }
+            // A file that a migration cannot read is not of that version, unless a reference hides the value.
+            Err(error) => error
+                .problems()
+                .iter()
+                .filter_map(Problem::origin)
+                .any(|origin| {
+                    origin.text().contains("${") && !origin.is_same_place(&written.origin)
+                }),
         }
-    }
+    })
+}
+
+fn needs_version(name: &str, current: u32, place: &Origin, at: &Trail<'_>) -> Problem {
+    let predicate = format!(
+        "has no `{VERSION}`, and would mean something else in an earlier version of `{name}`"
+    );
+    Problem::about(ProblemKind::Missing, at.path(), predicate)
+        .at(place)
+        .with_help(format!(
+            "add `{VERSION}: {current}`, or the version that it was written for"
+        ))
 }
 
 /// Where a change to a struct was written.

@@ -19,8 +19,8 @@ use crate::format::encoding::holds;
 use crate::origin::Document;
 use crate::value::python;
 use crate::{
-    Key, KeyPath, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Segment,
-    Trail, Value, ValueExt,
+    Field, Key, KeyPath, Map, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema,
+    Segment, Trail, Value, ValueExt,
 };
 
 /// The state of one load's references.
@@ -76,6 +76,7 @@ struct Waiting {
     history: History,
     path: KeyPath,
     in_secret: bool,
+    serde_field: Option<(&'static Field, usize)>,
     /// Whether the load can do without it.
     is_partial: bool,
 }
@@ -207,6 +208,7 @@ impl Merger<'_> {
             history: std::mem::take(history),
             path: at.path(),
             in_secret: self.in_secret,
+            serde_field: self.serde_field,
             is_partial: self.is_partial || schema.is_deferred(),
         })));
         let placeholder = Node::Waiting(references.slots.len() - 1);
@@ -279,6 +281,7 @@ impl Merger<'_> {
             mut history,
             path,
             in_secret,
+            serde_field,
             is_partial,
         } = *waiting;
         let written = history
@@ -302,10 +305,10 @@ impl Merger<'_> {
         if let Err(failure) = outcome {
             return Err(self.fail(index, path, failure, written));
         }
-        let outer = (self.in_secret, self.is_partial);
-        (self.in_secret, self.is_partial) = (in_secret, is_partial);
+        let outer = (self.in_secret, self.is_partial, self.serde_field);
+        (self.in_secret, self.is_partial, self.serde_field) = (in_secret, is_partial, serde_field);
         let value = self.merge(schema, history, &Trail::ROOT.along(&path));
-        (self.in_secret, self.is_partial) = outer;
+        (self.in_secret, self.is_partial, self.serde_field) = outer;
         self.references().slots[index] =
             Slot::Merged(value.clone(), (links - start.0, depth - start.1));
         Ok(value)

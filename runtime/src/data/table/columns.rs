@@ -40,7 +40,7 @@ pub(super) fn is_commented(name: &str, wanted: &str) -> bool {
 }
 
 /// The columns that `wanted` names.
-fn matching(names: &[String], wanted: &str) -> Vec<usize> {
+pub(super) fn matching(names: &[String], wanted: &str) -> Vec<usize> {
     let mut columns: Vec<_> = (0..names.len()).collect();
     columns.retain(|&it| is_same_name(&names[it], wanted));
     if columns.is_empty() && names.first().is_some_and(|it| is_commented(it, wanted)) {
@@ -100,6 +100,9 @@ pub(super) fn roles(
             roles[column] = Role::Dropped;
         }
     }
+    for name in &settings.rounded {
+        named_by("rounded", name)?;
+    }
     let mut seen = HashSet::new();
     for (column, name) in names.iter().enumerate() {
         match roles[column] {
@@ -126,11 +129,19 @@ pub(super) fn roles(
                 .find(|&&it| configured.as_ref() == Some(&names[it]));
             exact.copied().map_or(columns, |column| vec![column])
         };
-        let found = wanted.iter().map(free).find(|it| !it.is_empty());
-        match (found.as_deref(), configured) {
-            (Some(&[column]), _) => roles[column] = role,
-            (Some(&[_, second, ..]), _) => {
-                return Err(repeated(second).with_help(format!("set `{setting}` to one of them")));
+        match (
+            &wanted.iter().flat_map(free).collect::<Vec<_>>()[..],
+            configured,
+        ) {
+            (&[column], _) => roles[column] = role,
+            (&[first, second, ..], _) => {
+                let message = format!(
+                    "both `{}` and `{}` could be the {setting}",
+                    names[first], names[second]
+                );
+                let problem =
+                    Problem::new(ProblemKind::DuplicateKey, message).at(&origin(first.max(second)));
+                return Err(problem.with_help(format!("set `{setting}` to one of them; the other is then a feature, unless `drop` names it")));
             }
             (_, Some(name)) => {
                 named_by(setting, name)?;

@@ -2,6 +2,7 @@
 
 use hyperconf_core::{Problem, ProblemExt};
 
+use super::columns::{Role, matching};
 use super::csv_file::CsvFile;
 use super::number::{self, Cell, MarkEvidence};
 use super::settings::DecimalMark::{self, Comma, Point};
@@ -16,12 +17,15 @@ pub(super) struct NumberReader {
     /// For each mark, the first cell that was read with it but could group thousands instead.
     ambiguous: [Option<CellPosition>; 2],
     has_grouping: bool,
+    /// For each column: whether it has a fraction or an exponent, and its first integer that `f32` cannot hold.
+    exactness: Vec<(bool, Option<CellPosition>)>,
 }
 
 impl NumberReader {
-    pub fn new(mark: Option<DecimalMark>) -> Self {
+    pub fn new(mark: Option<DecimalMark>, columns: usize) -> Self {
         Self {
             mark,
+            exactness: vec![(false, None); columns],
             ..Self::default()
         }
     }
@@ -56,16 +60,49 @@ impl NumberReader {
             && (number as f32).is_finite()
             && (has_points || !text.contains('.'))
         {
-            return Ok(Some(number as f32));
+            return Ok(Some(self.narrowed(number, text, at)));
         }
         match self.cell(text, at) {
-            Cell::Number(number, _) if (number as f32).is_finite() => Ok(Some(number as f32)),
+            Cell::Number(number, _) if (number as f32).is_finite() => {
+                Ok(Some(self.narrowed(number, text, at)))
+            }
             Cell::Number(..) => Err(file.refuse(at, "is too large for `f32`")),
             Cell::Missing => Ok(None),
             Cell::Other => Err(file
                 .refuse(at, "is not a number")
                 .with_help("if the column is no feature, name it in `drop`, `id` or `label`")),
         }
+    }
+
+    #[inline]
+    fn narrowed(&mut self, number: f64, text: &str, at: CellPosition) -> f32 {
+        let narrow = number as f32;
+        if let Some((is_measured @ false, rounded)) = self.exactness.get_mut(at.column) {
+            *is_measured = number.fract() != 0.0 || text.contains(['e', 'E']);
+            if f64::from(narrow) != number {
+                rounded.get_or_insert(at);
+            }
+        }
+        narrow
+    }
+
+    /// Refuses a feature that has only integers, of which some were rounded. Ids or times would run together.
+    pub fn refuse_rounded(&self, file: &CsvFile<'_>) -> Result<(), Problem> {
+        let is_allowed = |column: usize| {
+            file.roles[column] != Role::Feature
+                || file
+                    .settings
+                    .rounded
+                    .iter()
+                    .any(|name| matching(&file.names, name).contains(&column))
+        };
+        let mut rounded = self.exactness.iter().filter_map(|&(is_measured, at)| {
+            at.filter(|at| !is_measured && !is_allowed(at.column))
+        });
+        rounded.next().map_or(Ok(()), |at| {
+            let help = "if the column is an id or a time, name it in `id` or `drop`; if it may be rounded, name it in `rounded`";
+            Err(file.refuse(at, "is an integer that `f32` cannot hold").with_help(help))
+        })
     }
 
     /// Checks that the cells agree on a mark. Returns it if some must be read again with it.

@@ -9,7 +9,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::csv_file::CsvFile;
 use super::decimal::NumberReader;
-use super::number::{Cell, could_mean_missing, is_among, is_digits, surely_means_missing};
+use super::number::{
+    Cell, could_mean_missing, is_among, is_digits, is_spreadsheet_error, surely_means_missing,
+};
 use super::text_file::CellPosition;
 
 #[derive(Clone, Default)]
@@ -25,8 +27,8 @@ pub(super) struct Classes {
 pub(super) struct LabelReader {
     /// Each spelling, and where it first is.
     spellings: IndexMap<String, CellPosition>,
-    /// The values of the spellings that are numbers.
-    numbers: Vec<f64>,
+    /// The position and the value of each spelling that is a number.
+    numbers: Vec<(usize, f64)>,
     /// Each row's index in `spellings`.
     rows: Vec<u32>,
     /// Where each text label first is, by its text without case, Unicode form or a final stop.
@@ -50,8 +52,14 @@ impl LabelReader {
         self.spellings.insert(text.to_owned(), at);
         match numbers.cell(text, at) {
             // Adding zero turns -0 into 0.
-            Cell::Number(number, _) => self.numbers.push(number + 0.0),
+            Cell::Number(number, _) => self.numbers.push((self.spellings.len() - 1, number + 0.0)),
             _ if file.settings.exact_labels => {}
+            _ if is_spreadsheet_error(text) => {
+                let help = "mend its formula; if this is the name of a class, set `exact_labels`";
+                return Err(file
+                    .refuse(at, "is a spreadsheet's error, and no label")
+                    .with_help(help));
+            }
             _ if surely_means_missing(text) => return Err(no_label(file, at)),
             _ => {
                 let letters = text.trim_end_matches(['.', ',', ';']).nfkc();
@@ -68,9 +76,16 @@ impl LabelReader {
     pub fn finish(mut self, file: &CsvFile<'_>) -> Result<Classes, Problem> {
         self.check_missing(file)?;
         let is_numeric = self.numbers.len() == self.spellings.len();
+        if !is_numeric && !file.settings.exact_labels {
+            self.refuse_equal_numbers(file)?;
+        }
         let mut sorted = Vec::new();
         for (index, (text, &at)) in self.spellings.iter().enumerate() {
-            let value = if is_numeric { self.numbers[index] } else { 0.0 };
+            let value = if is_numeric {
+                self.numbers[index].1
+            } else {
+                0.0
+            };
             sorted.push(Label {
                 index,
                 text,
@@ -119,6 +134,32 @@ impl LabelReader {
         self.rows.shrink_to_fit();
         classes.rows = self.rows;
         Ok(classes)
+    }
+
+    /// Beside words, `1` and `1.0` would be two classes. `01` is another code than `1`.
+    fn refuse_equal_numbers(&self, file: &CsvFile<'_>) -> Result<(), Problem> {
+        let mut seen = HashMap::new();
+        for &(index, value) in &self.numbers {
+            let Some((text, &at)) = self
+                .spellings
+                .get_index(index)
+                .filter(|(text, _)| !is_among(text, &["true", "false"]))
+            else {
+                continue;
+            };
+            let digits = Label {
+                index,
+                text,
+                value,
+                at,
+            }
+            .integer()
+            .map(|(_, digits)| digits.to_owned());
+            if let Some(first) = seen.insert((value.to_bits(), digits), at) {
+                return Err(too_alike(file, first, at));
+            }
+        }
+        Ok(())
     }
 
     /// A word such as `None` is a missing label if the others are numbers. Among words, it gets a warning.

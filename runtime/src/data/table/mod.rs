@@ -17,9 +17,11 @@ use std::path::Path;
 use hyperconf_core::Result;
 
 use self::csv_file::CsvFile;
+use self::number::Cell;
 use self::read::Contents;
 pub use self::settings::{DecimalMark, Fill, TableSettings};
 use self::text_file::TextFile;
+use super::arrangement::Arrangement;
 use super::dataset::{Dataset, Kind, no_such_row};
 use super::ids::SampleIds;
 use super::registry::Load;
@@ -102,6 +104,38 @@ impl Load for Table {
             kind: settings.kind.clone(),
         })
     }
+
+    fn arrange(&mut self, like: &Arrangement) {
+        let contents = &mut self.contents;
+        if let Some(columns) = like.columns().filter(|columns| !columns.is_empty()) {
+            let mut old = vec![0.0; columns.len()];
+            for row in contents.features.chunks_exact_mut(columns.len()) {
+                old.copy_from_slice(row);
+                old.iter()
+                    .enumerate()
+                    .for_each(|(column, &value)| row[like.new_column(column)] = value);
+            }
+            contents.feature_names = columns.to_vec();
+        }
+        if let Some((classes, names)) = contents.classes.as_mut().zip(like.classes()) {
+            classes
+                .rows
+                .iter_mut()
+                .for_each(|class| *class = like.new_class(*class as usize) as u32);
+            // Labels are numbers only if all of the other's are.
+            let is_numeric = names
+                .iter()
+                .all(|name| matches!(number::read(name, None), Cell::Number(..)));
+            let old = std::mem::replace(
+                &mut classes.values,
+                vec![f32::NAN; if is_numeric { names.len() } else { 0 }],
+            );
+            for (class, value) in old.into_iter().enumerate().filter(|_| is_numeric) {
+                classes.values[like.new_class(class)] = value;
+            }
+            classes.names = names.to_vec();
+        }
+    }
 }
 
 impl Dataset for Table {
@@ -132,6 +166,10 @@ impl Dataset for Table {
 
     fn classes(&self) -> Option<&[String]> {
         Some(&self.contents.classes.as_ref()?.names)
+    }
+
+    fn columns(&self) -> Option<&[String]> {
+        Some(self.feature_names())
     }
 
     fn kind(&self) -> Kind {

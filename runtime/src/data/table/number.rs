@@ -24,9 +24,10 @@ pub(super) enum MarkEvidence {
 const MISSING: [&str; 10] = [
     "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-",
 ];
-/// Other words that programs and people write for a missing id or label.
-const PERHAPS_MISSING: &str = "-- . \\N #NA -nan NaT n.a. nil missing unknown undefined \
-    #DIV/0! #NAME? #NULL! #NUM! #REF! #VALUE!";
+/// What programs write for a missing id or label, besides a spreadsheet's errors.
+const MARKERS: [&str; 5] = ["\\N", "#NA", "-nan", "NaT", "n.a."];
+/// What people write for one. Each can be the name of a class too.
+const PERHAPS_MISSING: [&str; 6] = ["--", ".", "nil", "missing", "unknown", "undefined"];
 /// Spaces and Swiss apostrophes group thousands, whichever the decimal mark is.
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
@@ -47,12 +48,23 @@ pub(super) fn is_among(text: &str, words: &[&str]) -> bool {
 
 /// `none` and `-` do not, since they are often the names of real classes.
 pub(super) fn surely_means_missing(text: &str) -> bool {
-    is_among(text, &MISSING) && !is_among(text, &["none", "-"])
+    (is_among(text, &MISSING) && !is_among(text, &["none", "-"]))
+        || is_among(text, &MARKERS)
+        || is_spreadsheet_error(text)
 }
 
 pub(super) fn could_mean_missing(text: &str) -> bool {
-    let is_text = |word| text.eq_ignore_ascii_case(word);
-    is_among(text, &MISSING) || PERHAPS_MISSING.split(' ').any(is_text)
+    surely_means_missing(text) || is_among(text, &MISSING) || is_among(text, &PERHAPS_MISSING)
+}
+
+/// `#VALUE!` and `#NAME?` in any language, the `####` of a narrow column, and LibreOffice's `Err:502`.
+pub(super) fn is_spreadsheet_error(text: &str) -> bool {
+    let is_error = |name: &str| {
+        (name.len() > 2 && name.ends_with(['!', '?']) && !name.contains(char::is_lowercase))
+            || (name.len() > 1 && name.bytes().all(|byte| byte == b'#'))
+            || ["NV", "N/D", "N/B", "Н/Д", "GETTING_DATA"].contains(&name)
+    };
+    text.strip_prefix('#').is_some_and(is_error) || text.strip_prefix("Err:").is_some_and(is_digits)
 }
 
 pub(super) fn is_digits(text: &str) -> bool {

@@ -28,7 +28,7 @@ pub(super) fn read(file: &CsvFile<'_>, mark: Option<DecimalMark>) -> Result<Cont
     let column_of = |role| file.roles.iter().position(|&it| it == role);
     let (id_column, label_column) = (column_of(Role::Id), column_of(Role::Label));
     let mut table = Contents::default();
-    let mut numbers = NumberReader::new(mark);
+    let mut numbers = NumberReader::new(mark, file.roles.len());
     let (mut ids, mut labels) = (IdReader::default(), LabelReader::default());
     let mut records = file.rows()?;
     while let Some(byte) = records.advance()? {
@@ -59,6 +59,7 @@ pub(super) fn read(file: &CsvFile<'_>, mark: Option<DecimalMark>) -> Result<Cont
         drop((table, labels));
         return read(file, Some(mark));
     }
+    numbers.refuse_rounded(file)?;
     if label_column.is_some() && !file.settings.regression {
         table.classes = Some(labels.finish(file)?);
     }

@@ -11,13 +11,16 @@ use crate::data::dataset::Kind;
 #[config(restrict(separator.is_none_or(|it| " \t".contains(it) || (it.is_ascii_punctuation() && !"\"-.".contains(it))), "it must be a blank or ASCII punctuation, and no part of a number"))]
 #[non_exhaustive]
 pub struct TableSettings {
-    /// The column of labels, if not the first of `y`, `label` and `target`.
+    /// The column of labels, if not the only one of `y`, `label` and `target`.
     pub label: Option<String>,
-    /// The column of ids, if not the first of `id` and `sid`.
+    /// The column of ids, if not the only one of `id` and `sid`.
     pub id: Option<String>,
     /// Columns to leave out.
     #[config(default)]
     pub drop: Vec<String>,
+    /// Columns of integers that may be rounded to fit `f32`.
+    #[config(default, added = [])]
+    pub rounded: Vec<String>,
     /// Whether labels are numbers to predict, rather than classes.
     #[config(default)]
     pub regression: bool,

@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use hyperconf_core::merge::{self, DELETE};
 use hyperconf_core::value::spell::{Style, needs_escape};
 use hyperconf_core::{
-    Format, Node, Problem, ProblemExt, ProblemKind, Schema, Trail, Value, ValueExt, View,
+    Format, Key, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Trail, Value,
+    ValueExt, View,
 };
 
 use crate::export::saved;
@@ -53,11 +54,35 @@ impl Overrides {
         let old = Some(before).filter(|it| it.is_map());
         let start = match shape.schema.core() {
             Schema::Enum(it) if !it.names_its_variant() => None,
-            Schema::Enum(it) if old.is_none_or(|old| it.name_in(old) != it.name_in(after)) => {
-                let name = it.name_in(after);
-                let at = if at.depth() == 0 { at.key(it.tag) } else { *at };
-                self.write(Shape::of(&Schema::Any), None, name, ["", "="], &at);
-                Some(merge::defaults_under(shape.schema, name.clone()))
+            Schema::Enum(variants)
+                if old.is_none_or(|old| variants.name_in(old) != variants.name_in(after)) =>
+            {
+                let name = variants.name_in(after);
+                let tag = if at.depth() == 0 {
+                    at.key(variants.tag)
+                } else {
+                    *at
+                };
+                self.write(Shape::of(&Schema::Any), None, name, ["", "="], &tag);
+                let mut start = merge::defaults_under(shape.schema, name.clone());
+                // A field that both variants have must be given again, unless it stays as it is.
+                for (key, _) in before
+                    .pairs()
+                    .iter()
+                    .filter(|(key, _)| !key.is(variants.tag))
+                {
+                    let (key, inner) = (key.as_str(), shape.entry(after, key.as_str()));
+                    if let Some(value) = after
+                        .child(key)
+                        .filter(|value| **value != before[key] && !inner.is_computed)
+                    {
+                        self.set(inner, start.child(key), value, &at.key(key));
+                        start.as_map_mut().map(|entries| {
+                            entries.insert(Key::text(key, Origin::CODE), value.clone())
+                        });
+                    }
+                }
+                Some(start)
             }
             section @ Schema::Record(_) if old.is_none() => {
                 let written = self.overrides.len();
@@ -95,7 +120,24 @@ impl Overrides {
     fn set(&mut self, shape: Shape, before: Option<&Value>, after: &Value, at: &Trail<'_>) {
         let core = shape.schema.core();
         let is_free_form = core.is_untyped() && !matches!(core, Schema::Opaque);
-        let adds = before.is_none() || (is_free_form && after.is_map());
+        let adds = before.is_none_or(|old| is_free_form && (after.is_map() || old.is_map()));
+        // Over text that needs its quotes, a bare number would be text too.
+        let needs_quotes = |old: &Value| {
+            old.as_str().is_some_and(|text| {
+                !text.is_empty() && !matches!(View::of_plain(text), View::Text(_))
+            })
+        };
+        if is_free_form
+            && before.is_some_and(needs_quotes)
+            && matches!(
+                after.view(),
+                View::Bool(_) | View::Integer(_) | View::Float(_)
+            )
+        {
+            return self
+                .overrides
+                .push(format!("{}=${{oc.decode:{after}}}", path(at)));
+        }
         let under = before.filter(|it| it.is_map() && after.is_map());
         self.write(shape, under, after, [if adds { "+" } else { "" }, "="], at);
     }
@@ -115,7 +157,8 @@ impl Overrides {
             _ if value.tag.is_some() || under.is_some_and(|it| it.tag.is_some()) => {
                 "an argument cannot change a tag".to_owned()
             }
-            Ok(value) => {
+            Ok(mut value) => {
+                settle_words(&mut value);
                 let text = format!("{sign}{}{operator}{}", path(at), spell_argument(&value));
                 return self.overrides.push(text);
             }
@@ -125,6 +168,22 @@ impl Overrides {
         let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
         self.problems.push(problem.note(reason));
     }
+}
+
+/// Types each unquoted word that an argument would read otherwise than its file did, such as `no`.
+fn settle_words(value: &mut Value) {
+    if let Node::Plain(word) = &value.node
+        && View::of_argument(word) != value.view()
+    {
+        value.node = match value.view() {
+            View::Null => Node::Null,
+            View::Bool(flag) => Node::Bool(flag),
+            View::Integer(whole) => Node::Plain(whole.to_string().into()),
+            View::Float(number) => Node::Float(number),
+            _ => Node::Text(word.clone()),
+        };
+    }
+    value.each_child(&mut settle_words);
 }
 
 /// The path as text. Its first key is quoted if it would be read as a flag or a group.
@@ -163,10 +222,16 @@ fn spell(out: &mut dyn Write, value: &Value, in_brackets: bool) -> fmt::Result {
         write!(out, "{tag} ")?;
     }
     match value.view() {
-        _ if is_simple && (is_plain || !value.to_string().contains('"')) => out.write_str(written),
+        _ if is_simple
+            && (is_plain
+                || (!value.to_string().contains('"')
+                    && View::of_argument(written) == value.view())) =>
+        {
+            out.write_str(written)
+        }
         // Only single quotes mean the same in an argument as in a string of overrides.
         View::Text(text) if !in_brackets => write!(out, "'{}'", text.replace('\'', "''")),
-        // An argument with `\n` gets a warning, since it may be a path. A numbered escape gets none.
+        // An argument keeps the `\n` of what may be a path, but never a numbered escape.
         View::Text(text) => {
             out.write_char('"')?;
             for c in text.chars() {

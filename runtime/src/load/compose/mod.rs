@@ -12,13 +12,13 @@ use std::sync::Arc;
 use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{Context, LayerKind};
 use hyperconf_core::{
-    Format, Key, Origin, OriginExt, Problem, ProblemExt, Reader, Schema, Value, ValueExt,
+    Format, Origin, OriginExt, Problem, ProblemExt, Reader, Schema, Value, ValueExt,
 };
 
 pub(super) use self::cache::{Cache, Name};
 use self::paths::{base_path, check_chain, folder_of};
 use super::stored;
-use crate::files::{self, Parsed, Storage, Use, real};
+use crate::files::{self, Parsed, Script, Storage, Use, real};
 use crate::hydra::{self, Choices, DefaultsLists, Entry, Include, Place};
 
 /// How a JSON file tells an editor where its JSON Schema is.
@@ -42,6 +42,7 @@ pub(super) struct Fragment {
     pub package: Vec<String>,
     pub value: Value,
     pub kind: LayerKind,
+    pub script: Option<Arc<Script>>,
     /// Counts the files that were read. A base that is included twice has the same number both times.
     number: usize,
 }
@@ -57,6 +58,8 @@ pub(super) struct Composer<'a> {
     chain: Vec<PathBuf>,
     /// The bases that have been read, by their real path and their package.
     bases: Vec<(PathBuf, Vec<String>, Vec<Fragment>)>,
+    /// The files that the user has named so far, each with its package.
+    primaries: Vec<(PathBuf, Vec<String>)>,
     /// For each file that is part of a section: the files that led to it.
     section_chains: Vec<(PathBuf, Vec<PathBuf>)>,
     files_read: usize,
@@ -67,8 +70,6 @@ pub(super) struct Composer<'a> {
     pub cache: Option<Cache>,
     #[cfg(feature = "python")]
     pub access: python::Access,
-    /// The variables of Python files that other values were computed from, with their places.
-    pub helpers: Vec<Key>,
 }
 
 impl<'a> Composer<'a> {
@@ -87,16 +88,17 @@ impl<'a> Composer<'a> {
             hydra: hydra::Settings {
                 is_sweep: context.is_sweep,
                 is_started: context.now.is_some() && !context.is_sweep,
+                environment: context.environment.clone(),
                 ..Default::default()
             },
             reader: Reader::new(&context.limits, context.lenient),
             chain: Vec::new(),
             bases: Vec::new(),
+            primaries: Vec::new(),
             files_read: 0,
             depth: 0,
             is_section: false,
             cache: None,
-            helpers: Vec::new(),
             #[cfg(feature = "python")]
             access: python::Access::default(),
         }
@@ -125,30 +127,36 @@ impl<'a> Composer<'a> {
     /// A file's own settings, with nothing more to include.
     pub fn fragment(&mut self, file: Parsed, package: Vec<String>) -> Fragment {
         #[cfg(feature = "python")]
-        let file = python::without_helpers(file, self.schema, &package, self.context);
-        if let Some(helpers) = file
-            .helpers
-            .as_ref()
-            .filter(|_| package.is_empty() && !self.is_section)
-        {
-            let keys = file.value.pairs().iter().map(|it| &it.0);
-            self.helpers
-                .extend(keys.filter(|it| helpers.contains(it.as_str())).cloned());
-        }
+        let file = {
+            let mut slips = Vec::new();
+            let file = python::without_helpers(file, self.schema, &package, &mut slips);
+            let is_lenient = self.context.lenient;
+            self.reader.problems.extend(slips.into_iter().map(|slip| {
+                if is_lenient {
+                    slip.into_warning()
+                } else {
+                    slip
+                }
+            }));
+            file
+        };
         self.files_read += 1;
         Fragment {
             package,
             value: file.value,
-            kind: file
-                .helpers
-                .map_or(LayerKind::File, |_| LayerKind::PythonFile),
+            kind: if file.script.is_some() {
+                LayerKind::PythonFile
+            } else {
+                LayerKind::File
+            },
+            script: file.script,
             number: self.files_read,
         }
     }
 
     /// The fragments of a file that the user named, lowest first.
     pub fn compose(&mut self, mut file: Parsed) -> Result<Vec<Fragment>, Problem> {
-        if file.helpers.is_some() {
+        if file.script.is_some() {
             return Ok(vec![self.fragment(file, Vec::new())]);
         }
         let place = Place::of_primary(&file.source, folder_of(&file.source))?;
@@ -160,12 +168,19 @@ impl<'a> Composer<'a> {
         {
             self.lists.take_search_path(&mut file.value, self.context)?;
         }
-        self.chain = Vec::from_iter(file.source.file().map(Path::to_owned));
-        self.expand(file, &place)
+        let path = file.source.file().map(Path::to_owned);
+        self.chain = Vec::from_iter(path.clone());
+        let known = self.files_read;
+        let mut fragments = self.expand(file, &place)?;
+        // The bases that an earlier file has read are in its layers already.
+        fragments.retain(|fragment| fragment.number > known);
+        self.primaries
+            .extend(path.map(|path| (path, place.package)));
+        Ok(fragments)
     }
 
     fn expand(&mut self, mut file: Parsed, place: &Place) -> Result<Vec<Fragment>, Problem> {
-        if file.helpers.is_some() {
+        if file.script.is_some() {
             return Ok(vec![self.fragment(file, place.package.clone())]);
         }
         // A field can have a directive's name only at the top of the config.
@@ -201,7 +216,10 @@ impl<'a> Composer<'a> {
             parts.push(self.base(&path, &source, place)?);
         }
         parts.reverse();
-        Ok(without_middle_repeats(parts.concat()))
+        // A base that two files share counts at its first place, or it would undo what the first has changed.
+        let (mut fragments, mut seen) = (parts.concat(), vec![false; self.files_read + 1]);
+        fragments.retain(|fragment| !std::mem::replace(&mut seen[fragment.number], true));
+        Ok(fragments)
     }
 
     /// The fragments of each file in a defaults list, from the last file to the first.
@@ -258,6 +276,13 @@ impl<'a> Composer<'a> {
             .find(|it| it.0 == real && it.1 == place.package)
         {
             return Ok(known.2.clone());
+        }
+        if self
+            .primaries
+            .iter()
+            .any(|(file, package)| *package == place.package && self::real(file) == real)
+        {
+            return Ok(Vec::new());
         }
         // A group's option may build on the primary file, which has only chosen it. That is no cycle.
         let is_primary =
@@ -327,18 +352,4 @@ impl<'a> Composer<'a> {
         self.chain.pop();
         fragments
     }
-}
-
-/// Keeps a base's first inclusion, which later files build on, and its last, which wins.
-/// Those between change nothing, and stacked diamonds would double them at each level.
-fn without_middle_repeats(mut fragments: Vec<Fragment>) -> Vec<Fragment> {
-    // For each file: how often it is included, and how many of those have been passed.
-    let mut counts = vec![(0, 0); fragments.iter().fold(0, |most, it| it.number.max(most)) + 1];
-    fragments.iter().for_each(|it| counts[it.number].0 += 1);
-    fragments.retain(|fragment| {
-        let (total, passed) = &mut counts[fragment.number];
-        *passed += 1;
-        *passed == 1 || passed == total
-    });
-    fragments
 }

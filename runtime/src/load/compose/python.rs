@@ -10,7 +10,7 @@ use hyperconf_core::{
 use hyperconf_python::{self as python, Base, Host, Opened};
 
 use super::paths::{base_path, check_chain};
-use crate::files::{self, Parsed, Storage, Use};
+use crate::files::{self, Parsed, Script, Storage, Use};
 
 /// What a Python file may reach.
 #[derive(Clone, Default)]
@@ -41,7 +41,12 @@ pub(super) fn read(
         context,
         environment: context.environment.clone(),
     };
-    let python::Script { value, helpers } = python::read(&source, &host, reader)?;
+    let python::Script {
+        value,
+        helpers,
+        derivations,
+        left_out,
+    } = python::read(&source, &host, reader)?;
     if let Some((decoys, pairs)) = context.environment.with_decoys() {
         host.environment = decoys;
         let again = python::read(&source, &host, &mut Reader::new(reader.limits, true));
@@ -52,7 +57,14 @@ pub(super) fn read(
     Ok(Parsed {
         value,
         source,
-        helpers: Some(helpers),
+        script: Some(
+            Script {
+                helpers,
+                derivations,
+                left_out,
+            }
+            .into(),
+        ),
     })
 }
 
@@ -181,9 +193,14 @@ pub(super) fn without_helpers(
     mut file: Parsed,
     root: &'static Schema,
     package: &[String],
-    context: &Context,
+    problems: &mut Vec<Problem>,
 ) -> Parsed {
-    let Some(helpers) = file.helpers.as_ref().filter(|it| !it.is_empty()) else {
+    let Some(helpers) = file
+        .script
+        .as_ref()
+        .map(|script| &script.helpers)
+        .filter(|helpers| !helpers.is_empty())
+    else {
         return file;
     };
     let schema = root
@@ -207,12 +224,13 @@ pub(super) fn without_helpers(
         let is_spare =
             helpers.contains(name) && schema.at(&[Segment::Key(name.to_owned())]).is_none();
         // `BATCH_SIZE` may be a helper of `batch_size`. But if that is not set, it is a likely typo.
-        if is_spare && let Some(help) = suggest::did_you_mean(name, &unset) {
+        if is_spare && let Some(meant) = suggest::slip_of(name, &unset) {
             let message = format!("`{name}` is no setting, and only serves to compute others");
-            context.warn(
-                Problem::new(ProblemKind::Ignored, message)
-                    .at(&key.origin)
-                    .with_help(help),
+            let problem = Problem::new(ProblemKind::UnknownKey, message).at(&key.origin);
+            problems.push(
+                problem
+                    .note(format!("if that is meant, set `{meant}` too"))
+                    .with_help(format!("did you mean `{meant}`?")),
             );
         }
         !is_spare

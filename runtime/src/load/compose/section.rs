@@ -11,7 +11,13 @@ use crate::hydra::{Choices, DefaultsLists, Place};
 
 impl Composer<'_> {
     /// The fragments of the file at the `written` path, lowest first, for a section of this type.
-    pub fn section(&mut self, written: &Value, schema: &'static Schema) -> Result<Vec<Fragment>> {
+    /// `is_first` says that the section has had no file yet.
+    pub fn section(
+        &mut self,
+        written: &Value,
+        schema: &'static Schema,
+        is_first: bool,
+    ) -> Result<Vec<Fragment>> {
         let named_by = written.origin.file();
         let above = self
             .section_chains
@@ -22,7 +28,11 @@ impl Composer<'_> {
         (self.schema, self.depth, self.is_section) = (schema, self.chain.len(), true);
         // The arguments choose among the groups of the whole config only.
         self.lists = DefaultsLists::new(Arc::clone(&self.storage), Choices::default());
-        self.bases.clear();
+        if is_first {
+            self.bases.clear();
+            self.primaries.clear();
+        }
+        let known = self.files_read;
 
         let path = self.path_of(written, &written.origin)?;
         let file = self.read_included(&path, &written.origin)?;
@@ -31,7 +41,9 @@ impl Composer<'_> {
             group: String::new(),
             package: Vec::new(),
         };
-        let fragments = self.expand_included(file, &path, &place)?;
+        let mut fragments = self.expand_included(file, &path, &place)?;
+        fragments.retain(|fragment| fragment.number > known);
+        self.primaries.push((path, Vec::new()));
         for file in fragments.iter().filter_map(|it| it.value.origin.file()) {
             self.section_chains
                 .push((file.to_owned(), self.chain.clone()));

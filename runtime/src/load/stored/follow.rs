@@ -180,7 +180,7 @@ impl Standing {
                 });
             }
             let needs_secret =
-                written.spelling() == Some(MASK) && around.context.purpose != Purpose::Reading;
+                written.spelling() == Some(MASK) && around.context.purpose.starts_work();
             let is_at_hand = |read: &Read| match read {
                 Read::Call(_, variable) => around.context.environment.get(variable).is_some(),
                 Read::Key(_) => true,
@@ -230,14 +230,14 @@ impl Standing {
             .reference
             .text
             .as_ref()
-            .map_or("a reference".to_owned(), |text| format!("`{text}`"));
+            .map_or("other values".to_owned(), |text| format!("`{text}`"));
         let changed = match cause {
             Cause::Place => "the run's folder",
             Cause::Source(source) => source,
         };
         let reason = match purpose {
             Purpose::Resume => "a run keeps its values on resuming",
-            _ => "the stored config does not have all that is needed to resolve it again",
+            _ => "the stored config does not have all that is needed to make it again",
         };
         let key = KeyPath::default().join(&self.reference.key);
         let help = format!("give `{key}=...` too, with its new value or its old one");

@@ -1,15 +1,16 @@
 //! The references of a load, as the next stored config keeps them.
 
-use hyperconf_core::merge::{self, Link, Piece, Read};
+use hyperconf_core::merge::{self, Derivation, Link, Piece, Read};
 use hyperconf_core::origin::credential::{self, Within};
 use hyperconf_core::value::{credentials, python};
-use hyperconf_core::{Origin, OriginExt, Trail, Value, ValueExt};
+use hyperconf_core::{Origin, OriginExt, Schema, Trail, Value, ValueExt};
 
 use super::follow::Followed;
 use super::reference::{
     Part, Reference, dotted, is_given, is_variable, reads_folder, written_text,
 };
 use crate::hydra::HYDRA;
+use crate::load::scripts::ScriptLayer;
 
 impl Reference {
     fn of(link: &Link) -> Self {
@@ -66,6 +67,28 @@ impl Reference {
         }
     }
 
+    /// A value that a Python file has computed. Only a copy can be made again.
+    fn derived(derivations: &[Derivation]) -> Self {
+        let key = derivations[0].key.clone();
+        if let [only] = derivations
+            && only.is_copy
+        {
+            return Self::copying(key, only.source.clone());
+        }
+        let mut reads = Vec::from_iter(
+            derivations
+                .iter()
+                .map(|derivation| Read::Key(derivation.source.clone())),
+        );
+        reads.dedup();
+        Self {
+            key,
+            text: None,
+            parts: vec![Part { value: None, reads }],
+            digests: None,
+        }
+    }
+
     fn copying(key: Vec<String>, source: Vec<String>) -> Self {
         Self {
             key,
@@ -109,13 +132,23 @@ fn spell_read(read: &Read) -> String {
 }
 
 /// The references behind the values of a `merged` config: those that its load has resolved, and
-/// those of the stored configs among its layers.
+/// those of the stored configs and the Python files among its layers.
 pub(in crate::load) fn references(
+    schema: &'static Schema,
     merged: &Value,
     links: &[Link],
     followed: &[Followed],
+    scripts: &[ScriptLayer],
 ) -> Vec<Reference> {
     let mut kept = Vec::new();
+    for script in scripts {
+        let derivations = script.standing(schema, merged);
+        kept.extend(
+            derivations
+                .chunk_by(|a, b| a.key == b.key)
+                .map(Reference::derived),
+        );
+    }
     for link in links {
         if !followed.iter().any(|stored| stored.holds(&link.origin)) {
             Reference::of(link).keep(

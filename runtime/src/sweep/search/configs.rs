@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use hyperconf_core::{
-    Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Result, Schema, Value, ValueExt,
-    key,
+    Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Result, Value, ValueExt, key,
 };
 
 use super::draws::DRAWS;
@@ -26,17 +25,6 @@ fn lacks(problem: &Problem, axis: &[String]) -> bool {
         && unknown.iter().zip(axis).all(|(a, b)| plain(a) == plain(b))
 }
 
-/// Whether the key of an axis is under a variant that is not chosen. A `oneof` accepts such a key.
-fn is_unselected(schema: &'static Schema, config: &Value, axis: &[String]) -> bool {
-    let path = hyperconf_core::KeyPath::default().join(axis).0;
-    (0..axis.len()).any(|depth| match schema.at(&path[..depth]).map(Schema::core) {
-        Some(Schema::Enum(it)) => {
-            it.keys().contains(&axis[depth].as_str()) && !config.nearest(&path[..=depth]).1
-        }
-        _ => false,
-    })
-}
-
 pub(super) struct Configs<T> {
     pub space: Space,
     /// Every layer but the overrides.
@@ -53,18 +41,10 @@ impl<T: Config> Configs<T> {
             let problems = outcome
                 .as_ref()
                 .map_or_else(Error::problems, Loaded::warnings);
-            let (config, before) = (
-                outcome.as_ref().ok().map(|config| config.encode()),
-                draws.clone(),
-            );
+            let before = draws.clone();
             for (axis, draw) in self.space.axes.iter().zip(draws.iter_mut()) {
                 let keys = key::parse(&axis.key).unwrap_or_default();
-                draw.take_if(|_| {
-                    problems.iter().any(|problem| lacks(problem, &keys))
-                        || config
-                            .as_ref()
-                            .is_some_and(|config| is_unselected(T::SCHEMA, config, &keys))
-                });
+                draw.take_if(|_| problems.iter().any(|problem| lacks(problem, &keys)));
             }
             if *draws == before {
                 return outcome;

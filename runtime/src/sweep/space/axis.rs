@@ -34,7 +34,7 @@ pub(crate) enum Given {
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {
     /// Gives the names that `glob` picks among.
-    pub names: &'a dyn Fn() -> Vec<String>,
+    pub names: &'a dyn Fn() -> Result<Vec<String>, Problem>,
     pub seed: u64,
     /// The most values that a range can be listed as.
     pub limit: usize,
@@ -267,7 +267,7 @@ impl<'a> Call<'a> {
                 return Ok(Given::Swept(AxisValues::Listed(glob(
                     &include,
                     &exclude,
-                    (scope.names)(),
+                    (scope.names)()?,
                 )?)));
             }
             "sort" | "shuffle" => return self.reordered(scope, depth),

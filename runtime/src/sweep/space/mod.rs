@@ -44,6 +44,8 @@ pub(super) struct Override {
 pub(super) enum Verb {
     #[config(default)]
     Set,
+    /// A flag that repeats an earlier one.
+    Repeat,
     Append,
     Remove,
 }
@@ -71,6 +73,7 @@ impl Override {
             action: match assignment.action {
                 Action::Remove => Verb::Remove,
                 Action::Append => Verb::Append,
+                _ if assignment.is_repeat => Verb::Repeat,
                 _ => Verb::Set,
             },
             kind: Kind::Fixed,
@@ -94,11 +97,14 @@ impl Override {
 
     pub fn with(&self, value: &str) -> Assignment {
         let action = match self.action {
-            Verb::Set => Action::Set,
+            Verb::Set | Verb::Repeat => Action::Set,
             Verb::Append => Action::Append,
             Verb::Remove => Action::Remove,
         };
-        Assignment::new(self.number, &self.key, action, value)
+        Assignment {
+            is_repeat: self.action == Verb::Repeat,
+            ..Assignment::new(self.number, &self.key, action, value)
+        }
     }
 }
 
@@ -132,11 +138,11 @@ impl Space {
                 // A secret is never split at its commas.
                 return Ok(Given::Fixed(text.to_owned()));
             }
-            let names = || match (loader.options(key), target.map(Schema::core)) {
+            let names = || match (loader.options(key)?, target.map(Schema::core)) {
                 (options, Some(Schema::Enum(variants))) if options.is_empty() => {
-                    variants.keys().into_iter().map(str::to_owned).collect()
+                    Ok(variants.keys().into_iter().map(str::to_owned).collect())
                 }
-                (options, _) => options,
+                (options, _) => Ok(options),
             };
             axis::parse(
                 text,
@@ -212,7 +218,7 @@ impl Space {
                 Kind::Numbers => axis::parse(
                     &saved.values.concat(),
                     Scope {
-                        names: &Vec::new,
+                        names: &|| Ok(Vec::new()),
                         seed: 0,
                         limit: 0,
                     },
