@@ -66,9 +66,12 @@ fn run(command: Command) -> Result<ExitCode> {
                     })
             };
             let (overrides, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_override);
-            let loaders = files
-                .iter()
-                .map(|file| options.loader(file).args(&overrides));
+            let loaders = files.iter().map(|file| {
+                (
+                    options.loader(file).args(&overrides),
+                    file.as_os_str() == "-" || (file.exists() && !file.is_file()),
+                )
+            });
             infer::source(&name, &Samples::load(loaders, !options.no_resolve)?)?
         }
         Command::Runs(query) => return runs::report(&query),

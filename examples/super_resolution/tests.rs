@@ -37,7 +37,7 @@ fn without_absent(value: &Value) -> Value {
 fn correction(name: &str) -> &'static str {
     match name.rsplit_once('_').unwrap().0 {
         "mc_suffix" => "datasets.train.data_type=img,datasets.val.mode=a_mc_b",
-        "yaml_scalars" => "train.lr=0.0001,train.niter=500000",
+        "yaml_scalars" => "{train: {lr: 0.0001, niter: 500000}}",
         _ => "",
     }
 }

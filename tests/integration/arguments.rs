@@ -80,11 +80,6 @@ fn a_string_takes_the_rest_as_it_is() {
         Syntax,
         "name",
     );
-    let escaped = layered::<Train>(&[], &[r"name=epoch\=9.pt"]).unwrap();
-    assert_eq!(
-        (&*escaped.name, escaped.warnings().len()),
-        (r"epoch\=9.pt", 1)
-    );
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn bases_are_relative_cross_formats_and_keep_their_origins() {
 }
 
 #[test]
-fn in_a_diamond_the_later_base_wins_and_a_mistake_is_told_once() {
+fn in_a_diamond_the_shared_base_counts_once_and_so_does_its_mistake() {
     let folder = Folder::with(&[
         ("top.yaml", "_base_: [left.yaml, right.yaml]"),
         (
@@ -64,7 +64,7 @@ fn in_a_diamond_the_later_base_wins_and_a_mistake_is_told_once() {
     let train = Train::from_file(folder.path("top.yaml")).unwrap();
     assert_eq!(
         (train.lr, train.steps, train.optimizer),
-        (0.1, 300, Optimizer::Sgd { momentum: 0.5 })
+        (0.2, 300, Optimizer::Sgd { momentum: 0.5 })
     );
     folder.write("root.yaml", "lrr: 0.1\noptimizer: sgd");
     refused(Train::from_file(folder.path("top.yaml")), UnknownKey, "lrr");
@@ -172,4 +172,28 @@ fn checking_a_folder_loads_every_config_that_is_whole() {
             .check_folder(folder.path().join("none"))
             .is_err()
     );
+}
+
+#[test]
+fn a_shared_base_counts_once_among_named_files_and_in_a_section() {
+    let folder = Folder::with(&[
+        ("common.yaml", "{hidden: 16, heads: 1}"),
+        ("wide.yaml", "_base_: common.yaml\nhidden: 64"),
+        ("many.json", r#"{"_base_": "./common.yaml", "heads": 4}"#),
+        ("train.yaml", "model: {_base_: [wide.yaml, many.json]}"),
+    ]);
+    let model = |names: &[&str]| {
+        let loader = names.iter().fold(Model::loader(), |loader, name| {
+            loader.file(folder.path(name))
+        });
+        loader
+            .load()
+            .map(|model| (model.hidden, model.heads))
+            .unwrap()
+    };
+    assert_eq!(model(&["wide.yaml", "many.json"]), (64, 4));
+    assert_eq!(model(&["common.yaml", "wide.yaml", "many.json"]), (64, 4));
+    assert_eq!(model(&["wide.yaml", "common.yaml"]), (16, 1));
+    let section = Train::from_file(folder.path("train.yaml")).unwrap().model;
+    assert_eq!((section.hidden, section.heads), (64, 4));
 }

@@ -123,7 +123,7 @@ fn presets_files_variables_and_arguments_stack() {
     let preset = run(cli(), "--preset big").unwrap();
     assert_eq!(
         (preset.batch_size, preset.no_cache, preset.bias),
-        (2, true, 0.25)
+        (512, true, 0.25)
     );
     assert_eq!(preset.origin("no_cache").unwrap().to_string(), "preset big");
 

@@ -72,11 +72,45 @@ fn a_name_that_two_fields_share_is_an_error() {
 }
 
 #[test]
-fn an_unknown_name_is_a_warning_with_a_suggestion() {
-    let loaded = with::<Train>(&[("APP_MODEL_HIDEN", "perhaps-a-secret")]).unwrap();
-    let warning = loaded.warnings()[0].to_string();
-    assert_says(&warning, "did you mean `APP_MODEL_HIDDEN`?");
-    assert!(!warning.contains("perhaps"));
+fn a_near_miss_is_an_error_and_any_other_name_a_warning() {
+    for (name, meant) in [
+        ("APP_MODEL_HIDEN", "APP_MODEL_HIDDEN"),
+        ("APP_MODEL__HAEDS", "APP_MODEL_HEADS"),
+        ("APP_HIDDEN", "APP_MODEL_HIDDEN"),
+        ("APP_WARMUP", "APP_WARMUP_STEPS"),
+        ("APP_STEP", "APP_STEPS"),
+        ("APP_RL", "APP_LR"),
+    ] {
+        let error = with::<Train>(&[(name, "perhaps-a-secret")])
+            .unwrap_err()
+            .to_string();
+        assert_says(&error, &format!("did you mean `{meant}`?"));
+        assert!(!error.contains("perhaps"));
+    }
+    for name in [
+        "APP_HOME_PAGE",
+        "APP_NAME_SERVER",
+        "APP_PORT_80_TCP",
+        "APP_MODEL_ZOO",
+    ] {
+        assert_eq!(
+            with::<Train>(&[(name, "1")]).unwrap().warnings().len(),
+            1,
+            "{name}"
+        );
+    }
+    let untyped = |name| {
+        Value::loader()
+            .text("seed: 1", Format::Yaml)
+            .env("APP")
+            .environment([(name, "2")])
+            .load()
+    };
+    assert_says(
+        untyped("APP_SEDE").unwrap_err().to_string(),
+        "did you mean `seed`?",
+    );
+    assert_eq!(untyped("APP_HOME").unwrap()["seed"], 1);
 }
 
 #[test]

@@ -89,27 +89,43 @@ fn its_mistakes_are_located() {
         Missing,
         "x.num_hidden_layers",
     );
-    let typos = layered::<Tune>(&[&file(), "x: {use_cahce: true, hiden_size: 1}"], &[]).unwrap();
+    let typos =
+        layered::<Tune>(&[&file(), "x: {use_cahce: true, hiden_size: 1}"], &[]).unwrap_err();
     assert_eq!(
-        summary(typos.warnings()),
-        [(Ignored, "x.use_cahce"), (Ignored, "x.hiden_size")]
+        summary(typos.problems()),
+        [(UnknownKey, "x.use_cahce"), (UnknownKey, "x.hiden_size")]
     );
 }
 
 #[test]
-fn an_argument_that_serde_would_drop_gets_a_warning() {
+fn what_serde_would_drop_under_a_tag_is_refused() {
     #[derive(Deserialize)]
     #[serde(tag = "kind")]
     enum Tagged {
-        Conv { size: u32 },
+        Conv {
+            size: u32,
+            #[serde(default)]
+            stride: u32,
+        },
     }
-    let loaded = layered::<One<Foreign<Tagged>>>(
-        &["x: {kind: Conv, size: 1, note: a}"],
-        &["x.size=3", "x.sise=2"],
-    )
-    .unwrap();
-    assert!(matches!(*loaded.x, Tagged::Conv { size: 3 }));
-    assert_eq!(summary(loaded.warnings()), [(Ignored, "x.sise")]);
+    let load = |file, arguments| layered::<One<Foreign<Tagged>>>(&[file], arguments);
+    let file = "x: {kind: Conv, size: 1, note: a, more: {depth: 1}}";
+    assert!(matches!(
+        *load(file, &["x.size=3"]).unwrap().x,
+        Tagged::Conv { size: 3, stride: 0 }
+    ));
+    refused(load(file, &["x.sise=2"]), Ignored, "x.sise");
+    assert!(load(file, &["+x.note=b"]).is_ok());
+    refused(
+        load("x: {kind: Conv, size: 1, strde: 2}", &[]),
+        UnknownKey,
+        "x.strde",
+    );
+    refused(
+        load("x: {kind: Conv, size: 1, more: {stride: 2}}", &[]),
+        Ignored,
+        "x.more.stride",
+    );
 }
 
 #[test]

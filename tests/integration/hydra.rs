@@ -143,7 +143,7 @@ fn the_hydra_node_is_set_aside_but_for_its_run_dir() {
 
     let moved = compose(
         primary,
-        &["hydra.run.dir=other/${name}", "hydra.job.chdir=true"],
+        &["hydra.run.dir=other/${name}", "hydra.verbose=true"],
     )
     .1
     .unwrap();
@@ -284,21 +284,60 @@ fn a_forgotten_package_header_is_named() {
 
 #[test]
 fn settings_that_would_change_the_run_are_not_dropped_in_silence() {
-    let warned = |node: &str| {
-        let loaded = layered::<Value>(&[&format!("hydra: {node}")], &[]).unwrap();
-        Vec::from_iter(loaded.warnings().iter().map(|it| it.message().to_owned()))
+    let loader = |node: &str| {
+        Value::loader()
+            .text(format!("hydra: {node}"), Format::Yaml)
+            .environment([("SET", "1")])
     };
-    for (node, key) in [
-        ("{job: {env_set: {OMP_NUM_THREADS: 1}}}", "job.env_set"),
-        ("{job: {chdir: true}}", "job.chdir"),
-        ("{job: {env_copy: [HOME]}}", "job.env_copy"),
-        ("{callbacks: {log: {_target_: a.B}}}", "callbacks"),
-        ("{run: {dri: out}}", "run.dri"),
+    for (node, key, way_out) in [
+        (
+            "{job: {env_set: {THREADS: 1}}}",
+            "job.env_set.THREADS",
+            "~hydra.job.env_set",
+        ),
+        (
+            "{job: {env_set: {SET: 2}}}",
+            "job.env_set.SET",
+            "hydra.job.env_set.SET=1",
+        ),
+        ("{job: {chdir: true}}", "job.chdir", "hydra.job.chdir=false"),
+        (
+            "{callbacks: {log: {_target_: a.B}}}",
+            "callbacks",
+            "~hydra.callbacks",
+        ),
     ] {
-        assert_eq!(warned(node), [format!("`hydra.{key}` has no effect")]);
+        assert_says(
+            loader(node).load().unwrap_err().to_string(),
+            &format!("`hydra.{key}` is not supported"),
+        );
+        assert!(
+            loader(node)
+                .args([way_out])
+                .load()
+                .unwrap()
+                .warnings()
+                .is_empty()
+        );
+        assert_eq!(
+            loader(node).for_display().load().unwrap().warnings().len(),
+            1
+        );
     }
-    let harmless = "{job: {chdir: false, name: a, env_set: {}}, run: {dir: .}, sweep: {dir: b}, verbose: true}";
-    assert_eq!(warned(harmless), [""; 0]);
+    let several = || Value::cli().loader(loader("{mode: MULTIRUN}"));
+    assert_says(
+        several().try_parse([""; 0]).unwrap_err().to_string(),
+        "use `--multirun`",
+    );
+    assert!(several().try_parse(["hydra.mode=RUN"]).is_ok());
+    for node in ["{job: {env_copy: [HOME]}}", "{run: {dri: out}}"] {
+        assert_says(
+            loader(node).load().unwrap().warnings()[0].message(),
+            "has no effect",
+        );
+    }
+    let harmless = "{job: {chdir: false, name: a, env_set: {SET: 1}}, run: {dir: .}, sweep: {dir: b}, verbose: true}";
+    assert!(loader(harmless).load().unwrap().warnings().is_empty());
 }
 
 #[test]
@@ -423,4 +462,24 @@ fn group_choices_reach_nested_required_and_unlisted_groups() {
     ] {
         assert!(lines.iter().any(|it| it == line), "{lines:?}");
     }
+}
+
+#[test]
+fn an_override_reaches_a_group_that_an_argument_added() {
+    let folder = Folder::with(&[
+        ("main.yaml", "x: 1"),
+        ("model/small.yaml", "n: 1"),
+        ("model/big.yaml", "n: 2"),
+        (
+            "exp/a.yaml",
+            "# @package _global_\ndefaults: [{override /model: big}]",
+        ),
+    ]);
+    let loader = Value::loader()
+        .file(folder.path("main.yaml"))
+        .args(["+model=small", "+exp=a"]);
+    assert_eq!(
+        loader.load().unwrap().to_string(),
+        "{x: 1, model: {\"n\": 2}}"
+    );
 }

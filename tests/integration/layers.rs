@@ -203,10 +203,17 @@ fn a_file_cannot_change_a_computed_value_and_an_argument_may_not_try() {
             .warnings()
             .is_empty()
     );
-    let differing = layered::<Derived>(&["total: 5"], &[]).unwrap();
+    refused(layered::<Derived>(&["total: 5"], &[]), Ignored, "total");
+    refused(
+        layered::<Derived>(&["batch: 1", "total: 16"], &[]),
+        Ignored,
+        "total",
+    );
+    // A saved config was right until the argument came.
+    let differing = layered::<Derived>(&["total: 16"], &["batch=1"]).unwrap();
     assert_eq!(
         (differing.total, summary(differing.warnings())),
-        (16, vec![(Ignored, "total")])
+        (2, vec![(Ignored, "total")])
     );
     assert_eq!(differing.origin("total").unwrap().to_string(), "computed");
     refused(Derived::from_args(["total=16"]), InvalidValue, "total");
@@ -378,6 +385,6 @@ fn warnings_reach_the_log() {
     static RECORDER: Recorder = Recorder(std::sync::Mutex::new(String::new()));
     log::set_logger(&RECORDER).unwrap();
     log::set_max_level(log::LevelFilter::Warn);
-    yaml::<Derived>("total: 987654").unwrap();
+    layered::<Derived>(&["total: 987654"], &["batch=1"]).unwrap();
     assert_says(&*RECORDER.0.lock().unwrap(), "total: 987654");
 }

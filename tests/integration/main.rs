@@ -1,5 +1,6 @@
 //! hyperconf, through its public API alone.
 
+mod alike;
 mod arguments;
 mod bases;
 mod build_check;
@@ -10,6 +11,7 @@ mod compile_time;
 mod datasets;
 mod deferred;
 mod derive;
+mod derived;
 mod environment;
 mod evolution;
 mod field_types;
@@ -25,6 +27,7 @@ mod messages;
 mod metrics;
 mod misreads;
 mod params_dict;
+mod presets;
 mod properties;
 mod python;
 mod reading;
@@ -38,6 +41,7 @@ mod serde_interop;
 mod sources;
 mod support;
 mod sweeps;
+mod switches;
 mod tables;
 mod value;
 mod variants;

@@ -166,7 +166,10 @@ fn warnings() {
         "another variant",
         layered::<Train>(&["optimizer:\n  beta1: 0.8"], &["optimizer=sgd"]),
     );
-    transcript.warnings("no effect", layered::<Schedule>(&[], &["cosine.floor=0.1"]));
+    transcript.warnings(
+        "no effect",
+        layered::<Schedule>(&["cosine: {floor: 0.1}"], &[]),
+    );
     transcript.warnings(
         "lenient",
         Train::loader()
@@ -178,7 +181,7 @@ fn warnings() {
         "a variable",
         Train::loader()
             .env("APP")
-            .environment([("APP_STEP", "5")])
+            .environment([("APP_HOME", "5")])
             .load(),
     );
     assert_snapshot!(transcript.0);

@@ -60,29 +60,45 @@ fn none_is_null_only_over_a_python_file() {
 }
 
 #[test]
-fn backslashes_in_a_quoted_item_become_no_control_character_in_silence() {
-    for (written, expected, is_doubtful) in [
-        (r#"["C:\runs\new"]"#, r"C:\runs\new", false),
-        (r#"["..\temp"]"#, r"..\temp", false),
-        (r#"["C:\\runs\\new"]"#, r"C:\runs\new", false),
-        (r#"["data\new\dev"]"#, r"data\new\dev", false),
-        (r#"["\d+"]"#, r"\d+", false),
-        (r#"['runs\new']"#, r"runs\new", false),
-        (r#"["a\u000ab"]"#, "a\nb", false),
-        (r#"["runs\new"]"#, "runs\new", true),
+fn backslashes_in_an_argument_are_kept_or_dropped_as_they_were_meant() {
+    for (written, expected) in [
+        (r#"["C:\runs\new"]"#, r"C:\runs\new"),
+        (r#"["..\temp"]"#, r"..\temp"),
+        (r#"["C:\\runs\\new"]"#, r"C:\runs\new"),
+        (r#"["data\new\dev"]"#, r"data\new\dev"),
+        (r#"["\d+"]"#, r"\d+"),
+        (r#"['runs\new']"#, r"runs\new"),
+        (r#"["a\u000ab"]"#, "a\nb"),
+        (r#"["\nUser:"]"#, "\nUser:"),
+        (r"a\,b", "a,b"),
     ] {
-        let train = layered::<Train>(&[], &[&format!("tags={written}")]).unwrap();
-        assert_eq!(train.tags, [expected]);
+        assert_eq!(train(&[], &[&format!("tags={written}")]).tags, [expected]);
+    }
+    refused(
+        Train::from_args([r#"tags=["runs\new"]"#]),
+        ProblemKind::Syntax,
+        "tags",
+    );
+    for (written, expected) in [
+        (r"epoch\=9.pt", "epoch=9.pt"),
+        (r"a\ \(b\)", "a (b)"),
+        (r"C:\runs\(old)\epoch\=9.pt", r"C:\runs\(old)\epoch=9.pt"),
+        (r"\\server\share", r"\\server\share"),
+        (r"\d+\(x\)", r"\d+\(x\)"),
+        (r"'a\=b'", r"a\=b"),
+        (r"epoch\=${steps}", "epoch=1000"),
+    ] {
+        let argument = format!("name={written}");
+        assert_eq!(train(&[], &[&argument]).name, expected);
         assert_eq!(
-            warnings(&train).contains("backslash"),
-            is_doubtful,
-            "{written}"
+            layered::<Value>(&["{name: a, steps: 1000}"], &[&argument]).unwrap()["name"],
+            expected
         );
     }
 }
 
 #[test]
-fn a_windows_path_in_double_quotes_gets_a_hint() {
+fn a_windows_path_in_double_quotes_is_refused() {
     for (format, key) in [
         (Format::Yaml, "name: "),
         (Format::Json, r#"{"name": "#),
@@ -94,37 +110,74 @@ fn a_windows_path_in_double_quotes_gets_a_hint() {
                 .text(format!("{key}\"{path}\"{end}"), format)
                 .load()
         };
-        for path in [r"C:\Users\me", r"data\xyz", r"D:\data"] {
+        for path in [
+            r"C:\Users\me",
+            r"data\xyz",
+            r"C:\new\table",
+            r"..\runs",
+            r"data\train.csv",
+            r"C:\\data\new",
+        ] {
             assert_says(load(path).unwrap_err().to_string(), "backslash");
         }
-        assert_says(warnings(&load(r"C:\new\table").unwrap()), "backslash");
-        for text in [r"C:\\new", r"Q:\nWhy?", r"a\nb"] {
-            assert_eq!(warnings(&load(text).unwrap()), "");
+        for text in [
+            r"C:\\new",
+            r"Q:\nWhy?",
+            r"one\ntwo",
+            r"a.txt\nb.txt",
+            r"\u4e2d.txt",
+            r"C:\u000anew",
+        ] {
+            let train = load(text).unwrap();
+            assert_eq!(
+                Train::from_text(train.to_text(format).unwrap(), format).unwrap(),
+                *train
+            );
         }
     }
+    assert!(
+        yaml::<Train>(r#"ckpt: "runs\new""#).is_err()
+            && yaml::<Train>(r#"name: "D:\Logs""#).is_err()
+    );
+    assert!(Train::from_text(r"name = 'C:\new'", Format::Python).is_err());
+    assert_eq!(
+        Train::from_text(r"name = 'C:\data'", Format::Python)
+            .unwrap()
+            .name,
+        r"C:\data"
+    );
 }
 
 #[test]
-fn a_repeated_list_argument_warns_unless_it_is_in_brackets() {
-    for arguments in [&["--tags", "a", "--tags", "b"][..], &["tags=a", "--tags=b"]] {
-        let train = layered::<Train>(&[], arguments).unwrap();
-        assert_eq!(summary(train.warnings()), [(ProblemKind::Ignored, "tags")]);
-        let untyped = layered::<Value>(&["tags: [x]"], arguments).unwrap();
-        assert_eq!(
-            summary(untyped.warnings()),
-            [(ProblemKind::Ignored, "tags")]
-        );
-    }
-    for arguments in [
-        ["tags=[a]", "tags=[b]"],
-        ["tags=a", "tags+=b"],
-        ["lr=0.1", "lr=0.2"],
+fn a_repeated_flag_adds_to_its_list() {
+    for (arguments, expected) in [
+        ("--tags a --tags b", "[a, b]"),
+        ("--tags=a,b --lr 0.1 --tags c --tags=d", "[a, b, c, d]"),
+        ("--tags [a] --tags b", "[a, b]"),
+        ("--tags a --tags [b]", "[b]"),
+        ("tags=[a] tags=[b]", "[b]"),
+        ("tags=[a] tags+=b", "[a, b]"),
     ] {
+        let (file, arguments) = (["{tags: [x], lr: 1}"], Vec::from_iter(arguments.split(' ')));
+        let train = layered::<Train>(&file, &arguments).unwrap();
+        assert_eq!(Value::from(train.tags.clone()).to_string(), expected);
         assert_eq!(
-            warnings(&layered::<Train>(&["tags: [x]"], &arguments).unwrap()),
-            ""
+            layered::<Value>(&file, &arguments).unwrap()["tags"].to_string(),
+            expected
         );
+        assert_eq!(warnings(&train), "");
     }
+    assert_eq!(
+        layered::<Value>(&["a: x"], &["--a", "y", "--a", "z"]).unwrap()["a"],
+        "z"
+    );
+    let sweep = hyperconf::sweep::Sweep::from_args(["--tags", "a", "--tags", "b", "lr=0.1,0.2"]);
+    assert!(
+        sweep
+            .points(Train::loader())
+            .unwrap()
+            .all(|point| point.unwrap().tags == ["a", "b"])
+    );
 }
 
 #[test]
@@ -139,9 +192,22 @@ fn an_empty_variable_unsets_nothing() {
     assert_says(warnings(&train), "APP_CLIP");
 
     let untyped = Value::loader().text("clip: 1", Format::Yaml).env("APP");
-    let untyped = untyped.environment([variables[0]]).load().unwrap();
-    assert_eq!(untyped["clip"], 1);
-    assert_says(warnings(&untyped), "APP_CLIP");
+    refused(
+        untyped.environment([variables[0]]).load(),
+        ProblemKind::InvalidValue,
+        "clip",
+    );
+    for (variable, key) in variables.into_iter().zip(["clip", "name"]) {
+        let set = Train::loader()
+            .text("{clip: 2, name: a}", Format::Yaml)
+            .env("APP")
+            .environment([variable]);
+        assert_says(
+            refused(set.clone().load(), ProblemKind::InvalidValue, key),
+            "its variable is empty",
+        );
+        assert!(set.args([format!("{key}=3")]).load().is_ok());
+    }
 }
 
 #[test]
@@ -188,7 +254,7 @@ fn a_float_field_takes_a_leading_zero_and_refuses_an_overflow() {
 }
 
 #[test]
-fn an_untagged_enum_warns_of_the_values_that_another_variant_drops() {
+fn an_untagged_enum_drops_values_only_for_a_whole_section() {
     #[derive(Config, Debug)]
     struct Job {
         store: Store,
@@ -204,6 +270,13 @@ fn an_untagged_enum_warns_of_the_values_that_another_variant_drops() {
     assert!(matches!(job.store, Store::Memory { slots: 4, size: 2 }));
     assert_says(warnings(&job), "`store.path` was");
     assert!(!warnings(&job).contains("store.size"));
+    assert!(layered::<Job>(&[disk], &["store={slots: 4, size: 2}"]).is_ok());
+    for refusal in [
+        layered::<Job>(&[disk], &["store.size=2", "store.slots=4"]),
+        layered::<Job>(&[disk, "store: {slots: 4}"], &[]),
+    ] {
+        assert_says(refusal.unwrap_err().to_string(), "`store.path` was");
+    }
     assert_eq!(
         warnings(&layered::<Job>(&[disk], &["store.size=2"]).unwrap()),
         ""
@@ -222,27 +295,12 @@ fn a_dropped_value_that_may_be_a_secret_is_not_shown() {
         Token { token: hyperconf::Secret<String> },
         File { file: String },
     }
-    let job = layered::<Job>(&["login: {token: hunter2}"], &["login.file=a"]).unwrap();
-    assert_says(warnings(&job), "`login.token` was");
-    assert!(!warnings(&job).contains("hunter2"));
-}
-
-#[test]
-fn an_argument_does_not_reach_what_python_computed_from_its_key() {
-    let file = Value::loader().text(
-        "epochs = 12\nseed = 0\ndecay_at = epochs // 2",
-        Format::Python,
-    );
-    let changed = file.clone().args(["epochs=4"]).load().unwrap();
-    assert_eq!(changed["decay_at"], 6);
-    assert_says(
-        warnings(&changed),
-        "`epochs` changes, but the values that were computed from it do not",
-    );
-    assert_eq!(
-        warnings(&file.args(["seed=1", "decay_at=2"]).load().unwrap()),
-        ""
-    );
+    let error = layered::<Job>(&["login: {token: hunter2}"], &["login.file=a"])
+        .err()
+        .unwrap()
+        .to_string();
+    assert_says(&error, "`login.token` was");
+    assert!(!error.contains("hunter2"));
 }
 
 #[test]
@@ -327,7 +385,10 @@ fn a_suggestion_names_the_field_and_not_its_alias() {
     let loader = Renamed::loader()
         .env("APP")
         .environment([("APP_INNER_MINIBACTH", "1")]);
-    assert_says(warnings(&loader.load().unwrap()), "`APP_INNER_BATCH_SIZE`?");
+    assert_says(
+        loader.load().unwrap_err().to_string(),
+        "`APP_INNER_BATCH_SIZE`?",
+    );
 }
 
 #[test]
@@ -343,4 +404,158 @@ fn a_plain_file_has_no_directives() {
         (&json["weights"], &json["name"]),
         (&serde_json::json!({}), &"${x}".into())
     );
+}
+
+#[test]
+fn an_untyped_argument_is_typed_as_in_hydra_unless_the_old_value_says_more() {
+    for (file, argument, expected) in [
+        ("a: x", "a=2024_01_", r#""2024_01_""#),
+        ("a: x", "a=2024_01", "202401"),
+        ("a: x", "a=no", r#""no""#),
+        (
+            "a: []",
+            "a=[no,TRUE,inf,0x10]",
+            r#"["no", true, .inf, "0x10"]"#,
+        ),
+        ("a: x", "a=", r#""""#),
+        ("a: true", "a=no", "false"),
+        ("a: '1.9'", "a=1.10", r#""1.10""#),
+        ("a: ['1.9']", "a.0=1.10", r#"["1.10"]"#),
+        ("a: '1.9'", "a=null", "null"),
+        ("a: 1.9", "a=1.10", "1.1"),
+    ] {
+        let (before, after) = (
+            yaml::<Value>(file).unwrap(),
+            layered::<Value>(&[file], &[argument]).unwrap(),
+        );
+        assert_eq!(after["a"].to_string(), expected, "{argument}");
+        for (from, to) in [(&before, &*after), (&*after, &before)] {
+            let overrides = from.diff(to).unwrap().overrides().unwrap();
+            assert_eq!(
+                *Value::loader()
+                    .value(from.clone())
+                    .args(overrides)
+                    .load()
+                    .unwrap(),
+                *to
+            );
+        }
+    }
+}
+
+#[test]
+fn text_replaces_an_untyped_section_only_when_forced() {
+    let with = |argument| layered::<Value>(&["model: {depth: 1}"], &[argument]);
+    assert_says(
+        refused(with("model=big"), ProblemKind::InvalidValue, "model"),
+        "`model.depth=...`",
+    );
+    assert_eq!(with("+model=big").unwrap()["model"], "big");
+    assert!(with("model=null").unwrap()["model"].is_null());
+}
+
+#[derive(Config, Debug)]
+#[config(ignore_unknown)]
+struct Hub {
+    #[config(default = 768, alias = "n_embd")]
+    hidden_size: u32,
+    #[config(default = 1e4)]
+    rope_theta: f64,
+    eos_token_id: Option<u32>,
+}
+
+#[derive(serde::Deserialize)]
+struct TheirHub {
+    #[serde(default, alias = "n_embd")]
+    hidden_size: u32,
+    #[serde(default)]
+    rope_theta: f64,
+    eos_token_id: Option<u32>,
+}
+
+#[test]
+fn a_models_config_json_is_read_as_transformers_means_it() {
+    let load = |entries: &str| {
+        let ours = Hub::loader()
+            .text(format!("{{{entries}}}"), Format::Json)
+            .load();
+        let theirs = One::<hyperconf::Foreign<TheirHub>>::from_text(
+            format!(r#"{{"x": {{{entries}}}}}"#),
+            Format::Json,
+        );
+        assert!(ours.iter().all(|hub| hub.warnings().is_empty()));
+        [
+            ours.map(|hub| (hub.hidden_size, hub.rope_theta, hub.eos_token_id)),
+            theirs.map(|One { x }| (x.hidden_size, x.rope_theta, x.eos_token_id)),
+        ]
+    };
+    let fine = r#""n_embd": 64, "hidden_size": 64, "rope_theta": {"__float__": "-Infinity"}, "bos_token_id": 1"#;
+    for outcome in load(fine) {
+        assert_eq!(outcome.unwrap(), (64, f64::NEG_INFINITY, None));
+    }
+    assert!(
+        load(r#""n_embd": 64, "text_config": {"hidden_size": 1}"#)
+            .iter()
+            .all(Result::is_ok)
+    );
+    for (entries, complaint) in [
+        (
+            r#""n_embd": 64, "hidden_size": 32, "n_inner": 32"#,
+            "hidden_size",
+        ),
+        (
+            r#""rope_parameters": {"rope_theta": 5e5}"#,
+            "rope_parameters.rope_theta` is not read",
+        ),
+        (r#""eos_tokn_id": 1"#, "did you mean `eos_token_id`?"),
+    ] {
+        for outcome in load(entries) {
+            assert_says(outcome.unwrap_err().to_string(), complaint);
+        }
+    }
+}
+
+#[derive(Config, Debug)]
+struct Logger {
+    #[config(alias = "key")]
+    api_key: Option<hyperconf::Secret<String>>,
+    #[config(extra)]
+    rest: Value,
+}
+
+#[test]
+fn a_misspelt_secret_is_not_kept_as_an_extra() {
+    for outcome in [
+        yaml::<Logger>("api_ky: hunter2"),
+        Logger::from_args(["+api_ky=hunter2"]),
+    ] {
+        assert!(!refused(outcome, ProblemKind::UnknownKey, "api_ky").contains("hunter2"));
+    }
+    assert!(yaml::<Logger>("{api_ky: 1, api_key: null, api_url: a}").is_ok());
+}
+
+#[test]
+fn saving_leaves_a_file_that_holds_a_real_secret() {
+    let logger = yaml::<Logger>("api_key: other").unwrap();
+    for (name, text, is_kept) in [
+        ("a.yaml", "api_key: hunter2", true),
+        ("a.json", r#"{"key": "hunter2"}"#, true),
+        ("a.yaml", "api_key: hunter2\n  broken: [", true),
+        ("a.yaml", "api_key: '********'", false),
+        ("a.yaml", "api_key: ${env:KEY}", false),
+        ("a.toml", "other = 1", false),
+    ] {
+        let folder = Folder::with(&[(name, text)]);
+        for outcome in [
+            logger.save(folder.path(name)),
+            hyperconf::save_plain(&logger, folder.path(name)),
+        ] {
+            assert_eq!(outcome.is_err(), is_kept, "{text}");
+            assert!(!format!("{outcome:?}").contains("hunter2"));
+        }
+        assert_eq!(
+            std::fs::read_to_string(folder.path(name)).unwrap() == text,
+            is_kept
+        );
+    }
 }

@@ -102,11 +102,8 @@ fn only_a_variable_that_serves_others_may_be_no_setting() {
     ] {
         refused(python::<Train>(idle), ProblemKind::UnknownKey, "gpus");
     }
-    let loaded = Train::loader()
-        .text("stepz = 500\nwarmup_steps = stepz // 10", Format::Python)
-        .load()
-        .unwrap();
-    assert_says(loaded.warnings()[0].to_string(), "did you mean `steps`?");
+    let slip = python::<Train>("stepz = 500\nwarmup_steps = stepz // 10");
+    assert_says(slip.unwrap_err().to_string(), "did you mean `steps`?");
 
     let folder = Folder::with(&[
         (
@@ -481,22 +478,11 @@ fn read_base_imports_from_other_configs() {
 }
 
 #[test]
-fn two_imports_that_become_one_text_get_a_warning() {
-    let loader = Value::loader().text(
-        "from a import M\nfrom b import M as N\nx = [M, N, N]",
-        Format::Python,
-    );
-    let warnings = loader.clone().load().unwrap().warnings().to_vec();
-    assert_eq!(
-        Vec::from_iter(warnings.iter().map(|it| it.message())),
-        ["`a.M` and `b.M` both become the text `M`"]
-    );
-    assert!(
-        loader
-            .full_import_paths()
-            .load()
-            .unwrap()
-            .warnings()
-            .is_empty()
-    );
+fn two_imports_of_one_name_stay_two_values() {
+    let renamed =
+        python::<Value>("from a import M\nfrom b import M as N, K as L\nx = [M, N, N.y, L]")
+            .unwrap();
+    assert_eq!(renamed["x"].to_string(), r#"[M, "N", M.y, K]"#);
+    let rebound = python::<Value>("from a import M\nx = [M]\nfrom b import M\nx += [M]").unwrap();
+    assert_eq!(rebound["x"].to_string(), "[a.M, b.M]");
 }

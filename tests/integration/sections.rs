@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hyperconf::ProblemKind::{Ignored, InvalidValue, Io, Reference, UnknownKey};
+use hyperconf::ProblemKind::{InvalidValue, Io, Reference, UnknownKey};
 use hyperconf::sweep::Sweep;
 use hyperconf::{Config, Format, Loaded, Result, Value};
 
@@ -284,7 +284,7 @@ fn an_override_and_a_sweep_take_files_too() {
 }
 
 #[test]
-fn ignore_unknown_warns_of_a_near_miss_and_never_excuses_an_argument() {
+fn ignore_unknown_excuses_no_slip_and_no_argument() {
     let base = "model: {hidden_size: 8, num_hidden_layers: 1}";
     let tune = layered::<Tune>(
         &[
@@ -293,16 +293,16 @@ fn ignore_unknown_warns_of_a_near_miss_and_never_excuses_an_argument() {
         ],
         &[],
     )
-    .unwrap();
+    .unwrap_err();
     assert_eq!(
-        summary(tune.warnings()),
+        summary(tune.problems()),
         [
-            (Ignored, "model.layer_norm_esp"),
-            (Ignored, "model.hiden_size")
+            (UnknownKey, "model.layer_norm_esp"),
+            (UnknownKey, "model.hiden_size")
         ]
     );
     assert_eq!(
-        tune.warnings()[0].help(),
+        tune.problems()[0].help(),
         Some("did you mean `layer_norm_eps`?")
     );
     refused(

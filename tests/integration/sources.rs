@@ -314,3 +314,46 @@ fn a_served_folder_can_be_checked() {
         "app://more/b.yaml:1:1"
     );
 }
+
+#[test]
+fn a_server_that_lists_nothing_hears_of_no_value() {
+    let requests = Arc::new(Mutex::new(Vec::new()));
+    let load = |arguments: &[&str]| {
+        let files = [
+            ("a.yaml", "defaults: [{db: a}]\ntoken: x"),
+            ("db/a.yaml", "n: 1"),
+            ("exp/b.yaml", "n: 2"),
+        ];
+        let server = Server(Folder::with(&files), Arc::clone(&requests));
+        Value::loader()
+            .scheme("app", server)
+            .file("app://a.yaml")
+            .args(arguments)
+            .load()
+    };
+    let values = load(&[
+        "token=hunter2",
+        "+password=hunter2",
+        "+private_seed=3",
+        "++private=hunter2",
+    ])
+    .unwrap();
+    assert!(values["private_seed"] == 3 && values["private"] == "hunter2");
+    assert_eq!(*requests.lock().unwrap(), ["a.yaml", "db/a.yaml"]);
+    assert_eq!(load(&["+exp=b"]).unwrap()["exp"]["n"], 2);
+    assert_says(
+        load(&["+private=b"]).unwrap_err().to_string(),
+        "may be a group or a value",
+    );
+
+    let server = Server(
+        Folder::with(&[("a.yaml", "defaults: [{db: a}]"), ("db/a.yaml", "")]),
+        requests,
+    );
+    let points = Sweep::from_args(["db=glob(*)"])
+        .points(Value::loader().scheme("app", server).file("app://a.yaml"));
+    assert_says(
+        points.err().unwrap().to_string(),
+        "cannot read the folder `app://db/`",
+    );
+}

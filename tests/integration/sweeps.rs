@@ -193,14 +193,14 @@ fn an_escaped_comma_is_part_of_one_value() {
         (r"a\,b", &["a,b"]),
         (r"choice(a\,\ b, it's\,c)", &["a, b", "it's,c"]),
         (r"'90s\,modern", &["'90s,modern"]),
-        (r"a\\,b", &[r"a\\", "b"]),
+        (r"a\\,b", &[r"a\", "b"]),
         (r"'a\,b',c", &[r"a\,b", "c"]),
         (r#""'90s",modern,'80s"#, &["'90s", "modern", "'80s"]),
         ("a[", &["a["]),
     ] {
         let sweep = Sweep::from_args([format!("name={axis}")]);
         let points = sweep.points(Train::loader()).unwrap();
-        assert!(axis.contains(r"\\") || points.warnings().is_empty());
+        assert!(points.warnings().is_empty());
         let names = Vec::from_iter(points.map(|it| it.unwrap().name.clone()));
         assert_eq!(names, expected, "{axis}");
     }

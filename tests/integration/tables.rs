@@ -78,7 +78,11 @@ fn every_way_of_saving_reads_the_same() {
 #[test]
 fn columns_take_their_roles() {
     for (text, settings, meaning) in [
-        ("id,sid,target,y\n1,2,3,4\n", "", "[1] 4 0[2.0, 3.0]"),
+        (
+            "id,sid,target,y\n1,2,3,4\n",
+            "id=id,label=y",
+            "[1] 4 0[2.0, 3.0]",
+        ),
         ("a\n1\n2\n", "", "- - [1.0] [2.0]"),
         ("id\nb\na\n", "", r#"["b","a"] - [] []"#),
         (
@@ -179,7 +183,14 @@ fn labels_are_one_class_only_if_they_are_the_same_whole_number() {
         ),
         ("0 1 None", "row 4, column `y` has no label"),
         ("0 - 1 unknown", "row 3, column `y` has no label"),
-        ("0 #VALUE!", "row 3, column `y` has no label"),
+        ("0 #VALUE!", "row 3, column `y` is a spreadsheet's error"),
+        (
+            "cat #REF! dog",
+            "row 3, column `y` is a spreadsheet's error",
+        ),
+        ("cat #WERT!", "row 3, column `y` is a spreadsheet's error"),
+        (r"cat \N", "row 3, column `y` has no label"),
+        ("1 cat 1.0", "row 4, column `y` is nearly the same"),
     ] {
         let text = format!("y\n{}", labels.replace(' ', "\n"));
         assert_says(load(text, "").unwrap_err(), complaint);
@@ -317,4 +328,24 @@ fn numbers_are_rounded_as_through_f64_in_a_file_of_many_buffers() {
         assert_eq!(load(&text, "").unwrap().features(), expected);
         assert_says(load(text + "1;x", "").unwrap_err(), "t.csv:20002:3");
     }
+}
+
+#[test]
+fn a_column_in_doubt_needs_a_setting() {
+    assert_says(
+        load("x,y,label\n1,5,0\n", "").unwrap_err(),
+        "both `y` and `label` could be the label",
+    );
+    assert_says(
+        load("id,sid\n1,5\n", "").unwrap_err(),
+        "both `id` and `sid` could be the id",
+    );
+    assert_eq!(read("x,y,label\n1,5,0\n", "drop=[y]"), "- 0 0[1.0]");
+    let times = "time,a\n1700000000,1\n1700000001,2\n";
+    assert_says(
+        load(times, "").unwrap_err(),
+        "row 3, column `time` is an integer that `f32` cannot hold",
+    );
+    assert!(load(times, "rounded=[time]").is_ok() && load(times, "id=time").is_ok());
+    assert!(load("price\n17000001\n0.5\n", "").is_ok());
 }

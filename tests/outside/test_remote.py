@@ -102,6 +102,9 @@ def test_a_config_is_loaded_and_saved_inside_and_outside_tokio(call, s3, root, r
     assert json.load(s3.get_object(Bucket="bucket", Key=key)["Body"]) == {"steps": 9, "seed": 2}
 
 
+BUSY = {"limited": 429, "unavailable": 503}
+
+
 class Faulty(BaseHTTPRequestHandler):
     """Fails in the way that the file's name says."""
 
@@ -109,7 +112,10 @@ class Faulty(BaseHTTPRequestHandler):
 
     def do_GET(self):
         name = urllib.request.unquote(self.path).split("?")[0].split("/")[-1].removesuffix(".yaml")
-        status = {"refused": 403, "missing": 404}.get(name, 200)
+        status = {"refused": 403, "missing": 404, "token": 404}.get(name, 200)
+        self.server.requests.append(self.path)
+        if name in BUSY and self.server.requests.count(self.path) < 3:
+            status = BUSY[name]
         body = {
             "refused": f"<Error>{self.headers['Authorization']} {self.path}</Error>",
             "child": "_base_: unsized.yaml\nsteps: 2\n",
@@ -143,7 +149,7 @@ def faulty(tmp_path_factory):
     authority.issue_cert("127.0.0.1").configure_cert(context)
     server = ThreadingHTTPServer(("127.0.0.1", 0), Faulty)
     server.socket = context.wrap_socket(server.socket, server_side=True)
-    server.ending = threading.Event()
+    server.ending, server.requests = threading.Event(), []
     threading.Thread(target=server.serve_forever).start()
     url = f"https://127.0.0.1:{server.server_port}"
     yield url, variables(url) | {"SSL_CERT_FILE": os.fspath(trusted)}
@@ -177,3 +183,52 @@ def test_each_failure_is_named_with_its_url_and_no_credentials(call, faulty, roo
     timeout = {"HYPERCONF_REMOTE_TIMEOUT": "200ms"} if words == "timed out" else {}
     message = call("hyperconf", "show", file + query, env=env | timeout, fails=True)
     assert words in message and file in message, message
+
+
+@pytest.mark.parametrize("name", BUSY)
+def test_a_busy_web_server_is_asked_again(call, faulty, name):
+    url, env = faulty
+    assert show(call, env, f"{url}/{name}.yaml") == {"lr": 0.1}
+
+
+@pytest.mark.parametrize("scheme", ["s3", "gs"])
+def test_only_a_missing_object_skips_an_optional_file(call, s3, scheme):
+    env, target = variables(s3.meta.endpoint_url), f"{scheme}://bucket/runs/optional.json"
+    call("copy_config", "--optional", f"{scheme}://bucket/none.yaml", target, env=env)
+    misspelt = call("copy_config", "--optional", f"{scheme}://bukcet/conf/large.yaml", target, env=env, fails=True)
+    assert "no such bucket" in misspelt
+
+
+def test_a_failed_lookup_of_credentials_is_no_missing_file(call, faulty):
+    url, env = faulty
+    # The machine's own credentials are asked for at the mock, which has no `token`.
+    env = {"AWS_ENDPOINT_URL": url, "AWS_METADATA_ENDPOINT": url, "SSL_CERT_FILE": env["SSL_CERT_FILE"]}
+    message = call("copy_config", "--optional", "s3://bucket/a.yaml", "s3://bucket/b.yaml", env=env, fails=True)
+    assert "cannot read `s3://bucket/a.yaml`" in message and "lookup of credentials" in message, message
+
+
+class Unlistable(BaseHTTPRequestHandler):
+    """A bucket for a user who may read but not list. S3 then answers 403 for a missing key."""
+
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        body = TREE.get(self.path.removeprefix("/bucket/"), "").encode()
+        self.send_response(200 if body else 403)
+        self.send_header("Content-Length", len(body))
+        self.send_header("Last-Modified", "Tue, 01 Dec 2026 00:00:00 GMT")
+        self.send_header("ETag", '"1"')
+        self.end_headers()
+        self.wfile.write(body)
+
+
+def test_a_bucket_that_cannot_be_listed_hears_of_no_value(call):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Unlistable) as server:
+        server.requests = []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        env, file = variables(f"http://127.0.0.1:{server.server_port}"), "s3://bucket/conf/train.yaml"
+        config = show(call, env, file, "db=b", "+token=x", "token=hunter2", "+seed=3")
+        in_doubt = call("hyperconf", "show", file, "+note=a", env=env, fails=True)
+        server.shutdown()
+    assert config == {"db": {"name": "b"}, "lr": 0.1, "token": "hunter2", "seed": 3}
+    assert not any("hunter2" in path or "3.yaml" in path for path in server.requests)
+    assert "++note=" in in_doubt and "403" in in_doubt

@@ -1,47 +1,66 @@
 //! The values that must not be written into code: passwords, and what this machine or this moment has given.
 
-use hyperconf::Value;
+use hyperconf::{Loader, Origin, Value};
 use hyperconf_core::origin::credential::is_credential;
 use hyperconf_core::{OriginExt, Trail, ValueExt};
 
-/// A shorter value of a variable is in a text by chance.
-const SHORTEST_PART: usize = 4;
+/// Where such values were written.
+#[derive(Clone, Default)]
+pub struct Private(Vec<Origin>);
 
-/// Whether the `value` under `key` has anything private in it.
-pub fn is_private(key: &str, value: &Value) -> bool {
-    let mut found = false;
-    value.walk(&Trail::ROOT.key(key), &mut |part, at| {
-        if part.is_map() || part.as_list().is_some() {
-            return found |= part
-                .origin()
-                .text()
-                .trim_start_matches(['"', '\''])
-                .starts_with("${");
-        }
-        let (text, written) = (
-            part.as_str()
-                .map_or_else(|| part.to_string(), str::to_owned),
-            part.origin().text(),
-        );
-        let key = at.path().keys().pop().unwrap_or_default().replace('-', "_");
-        // A reference may lead to a variable through any number of others.
-        found |= written.contains("${")
-            || (part.as_str().is_some() && is_credential(&key, &text))
-            || (!written.contains(&text) && is_from_machine(&text, written));
-    });
-    found
-}
+impl Private {
+    /// Adds those of the `config` that `loader` gave. They are the ones that it cannot give with no variable, folder or time.
+    /// A pipe has no `loader`, since it cannot be read again.
+    pub fn add(&mut self, config: &Value, loader: Option<Loader<Value>>) {
+        let blind = loader.and_then(|loader| {
+            let refuse = |_: &[Value]| Err::<Value, _>("it is private");
+            loader
+                .environment([("", ""); 0])
+                .resolver("hydra", refuse)
+                .resolver("now", refuse)
+                .load()
+                .ok()
+        });
+        let folder = std::env::current_dir()
+            .ok()
+            .filter(|folder| folder.parent().is_some());
+        let folder = folder.as_deref().and_then(|folder| folder.to_str());
+        config.walk(&Trail::ROOT, &mut |part, at| {
+            let Some(text) = (!part.is_map() && part.as_list().is_none()).then(|| {
+                part.as_str()
+                    .map_or_else(|| part.to_string(), str::to_owned)
+            }) else {
+                return;
+            };
+            let keys = at.path().keys();
+            let is_computed = !part.origin.text().contains(&text);
+            let differs = match &blind {
+                Some(blind) => blind.follow(&keys).ok() != Some(part),
+                None => {
+                    ["${", "{{$", "getenv", "environ"]
+                        .iter()
+                        .any(|word| part.origin.text().contains(word))
+                        || (is_computed && part.as_str().is_some())
+                }
+            };
+            let is_password = part.as_str().is_some()
+                && keys
+                    .last()
+                    .is_some_and(|key| is_credential(&key.replace('-', "_"), &text));
+            if differs
+                || is_password
+                || (is_computed && folder.is_some_and(|folder| text.contains(folder)))
+            {
+                self.0.push(part.origin.clone());
+            }
+        });
+    }
 
-/// Whether a Python file has put a variable or the working directory into `text`, where it has `written` something else.
-fn is_from_machine(text: &str, written: &str) -> bool {
-    let folder = std::env::current_dir().map(Into::into).ok();
-    let mut known = std::env::vars_os().map(|(_, value)| value).chain(folder);
-    ["getenv", "environ", "{{$"]
-        .iter()
-        .any(|word| written.contains(word))
-        || known.any(|value| {
-            value
-                .to_str()
-                .is_some_and(|value| value.len() >= SHORTEST_PART && text.contains(value))
+    pub fn is_in(&self, value: &Value) -> bool {
+        value.any(&|part| {
+            self.0
+                .iter()
+                .any(|origin| origin.is_same_place(&part.origin))
         })
+    }
 }

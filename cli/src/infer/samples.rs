@@ -4,30 +4,38 @@ use std::collections::HashSet;
 
 use hyperconf::{Error, Loader, ProblemKind, Result, Value};
 
+use super::private::Private;
 use crate::output;
 
 pub struct Samples {
     pub configs: Vec<Value>,
     /// The dotted keys that config groups fill.
     pub groups: HashSet<String>,
+    pub private: Private,
     /// Whether the references have been resolved, as far as they can be.
     pub is_resolved: bool,
 }
 
 impl Samples {
-    pub fn load(loaders: impl Iterator<Item = Loader<Value>>, is_resolved: bool) -> Result<Self> {
+    /// Each loader comes with whether it reads a pipe.
+    pub fn load(
+        loaders: impl Iterator<Item = (Loader<Value>, bool)>,
+        is_resolved: bool,
+    ) -> Result<Self> {
         let mut samples = Self {
             configs: Vec::new(),
             groups: HashSet::new(),
+            private: Private::default(),
             is_resolved,
         };
         let (mut warnings, mut shown) = (Vec::new(), HashSet::new());
-        for loader in loaders {
+        for (loader, is_pipe) in loaders {
             for (position, arguments) in loader.group_choices().into_iter().enumerate() {
                 samples
                     .groups
                     .extend(arguments.iter().filter_map(|it| place_of(it)));
-                match loader.clone().partial().args(&arguments).load() {
+                let loader = loader.clone().partial().args(&arguments);
+                match loader.clone().load() {
                     Ok(config) => {
                         // A `???` needs no warning, since it becomes a `Deferred`.
                         let news = config
@@ -38,6 +46,7 @@ impl Samples {
                             news.filter(|it| shown.insert(it.message().to_owned()))
                                 .cloned(),
                         );
+                        samples.private.add(&config, (!is_pipe).then_some(loader));
                         samples.configs.push(config.into_inner());
                     }
                     Err(error) if position == 0 => return Err(error),

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use hyperconf::{IndexMap, Value};
 
 use super::names::{Scope, singular};
-use super::private::is_private;
+use super::private::Private;
 use super::samples::Samples;
 use super::tuple;
 
@@ -72,6 +72,7 @@ pub struct Types {
     /// Where each definition is used, which gives it its name.
     locations: Vec<Location>,
     is_resolved: bool,
+    private: Private,
     /// The dotted keys that config groups fill.
     groups: HashSet<String>,
 }
@@ -179,6 +180,7 @@ impl Types {
             definitions: Vec::new(),
             locations: Vec::new(),
             is_resolved: samples.is_resolved,
+            private: samples.private.clone(),
             groups: samples.groups.clone(),
         };
         let top = Location {
@@ -349,7 +351,7 @@ impl Types {
             let default = match is_ever_absent {
                 true => Some(None::<bool>.into()),
                 false => (shape.is_named()
-                    || (!leaks(values[0], &values) && !is_private(key, values[0])))
+                    || (!leaks(values[0], &values) && !self.private.is_in(values[0])))
                 .then(|| values[0].clone()),
             };
             fields.push(Field {

@@ -310,3 +310,21 @@ fn the_types_of_a_tree_load_every_option() {
     );
     assert_round_trips("tree", &[files[..1].to_vec()]);
 }
+
+#[test]
+fn no_variable_folder_time_or_password_becomes_a_default() {
+    let yaml = "a: ${oc.env:MINE}\nb: [x, 'to ${a}']\nc: ${hydra:runtime.cwd}/data\nd: y${now:%Y}\npassword: hunter2\nlr: 0.5\ncopy: ${lr}";
+    let python =
+        "import os\na = os.getenv('MINE', 'x').upper()\nb = '{{fileDirname}}'\nlr = 0.5\ncopy = lr";
+    let folder = tempfile::tempdir().unwrap();
+    for file in written(folder.path(), &[("a.yaml", yaml), ("a.py", python)]) {
+        let mut command = Command::new(crate::HYPERCONF);
+        command
+            .args(["infer", &file])
+            .env("MINE", "hunter2")
+            .current_dir(Path::new(&file).parent().unwrap());
+        let code = crate::run(&mut command, b"").out;
+        assert_eq!(code.matches("default = ").count(), 2, "{code}");
+        assert_eq!(code.matches("default = 0.5").count(), 2, "{code}");
+    }
+}

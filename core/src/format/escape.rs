@@ -99,10 +99,11 @@ pub fn is_windows_path(written: &str) -> bool {
         start.as_bytes(),
         [b'C'..=b'P' | b'R'..=b'Z' | b'c'..=b'z', b':']
     );
-    let is_rooted = is_drive || matches!(start, "." | "..");
-    if is_rooted && rest.starts_with(|c: char| c.is_alphanumeric() || c == '_') {
-        return !rest.starts_with("u00");
+    let is_unicode = rest.starts_with('u') && digits(&rest[1..], 4, 16).is_some();
+    if is_drive && rest.len() > 1 && rest.starts_with(|c: char| c.is_alphanumeric() || c == '_') {
+        return !is_unicode;
     }
+    let is_rooted = is_drive || matches!(start, "." | "..");
     let has_extension = |name: &str| {
         name.rsplit_once('.').is_some_and(|(stem, extension)| {
             !stem.is_empty()
@@ -111,7 +112,8 @@ pub fn is_windows_path(written: &str) -> bool {
         })
     };
     // In `a.txt\nb.txt`, the first name has an extension too.
-    let is_file = !has_extension(start) && written.rsplit('\\').next().is_some_and(has_extension);
+    let after_escape = written.rsplit('\\').next().and_then(|last| last.get(1..));
+    let is_file = !has_extension(start) && after_escape.is_some_and(has_extension);
     (is_rooted || is_file || written.starts_with(r"\\\\")) && has_letter_escape(written)
 }
 

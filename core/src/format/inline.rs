@@ -249,7 +249,10 @@ impl<'a, 'r> Inline<'a, 'r> {
         self.position += length;
         let origin = self.since(start);
         if self.has_tuples || length < self.text.len() {
-            return Ok(Value::text(unquoted_item(&rest[..length]), origin));
+            return Ok(Value::text(
+                unquoted_item(&rest[..length], &origin)?,
+                origin,
+            ));
         }
         let text = unquote(rest).ok_or_else(|| {
             Problem::syntax("unknown escape in double quotes", &origin)
@@ -261,12 +264,17 @@ impl<'a, 'r> Inline<'a, 'r> {
 }
 
 /// An item of a list or a map. In double quotes JSON's escapes count, unless the text is a path or a pattern such as `\d+`.
-fn unquoted_item(quoted: &str) -> String {
-    let inside = &quoted[1..quoted.len() - 1];
-    let is_path = quoted.starts_with('"') && escape::is_windows_path(inside);
-    unquote(quoted)
-        .filter(|_| !is_path)
-        .unwrap_or_else(|| inside.replace(r#"\""#, "\""))
+fn unquoted_item(quoted: &str, origin: &Origin) -> Result<String, Problem> {
+    let (inside, has_escapes) = (&quoted[1..quoted.len() - 1], quoted.starts_with('"'));
+    match unquote(quoted).filter(|_| !has_escapes || !escape::is_windows_path(inside)) {
+        None => Ok(inside.replace(r#"\""#, "\"")),
+        Some(_)
+            if has_escapes && escape::has_letter_escape(inside) && inside.find('\\') > Some(1) =>
+        {
+            Err(escape::misread_path(origin))
+        }
+        Some(text) => Ok(text),
+    }
 }
 
 /// The text inside a quoted string, unless it has an unknown escape.

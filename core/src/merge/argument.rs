@@ -88,7 +88,11 @@ impl Merger<'_> {
                     .parse(inline::list, word, &change.value.origin, at)
                     .ok()
                     .map(|list| list.node),
-                _ => retyped(word, &old),
+                // Model Garden's strings are typed as YAML is.
+                _ if change.layer.kind == LayerKind::OverrideString => {
+                    retyped(word, View::of_plain(word), &old)
+                }
+                _ => retyped(word, View::of_argument(word), &old),
             };
             if let Some(node) = node {
                 (change.value.node, change.is_unparsed) = (node, false);
@@ -281,8 +285,8 @@ fn join_repeats(schema: &Schema, history: &mut History) {
 }
 
 /// What an unquoted `word` is over the `old` value, unless it is what it would be in a file.
-fn retyped(word: &str, old: &Value) -> Option<Node> {
-    let (in_file, in_argument) = (View::of_plain(word), View::of_argument(word));
+fn retyped(word: &str, in_argument: View<'_>, old: &Value) -> Option<Node> {
+    let in_file = View::of_plain(word);
     let needed_quotes = matches!(&old.node, Node::Text(text) if !text.is_empty() && !matches!(View::of_plain(text), View::Text(_)));
     match (in_argument, in_file, old.view()) {
         (View::Bool(_) | View::Integer(_) | View::Float(_), ..) if needed_quotes => {

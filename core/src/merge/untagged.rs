@@ -38,8 +38,8 @@ impl Merger<'_> {
                 layer.to_vec(),
             );
             let merged = self.untyped(&Schema::Opaque, History { base, changes }, at);
-            if let Some(left) = left.filter(|_| !is_whole(enumeration, layer, &keys)) {
-                self.refuse_dropped(enumeration, left.revealed(), &keys, &layer[0], at);
+            if let Some(left) = left {
+                self.report_dropped(enumeration, left.revealed(), &keys, layer, at);
             }
             current = Some(merged);
         }
@@ -52,13 +52,13 @@ impl Merger<'_> {
         }
     }
 
-    /// Refuses a `change` that leaves a variant, unless it gives again the `keys` that were set there.
-    fn refuse_dropped(
+    /// Reports the values that were set in the variant that `layer` has `left`, and that are not among its `keys`.
+    fn report_dropped(
         &mut self,
         enumeration: &'static Enum,
         left: &Value,
         keys: &[&str],
-        change: &Change,
+        layer: &[Change],
         at: &Trail<'_>,
     ) {
         let (mut entries, mut lost) = (left.clone().into_entries(), Vec::new());
@@ -75,19 +75,34 @@ impl Merger<'_> {
             value.walk(&Trail::ROOT, &mut |part, _| part.origin.conceal());
             *value = value.clone().into_secret();
         }
-        if let Some(variant) = variant_with(enumeration, keys).filter(|_| !lost.is_empty()) {
-            let predicate = format!(
-                "changes to `{}`, which would drop values that were set",
-                variant.key
-            );
-            let help = match change.layer.is_from_shell() {
-                true => format!(
+        let Some(variant) = variant_with(enumeration, keys).filter(|_| !lost.is_empty()) else {
+            return;
+        };
+        let predicate = format!(
+            "changes to `{}`, which drops values that were set",
+            variant.key
+        );
+        let problem = losing(&predicate, &layer[0].value.origin, &lost, at);
+        let fields = variant
+            .section()
+            .map(|section| section.keyed_fields())
+            .unwrap_or_default();
+        let has_all = fields
+            .iter()
+            .all(|field| keys.iter().any(|key| field.is_called(key)));
+        match (layer[0].sets_here(), layer[0].layer.is_from_shell()) {
+            // The whole section is given, so nothing of the old one is wanted.
+            (true, is_typed_in) if is_typed_in || has_all => self.context.warn(problem),
+            (_, true) => {
+                let help = format!(
                     "give the whole section, as `{{{}: ...}}`",
                     keys.join(": ..., ")
-                ),
-                false => "give every field of that variant, or add `_delete_: true`".to_owned(),
-            };
-            self.report(losing(&predicate, &change.value.origin, &lost, at).with_help(help));
+                );
+                self.report(problem.with_help(help));
+            }
+            (_, false) => self.report(problem.with_help(
+                "give a section with every field of that variant, or with `_delete_: true`",
+            )),
         }
     }
 }
@@ -117,18 +132,4 @@ fn starts_another_variant(enumeration: &'static Enum, current: &Value, new: &[&s
     !new.is_empty()
         && variant_with(enumeration, new).is_some()
         && !current.revealed().as_map().is_some_and(fits_both)
-}
-
-/// Whether a layer with these `keys` gives a whole section, so that nothing of the old one can be wanted.
-fn is_whole(enumeration: &'static Enum, layer: &[Change], keys: &[&str]) -> bool {
-    let fields = variant_with(enumeration, keys)
-        .and_then(Variant::section)
-        .map(|section| section.keyed_fields());
-    layer
-        .iter()
-        .any(|change| change.sets_here() && change.layer.is_from_shell())
-        || fields
-            .unwrap_or_default()
-            .iter()
-            .all(|field| keys.iter().any(|key| field.is_called(key)))
 }

@@ -146,7 +146,7 @@ impl Settings {
                     self.is_sweep || is_argument,
                     "give the axes as arguments, or in a file with `--sweep`",
                 ),
-                ("launcher", _) => (self.is_sweep || is_argument, "use `--launcher`"),
+                ("launcher", _) => (is_argument, "use `--launcher`"),
                 ("sweep", _) => (is_argument, "use `--sweep-dir`"),
                 // Only a command line can start several runs.
                 ("mode", _) => (

@@ -376,26 +376,15 @@ impl<T: Setting> Loader<T> {
 
 #[cfg(feature = "cli")]
 impl<T: Setting> Loader<T> {
-    /// Starts from the preset that `make` gives, and puts what it sets above the files so far.
-    pub(crate) fn chosen_preset(
-        mut self,
-        name: &str,
-        make: &dyn Fn() -> Result<T>,
-    ) -> Result<Self> {
+    /// Puts what the preset from `make` sets above the files so far.
+    pub(crate) fn chosen_preset(self, name: &str, make: &dyn Fn() -> Result<T>) -> Result<Self> {
         let (config, named) =
             hyperconf_core::pipeline::keys_named(std::any::type_name::<T>(), make);
-        self = self.preset(name, &config?);
-        Ok(
-            match self
-                .plan
-                .base
-                .clone()
-                .filter(|_| !self.plan.sources.is_empty())
-            {
-                Some(config) => self.source(Kind::Preset(super::preset::Preset { config, named })),
-                None => self,
-            },
-        )
+        if self.plan.sources.is_empty() {
+            return Ok(self.preset(name, &config?));
+        }
+        let config = config?.encode().with_origin(&Origin::preset(name));
+        Ok(self.source(Kind::Preset(super::preset::Preset { config, named })))
     }
 }
 

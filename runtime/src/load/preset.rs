@@ -56,6 +56,12 @@ impl PresetLayer<'_> {
         };
         let section = |entries| Value::map(entries, value.origin.clone());
         let default = default.filter(|default| default.is_map());
+        let has_removed_keys = default.is_some_and(|default| {
+            default
+                .pairs()
+                .iter()
+                .any(|(key, _)| value.child(key.as_str()).is_none())
+        });
         let (default, tag) = match schema.core() {
             _ if !value.is_map() || self.named.contains(&path) => {
                 return push(Action::Put, value.clone(), LayerKind::Value);
@@ -75,7 +81,9 @@ impl PresetLayer<'_> {
                     variants.tag,
                 )
             }
-            core if core.section().is_some() || matches!(core, Schema::Any) => {
+            core if (core.section().is_some() || matches!(core, Schema::Any))
+                && !has_removed_keys =>
+            {
                 push(Action::Set, section(Map::default()), LayerKind::Value);
                 (
                     default.cloned().unwrap_or_else(|| merge::defaults(core)),

@@ -82,7 +82,12 @@ impl Stack<'_> {
                 self.stored
                     .push((value.clone(), self.changes.len() + 1, rank));
             }
-        } else if self.evolves && !layer.is_saved && layer.adds && package.is_empty() {
+        } else if self.evolves
+            && !layer.is_saved
+            && layer.adds
+            && package.is_empty()
+            && !value.pairs().is_empty()
+        {
             self.unmarked_files
                 .push(UnmarkedFile::new(layer.rank, value.origin.clone()));
         }

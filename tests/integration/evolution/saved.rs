@@ -101,17 +101,15 @@ fn an_added_field_keeps_the_fingerprint_until_it_is_used() {
 }
 
 #[test]
-fn a_file_that_looks_saved_gets_a_warning_that_names_the_flag() {
-    let warnings = |text: &str| {
-        let train = layered::<Train>(&[text], &[]).unwrap();
-        Vec::from_iter(train.warnings().iter().map(ToString::to_string)).concat()
-    };
+fn a_file_that_looks_saved_must_say_whether_it_is() {
     let whole = Train::default().to_text(Format::Yaml).unwrap();
-    assert_eq!(warnings(&whole), "");
+    assert!(layered::<Train>(&[&whole], &[]).is_ok());
     let older = whole.replace("dropout: 0.1\n", "");
-    assert_says(warnings(&older), "saved before `dropout` was added");
-    assert_says(warnings(&older), "--saved");
-    assert_eq!(warnings(&older.replace("  decay: 0.0\n", "")), "");
+    let error = layered::<Train>(&[&older], &[]).unwrap_err().to_string();
+    assert_says(&error, "saved before `dropout` was added");
+    assert_says(&error, "--saved");
+    assert!(layered::<Train>(&[&older], &["dropout=0.1"]).is_ok());
+    assert!(layered::<Train>(&[&older.replace("  decay: 0.0\n", "")], &[]).is_ok());
 }
 
 #[test]
@@ -150,7 +148,7 @@ fn a_point_of_a_sweep_is_a_saved_config_even_as_a_base() {
         ("sweep/0/config.yaml", "hours: 1"),
         ("sweep/0/point.json", "{}"),
         ("again.yaml", "_base_: sweep/0/config.yaml"),
-        ("mine/config.yaml", "hours: 1"),
+        ("mine/config.yaml", "{_version_: 3, hours: 1}"),
     ]);
     let seconds = |name| Timed::from_file(folder.path(name)).unwrap().seconds;
     assert_eq!(

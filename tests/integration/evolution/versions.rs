@@ -19,9 +19,22 @@ fn migrate_runs_each_step_from_the_version_that_is_written() {
         (3600, 1, 1)
     );
 
-    let unsaid = layered::<Timed>(&["seconds: 5"], &["seconds=6"]).unwrap();
-    assert_eq!(summary(unsaid.warnings()), [(Deprecated, "")]);
-    assert_says(unsaid.warnings()[0].to_string(), "add `_version_: 3`");
+    assert!(
+        layered::<Timed>(&["seconds: 5"], &["seconds=6"])
+            .unwrap()
+            .warnings()
+            .is_empty()
+    );
+    for older in [
+        "hours: 1",
+        "minutes: 1",
+        "{minutes: '${seconds}', seconds: 1}",
+    ] {
+        assert_says(
+            yaml::<Timed>(older).unwrap_err().to_string(),
+            "add `_version_: 3`",
+        );
+    }
     assert!(
         layered::<Timed>(&[&template::<Timed>()], &[])
             .unwrap()

@@ -261,8 +261,8 @@ fn a_repeated_run_keeps_out_of_the_first_ones_folder() {
 #[test]
 fn what_cannot_take_effect_under_start_is_pointed_out() {
     let root = Folder::with(&[]);
-    let text = succeeds(&root, "hydra.run.dir=mine");
-    assert_says(&text, "`hydra.run.dir` has no effect");
+    let text = is_refused(&root, "hydra.run.dir=mine");
+    assert_says(&text, "`hydra.run.dir` is not supported");
     assert_says(&text, "--run-name");
     assert_says(is_refused(&root, "--resum run"), "did you mean `--resume`?");
     assert_says(
@@ -322,4 +322,21 @@ fn resuming_says_why_a_group_or_an_old_key_is_refused() {
         panic!("it gave no help")
     };
     assert_says(help, "--run-run-name NAME");
+}
+
+#[test]
+fn a_resume_may_not_change_what_python_has_computed_from() {
+    let root = Folder::with(&[("a.py", "steps = 2\nlr = 1 / steps")]);
+    succeeds(&root, "-c a.py --run-name a");
+    succeeds(&root, "--resume a");
+    for line in [
+        "--resume a steps=4",
+        "-c runs/a/snapshots/2/config.yaml steps=4",
+    ] {
+        assert_says(is_refused(&root, line), "give `lr=...` too");
+    }
+    assert_says(
+        succeeds(&root, "--resume a steps=4 lr=0.5"),
+        "~ steps: 2 -> 4",
+    );
 }
