@@ -152,8 +152,8 @@ impl<T: Setting> Cli<T> {
         self
     }
 
-    /// Adds a named experiment, which `--preset` makes the lowest layer. `make`
-    /// returns a `T` or a `Result<T>`, and is called only if it is picked.
+    /// Adds a named experiment for `--preset`. What it sets beats the program's [`file`](Self::file), and `-c` beats it.
+    /// `make` returns a `T` or a `Result<T>`, and is called only if it is picked.
     pub fn preset<R: IntoConfig<T>>(
         mut self,
         name: impl Into<String>,
