@@ -84,10 +84,12 @@ fn the_corpus_templates_other_groups_load() {
         "logger=many_loggers trainer=ddp",
         "callbacks=none",
         "debug=fdr",
-        "hparams_search=mnist_optuna",
+        "hparams_search=mnist_optuna hydra.mode=RUN",
     ] {
         train(arguments).unwrap();
     }
+    // Hydra would start a search here, and not one run.
+    assert!(train("hparams_search=mnist_optuna").is_err());
     assert_eq!(
         train("debug=overfit").unwrap().trainer.overfit_batches,
         Some(Batches::Count(3))

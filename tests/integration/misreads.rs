@@ -535,6 +535,23 @@ fn a_misspelt_secret_is_not_kept_as_an_extra() {
 }
 
 #[test]
+fn an_extra_of_another_shape_is_no_typo() {
+    #[derive(Config, Debug)]
+    struct Options {
+        #[config(default)]
+        models: std::collections::BTreeMap<String, Model>,
+        #[config(extra)]
+        rest: Value,
+    }
+    assert!(yaml::<Options>("model: {hidden: 8}").is_ok());
+    refused(
+        yaml::<Options>("model: {a: {hidden: 8}}"),
+        ProblemKind::UnknownKey,
+        "model",
+    );
+}
+
+#[test]
 fn saving_leaves_a_file_that_holds_a_real_secret() {
     let logger = yaml::<Logger>("api_key: other").unwrap();
     for (name, text, is_kept) in [

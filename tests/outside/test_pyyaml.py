@@ -41,7 +41,8 @@ def assert_same(found, expected):
 
 
 def written(run, data, format):
-    text = json.dumps(data)
+    # A line break between a dot and a name would be refused as the Windows path `.\name`.
+    text = json.dumps(data).replace('".\\n', '".\\u000a')
     return run("hyperconf", "show", "-", "--raw", "--input-format=json", "--format", format, text=text).stdout
 
 

@@ -110,6 +110,10 @@ class Faulty(BaseHTTPRequestHandler):
 
     protocol_version = "HTTP/1.1"
 
+    def do_PUT(self):
+        """A lookup of credentials starts with one."""
+        self.do_GET()
+
     def do_GET(self):
         name = urllib.request.unquote(self.path).split("?")[0].split("/")[-1].removesuffix(".yaml")
         status = {"refused": 403, "missing": 404, "token": 404}.get(name, 200)

@@ -78,6 +78,7 @@ impl Escapes {
     }
 }
 
+#[cfg(any(feature = "yaml", feature = "toml"))]
 pub(super) const BACKSLASH_HELP: &str = "for a backslash in double quotes, write two";
 
 /// The error for text in double quotes whose escapes are valid, though it is plainly a path such as `"C:\new"`.
@@ -100,7 +101,8 @@ pub fn is_windows_path(written: &str) -> bool {
         [b'C'..=b'P' | b'R'..=b'Z' | b'c'..=b'z', b':']
     );
     let is_unicode = rest.starts_with('u') && digits(&rest[1..], 4, 16).is_some();
-    if is_drive && rest.len() > 1 && rest.starts_with(|c: char| c.is_alphanumeric() || c == '_') {
+    let is_name = |text: &str| text.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    if is_drive && is_name(rest) && rest.get(1..).is_none_or(is_name) {
         return !is_unicode;
     }
     let is_rooted = is_drive || matches!(start, "." | "..");
@@ -113,7 +115,8 @@ pub fn is_windows_path(written: &str) -> bool {
     };
     // In `a.txt\nb.txt`, the first name has an extension too.
     let after_escape = written.rsplit('\\').next().and_then(|last| last.get(1..));
-    let is_file = !has_extension(start) && after_escape.is_some_and(has_extension);
+    let is_file = !has_extension(start)
+        && after_escape.is_some_and(|name| is_name(name) && has_extension(name));
     (is_rooted || is_file || written.starts_with(r"\\\\")) && has_letter_escape(written)
 }
 

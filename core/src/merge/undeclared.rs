@@ -5,7 +5,8 @@ use super::map::EntryHistories;
 use super::{Action, Change, LayerKind, Merger, UnknownKey, unknown_key};
 use crate::format::BASE_KEYS;
 use crate::{
-    Key, OriginExt, Problem, ProblemExt, ProblemKind, Role, Trail, Value, ValueExt, suggest,
+    Field, Key, OriginExt, Problem, ProblemExt, ProblemKind, Role, Schema, Trail, Value, ValueExt,
+    suggest,
 };
 
 /// How many sections deep, and how many keys wide, to look for a key that belongs further down.
@@ -78,7 +79,8 @@ impl Merger<'_> {
                         && !value.is_null()
                         && !value.means_the_same(&default)
                 };
-                if suggest::slip_of(key.as_str(), &spellings).is_some() {
+                if suggest::slip_of(key.as_str(), &spellings).is_some() && could_hold(field, change)
+                {
                     if field.schema.holds_secret() {
                         change.value.origin.conceal();
                     }
@@ -128,6 +130,20 @@ impl Merger<'_> {
             help = help.or_else(|| suggest::for_key(name, &fields.keys()));
         }
         self.unknown(unknown_key(key, at).maybe_help(help));
+    }
+}
+
+/// Whether a `change` has the shape of the field. A section of numbers under `dataset` is no slip for a map of sections, `datasets`.
+fn could_hold(field: &Field, change: &Change) -> bool {
+    let is_scalar =
+        |(_, part): &(Key, Value)| !part.is_map() && !part.is_null() && part.as_str().is_none();
+    match field.schema.core() {
+        Schema::Map { value, .. }
+            if value().core().section().is_some() && !field.schema.holds_secret() =>
+        {
+            !change.value.pairs().iter().any(is_scalar)
+        }
+        _ => true,
     }
 }
 

@@ -89,7 +89,7 @@ impl Stack<'_> {
             && !value.pairs().is_empty()
         {
             self.unmarked_files
-                .push(UnmarkedFile::new(layer.rank, value.origin.clone()));
+                .extend(UnmarkedFile::new(layer.rank, value.origin.clone()));
         }
         self.has_python_file |= kind == LayerKind::PythonFile;
         self.changes.push(change_at(package, value, layer));

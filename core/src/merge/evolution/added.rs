@@ -16,13 +16,15 @@ pub struct UnmarkedFile {
 }
 
 impl UnmarkedFile {
-    pub fn new(rank: usize, origin: Origin) -> Self {
-        let lacks = Vec::new();
-        Self {
+    /// `None` for a file that starts as `{key:`, since only a person writes that.
+    pub fn new(rank: usize, origin: Origin) -> Option<Self> {
+        let inside = origin.document()?.text.strip_prefix('{');
+        let is_by_hand = inside.is_some_and(|inside| !inside.trim_start().starts_with('"'));
+        (!is_by_hand).then(|| Self {
             rank,
             origin,
-            lacks,
-        }
+            lacks: Vec::new(),
+        })
     }
 
     /// Whether saving leaves this field out.
