@@ -7,8 +7,10 @@ use syn::{Expr, ExprRange, RangeLimits, Type};
 
 use crate::expression::{Literal, items};
 use crate::mistakes::Mistakes;
-use crate::model::{Body, Change, Container, Enum, EnumLayout, Fallback, Keys, Record, Role};
-use crate::syntax::{name, names, spelled_name};
+use crate::model::{
+    Body, Change, Container, Enum, EnumLayout, Fallback, Field, Keys, Record, Role,
+};
+use crate::syntax::{inside, name, names, spelled_name};
 
 pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
     for record in container.records() {
@@ -22,6 +24,8 @@ pub fn container(container: &Container<'_>, mistakes: &Mistakes) {
             keys_like_the_version(record, mistakes);
         }
         several_extras(record, mistakes);
+        shared_shorts(record, mistakes);
+        positional_order(record, mistakes);
         computed_order(record, mistakes);
         for field in &record.fields {
             if let Some(range) = &field.range {
@@ -88,6 +92,48 @@ fn several_extras(record: &Record<'_>, mistakes: &Mistakes) {
                 mistakes.add(word, &message);
             }
             _ => {}
+        }
+    }
+}
+
+fn shared_shorts(record: &Record<'_>, mistakes: &Mistakes) {
+    for (position, field) in record.fields.iter().enumerate() {
+        let Some(short) = &field.short else { continue };
+        let has_it = |other: &&Field<'_>| {
+            other
+                .short
+                .as_ref()
+                .is_some_and(|other| other.value() == short.value())
+        };
+        if let Some(first) = record.fields[..position].iter().find(has_it) {
+            mistakes.add(
+                short,
+                &format!(
+                    "`{}` has `-{}` already; choose another letter",
+                    first.name(),
+                    short.value()
+                ),
+            );
+        }
+    }
+}
+
+fn positional_order(record: &Record<'_>, mistakes: &Mistakes) {
+    let mut list = None;
+    for field in &record.fields {
+        let Some(word) = &field.positional else {
+            continue;
+        };
+        if let Some(list) = &list {
+            mistakes.add(
+                word,
+                &format!(
+                    "`{list}` takes all the remaining values; declare it after `{}`",
+                    field.name()
+                ),
+            );
+        } else if inside(field.ty, "Vec").is_some() {
+            list = Some(field.name());
         }
     }
 }

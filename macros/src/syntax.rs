@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Lit, LitStr, Member, Token, Type};
+use syn::{Expr, GenericArgument, Ident, Lit, LitStr, Member, PathArguments, Token, Type};
 
 /// A span that makes errors point at `tokens`, while lints still treat the code as generated.
 pub fn at(tokens: &dyn ToTokens) -> Span {
@@ -102,6 +102,26 @@ pub fn spelled_name(ty: &Type) -> Option<String> {
     match ty {
         Type::Group(group) => spelled_name(&group.elem),
         Type::Path(path) => path.path.segments.last().map(|it| it.ident.to_string()),
+        _ => None,
+    }
+}
+
+/// The `T` of a type that is written `wrapper<T>`, with no path before it.
+pub fn inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+    let path = match ty {
+        Type::Group(group) => return inside(&group.elem, wrapper),
+        Type::Path(path) if path.qself.is_none() && path.path.segments.len() == 1 => {
+            &path.path.segments[0]
+        }
+        _ => return None,
+    };
+    let PathArguments::AngleBracketed(brackets) = &path.arguments else {
+        return None;
+    };
+    match brackets.args.first() {
+        Some(GenericArgument::Type(inner)) if path.ident == wrapper && brackets.args.len() == 1 => {
+            Some(inner)
+        }
         _ => None,
     }
 }

@@ -54,9 +54,18 @@ pub(crate) struct Program {
     pub arguments: Option<Vec<OsString>>,
     /// The folder of its runs, if it opens one as `start` does.
     pub runs: Option<PathBuf>,
+    #[cfg(feature = "clap")]
+    pub clap: Option<crate::clap_type::ClapProgram>,
 }
 
 impl Program {
+    pub fn is_parsed_by_clap(&self) -> bool {
+        #[cfg(feature = "clap")]
+        return self.clap.is_some();
+        #[cfg(not(feature = "clap"))]
+        false
+    }
+
     /// The position of a preset. Of two with one name, the last wins.
     fn preset(&self, name: &str, origin: &Origin) -> Result<usize, Problem> {
         self.presets
@@ -94,9 +103,15 @@ impl<T: Setting> Cli<T> {
         }
     }
 
+    #[cfg(feature = "clap")]
+    pub(crate) fn parsed_by(mut self, clap: Option<crate::clap_type::ClapProgram>) -> Self {
+        self.program.clap = clap;
+        self
+    }
+
     /// The program's own layers, below the files and the overrides of a command line.
     pub(crate) fn own_layers(&self, given: &Layers) -> Result<Loader<T>> {
-        let mut loader = self.loader.clone().for_launch();
+        let mut loader = self.loader.clone().for_launch().surroundings_of(given);
         if let Some(file) = self.program.file.clone().filter(|_| given.files.is_empty()) {
             loader = loader.files_of(&Layers {
                 files: vec![(file, false)],

@@ -33,6 +33,9 @@ pub trait Config: Setting {
     /// The name of that package.
     #[doc(hidden)]
     const __PACKAGE_NAME: Option<&'static str> = None;
+    #[doc(hidden)]
+    #[cfg(feature = "clap")]
+    const __CLAP: Option<crate::clap_type::ClapProgram> = None;
 
     /// Starts a load from layers: files, the environment and arguments.
     ///
@@ -193,7 +196,10 @@ pub trait Config: Setting {
     /// ```
     #[cfg(feature = "cli")]
     fn cli() -> Cli<Self> {
-        Cli::new(Self::loader(), Self::__PACKAGE_VERSION)
+        let cli = Cli::new(Self::loader(), Self::__PACKAGE_VERSION);
+        #[cfg(feature = "clap")]
+        let cli = cli.parsed_by(Self::__CLAP);
+        cli
     }
 
     /// A changed and checked copy.

@@ -30,6 +30,8 @@
 mod arguments;
 mod atomic_write;
 pub mod build;
+#[cfg(feature = "clap")]
+mod clap_type;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]

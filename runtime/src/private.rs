@@ -3,15 +3,20 @@
 use std::marker::PhantomData;
 use std::time::Duration;
 
-pub use hyperconf_core::interop::SerdeField;
+pub use hyperconf_core::interop::codec::{Codec, Defaulted, Either, Listed, Masked, Optional, Own};
+pub use hyperconf_core::interop::{
+    Abilities, Bridge, Reader, SerdeField, SerdeSetting, Spelling, encode_with,
+};
 pub use hyperconf_core::pipeline::{deserialize, from_assignments, replace, serialize, settled};
 pub use hyperconf_core::rules::{Bounded, Guard, Lookup, Walk};
 pub use hyperconf_core::schema::literal::{Assignment, Literal, Operator, Range, Term};
 pub use hyperconf_core::schema::{
-    Enum, EnumLayout, Evolution, Fallback, Fate, Field, FieldChange, Form, IntegerType, OldKey,
-    Record, Role, Rule, Schema, Variant, migrate,
+    Convention, Enum, EnumLayout, Evolution, Fallback, Fate, Field, FieldChange, Form, IntegerType,
+    OldKey, Record, Role, Rule, Schema, SerdeShape, Variant, migrate,
 };
-pub use hyperconf_core::setting::{Fields, HasDefaults, decode_derived, encode_derived};
+pub use hyperconf_core::setting::{
+    Fields, HasDefaults, decode_derived, encode_derived, encode_skipped,
+};
 use hyperconf_core::value::duration;
 #[cfg(feature = "derive")]
 pub use hyperconf_macros::{embedded, from_args, replace as replace_fields};
@@ -26,6 +31,47 @@ pub use crate::{Config, Input, Result, Setting, Value};
 
 pub mod proof {
     pub use hyperconf_core::proof::*;
+}
+
+/// The traits that the codecs of fields need in scope.
+pub mod codecs {
+    pub use hyperconf_core::interop::Lacking as _;
+    pub use hyperconf_core::interop::codec::Codec as _;
+
+    #[cfg(feature = "clap")]
+    pub use crate::clap_type::LackingClap as _;
+}
+
+#[cfg(feature = "clap")]
+pub mod clap {
+    pub use crate::clap_type::{
+        Argument, Builder, ClapAbilities, ClapProgram, ForeignFlags, FromClap, Owner, Place,
+        default_of_flags, first_of, gather_foreign, role_of_flattened,
+    };
+}
+
+#[cfg(feature = "clap")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_clap {
+    ({ $($items:tt)* } else $stub:tt) => { $($items)* };
+}
+
+#[cfg(not(feature = "clap"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_clap {
+    ($items:tt else { $($stub:tt)* }) => {
+        ::core::compile_error!("`#[config(clap)]` needs the feature `clap`; run `cargo add hyperconf --features clap`");
+        $($stub)*
+    };
+}
+
+pub const fn schema_or(known: Option<&'static Schema>, other: &'static Schema) -> &'static Schema {
+    match known {
+        Some(schema) => schema,
+        None => other,
+    }
 }
 
 /// Lets a string literal stand for a `String`, a path, a `Duration` and the like.

@@ -1,5 +1,6 @@
 //! hyperconf, through its public API alone.
 
+mod adopted;
 mod alike;
 mod arguments;
 mod bases;

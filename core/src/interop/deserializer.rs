@@ -15,7 +15,7 @@ use crate::{
 
 /// serde makes errors without a location. Each gets that of the value being read when it is returned.
 #[derive(Debug)]
-pub(super) enum SerdeError {
+pub enum SerdeError {
     Located(Error),
     Refused(String),
     Expected(String),
@@ -36,7 +36,7 @@ impl SerdeError {
         })
     }
 
-    pub fn located(self, input: &Input<'_>) -> Error {
+    pub(super) fn located(self, input: &Input<'_>) -> Error {
         match self {
             Self::Located(error) => error,
             Self::Refused(reason) => input.refuse("is not valid").with_help(reason).into(),
@@ -104,66 +104,179 @@ impl de::Error for SerdeError {
     }
 }
 
-/// What a [`Foreign`](super::Foreign) type has read.
+/// What a serde type has read.
 #[derive(Default)]
 pub(super) struct Reads {
+    /// Whether a file's unknown keys are passed over, as under `ignore_unknown`.
+    pub passes_over: bool,
     /// The unquoted scalars that it took as text.
-    pub texts: RefCell<Vec<KeyPath>>,
+    texts: RefCell<Vec<KeyPath>>,
     /// The maps that it took as structs, with the names of their fields.
     pub structs: RefCell<Vec<(KeyPath, &'static [&'static str])>>,
+    /// The values that it took as enums, outermost first, each with the name of its variant.
+    pub enums: RefCell<Vec<(KeyPath, String)>>,
     /// Why it failed, if serde said so.
     verdict: RefCell<Option<Verdict>>,
 }
 
-/// What `T` says of `tree`. Unknown keys are passed over.
-pub(super) fn try_reading<T: DeserializeOwned>(
-    tree: &Value,
-    encode: fn(&T) -> Option<Value>,
-) -> Verdict {
-    let (context, reads) = (Context::default(), Reads::default());
-    let mut tree = tree.clone().with_origin(&Origin::CODE);
-    tree.reveal();
-    match ValueDeserializer(Input::new(&tree, Trail::ROOT, &context), Some(&reads))
-        .read(PhantomData::<T>)
-    {
-        Ok(value) => Verdict::Accepted(encode(&value)),
-        Err(_) => reads.verdict.take().unwrap_or_default(),
+impl Reads {
+    pub fn new(passes_over: bool) -> Self {
+        Self {
+            passes_over,
+            ..Self::default()
+        }
+    }
+
+    /// Makes text of what was read as text, so that `1.10` is not saved as a number. `tree` is `depth` keys deep.
+    pub fn settle_texts(&self, tree: &mut Value, depth: usize) {
+        for path in self.texts.take() {
+            if let Some(scalar) = tree.at_mut(&path.0[depth..]) {
+                scalar.node = Node::Text(scalar.spelling().unwrap_or_default().into());
+            }
+        }
+    }
+
+    /// Writes each variant as serde does: by its exact name, and as `{Variant: contents}` in the place of a YAML tag.
+    pub fn settle_variants(&self, tree: &mut Value, depth: usize) {
+        for (path, name) in self.enums.take().into_iter().rev() {
+            let Some(value) = tree.at_mut(&path.0[depth..]) else {
+                continue;
+            };
+            let contents = match (value.tag.take(), value.pairs()) {
+                (Some(_), _) => Some(value.clone()),
+                (None, [(_, contents)]) => Some(contents.clone()),
+                (None, []) => None,
+                _ => continue,
+            };
+            value.node = contents.map_or(Node::Text(name.as_str().into()), |contents| {
+                Node::Map(Map::of(&name, contents).into())
+            });
+        }
     }
 }
 
-/// With `Reads` to fill in, it passes over a file's unknown keys, as `ignore_unknown` does.
-#[derive(Clone, Copy)]
-pub(super) struct ValueDeserializer<'a>(pub Input<'a>, pub Option<&'a Reads>);
+/// `T::deserialize`, or the function of `deserialize_with`.
+pub type Deserialize<T> = fn(ValueDeserializer<'_, '_>) -> Result<T, SerdeError>;
 
-impl ValueDeserializer<'_> {
-    pub fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, SerdeError> {
+pub(super) fn by_trait<T: DeserializeOwned>(
+    from: ValueDeserializer<'_, '_>,
+) -> Result<T, SerdeError> {
+    T::deserialize(from)
+}
+
+/// Calls `deserialize` on `input`.
+pub(super) fn read<T>(
+    deserialize: Deserialize<T>,
+    input: Input<'_>,
+    reads: &Reads,
+) -> Result<T, Error> {
+    let from = ValueDeserializer {
+        input,
+        reads: Some(reads),
+        lasting: Some(input.value),
+    };
+    from.read(deserialize)
+        .map_err(|error| error.located(&input))
+}
+
+/// What a type says of `tree`, and what it has read. Unknown keys are passed over.
+pub(super) fn try_reading<T>(
+    deserialize: Deserialize<T>,
+    tree: &Value,
+    identify: &dyn Fn(&T) -> Option<Value>,
+) -> (Verdict, Reads) {
+    let (context, reads) = (Context::default(), Reads::new(true));
+    let mut tree = tree.clone().with_origin(&Origin::CODE);
+    tree.reveal();
+    let verdict = match read(
+        deserialize,
+        Input::new(&tree, Trail::ROOT, &context),
+        &reads,
+    ) {
+        Ok(value) => Verdict::Accepted(identify(&value)),
+        Err(_) => reads.verdict.take().unwrap_or_default(),
+    };
+    (verdict, reads)
+}
+
+#[derive(Clone, Copy)]
+pub struct ValueDeserializer<'a, 'de> {
+    input: Input<'a>,
+    reads: Option<&'a Reads>,
+    /// The input's value, if it outlives the call. A function may then read a `&str`.
+    lasting: Option<&'de Value>,
+}
+
+impl<'de> ValueDeserializer<'_, 'de> {
+    fn read<T>(
+        self,
+        deserialize: impl FnOnce(Self) -> Result<T, SerdeError>,
+    ) -> Result<T, SerdeError> {
         if matches!(
-            self.0.value.node,
+            self.input.value.node,
             Node::Unset | Node::Secret(_) | Node::Unwritable(_)
         ) {
-            return Err(self.0.invalid("a value").into());
+            return Err(self.input.invalid("a value").into());
         }
-        seed.deserialize(self).map_err(|error| {
-            if let Some((reads, verdict)) = self.1.zip(error.verdict()) {
+        deserialize(self).map_err(|error| {
+            if let Some((reads, verdict)) = self.reads.zip(error.verdict()) {
                 reads.verdict.replace(Some(verdict));
             }
-            error.located(&self.0).into()
+            error.located(&self.input).into()
         })
+    }
+
+    fn feed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, SerdeError> {
+        self.read(|from| seed.deserialize(from))
+    }
+
+    /// For the entry at `position`, which has this `key` and `value`.
+    fn entry<'b>(
+        &'b self,
+        position: usize,
+        (key, value): &'b (Key, Value),
+    ) -> ValueDeserializer<'b, 'de> {
+        let lasting = self
+            .lasting
+            .and_then(|map| Some(&map.pairs().get(position)?.1));
+        ValueDeserializer {
+            input: self.input.entry(key.as_str(), value),
+            reads: self.reads,
+            lasting,
+        }
+    }
+
+    /// The variant that `name` means. It may differ from the only such one in letter case, `-` and `_`.
+    fn variant<'n>(&self, name: &'n str, variants: &'static [&'static str]) -> &'n str {
+        let mut alike = variants
+            .iter()
+            .filter(|variant| suggest::fold(variant) == suggest::fold(name));
+        let name = alike
+            .next()
+            .filter(|_| alike.next().is_none())
+            .map_or(name, |variant| variant);
+        if let Some(reads) = self.reads {
+            reads
+                .enums
+                .borrow_mut()
+                .push((self.input.trail.path(), name.to_owned()));
+        }
+        name
     }
 
     /// Serde ignores unknown keys unless its type asks otherwise. We never do.
     fn refuse_unknown(&self, fields: &[&str]) -> Result<(), Error> {
         let mut problems = Vec::new();
-        for (key, value) in self.0.value.pairs() {
-            let is_passed_over =
-                self.1.is_some() && !value.any(&|part| part.origin.is_from_shell());
+        for (key, value) in self.input.value.pairs() {
+            let is_passed_over = self.reads.is_some_and(|reads| reads.passes_over)
+                && !value.any(&|part| part.origin.is_from_shell());
             if is_passed_over || fields.contains(&key.as_str()) {
                 continue;
             }
             // Only the first problems are printed, and a search for each would be slow.
-            let can_suggest = problems.len() + self.0.context.warnings.borrow().len() < 100;
+            let can_suggest = problems.len() + self.input.context.warnings.borrow().len() < 100;
             let known = if can_suggest { fields } else { &[] };
-            let problem = Problem::unknown_key(self.0.trail.key(key.as_str()).path());
+            let problem = Problem::unknown_key(self.input.trail.key(key.as_str()).path());
             problems.push(
                 problem
                     .at(&key.origin)
@@ -177,16 +290,16 @@ impl ValueDeserializer<'_> {
 macro_rules! scalars {
     ($($method:ident $visit:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
-            visitor.$visit(Setting::decode(self.0)?)
+            visitor.$visit(Setting::decode(self.input)?)
         }
     )*};
 }
 
-impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
+impl<'de> de::Deserializer<'de> for ValueDeserializer<'_, 'de> {
     type Error = SerdeError;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
-        match self.0.value.view() {
+        match self.input.value.view() {
             View::Null => visitor.visit_unit(),
             View::Bool(flag) => visitor.visit_bool(flag),
             View::Integer(whole) => match (whole.to(), whole.to()) {
@@ -204,12 +317,12 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
                     position: 0,
                 };
                 let value = visitor.visit_seq(&mut access)?;
-                self.0.items(Some(access.position))?;
+                self.input.items(Some(access.position))?;
                 Ok(value)
             }
             View::Map(entries) => visitor.visit_map(Entries {
                 parent: self,
-                entries: entries.iter(),
+                entries: entries.iter().enumerate(),
                 current: None,
             }),
         }
@@ -229,14 +342,18 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
-        if let (Some(reads), Node::Plain(_)) = (self.1, &self.0.value.node) {
-            reads.texts.borrow_mut().push(self.0.trail.path());
+        let text = self.input.text("text")?;
+        if let (Some(reads), Node::Plain(_)) = (self.reads, &self.input.value.node) {
+            reads.texts.borrow_mut().push(self.input.trail.path());
         }
-        visitor.visit_string(Setting::decode(self.0)?)
+        match self.lasting.and_then(Value::spelling) {
+            Some(text) => visitor.visit_borrowed_str(text),
+            None => visitor.visit_str(text),
+        }
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
-        if self.0.value.is_null() {
+        if self.input.value.is_null() {
             visitor.visit_none()
         } else {
             visitor.visit_some(self)
@@ -257,11 +374,11 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, SerdeError> {
-        if let Some(reads) = self.1 {
+        if let Some(reads) = self.reads {
             reads
                 .structs
                 .borrow_mut()
-                .push((self.0.trail.path(), fields));
+                .push((self.input.trail.path(), fields));
         }
         self.refuse_unknown(fields)?;
         self.deserialize_any(visitor)
@@ -278,21 +395,45 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
             origin: Origin::CODE,
             tag: None,
         };
-        let input = &self.0;
-        let variant = |name, contents| Variant {
-            name,
-            variants,
-            contents: ValueDeserializer(contents, self.1),
-        };
-        let access = match (input.value.tag(), input.value.as_map()) {
-            (Some(tag), _) => variant(&tag[1..], *input),
-            (None, None) => variant(input.text("a variant")?, input.with(&NOTHING)),
+        let (input, untagged) = (
+            &self.input,
+            Value {
+                tag: None,
+                ..self.input.value.clone()
+            },
+        );
+        let (name, contents) = match (input.value.tag(), input.value.as_map()) {
+            (Some(tag), _) => {
+                let name = self.variant(&tag[1..], variants);
+                (
+                    name,
+                    ValueDeserializer {
+                        input: input.with(&untagged),
+                        ..self
+                    },
+                )
+            }
+            (None, None) => {
+                let name = self.variant(input.text("a variant")?, variants);
+                (
+                    name,
+                    ValueDeserializer {
+                        input: input.with(&NOTHING),
+                        reads: None,
+                        lasting: None,
+                    },
+                )
+            }
             (None, Some(entries)) => {
-                let (key, contents) = last_variant(input, entries)?;
-                variant(key.as_str(), input.entry(key.as_str(), contents))
+                let position = last_variant(input, entries)?;
+                let entry = &entries.as_slice()[position];
+                (
+                    self.variant(entry.0.as_str(), variants),
+                    self.entry(position, entry),
+                )
             }
         };
-        visitor.visit_enum(access)
+        visitor.visit_enum(Variant { name, contents })
     }
 
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, SerdeError> {
@@ -304,25 +445,26 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_> {
     }
 }
 
-/// The entry of `{Variant: contents}`. If one came through a reference, several are left, and the last layer's wins.
-fn last_variant<'a>(input: &Input<'_>, entries: &'a Map) -> Result<&'a (Key, Value), Error> {
+/// The position of the entry of `{Variant: contents}`. If one came through a reference, several are left, and the last layer's wins.
+fn last_variant(input: &Input<'_>, entries: &Map) -> Result<usize, Error> {
     let source = |value: &Value| value.origin.document().map(std::ptr::from_ref);
-    let is_latest =
-        |(_, it): &&(Key, Value)| entries.len() == 1 || source(it) == source(input.value);
-    let mut latest = entries.iter().filter(is_latest);
+    let is_latest = |&position: &usize| {
+        entries.len() == 1 || source(&entries.as_slice()[position].1) == source(input.value)
+    };
+    let mut latest = (0..entries.len()).filter(is_latest);
     match (latest.next(), latest.next()) {
-        (Some(entry), None) => Ok(entry),
+        (Some(position), None) => Ok(position),
         _ => Err(input.refuse("must name one variant").into()),
     }
 }
 
-struct Items<'a> {
-    parent: ValueDeserializer<'a>,
+struct Items<'a, 'de> {
+    parent: ValueDeserializer<'a, 'de>,
     items: &'a [Value],
     position: usize,
 }
 
-impl<'de> de::SeqAccess<'de> for Items<'_> {
+impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
     type Error = SerdeError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
@@ -332,20 +474,25 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
         let Some(item) = self.items.get(self.position) else {
             return Ok(None);
         };
+        let (parent, position) = (&self.parent, self.position);
         self.position += 1;
-        ValueDeserializer(self.parent.0.item(self.position - 1, item), self.parent.1)
-            .read(seed)
-            .map(Some)
+        let lasting = parent.lasting.and_then(|list| list.items().get(position));
+        let from = ValueDeserializer {
+            input: parent.input.item(position, item),
+            reads: parent.reads,
+            lasting,
+        };
+        from.feed(seed).map(Some)
     }
 }
 
-struct Entries<'a> {
-    parent: ValueDeserializer<'a>,
-    entries: std::slice::Iter<'a, (Key, Value)>,
-    current: Option<&'a (Key, Value)>,
+struct Entries<'a, 'de> {
+    parent: ValueDeserializer<'a, 'de>,
+    entries: std::iter::Enumerate<std::slice::Iter<'a, (Key, Value)>>,
+    current: Option<(usize, &'a (Key, Value))>,
 }
 
-impl<'de> de::MapAccess<'de> for Entries<'_> {
+impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
     type Error = SerdeError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
@@ -353,8 +500,16 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         seed: S,
     ) -> Result<Option<S::Value>, SerdeError> {
         self.current = self.entries.next();
-        let read = |(key, _): &(Key, _)| {
-            ValueDeserializer(self.parent.0.entry(key.as_str(), &key.to_value()), None).read(seed)
+        let read = |(_, (key, _)): (usize, &(Key, _))| {
+            let mut spelled = key.to_value();
+            spelled.keep_word_as_text();
+            let input = self.parent.input.entry(key.as_str(), &spelled);
+            ValueDeserializer {
+                input,
+                reads: None,
+                lasting: None,
+            }
+            .feed(seed)
         };
         self.current.map(read).transpose()
     }
@@ -363,50 +518,41 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         &mut self,
         seed: S,
     ) -> Result<S::Value, SerdeError> {
-        let (key, value) = self.current.ok_or(SerdeError::Expected("a key".into()))?;
-        ValueDeserializer(self.parent.0.entry(key.as_str(), value), self.parent.1).read(seed)
+        let (position, entry) = self.current.ok_or(SerdeError::Expected("a key".into()))?;
+        self.parent.entry(position, entry).feed(seed)
     }
 }
 
-struct Variant<'a> {
+struct Variant<'a, 'de> {
     name: &'a str,
-    variants: &'static [&'static str],
-    contents: ValueDeserializer<'a>,
+    contents: ValueDeserializer<'a, 'de>,
 }
 
-impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
+impl<'de, 'a> de::EnumAccess<'de> for Variant<'a, 'de> {
     type Error = SerdeError;
-    type Variant = ValueDeserializer<'a>;
+    type Variant = ValueDeserializer<'a, 'de>;
 
     fn variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
-    ) -> Result<(S::Value, ValueDeserializer<'a>), SerdeError> {
-        let mut alike = self
-            .variants
-            .iter()
-            .filter(|it| suggest::fold(it) == suggest::fold(self.name));
-        let name = alike
-            .next()
-            .filter(|_| alike.next().is_none())
-            .unwrap_or(&self.name);
-        let variant = seed.deserialize(de::value::StrDeserializer::<SerdeError>::new(name))?;
+    ) -> Result<(S::Value, Self::Variant), SerdeError> {
+        let variant = seed.deserialize(de::value::StrDeserializer::<SerdeError>::new(self.name))?;
         Ok((variant, self.contents))
     }
 }
 
-impl<'de> de::VariantAccess<'de> for ValueDeserializer<'_> {
+impl<'de> de::VariantAccess<'de> for ValueDeserializer<'_, 'de> {
     type Error = SerdeError;
 
     fn unit_variant(self) -> Result<(), SerdeError> {
-        self.read(PhantomData)
+        self.feed(PhantomData)
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
     ) -> Result<S::Value, SerdeError> {
-        self.read(seed)
+        self.feed(seed)
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, SerdeError> {

@@ -1,19 +1,18 @@
 //! A field of a type that has only `Deserialize`.
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::ops::Deref;
 
 use serde::de::DeserializeOwned;
 
-use super::deserializer::{Reads, ValueDeserializer, try_reading};
+use super::deserializer::{self, Reads, by_trait, try_reading};
 use super::overlooked::Search;
 use super::{aliases, probe, secrets};
 use crate::merge::hide;
 use crate::schema::{Form, SerdeShape, Verdict};
 use crate::{
-    Error, ErrorExt, Field, Input, InputExt, Node, Origin, OriginExt, Record, Result, Schema,
-    Setting, Trail, Value, ValueExt,
+    Error, ErrorExt, Field, Input, InputExt, Origin, OriginExt, Record, Result, Schema, Setting,
+    Trail, Value, ValueExt,
 };
 
 /// A read-only field of someone else's type that has only `Deserialize`. It derefs to that type.
@@ -91,7 +90,7 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
     });
 
     fn decode(input: Input<'_>) -> Result<Self> {
-        let (mut tree, reads) = (input.value.clone(), Reads::default());
+        let (mut tree, reads) = (input.value.clone(), Reads::new(true));
         let shape = shape::<T>();
         // Its own secrets are hidden from references.
         let mut given_secrets = Vec::new();
@@ -102,9 +101,8 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
             tree.reveal();
         }
         let read = |input: Input<'_>| {
-            let value = ValueDeserializer(input, Some(&reads)).read(PhantomData::<T>);
             Ok((
-                value.map_err(|error| error.located(&input))?,
+                deserializer::read(by_trait::<T>, input, &reads)?,
                 input.value.clone(),
             ))
         };
@@ -127,12 +125,7 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
         }
         Error::check(search.problems)
             .map_err(|error| secrets::conceal_on_failure(&tree, &shape, error))?;
-        // Text such as `1.10` must not be saved as a number.
-        for path in reads.texts.take() {
-            if let Some(scalar) = tree.at_mut(&path.0[input.trail.depth()..]) {
-                scalar.node = Node::Text(scalar.spelling().unwrap_or_default().into());
-            }
-        }
+        reads.settle_texts(&mut tree, input.trail.depth());
         hide(&mut tree, "", &shape.secrets);
         if shape.may_hide_secrets {
             secrets::hide(&mut tree, &[found, given_secrets].concat());
@@ -149,9 +142,12 @@ impl<T: DeserializeOwned> Setting for Foreign<T> {
 }
 
 fn read_on_trial<T: DeserializeOwned>(tree: &Value) -> Verdict {
-    try_reading::<T>(tree, |_| None)
+    try_reading(by_trait::<T>, tree, &|_| None).0
 }
 
 fn shape<T: DeserializeOwned>() -> SerdeShape {
-    probe::shape::<T>(read_on_trial::<T>)
+    SerdeShape {
+        try_reading: Some(read_on_trial::<T>),
+        ..probe::shape::<T>()
+    }
 }

@@ -2,8 +2,8 @@
 //!
 //! Under `tag`, `untagged` and `flatten`, serde shows no field's name. A key is a field there if the type refuses nonsense under it.
 
+use super::bridge::{MOST_PROBES, nonsense};
 use super::deserializer::Reads;
-use super::serde_field::{MOST_PROBES, nonsense};
 use crate::merge::{one_level_down, slip};
 use crate::schema::Verdict;
 use crate::{

@@ -10,8 +10,8 @@ use std::fmt;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Visitor};
 
-use crate::schema::{IntegerType, SerdeShape, TextType, Verdict};
-use crate::{Schema, Value};
+use crate::Schema;
+use crate::schema::{IntegerType, SerdeShape, TextType};
 
 /// Bounds for a type that holds itself.
 const MOST_LEVELS: usize = 16;
@@ -19,11 +19,8 @@ const MOST_ROUTES: usize = 2000;
 const SECRET: &str = "a secret";
 
 /// What can be seen of `T`.
-pub(super) fn shape<T: DeserializeOwned>(try_reading: fn(&Value) -> Verdict) -> SerdeShape {
-    SerdeShape {
-        try_reading: Some(try_reading),
-        ..explore(&|probe| T::deserialize(probe).map(drop))
-    }
+pub(super) fn shape<T: DeserializeOwned>() -> SerdeShape {
+    explore(&|probe| T::deserialize(probe).map(drop))
 }
 
 fn explore(deserialize: &dyn Fn(Probe<'_>) -> Result<(), Stop>) -> SerdeShape {

@@ -11,7 +11,17 @@ pub fn to_value<T: Serialize + ?Sized>(data: &T) -> Result<Value, Error> {
     data.serialize(ValueSerializer)
 }
 
-struct ValueSerializer;
+/// Encodes through `Serialize`.
+pub fn encode_serialized<T: Serialize>(data: &T) -> Value {
+    encode_with(&|to| data.serialize(to))
+}
+
+/// Encodes through the function of `serialize_with`.
+pub fn encode_with(serialize: &dyn Fn(ValueSerializer) -> Result<Value, Error>) -> Value {
+    serialize(ValueSerializer).unwrap_or_else(|error| Value::unwritable(error.0))
+}
+
+pub struct ValueSerializer;
 
 /// The name of a newtype that holds a secret, in a tuple of one. Serde's `tag` and `flatten` would
 /// drop the name, and they refuse a tuple.
@@ -176,7 +186,7 @@ impl ser::Serializer for ValueSerializer {
 }
 
 #[derive(Default)]
-struct Items {
+pub struct Items {
     variant: Option<&'static str>,
     items: Vec<Value>,
 }
@@ -204,7 +214,7 @@ items! {
 }
 
 #[derive(Default)]
-struct Entries {
+pub struct Entries {
     variant: Option<&'static str>,
     entries: Map,
     key: Option<Key>,

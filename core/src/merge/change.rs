@@ -33,6 +33,8 @@ pub struct Layer {
     pub adds: bool,
     /// Whether its value came from a reference. Such a value is not expanded again.
     is_resolved: bool,
+    /// Whether its text is taken as it is, even `${x}` or `???`.
+    pub(super) is_literal: bool,
     /// Whether a program stored it, so that a key which it lacks did not exist then.
     pub is_saved: bool,
     /// Whether it is the config of a run or of a point, which has every field that its type had.
@@ -47,6 +49,7 @@ impl Layer {
             kind,
             adds: true,
             is_resolved: false,
+            is_literal: false,
             is_saved: false,
             is_stored: false,
         }
@@ -94,7 +97,9 @@ impl Layer {
 
     /// Whether `???`, `_delete_` and their like mean something in it.
     pub fn has_directives(self) -> bool {
-        !self.is_resolved && (self.kind == LayerKind::File || self.is_argument())
+        !self.is_resolved
+            && !self.is_literal
+            && (self.kind == LayerKind::File || self.is_argument())
     }
 }
 
@@ -190,6 +195,14 @@ impl Change {
 
     pub(super) fn sets_here(&self) -> bool {
         self.is_here() && self.action == Action::Set
+    }
+
+    /// Whether a file gives the current value as a map, a list or a bare `key:`.
+    pub(super) fn is_file_section(&self) -> bool {
+        let is_file = matches!(self.layer.kind, LayerKind::File | LayerKind::PythonFile);
+        is_file
+            && self.sets_here()
+            && (self.value.is_map() || self.value.is_blank() || self.value.as_list().is_some())
     }
 
     /// Whether it sets the value being visited to `text`, in quotes or not.

@@ -3,7 +3,10 @@
 use super::evolution::mark_as_saved;
 use super::{Change, History, Layer, Merger, unset};
 use crate::schema::TextType;
-use crate::{Enum, Key, Map, Origin, OriginExt, Schema, Trail, Value, ValueExt, Variant, suggest};
+use crate::{
+    Enum, Key, Map, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Trail, Value,
+    ValueExt, Variant, suggest,
+};
 
 /// A variant, and where it was chosen.
 #[derive(Clone)]
@@ -73,7 +76,9 @@ impl Merger<'_> {
         let Some((choice, mut entries)) = merged else {
             return unset(origin);
         };
-        entries.remove(enumeration.tag);
+        if let Some(tag) = enumeration.written_tag() {
+            entries.remove(tag);
+        }
         enumeration.with_name(
             Value::text(choice.variant.key, choice.origin),
             entries,
@@ -154,7 +159,10 @@ impl Merger<'_> {
             return;
         }
         for (key, change) in change.into_entries() {
-            if !key.is(enumeration.tag) {
+            if enumeration.is_named_by_key() {
+                self.choose_by_key(enumeration, key, change, layer, at);
+                continue;
+            } else if !key.is(enumeration.tag) {
                 layer.entries.push((key, change));
                 continue;
             }
@@ -168,6 +176,41 @@ impl Merger<'_> {
         }
     }
 
+    /// Takes in the entry `{sgd: ...}`, whose key names the variant.
+    fn choose_by_key(
+        &mut self,
+        enumeration: &'static Enum,
+        key: Key,
+        change: Change,
+        layer: &mut EnumChange,
+        at: &Trail<'_>,
+    ) {
+        let earlier = layer.choice.take();
+        self.choose(enumeration, &key.to_value(), layer, at);
+        let Some(choice) = &layer.choice else { return };
+        if let Some(earlier) = earlier.filter(|earlier| !earlier.is(choice.variant)) {
+            let (first, second) = (earlier.variant.key, choice.variant.key);
+            let problem = Problem::about(
+                ProblemKind::UnknownKey,
+                at.key(key.as_str()).path(),
+                "is under a variant that is not chosen",
+            );
+            let note = format!("{} is `{first}`", at.path().subject());
+            self.report(
+                problem
+                    .at(&key.origin)
+                    .note_at(note, &earlier.origin)
+                    .with_help(format!("give only one of `{first}` and `{second}`")),
+            );
+            layer.choice = Some(earlier);
+        } else if let Some(own) = enumeration.contents_key(choice.variant) {
+            layer.has_section |= change.is_here();
+            layer.entries.push((Key::text(own, key.origin), change));
+        } else if !change.sets_here() || !change.value.is_null() {
+            self.refuse(&change, "null", &at.key(key.as_str()));
+        }
+    }
+
     fn choose(
         &mut self,
         enumeration: &'static Enum,
@@ -176,9 +219,15 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) {
         let text = name.spelling().map_or_else(|| name.brief(), str::to_owned);
-        let index = enumeration
-            .named_by(name)
-            .or_else(|| enumeration.find(&text));
+        let index = match enumeration.other {
+            // An argument was written for this program, so an unknown name there is a mistake.
+            Some(other) if !name.origin.is_from_shell() => {
+                enumeration.find_exactly(&text).or(Some(other))
+            }
+            _ => enumeration
+                .named_by(name)
+                .or_else(|| enumeration.find(&text)),
+        };
         layer.choice = choice(enumeration, index, &name.origin);
         layer.is_unknown = index.is_none();
         if layer.is_unknown {
@@ -208,7 +257,9 @@ fn before_layers(enumeration: &Enum, base: Option<Value>) -> EnumHistory {
         }
     };
     let mut base = base.map(Value::into_entries).unwrap_or_default();
-    base.remove(enumeration.tag);
+    if let Some(tag) = enumeration.written_tag() {
+        base.remove(tag);
+    }
     let layers = Vec::new();
     EnumHistory {
         choice,

@@ -8,6 +8,8 @@ pub(super) struct FieldHistories {
     pub slots: Vec<Slot>,
     /// The keys that no field has, if an `extra` field keeps them.
     pub extra: Option<EntryHistories>,
+    /// The field that reads those keys as one value, in the place of `extra`.
+    pub rest: Option<Box<Slot>>,
     pub ignores_unknown: bool,
     /// The keys that were passed over or kept as extras, any of which may have been meant for a field.
     pub undeclared: Vec<(Key, Change)>,
@@ -23,10 +25,20 @@ impl FieldHistories {
     pub fn of(record: &'static Record) -> Self {
         let mut slots = Vec::with_capacity(record.fields.len());
         add_slots(record, &mut slots);
-        let extra = record.extra().map(|_| EntryHistories::default());
+        let (mut extra, mut rest) = (None, None);
+        if record.extra().is_some() {
+            rest = record.rest().map(|field| {
+                Box::new(Slot {
+                    field,
+                    history: History::default(),
+                })
+            });
+            extra = rest.is_none().then(EntryHistories::default);
+        }
         Self {
             slots,
             extra,
+            rest,
             ignores_unknown: record.ignores_unknown,
             undeclared: Vec::new(),
         }
@@ -34,14 +46,19 @@ impl FieldHistories {
 
     /// Starts each field from its part of the struct's whole value.
     pub fn spread(&mut self, base: Value) {
-        let mut undeclared = Map::default();
+        let (mut undeclared, origin) = (Map::default(), base.origin.clone());
         for (key, value) in base.into_entries() {
             match self.position(key.as_str()) {
                 Some(position) => self.slots[position].history.base = Some(value),
                 None => undeclared.push(key, value),
             }
         }
-        if !undeclared.is_empty() {
+        if undeclared.is_empty() {
+            return;
+        }
+        if let Some(rest) = &mut self.rest {
+            rest.history.base = Some(Value::map(undeclared, origin));
+        } else {
             self.extra = self.extra.take().map(|_| EntryHistories::of(undeclared));
         }
     }

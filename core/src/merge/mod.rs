@@ -17,6 +17,7 @@ mod evolution;
 mod fields;
 mod include;
 mod list;
+mod literal;
 mod map;
 mod one_of;
 mod path;
@@ -41,6 +42,7 @@ pub use context::{
 pub use directive::DELETE;
 pub use evolution::{UnmarkedFile, upgrade_saved};
 pub use include::Includer;
+pub use literal::refers_to_credential;
 pub use path::expand;
 pub use reference::{
     Call, Failure, Piece, References, Resolver, escape, is_built_in, join, pieces,
@@ -129,6 +131,8 @@ pub struct Merger<'a> {
     pub is_partial: bool,
     /// Whether a layer is a Python file, over which an untyped argument `None` is null.
     pub has_python_file: bool,
+    /// Whether the config follows serde, so that the text in its files has no references.
+    pub follows_serde: bool,
     pub trace: Option<Trace>,
     /// The files that may be saved configs, though they were not given as such.
     pub unmarked_files: Vec<UnmarkedFile>,
@@ -165,6 +169,7 @@ impl<'a> Merger<'a> {
             keeps_unset: false,
             is_partial: false,
             has_python_file: false,
+            follows_serde: false,
             trace: None,
             unmarked_files: Vec::new(),
             in_secret: false,
@@ -239,6 +244,9 @@ impl<'a> Merger<'a> {
             return Some(value);
         }
         history.apply_puts();
+        if self.follows_serde {
+            history.take_as_serde(schema);
+        }
         self.trace(schema, history, at);
         if let Some(null) = self.without_masked_secret(schema, history, at) {
             return Some(null);

@@ -4,7 +4,7 @@ use super::fields::{FieldHistories, Slot};
 use super::list::ItemSchemas;
 use super::map::EntryHistories;
 use super::{Action, Change, History, Layer, LayerKind, Merger, point_missing_at, unset};
-use crate::schema::{Fallback, FieldChange, Form, VERSION};
+use crate::schema::{Convention, Fallback, FieldChange, Form, VERSION};
 use crate::{
     Field, Key, Map, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Record, Role, Schema,
     Trail, Value, ValueExt, key, suggest,
@@ -53,6 +53,9 @@ impl Merger<'_> {
             && let Some(values) = record.extra_values()
         {
             entries.extend(self.finish_entries(values, extra, at));
+        }
+        if let Some(rest) = fields.rest {
+            entries.extend(self.field(rest.field, rest.history, at).into_flattened());
         }
         // Pointing at the whole file would tell the user nothing.
         if at.depth() > 0 {
@@ -108,7 +111,10 @@ impl Merger<'_> {
             }
             None => self.default_flattened(record, &mut fields, at),
         }
-        for change in history.changes {
+        for mut change in history.changes {
+            if record.convention == Convention::Serde && change.sets_here() {
+                name_items(record, &mut change.value);
+            }
             if change.has_entries() {
                 self.edit_section(record, &mut fields, change, at);
             } else if !change.is_blank() {
@@ -212,6 +218,12 @@ impl Merger<'_> {
             return value;
         }
         self.read_variable(field, &mut history);
+        if field.verbatim {
+            history
+                .changes
+                .iter_mut()
+                .for_each(|change| change.take_verbatim(field.schema));
+        }
         if let Some(advice) = field.deprecated {
             // A config that was saved with the field unset has not set it.
             let default = field.default_or_null();
@@ -232,10 +244,23 @@ impl Merger<'_> {
         if field.role == Role::Computed {
             return unset(Origin::COMPUTED);
         }
-        if history.base.is_none() {
-            history.base = field
+        // Its default cannot be written, so `~key` is the way back to it.
+        let removes = |change: &Change| {
+            field.may_be_left_out && change.is_here() && change.action == Action::Remove
+        };
+        if let Some(last) = history.changes.iter().rposition(removes) {
+            history = History {
+                base: None,
+                changes: history.changes.split_off(last + 1),
+            };
+        }
+        let replaces_default =
+            field.follows_serde && history.changes.first().is_some_and(Change::is_file_section);
+        if history.base.is_none() && !replaces_default {
+            let default = field
                 .own_default()
                 .map(|make| make().with_origin(&Origin::DEFAULT));
+            history.base = default.filter(|default| !default.is_unset());
             if let Fallback::Changes(make) = field.default {
                 let mut later =
                     std::mem::replace(&mut history.changes, default_changes(field, make()));
@@ -254,6 +279,19 @@ impl Merger<'_> {
                 .changes
                 .insert(position, Change::from_variable(name, text, &[], rank));
         }
+    }
+}
+
+/// Serde also reads a struct from the list of its fields.
+fn name_items(record: &Record, value: &mut Value) {
+    let items = value.items();
+    if (1..=record.fields.len()).contains(&items.len()) && record.fields.iter().all(Field::has_key)
+    {
+        let mut entries = Map::default();
+        for (field, item) in record.fields.iter().zip(items) {
+            entries.push(Key::text(field.key, item.origin.clone()), item.clone());
+        }
+        *value = Value::map(entries, value.origin.clone());
     }
 }
 
@@ -298,11 +336,16 @@ impl Change {
     pub(crate) fn put(
         schema: &'static Schema,
         names: &[&'static str],
-        value: Value,
+        mut value: Value,
         layer: Layer,
     ) -> Vec<Self> {
         let mut keys = Vec::new();
         let field = schema.locate(names, &mut keys);
+        if field.is_some_and(|field| field.has_own_reader) {
+            value = Value::unwritable(
+                "a function of its own reads it; give it as text, or set it with `replace`",
+            );
+        }
         let path = Vec::from_iter(
             keys.iter()
                 .map(|&key| Key::plain(key, value.origin.clone())),

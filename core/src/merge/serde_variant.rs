@@ -266,7 +266,7 @@ impl Oracle<'_> {
         {
             *value = value.clone().into_secret();
         }
-        resetting(tag, name, &lost, &at)
+        resetting(Some(tag), name, &lost, &at)
     }
 }
 

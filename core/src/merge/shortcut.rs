@@ -25,7 +25,7 @@ impl Merger<'_> {
         let [change] = &mut history.changes[..] else {
             return None;
         };
-        if self.trace.is_some() || !change.sets_here() || change.is_unparsed {
+        if self.trace.is_some() || self.follows_serde || !change.sets_here() || change.is_unparsed {
             return None;
         }
         let levels = self.context.limits.nesting.checked_sub(at.depth())?;
@@ -49,7 +49,10 @@ impl Field {
     /// Whether only the layers' changes decide its value, and setting it gives no warning.
     #[inline]
     pub(super) fn is_plain(&self) -> bool {
-        self.role == Role::Ordinary && self.env.is_none() && self.deprecated.is_none()
+        self.role == Role::Ordinary
+            && self.env.is_none()
+            && self.deprecated.is_none()
+            && !self.verbatim
     }
 }
 

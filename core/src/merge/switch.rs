@@ -48,15 +48,16 @@ pub(super) fn losing(
 
 /// The problem with a switch by name, whose variant has the `lost` fields too and would start them afresh.
 pub(super) fn resetting(
-    tag: &str,
+    tag: Option<&str>,
     name: &Value,
     lost: &[(KeyPath, Value)],
     at: &Trail<'_>,
 ) -> Option<Problem> {
     let (first, variant) = (&lost.first()?.0, name.spelling().unwrap_or_default());
-    let whole = match name.origin.is_from_shell() {
-        true => format!("give the whole section, as `{{{tag}: {variant}}}`"),
-        false => "add `_delete_: true`".to_owned(),
+    let whole = match (name.origin.is_from_shell(), tag) {
+        (true, Some(tag)) => format!("give the whole section, as `{{{tag}: {variant}}}`"),
+        (false, Some(_)) => "add `_delete_: true`".to_owned(),
+        (_, None) => format!("give the whole section, as `{{{variant}: {{}}}}`"),
     };
     let predicate = format!("changes to `{variant}`, which would reset values that were set");
     let help = format!("to keep `{first}`, give it again; to start from the defaults, {whole}");

@@ -43,8 +43,13 @@ impl Merger<'_> {
             let name = Value::text(choice.variant.key, new.origin.clone());
             let (mut reset, mut gone) = (Vec::new(), Vec::new());
             for (key, value) in lost {
+                let first = key.0[at.depth()].clone().into_key();
                 match entries
-                    .get(&key.0[at.depth()].clone().into_key())
+                    .get(if enumeration.is_named_by_key() {
+                        choice.variant.key
+                    } else {
+                        &first
+                    })
                     .map(|own| own.nearest(&key.0[at.depth() + 1..]))
                 {
                     Some((own, true))
@@ -55,7 +60,7 @@ impl Merger<'_> {
                     _ => gone.push((key, value)),
                 }
             }
-            if let Some(problem) = resetting(enumeration.tag, &name, &reset, at) {
+            if let Some(problem) = resetting(enumeration.written_tag(), &name, &reset, at) {
                 self.report(problem);
             } else if !gone.is_empty() {
                 let (old, name) = (old.key, new.variant.key);
@@ -106,7 +111,7 @@ impl Merger<'_> {
         }
         let base = (!base.is_empty()).then(|| Value::map(base, choice.origin.clone()));
         let merged = self.merge(&variant.contents, History { base, changes }, at);
-        point_missing_at(merged.into_entries(), &choice.origin)
+        point_missing_at(merged.into_flattened(), &choice.origin)
     }
 
     /// The changes to the chosen variant's contents. Those that belong elsewhere are reported.
@@ -118,13 +123,20 @@ impl Merger<'_> {
         at: &Trail<'_>,
     ) -> Vec<Change> {
         let variant = choice.variant;
-        if variant.has_field(enumeration.tag) {
+        if enumeration.contents_key(variant).is_none() && variant.has_field(enumeration.tag) {
             self.refuse_shared_key(enumeration.name, enumeration.tag, at);
         }
         let mut changes = Vec::with_capacity(entries.len());
         for (key, change) in entries {
             let may_be_unknown = !change.layer.is_from_shell()
                 && variant.section().is_some_and(|it| it.ignores_unknown);
+            if may_be_unknown
+                && enumeration
+                    .contents_key(variant)
+                    .is_some_and(|own| !key.is(own))
+            {
+                continue;
+            }
             if !may_be_unknown
                 && let Some(help) = misplaced(enumeration, variant, key.as_str(), &change.value)
             {
@@ -156,12 +168,16 @@ fn misplaced(
     key: &str,
     value: &Value,
 ) -> Option<String> {
-    let has_key =
-        |it: &'static Variant| it.has_field(key) || enumeration.contents_key(it) == Some(key);
+    let has_key = |variant: &'static Variant| match enumeration.contents_key(variant) {
+        Some(contents_key) => contents_key == key,
+        None => variant.has_field(key),
+    };
+    let is_nested = enumeration.contents_key(variant).is_some();
     if has_key(variant)
-        || variant
-            .section()
-            .is_some_and(|it| it.extra().is_some() || it.remembers(key))
+        || (!is_nested && variant.section().is_none())
+        || variant.section().is_some_and(|section| {
+            !is_nested && (section.extra().is_some() || section.remembers(key))
+        })
     {
         return None;
     }

@@ -29,6 +29,16 @@ impl Merger<'_> {
         {
             change.value.origin.conceal();
         }
+        if let Some(rest) = &mut fields.rest {
+            let known = rest.field.schema.keys();
+            if !known.is_empty()
+                && !known.contains(&key.as_str())
+                && rest.field.schema.tag().is_some()
+            {
+                fields.undeclared.push((key.clone(), change.clone()));
+            }
+            return rest.history.changes.push(change.under(key));
+        }
         // An argument or a variable was written for this program, so its key is a mistake.
         if fields.ignores_unknown && !change.layer.is_from_shell() && fields.extra.is_none() {
             return fields.undeclared.push((key, change));

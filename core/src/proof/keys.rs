@@ -10,6 +10,10 @@ use crate::{Field, Record, Role, Schema};
 #[inline]
 pub const fn flatten(record: &'static Record, index: usize) -> Option<Message> {
     let field = &record.fields[index];
+    // Clap's flags from another crate get a section of their own.
+    if !matches!(field.role, Role::Flatten) {
+        return None;
+    }
     let Some(inner) = section(field.schema) else {
         return match field.schema {
             Schema::Boxed(_) => None,
@@ -54,6 +58,50 @@ pub const fn tag(record: &'static Record, tag: &str) -> Option<Message> {
         }
     });
     None
+}
+
+/// The role of a field under serde's `flatten`.
+#[inline]
+pub const fn role_of_flattened(schema: &'static Schema) -> Role {
+    match section(schema) {
+        Some(_) => Role::Flatten,
+        None => Role::Extra,
+    }
+}
+
+/// Whether each key of a type that follows serde belongs to one field, whatever it flattens.
+#[inline]
+pub const fn has_distinct_keys(schema: &'static Schema) -> bool {
+    let Schema::Enum(enumeration) = schema else {
+        return are_keys_distinct(super::record(schema, 0));
+    };
+    each!(variant in enumeration.variants => {
+        if !are_keys_distinct(variant.record()) {
+            return false;
+        }
+    });
+    true
+}
+
+const fn are_keys_distinct(record: &'static Record) -> bool {
+    let (mut index, mut extras, mut is_nested) = (0, 0, false);
+    each!(field in record.fields => {
+        match (field.role, section(field.schema)) {
+            // Serde gives `None` if the keys do not fit.
+            (Role::Extra, _) if matches!(field.schema, Schema::Optional(_)) => return false,
+            (Role::Extra, _) => extras += 1,
+            (Role::Flatten, _) if flatten(record, index).is_some() => return false,
+            (Role::Flatten, Some(inner)) => {
+                each!(part in inner.fields => {
+                    is_nested |= matches!(part.role, Role::Flatten);
+                });
+            }
+            _ => {}
+        }
+        index += 1;
+    });
+    // A struct that flattens another leaves its keys for the next field too.
+    extras == 0 || (extras == 1 && !is_nested)
 }
 
 /// The struct with named fields that `schema` is, or wraps in newtypes.

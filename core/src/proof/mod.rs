@@ -18,7 +18,7 @@ mod scope;
 pub use call::{argument, call, positional};
 pub use defaults::{changed_defaults, range, rule};
 pub use evolution::{added, old_key, target};
-pub use keys::{extra, flatten, tag};
+pub use keys::{extra, flatten, has_distinct_keys, role_of_flattened, tag};
 pub use message::Message;
 
 use crate::{Record, Schema};
@@ -30,6 +30,16 @@ pub const fn record(schema: &'static Schema, variant: usize) -> &'static Record 
         Schema::Record(record) => record,
         Schema::Enum(enumeration) => enumeration.variants[variant].record(),
         _ => &Record::EMPTY,
+    }
+}
+
+/// Fails with the message unless a field's type `has` what it needs.
+#[inline]
+pub const fn ability(has: bool, message: &str) -> Option<Message> {
+    if has {
+        None
+    } else {
+        Some(Message::new(&[message]))
     }
 }
 

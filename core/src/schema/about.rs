@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::literal::Range;
-use super::{Field, Record, Rule, Schema};
+use super::{Enum, Field, Record, Rule, Schema};
 
 impl Schema {
     /// The Rust name of the struct or enum that [`Self::core`] finds.
@@ -27,7 +27,9 @@ impl Schema {
 
     /// Whether it is written as a map of declared keys.
     pub fn has_keys(&'static self) -> bool {
-        self.tag().is_some() || self.core().section().is_some()
+        let names_variant =
+            |enumeration: &Enum| enumeration.names_its_variant() && !enumeration.is_only_names();
+        self.as_enum().is_some_and(names_variant) || self.core().section().is_some()
     }
 
     /// The range on a newtype's field.

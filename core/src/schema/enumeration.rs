@@ -1,6 +1,6 @@
 //! Enums, and finding their variants by name. `layout` knows how they are written.
 
-use super::{Record, Rule, Schema};
+use super::{Convention, Record, Rule, Schema};
 use crate::{Node, Value, ValueExt, suggest};
 
 pub struct Enum {
@@ -14,6 +14,9 @@ pub struct Enum {
     pub default: Option<usize>,
     pub rules: &'static [Rule],
     pub has_finalize: bool,
+    pub convention: Convention,
+    /// The variant that a file's unknown name stands for, by `#[serde(other)]`.
+    pub other: Option<usize>,
 }
 
 pub struct Variant {
@@ -61,6 +64,12 @@ pub enum EnumLayout {
     Tagged,
     /// `{type: sgd, sgd: {momentum: 0.9}}`
     OneOf,
+    /// As `Tagged`, but a map or an enum inside a variant also stands beside the tag, as under `#[serde(tag)]`.
+    Internal,
+    /// `{type: sgd, content: {momentum: 0.9}}`, with this key for the contents.
+    Adjacent(&'static str),
+    /// `{sgd: {momentum: 0.9}}`, or `relu` for a variant with no fields.
+    External,
     /// `{momentum: 0.9}`
     Untagged,
 }

@@ -3,8 +3,8 @@
 //! No other module looks at an enum's layout. They ask the methods here, so a new layout
 //! needs a case in the macro and one in each `match` below.
 
-use super::{Enum, EnumLayout, Field, Record, Schema, TextType, Variant};
-use crate::{Key, Map, Origin, OriginExt, Value, ValueExt};
+use super::{Convention, Enum, EnumLayout, Field, Record, Schema, TextType, Variant};
+use crate::{Key, Map, Node, Origin, OriginExt, Value, ValueExt};
 
 impl Enum {
     /// The key for the contents of a tagged variant that has no named fields.
@@ -12,26 +12,28 @@ impl Enum {
 
     /// Whether its values say which variant they are. If not, each variant is tried in turn.
     pub fn names_its_variant(&self) -> bool {
-        match self.layout {
-            EnumLayout::Names | EnumLayout::Tagged | EnumLayout::OneOf => true,
-            EnumLayout::Untagged => false,
-        }
+        self.layout != EnumLayout::Untagged
     }
 
     /// The key that names the variant, if it is written as a map with such a key.
     pub fn written_tag(&self) -> Option<&'static str> {
         match self.layout {
-            EnumLayout::Tagged | EnumLayout::OneOf => Some(self.tag),
-            EnumLayout::Names | EnumLayout::Untagged => None,
+            EnumLayout::Tagged
+            | EnumLayout::OneOf
+            | EnumLayout::Internal
+            | EnumLayout::Adjacent(_) => Some(self.tag),
+            EnumLayout::Names | EnumLayout::External | EnumLayout::Untagged => None,
         }
     }
 
     /// Whether a value may also hold settings for the variants that are not chosen.
     pub fn keeps_other_variants(&self) -> bool {
-        match self.layout {
-            EnumLayout::OneOf => true,
-            EnumLayout::Names | EnumLayout::Tagged | EnumLayout::Untagged => false,
-        }
+        self.layout == EnumLayout::OneOf
+    }
+
+    /// Whether a map's key is the name of its variant.
+    pub fn is_named_by_key(&self) -> bool {
+        self.layout == EnumLayout::External
     }
 
     /// The key that a variant's contents are nested under. `None` if they are not nested.
@@ -39,30 +41,38 @@ impl Enum {
         match self.layout {
             EnumLayout::OneOf => Some(variant.key),
             EnumLayout::Tagged => variant.section().is_none().then_some(Self::VALUE),
-            EnumLayout::Names | EnumLayout::Untagged => None,
+            EnumLayout::Adjacent(key) => (!variant.is_unit()).then_some(key),
+            EnumLayout::External => (!variant.is_unit()).then_some(variant.key),
+            EnumLayout::Names | EnumLayout::Internal | EnumLayout::Untagged => None,
         }
     }
 
     /// Whether each of its values is only a name.
     pub fn is_only_names(&self) -> bool {
-        self.names_its_variant() && self.written_tag().is_none()
+        self.names_its_variant()
+            && self.written_tag().is_none()
+            && self.variants.iter().all(Variant::is_unit)
     }
 
     /// Whether `variant` is chosen by writing its name.
     pub fn is_chosen_by_name(&self, variant: &Variant) -> bool {
-        self.names_its_variant() || variant.is_unit()
+        self.names_its_variant() || (variant.is_unit() && self.convention != Convention::Serde)
     }
 
-    /// The part of `value` that names its variant: its tag, or else all of it.
-    pub fn name_in<'a>(&self, value: &'a Value) -> &'a Value {
-        value.child(self.tag).unwrap_or(value)
+    /// The part of `value` that names its variant: its tag or its key, or else all of it.
+    pub fn name_in(&self, value: &Value) -> Value {
+        match value.pairs() {
+            [(key, _)] if self.is_named_by_key() => Value::text(key.as_str(), value.origin.clone()),
+            _ => value.child(self.tag).unwrap_or(value).clone(),
+        }
     }
 
     /// The variant that an encoded value has. If untagged, the first one with exactly its keys.
     pub fn variant_of(&self, value: &Value) -> Option<&'static Variant> {
         if self.names_its_variant() {
-            let name = self.name_in(value).spelling()?;
-            return self.variants.get(self.find(name)?);
+            return self
+                .variants
+                .get(self.find(self.name_in(value).spelling()?)?);
         }
         let has_these_keys = |section: &Record| {
             let is_known = |(key, _): &(Key, _)| {
@@ -91,9 +101,13 @@ impl Enum {
     /// The value that has `variant` with these `contents`.
     pub fn join(&self, variant: &'static Variant, contents: Value) -> Value {
         let entries = match self.contents_key(variant) {
+            _ if !self.is_chosen_by_name(variant) && variant.is_unit() => {
+                return Value::from_code(Node::Null);
+            }
             _ if variant.is_unit() => Map::default(),
             Some(key) => Map::of(key, contents),
-            None if self.names_its_variant() => contents.into_entries(),
+            None if matches!(contents.node, Node::Unwritable(_)) => return contents,
+            None if self.names_its_variant() => contents.into_flattened(),
             None => return contents,
         };
         self.with_name(variant.key.into(), entries, Origin::CODE)
@@ -102,7 +116,12 @@ impl Enum {
     /// The value that has a variant's `name`, and these `entries` beside it.
     pub fn with_name(&self, name: Value, entries: Map, origin: Origin) -> Value {
         let Some(tag) = self.written_tag() else {
-            return name;
+            let has_key = self.is_named_by_key() && !entries.is_empty();
+            return if has_key {
+                Value::map(entries, origin)
+            } else {
+                name
+            };
         };
         let mut map = Map::of(tag, name);
         for (key, value) in entries {
@@ -119,6 +138,9 @@ impl Enum {
             match (self.contents_key(variant), variant.section()) {
                 (Some(key), _) => children.push((key, &variant.contents)),
                 (None, Some(section)) => children.append(&mut section.children()),
+                (None, None) if self.names_its_variant() => {
+                    children.append(&mut variant.contents.children())
+                }
                 (None, None) => {}
             }
         }
@@ -127,7 +149,7 @@ impl Enum {
 
     /// The schemas that the value under `key` can have, given the `earlier` entries of its map.
     pub(crate) fn schemas_under(&self, key: &str, earlier: &Map) -> Vec<&'static Schema> {
-        if self.keeps_other_variants() {
+        if self.keeps_other_variants() || self.is_named_by_key() {
             return Vec::from_iter(self.find(key).map(|index| &self.variants[index].contents));
         }
         let name = self.written_tag().and_then(|tag| earlier.get(tag));
@@ -136,8 +158,8 @@ impl Enum {
             None => self.variants,
         };
         let under = |variant: &'static Variant| match variant.section() {
-            Some(section) => section.schema_under(key),
-            None => (self.contents_key(variant) == Some(key)).then_some(&variant.contents),
+            Some(section) if self.contents_key(variant).is_none() => section.schema_under(key),
+            _ => (self.contents_key(variant) == Some(key)).then_some(&variant.contents),
         };
         variants.iter().filter_map(under).collect()
     }

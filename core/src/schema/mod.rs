@@ -15,8 +15,8 @@ mod record;
 pub use enumeration::{Enum, EnumLayout, Variant};
 pub use evolution::{Redirect, VERSION, migrate};
 pub use record::{
-    Evolution, Fallback, Fate, Field, FieldChange, Form, Migrate, OldKey, Record, Role, Rule,
-    SerdeShape, Verdict,
+    Convention, Evolution, Fallback, Fate, Field, FieldChange, Form, Migrate, OldKey, Record, Role,
+    Rule, SerdeShape, Verdict,
 };
 
 /// A child's schema behind a call, so that a recursive type makes no constant cycle.
@@ -75,6 +75,20 @@ impl Schema {
             Self::Record(record) => record.wrapped().map_or(self, |field| field.schema.bare()),
             _ => self,
         }
+    }
+
+    pub fn convention(&self) -> Convention {
+        match self {
+            Self::Boxed(inner) => inner().convention(),
+            Self::Record(record) => record.convention,
+            Self::Enum(enumeration) => enumeration.convention,
+            _ => Convention::Hyperconf,
+        }
+    }
+
+    /// Whether a text could be one of its values. In a type that follows serde, `${x}` is then only text.
+    pub fn may_be_text(&'static self) -> bool {
+        matches!(self.core(), Self::Text(_)) || self.core().is_untyped()
     }
 
     /// Whether it is a `Deferred`, or an option of one.

@@ -2,7 +2,7 @@
 
 use super::Schema;
 use super::literal::{Assignment, Range, Term};
-use crate::{Node, Result, Value, ValueExt};
+use crate::{KeyPath, Node, Result, Value, ValueExt};
 
 pub struct Record {
     /// The Rust name.
@@ -17,6 +17,16 @@ pub struct Record {
     /// Whether it is a `Deferred`, which a load can do without.
     pub is_deferred: bool,
     pub evolution: Option<&'static Evolution>,
+    pub convention: Convention,
+}
+
+/// Whose rules a derived type follows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Convention {
+    Hyperconf,
+    /// As `Hyperconf`, but any `Default` is the user's own.
+    NoDefault,
+    Serde,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +58,16 @@ pub struct Field {
     pub deprecated: Option<&'static str>,
     pub env: Option<&'static str>,
     pub volatile: bool,
+    /// Whether its text has no references, escapes or quotes.
+    pub verbatim: bool,
+    pub positional: bool,
+    pub short: Option<char>,
+    /// Whether a section or a map in a file takes the place of its default, and is not merged with it.
+    pub follows_serde: bool,
+    /// Whether a function of the user's reads it, so that its type does not tell how it is written.
+    pub has_own_reader: bool,
+    /// Whether saving may leave it out, because its default cannot be written.
+    pub may_be_left_out: bool,
     /// Finds what is inside a serde type.
     pub serde: Option<fn() -> SerdeShape>,
 }
@@ -63,12 +83,14 @@ pub struct SerdeShape {
     pub keys: Vec<(Vec<&'static str>, &'static Schema)>,
     /// Gives the type a tree on trial.
     pub try_reading: Option<fn(&Value) -> Verdict>,
+    /// Finds the parts of a tree that it reads as enums, outermost first.
+    pub enums_in: Option<fn(&Value) -> Vec<KeyPath>>,
 }
 
 /// What a serde type says of a tree.
 #[derive(Clone, Default, PartialEq)]
 pub enum Verdict {
-    /// With the result encoded again, if the type has `Serialize`.
+    /// With what tells the result from others, if the type has `Serialize` or `Debug`.
     Accepted(Option<Value>),
     /// Serde's words for what it expected.
     Expected(String),
@@ -154,6 +176,12 @@ impl Field {
             deprecated: None,
             env: None,
             volatile: false,
+            verbatim: false,
+            positional: false,
+            short: None,
+            follows_serde: false,
+            has_own_reader: false,
+            may_be_left_out: false,
             serde: None,
         }
     }
@@ -174,6 +202,7 @@ impl Field {
     /// be merged over the values from before that.
     pub(crate) fn own_default(&self) -> Option<fn() -> Value> {
         let is_derived = || match self.schema.bare() {
+            _ if self.schema.convention() != Convention::Hyperconf => false,
             Schema::Enum(enumeration) => enumeration.default.is_some(),
             bare => matches!(bare, Schema::Record(_)),
         };
@@ -227,6 +256,7 @@ impl Record {
         ignores_unknown: false,
         is_deferred: false,
         evolution: None,
+        convention: Convention::Hyperconf,
     };
 
     /// A newtype's one field.
@@ -273,6 +303,7 @@ impl Record {
                 children.push((key, field.schema));
             }
         }
+        children.extend(self.rest().iter().flat_map(|rest| rest.schema.children()));
         children
     }
 
@@ -294,8 +325,17 @@ impl Record {
     pub fn extra_values(&self) -> Option<&'static Schema> {
         Some(match self.extra()?.schema.bare() {
             Schema::Map { value, .. } => value(),
-            untyped => untyped,
+            untyped @ Schema::Any => untyped,
+            _ => &Schema::Opaque,
         })
+    }
+
+    /// The field under serde's `flatten` that reads the other keys as one value, such as an enum.
+    pub fn rest(&self) -> Option<&'static Field> {
+        let is_map =
+            |field: &Field| matches!(field.schema.bare(), Schema::Map { .. } | Schema::Any);
+        self.extra()
+            .filter(|field| field.follows_serde && !is_map(field))
     }
 
     /// See [`Schema::locate`].

@@ -22,12 +22,16 @@ impl<T: Setting> Constructor for Typed<T> {
 }
 
 /// Decodes a derived type.
-pub fn decode_derived<T: Setting>(input: Input<'_>, construct: Construct<T>) -> Result<T> {
+pub fn decode_derived<T: Setting>(
+    input: Input<'_>,
+    schema: &'static Schema,
+    construct: Construct<T>,
+) -> Result<T> {
     let mut typed = Typed {
         construct,
         value: None,
     };
-    decode_erased(input, T::SCHEMA, &mut typed)?;
+    decode_erased(input, schema, &mut typed)?;
     typed.value.ok_or_else(|| input.invalid("a config"))
 }
 
@@ -75,12 +79,19 @@ fn encode_record(record: &'static Record, values: &mut [Value]) -> Value {
 
 /// Adds a field under its key, or the entries of a `flatten` or `extra` field under theirs.
 fn insert(entries: &mut Map, record: &Record, field: &'static Field, value: Value) {
-    if field.has_key() || !value.is_map() {
+    if value.is_unset() && field.may_be_left_out {
+        return;
+    } else if field.has_key() || !(value.is_map() || value.spelling().is_some()) {
         return entries.insert_once(Key::of_field(field.key), value);
     }
-    for (key, value) in value.into_entries() {
+    for (key, value) in value.into_flattened() {
         let is_in = |record: &Record| record.field(key.as_str()).is_some();
         let is_taken = !field.flattened().is_some_and(is_in) && is_in(record);
         entries.insert_once(key, if is_taken { Value::clash() } else { value });
     }
+}
+
+/// Encodes a variant that serde or clap skips.
+pub fn encode_skipped() -> Value {
+    Value::unwritable("its variant is marked `skip`")
 }

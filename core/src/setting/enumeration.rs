@@ -5,9 +5,10 @@ use super::record::{Constructor, decode_record};
 use super::{Coercion, Input};
 use crate::merge::{History, Merger};
 use crate::rules::Inspection;
+use crate::value::NOT_GIVEN;
 use crate::{
-    Enum, Error, ErrorExt, InputExt, Problem, ProblemExt, ProblemKind, Record, Result, Value,
-    ValueExt, Variant, suggest,
+    Enum, Error, ErrorExt, InputExt, Problem, ProblemExt, ProblemKind, Record, Result, Schema,
+    Value, ValueExt, Variant, suggest,
 };
 
 pub(super) fn decode(
@@ -18,7 +19,19 @@ pub(super) fn decode(
     if !enumeration.names_its_variant() {
         return decode_untagged(input, enumeration, constructor);
     }
-    let name = enumeration.name_in(input.value).spelling();
+    if let Some(tag) = enumeration
+        .written_tag()
+        .filter(|tag| input.value.is_map() && input.value.child(tag).is_none())
+    {
+        let help = format!("set it to {}", suggest::choices(&enumeration.keys()));
+        return Err(input
+            .entry(tag, &NOT_GIVEN)
+            .missing(&Schema::Opaque)
+            .with_help(help)
+            .into());
+    }
+    let name = enumeration.name_in(input.value);
+    let name = name.spelling();
     let Some(chosen) = name.and_then(|name| enumeration.find(name)) else {
         let help = suggest::did_you_mean(name.unwrap_or_default(), &enumeration.keys());
         let problem = input.must_be(suggest::choices(&enumeration.keys()));
@@ -37,7 +50,10 @@ pub(super) fn decode(
     let contents = match enumeration.contents_key(variant) {
         Some(key) => input.entry(key, &input.value[key]),
         // An `extra` field would take the tag for one of its keys.
-        None if variant.section().is_some_and(|it| it.extra().is_some()) => {
+        None if variant
+            .section()
+            .is_none_or(|section| section.extra().is_some()) =>
+        {
             without_tag = enumeration.contents(variant, input.value);
             input.with(&without_tag)
         }

@@ -79,7 +79,7 @@ impl<'a> Input<'a> {
         })
     }
 
-    pub(super) fn missing(&self, schema: &'static Schema) -> Problem {
+    pub(crate) fn missing(&self, schema: &'static Schema) -> Problem {
         let origin = &self.value.origin;
         let help = match schema.core() {
             _ if origin.text().contains(MASK) => {

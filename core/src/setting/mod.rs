@@ -15,7 +15,8 @@ mod text;
 mod wrapper;
 
 pub use deferred::Deferred;
-pub use derived::{decode_derived, encode_derived};
+pub use derived::{decode_derived, encode_derived, encode_skipped};
+pub(crate) use input::gather;
 pub use input::{Coercion, Input, InputExt};
 pub use path::{ExpandedPath, ResolvedPath};
 pub use record::{Fields, select};

@@ -1,5 +1,6 @@
 //! Paths: as written, with `~` expanded, or resolved against their file.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,19 @@ impl Setting for PathBuf {
 }
 
 /// In a path's field, even `"data\train"` is plainly a path.
+#[diagnostic::do_not_recommend]
+impl Setting for OsString {
+    const SCHEMA: &'static Schema = PathBuf::SCHEMA;
+
+    fn decode(input: Input<'_>) -> Result<Self> {
+        PathBuf::decode(input).map(Self::from)
+    }
+
+    fn encode(&self) -> Value {
+        Value::from_path(self.as_ref())
+    }
+}
+
 fn is_misread(origin: &Origin) -> bool {
     let written = origin.text().trim_matches(['"', '\'']);
     escape::has_letter_escape(written) && !origin.is_stored()

@@ -35,6 +35,17 @@ impl Fields<'_> {
             .or_else(|| self.input.uses_placeholders.then(stand_in)?)
     }
 
+    /// As `next`, but `decode` also gets a value that is missing.
+    pub(crate) fn next_by<T>(
+        &mut self,
+        decode: &dyn Fn(Input<'_>) -> Result<T>,
+        stand_in: &dyn Fn() -> Option<T>,
+    ) -> Option<T> {
+        let decoded = decode(self.advance(self.record.fields.get(self.position)?));
+        gather(decoded, &mut self.problems)
+            .or_else(|| self.input.uses_placeholders.then(stand_in)?)
+    }
+
     /// Passes over a computed field, which holds `start` until it is settled.
     pub fn skip<T>(&mut self, start: T) -> Option<T> {
         self.position += 1;

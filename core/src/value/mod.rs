@@ -117,6 +117,25 @@ impl Value {
     }
 
     /// Its items; none if it is not a list.
+    /// Makes text of an unquoted `no`, `on` or `None`, as serde's formats read it. A `bool` still takes the first two.
+    pub(crate) fn keep_word_as_text(&mut self) {
+        if let Node::Plain(word) = &self.node
+            && ["yes", "no", "on", "off", "none"]
+                .iter()
+                .any(|other| word.eq_ignore_ascii_case(other))
+        {
+            self.node = Node::Text(word.clone());
+        }
+    }
+
+    /// Its entries, for a map that it shares with other keys. Serde writes a variant with no fields there as `name: null`.
+    pub(crate) fn into_flattened(self) -> Map {
+        match self.spelling() {
+            Some(name) => Map::of(name, Self::new(Node::Null, self.origin.clone())),
+            None => self.into_entries(),
+        }
+    }
+
     pub(crate) fn into_items(self) -> Vec<Self> {
         match self.node {
             Node::List(items) => Arc::unwrap_or_clone(items),

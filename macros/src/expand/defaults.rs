@@ -5,14 +5,14 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Generics, parse_quote, parse_quote_spanned};
 
-use super::{codec_of, self_type};
+use super::{built_from, codec_of, self_type};
 use crate::expression::{Literal, converted, inside_some};
-use crate::model::{Body, Change, Container, Fallback, Field, Role};
+use crate::model::{Body, Change, Container, Fallback, Field, Record, Role};
 use crate::syntax::{at, mentions, name_slice};
 
 /// The runtime's `Fallback` for a field that has a `default` attribute.
-pub fn fallback(field: &Field<'_>) -> Option<TokenStream> {
-    let (ty, codec, value) = (field.ty, codec_of(field), value(field));
+pub fn fallback(record: &Record<'_>, field: &Field<'_>) -> Option<TokenStream> {
+    let (ty, codec, value) = (field.ty, codec_of(record, field), value(field));
     Some(match &field.default {
         Fallback::Inherited => return None,
         Fallback::Changes(changes, _) => {
@@ -21,8 +21,8 @@ pub fn fallback(field: &Field<'_>) -> Option<TokenStream> {
                 || ::std::vec![#(#changes),*]
             ))
         }
-        Fallback::Standard => quote!(__hyperconf::Fallback::Standard(|| #codec::encode(&#value))),
-        Fallback::Value(_) => quote!(__hyperconf::Fallback::Value(|| #codec::encode(&#value))),
+        Fallback::Standard => quote!(__hyperconf::Fallback::Standard(|| #codec encode(&#value))),
+        Fallback::Value(_) => quote!(__hyperconf::Fallback::Value(|| #codec encode(&#value))),
     })
 }
 
@@ -45,6 +45,9 @@ fn value(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let start = quote_spanned!(at(ty)=> <#ty as __hyperconf::Start>::start());
     let inherited = quote_spanned!(at(ty)=> <#ty as __hyperconf::HasDefaults>::defaults());
+    if let Some(default) = serde_default(field) {
+        return default.clone();
+    }
     match &field.default {
         Fallback::Standard => start,
         Fallback::Inherited if matches!(field.role, Role::Computed(_)) => start,
@@ -64,6 +67,10 @@ fn value(field: &Field<'_>) -> TokenStream {
     }
 }
 
+fn serde_default<'a>(field: &'a Field<'_>) -> Option<&'a TokenStream> {
+    field.serde.as_ref()?.default.as_ref()
+}
+
 fn typed(field: &Field<'_>, value: &Expr) -> TokenStream {
     let (ty, typed) = (
         field.ty,
@@ -73,9 +80,9 @@ fn typed(field: &Field<'_>, value: &Expr) -> TokenStream {
 }
 
 /// The function that encodes a field's `added` value.
-pub fn added(field: &Field<'_>) -> Option<TokenStream> {
-    let (codec, value) = (codec_of(field), typed(field, field.added.as_ref()?));
-    Some(quote!(|| #codec::encode(&#value)))
+pub fn added(record: &Record<'_>, field: &Field<'_>) -> Option<TokenStream> {
+    let (codec, value) = (codec_of(record, field), typed(field, field.added.as_ref()?));
+    Some(quote!(|| #codec encode(&#value)))
 }
 
 /// Lets `8` or `Some(8)` stand for a `NonZero`, which has no literal of its own.
@@ -93,6 +100,14 @@ fn non_zero(field: &Field<'_>, value: &Expr) -> Option<TokenStream> {
 }
 
 pub fn impls(container: &Container<'_>, generics: &Generics) -> Option<TokenStream> {
+    // Clap's defaults are known only at run time, and a closed type may have other fields than it shows.
+    if container
+        .serde
+        .as_ref()
+        .map_or(container.clap.is_some(), |serde| serde.is_closed)
+    {
+        return None;
+    }
     let (record, is_std_default) = match &container.body {
         Body::Struct(record) => (record, false),
         Body::Enum(enumeration) => {
@@ -107,6 +122,7 @@ pub fn impls(container: &Container<'_>, generics: &Generics) -> Option<TokenStre
         // With `for`, a bound that is false removes the impl instead of failing the
         // build, so the macro need not know whether a nested type is complete.
         match (&field.default, &field.role) {
+            _ if serde_default(field).is_some() => {}
             (Fallback::Standard | Fallback::Value(_), _) | (_, Role::Computed(_)) => {}
             (_, Role::Extra(_)) => {
                 bounds.push(parse_quote!(for<'__any> #ty: ::core::default::Default))
@@ -115,10 +131,9 @@ pub fn impls(container: &Container<'_>, generics: &Generics) -> Option<TokenStre
         }
     }
     let (parameters, _, bounds) = generics.split_for_impl();
-    let (this, constructor) = (self_type(container), &record.constructor);
-    let members = record.fields.iter().map(|field| &field.member);
-    let values = record.fields.iter().map(value);
-    let standard = (!is_std_default).then(|| {
+    let this = self_type(container);
+    let defaults = built_from(record, &Vec::from_iter(record.fields.iter().map(value)));
+    let standard = (container.has_default && !is_std_default).then(|| {
         quote! {
             // Not marked as derived, or the compiler would not point at the field that is required.
             impl #parameters ::core::default::Default for #this #bounds {
@@ -132,7 +147,7 @@ pub fn impls(container: &Container<'_>, generics: &Generics) -> Option<TokenStre
         #[automatically_derived]
         impl #parameters __hyperconf::HasDefaults for #this #bounds {
             fn defaults() -> Self {
-                #constructor { #(#members: #values),* }
+                #defaults
             }
         }
 

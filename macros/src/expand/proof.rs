@@ -4,28 +4,71 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::schema::{self, Purpose};
+use super::{field_codec, whole};
 use crate::expression::Literal;
-use crate::model::{Body, Container, EnumLayout, Fallback, Fate, Form, Record, Role};
-use crate::syntax::extent;
+use crate::model::{
+    Body, ClapField, Container, EnumLayout, Fallback, Fate, Field, Form, Record, Role,
+};
+use crate::syntax::{extent, mentions};
 
-pub fn all(container: &Container<'_>) -> Option<TokenStream> {
+pub fn all(container: &Container<'_>) -> TokenStream {
     let mut checks = TokenStream::new();
     for (index, record) in container.records().iter().enumerate() {
         checks.extend(of_record(container, index, record));
     }
+    let fields = container
+        .records()
+        .into_iter()
+        .flat_map(|record| &record.fields);
+    let abilities = TokenStream::from_iter(fields.filter_map(|field| ability(container, field)));
     let schema = if container.generics.params.is_empty() {
         let ident = container.ident;
-        quote!(<#ident as __hyperconf::Setting>::SCHEMA)
+        match whole::is_possible(container) {
+            true => quote!(#ident::__STRUCTURE),
+            false => quote!(<#ident as __hyperconf::Setting>::SCHEMA),
+        }
     } else {
         let schema = schema::of(container, Purpose::Proof);
         quote!(&#schema)
     };
-    (!checks.is_empty()).then(|| {
-        quote! {
-            const __SCHEMA: &__hyperconf::Schema = #schema;
-            #checks
+    let schema =
+        (!checks.is_empty()).then(|| quote!(const __SCHEMA: &__hyperconf::Schema = #schema;));
+    quote!(#schema #checks #abilities)
+}
+
+/// Checks that the type of a field which serde or clap reads has the traits that hyperconf needs.
+fn ability(container: &Container<'_>, field: &Field<'_>) -> Option<TokenStream> {
+    let (name, item) = (field.name(), field_codec::item_type(field.ty));
+    let (has, message) = match (&field.serde, &field.clap) {
+        _ if container.is_generic(field.ty)
+            || mentions(field.ty.to_token_stream(), &|name| name == "Self") =>
+        {
+            return None;
         }
-    })
+        (Some(serde), _) if serde.reader.is_none() && !whole::is_possible(container) => {
+            let has = field_codec::abilities(field.ty);
+            (
+                quote!(#has::SERDE_SCHEMA.is_some() || #has::DESERIALIZE.is_some()),
+                format!(
+                    "`{name}` cannot be read, since its type lacks `Deserialize`\nderive that, or mark the field `#[serde(skip)]`"
+                ),
+            )
+        }
+        (None, Some(ClapField::Argument(_) | ClapField::Flags)) => {
+            let (has, of_clap) = (
+                field_codec::abilities(item),
+                field_codec::clap_abilities(item),
+            );
+            (
+                quote!(#has::SETTING.is_some() || #has::DEBUG.is_some() || #has::SERIALIZE.is_some() || #has::DISPLAY.is_some() || #of_clap::NAME.is_some()),
+                format!(
+                    "`{name}` cannot be stored, since nothing tells the values of its type apart\ngive that type `Debug`, `Display` or `Serialize`"
+                ),
+            )
+        }
+        _ => return None,
+    };
+    Some(assertion(&quote!(ability(#has, #message)), field.ty))
 }
 
 fn of_record(container: &Container<'_>, variant: usize, record: &Record<'_>) -> TokenStream {
@@ -66,7 +109,7 @@ fn of_record(container: &Container<'_>, variant: usize, record: &Record<'_>) -> 
             add(quote!(added), &quote!(#index, &#known), value);
         }
         match &field.role {
-            _ if container.is_generic(field.ty) => {}
+            _ if container.is_generic(field.ty) || field.serde.is_some() => {}
             Role::Flatten(word) => add(quote!(flatten), &index, word),
             Role::Extra(word) => add(quote!(extra), &index, word),
             _ => {}

@@ -4,11 +4,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::RangeLimits;
 
-use super::{codec_of, defaults};
+use super::{defaults, field_codec, trait_of};
 use crate::expression::{Formula, Literal, term};
 use crate::model::{
-    Body, Change, Container, Enum, EnumLayout, Evolution, Fallback, Fate, Field, Form, OldKey,
-    Record, Role, Rule,
+    Body, Change, ClapField, Container, Enum, EnumLayout, Evolution, Fallback, Fate, Field, Form,
+    OldKey, Record, Role, Rule,
 };
 use crate::syntax::{at, name_slice, optional, spelled_name};
 
@@ -37,10 +37,13 @@ impl Writer<'_> {
     fn enumeration(&self, enumeration: &Enum<'_>) -> TokenStream {
         let Enum { doc, tag, .. } = enumeration;
         let name = self.container.ident.to_string();
-        let layout = match enumeration.layout {
+        let layout = match &enumeration.layout {
             EnumLayout::Names => quote!(Names),
             EnumLayout::Tagged => quote!(Tagged),
             EnumLayout::OneOf => quote!(OneOf),
+            EnumLayout::Internal => quote!(Internal),
+            EnumLayout::Adjacent(content) => quote!(Adjacent(#content)),
+            EnumLayout::External => quote!(External),
             EnumLayout::Untagged => quote!(Untagged),
         };
         let variants = enumeration.variants.iter().map(|variant| {
@@ -49,7 +52,13 @@ impl Writer<'_> {
             quote!(__hyperconf::Variant { key: #key, aliases: &[#(#aliases),*], contents: #contents })
         });
         let default = optional(enumeration.default());
-        let rules = enumeration.rules.iter().map(rule);
+        let other = optional(
+            enumeration
+                .variants
+                .iter()
+                .position(|variant| variant.is_other),
+        );
+        let (rules, convention) = (enumeration.rules.iter().map(rule), self.convention());
         let has_finalize = self.container.finalize.is_some();
         quote! {
             __hyperconf::Schema::Enum(__hyperconf::Enum {
@@ -59,9 +68,19 @@ impl Writer<'_> {
                 tag: #tag,
                 variants: &[#(#variants),*],
                 default: #default,
+                other: #other,
+                convention: #convention,
                 rules: &[#(#rules),*],
                 has_finalize: #has_finalize,
             })
+        }
+    }
+
+    fn convention(&self) -> TokenStream {
+        match (&self.container.serde, self.container.has_default) {
+            (Some(_), _) => quote!(__hyperconf::Convention::Serde),
+            (None, true) => quote!(__hyperconf::Convention::Hyperconf),
+            (None, false) => quote!(__hyperconf::Convention::NoDefault),
         }
     }
 
@@ -72,8 +91,8 @@ impl Writer<'_> {
             Form::Newtype => quote!(Newtype),
             Form::Tuple => quote!(Tuple),
         };
-        let fields = record.fields.iter().map(|field| self.field(field));
-        let rules = record.rules.iter().map(rule);
+        let fields = record.fields.iter().map(|field| self.field(record, field));
+        let (rules, convention) = (record.rules.iter().map(rule), self.convention());
         let (evolution, ignores_unknown) =
             (optional(self.evolution(record)), record.ignores_unknown);
         let has_finalize = self.container.finalize.is_some();
@@ -86,6 +105,7 @@ impl Writer<'_> {
                 evolution: #evolution,
                 ignores_unknown: #ignores_unknown,
                 is_deferred: false,
+                convention: #convention,
                 rules: &[#(#rules),*],
                 has_finalize: #has_finalize,
             })
@@ -114,10 +134,12 @@ impl Writer<'_> {
         )
     }
 
-    fn field(&self, field: &Field<'_>) -> TokenStream {
-        let (name, codec) = (field.name(), codec_of(field));
+    fn field(&self, record: &Record<'_>, field: &Field<'_>) -> TokenStream {
+        let (name, codec) = (field.name(), trait_of(field));
         let schema = if self.purpose == Purpose::Proof && self.container.is_generic(field.ty) {
             quote!(&__hyperconf::Schema::Opaque)
+        } else if field.has_codec() {
+            field_codec::schema(field)
         } else if field.is_serde && spelled_name(field.ty).is_some_and(|it| it == "Option") {
             quote!(#codec::OPTIONAL_SCHEMA)
         } else {
@@ -139,6 +161,10 @@ impl Writer<'_> {
         }
         match &field.role {
             Role::Ordinary => {}
+            Role::Flatten(_) if field.has_codec() => {
+                let role = field_codec::flattened_role(field, &schema);
+                set(quote!(role: #role));
+            }
             Role::Flatten(_) => set(quote!(role: __hyperconf::Role::Flatten)),
             Role::Extra(_) => set(quote!(role: __hyperconf::Role::Extra)),
             Role::Computed(formula) => {
@@ -146,14 +172,19 @@ impl Writer<'_> {
                 set(quote!(role: __hyperconf::Role::Computed, formula: #some(&#formula)));
             }
         }
-        if let Some(fallback) = defaults::fallback(field) {
+        if let Some(fallback) = defaults::fallback(record, field) {
             if self.purpose == Purpose::Runtime {
                 set(quote!(default: #fallback));
             }
             let known = known_default(&field.default);
             set(quote!(known_default: &[#known]));
+        } else if has_foreign_default(field) {
+            let unknown = known_default(&Fallback::Standard);
+            set(quote!(known_default: &[#unknown]));
         }
-        if let Some(added) = defaults::added(field).filter(|_| self.purpose == Purpose::Runtime) {
+        if let Some(added) =
+            defaults::added(record, field).filter(|_| self.purpose == Purpose::Runtime)
+        {
             set(quote!(added: #some(#added)));
         }
         if let Some(range) = field.range.as_ref().map(range) {
@@ -171,8 +202,29 @@ impl Writer<'_> {
         if field.volatile {
             set(quote!(volatile: true));
         }
+        if field.verbatim {
+            set(quote!(verbatim: true));
+        }
+        if field.positional.is_some() {
+            set(quote!(positional: true));
+        }
+        if let Some(letter) = &field.short {
+            set(quote!(short: #some(#letter)));
+        }
+        if field.has_codec() && self.purpose == Purpose::Runtime {
+            members.extend(field_codec::members(self.container, record, field));
+        }
         quote!(__hyperconf::Field { #members ..__hyperconf::Field::new(#name, #schema) })
     }
+}
+
+/// Whether serde or clap may give it a default, which the compiler cannot know.
+fn has_foreign_default(field: &Field<'_>) -> bool {
+    field
+        .serde
+        .as_ref()
+        .is_some_and(|serde| serde.default.is_some())
+        || matches!(field.clap, Some(ClapField::Argument(_)))
 }
 
 fn old_key(OldKey { key, fate }: &OldKey) -> TokenStream {

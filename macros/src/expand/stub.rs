@@ -19,7 +19,7 @@ pub fn stub(container: &Container<'_>) -> TokenStream {
         Body::Struct(_) => false,
         Body::Enum(enumeration) => enumeration.variants.iter().any(|it| it.is_std_default),
     };
-    let default = (!derives_default).then(|| {
+    let default = (container.has_default && !derives_default).then(|| {
         quote! {
             impl #parameters ::core::default::Default for #this #bounds {
                 fn default() -> Self {

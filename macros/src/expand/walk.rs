@@ -5,13 +5,13 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprRange, Ident, RangeLimits, Type};
 
-use super::{codec_of, locals, with_locals};
+use super::{codec_of, locals, skipped_arm, structure, with_locals};
 use crate::expression::{Formula, converted};
 use crate::model::{Body, Container, Record, Role, Rule};
 use crate::syntax::{at, string_literal, ungrouped};
 
 pub fn methods(container: &Container<'_>) -> TokenStream {
-    let schema = quote!(<Self as __hyperconf::Setting>::SCHEMA);
+    let schema = structure(container);
     let (mut settle_arms, mut check_arms) = (TokenStream::new(), TokenStream::new());
     for (index, record) in container.records().iter().enumerate() {
         let enter_variant = match container.body {
@@ -22,6 +22,8 @@ pub fn methods(container: &Container<'_>) -> TokenStream {
         settle_arms.extend(quote!(#pattern => { #enter_variant #settle }));
         check_arms.extend(quote!(#pattern => { #enter_variant #check }));
     }
+    settle_arms.extend(skipped_arm(container, &quote!({})));
+    check_arms.extend(skipped_arm(container, &quote!({})));
     let enum_rules = match &container.body {
         Body::Struct(_) => None,
         Body::Enum(enumeration) => Some(rules(&enumeration.rules, None)),
@@ -55,9 +57,10 @@ fn settle(record: &Record<'_>) -> TokenStream {
     let (mut children, mut computed) = (TokenStream::new(), TokenStream::new());
     for (index, local) in locals(record).iter().enumerate() {
         let field = &record.fields[index];
-        let (codec, member, constructor) = (codec_of(field), &field.member, &record.constructor);
+        let (codec, member, constructor) =
+            (codec_of(record, field), &field.member, &record.constructor);
         let Role::Computed(formula) = &field.role else {
-            children.extend(quote!(#codec::settle(#local, __walk.field(#index));));
+            children.extend(quote!(#codec settle(#local, __walk.field(#index));));
             continue;
         };
         let closure = closure(formula, Some(record), field.ty);
@@ -65,7 +68,7 @@ fn settle(record: &Record<'_>) -> TokenStream {
             let __computed = __walk.compute(#index, &|| __hyperconf::Setting::encode(&*self), &#closure);
             if let (::core::option::Option::Some(__computed), #constructor { #member: #local, .. }) = (__computed, &mut *self) {
                 *#local = __computed;
-                #codec::settle(#local, __walk.field(#index));
+                #codec settle(#local, __walk.field(#index));
             }
         });
     }
@@ -76,13 +79,13 @@ fn check(record: &Record<'_>) -> TokenStream {
     let mut checks = TokenStream::new();
     for (index, local) in locals(record).iter().enumerate() {
         let field = &record.fields[index];
-        let codec = codec_of(field);
-        checks.extend(quote!(#codec::check(#local, __walk.field(#index));));
+        let codec = codec_of(record, field);
+        checks.extend(quote!(#codec check(#local, __walk.field(#index));));
         if let Some(range) = &field.range {
             checks.extend(check_range(range, field.ty, local, index));
         }
         if let Role::Extra(_) = field.role {
-            checks.extend(quote!(__walk.extra(&#codec::encode(#local));));
+            checks.extend(quote!(__walk.extra(&#codec encode(#local));));
         }
     }
     checks.extend(rules(&record.rules, Some(record)));

@@ -1,6 +1,6 @@
 //! Splits `#[config(...)]` into items, and refuses those that do not belong.
 
-use proc_macro2::{Group, TokenTree};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
@@ -49,10 +49,13 @@ const KNOWN: &[(&str, &[Place], &str)] = {
         ("migrate", &[Struct, Variant], "`migrate = function`"),
         ("ignore_unknown", &[Struct, Enum, Variant], "`ignore_unknown`, with no value"),
         ("no_serde", &[Struct, Enum], "`no_serde`, with no value"),
+        ("no_default", &[Struct, Enum], "`no_default`, with no value"),
+        ("clap", &[Struct, Enum], "`clap`, with no value"),
         ("crate", &[Struct, Enum], "`crate = path`"),
         ("tag", &[Enum], r#"`tag = "type"`"#),
         ("oneof", &[Enum], "`oneof`, with no value"),
         ("untagged", &[Enum], "`untagged`, with no value"),
+        ("external", &[Enum], "`external`, with no value"),
         ("default", &[Field, Variant, Wrapped, Position],
             "`default`, or on a field `default = value` or `default(field: value)`"),
         ("added", &[Field], "`added = value`, the value that earlier runs behaved as"),
@@ -65,7 +68,11 @@ const KNOWN: &[(&str, &[Place], &str)] = {
         ("computed", &[Field], "`computed = a * b`"),
         ("volatile", &[Field, Wrapped, Position], "`volatile`, with no value"),
         ("env", &[Field, Wrapped], r#"`env = "NAME"`"#),
-        ("serde", &[Field, Wrapped, Position], "`serde`, with no value"),
+        ("serde", &[Struct, Enum, Field, Wrapped, Position], "`serde`, with no value"),
+        ("with", &[Field, Wrapped, Position], "`with = module`, which has `serialize` and `deserialize`"),
+        ("short", &[Field], "`short = 'n'`, with one letter"),
+        ("positional", &[Field], "`positional`, with no value"),
+        ("verbatim", &[Field, Wrapped, Position], "`verbatim`, with no value"),
     ]
 };
 
@@ -86,6 +93,15 @@ pub enum Argument {
 }
 
 impl Item {
+    /// What stands after `=`, or between the parentheses.
+    pub fn tokens(&self) -> Option<TokenStream> {
+        match &self.value {
+            Argument::Nothing => None,
+            Argument::Expr(expr) => Some(expr.to_token_stream()),
+            Argument::Group(group) => Some(group.stream()),
+        }
+    }
+
     /// An error that shows how to write this item.
     pub fn misuse(&self) -> syn::Error {
         let culprit: &dyn ToTokens = match &self.value {
@@ -118,6 +134,44 @@ impl<'a> Attributes<'a> {
             mistakes.keep(list.parse_args_with(read_list));
         }
         read
+    }
+
+    /// The items of another derive's attributes. That derive reports any that is malformed.
+    pub fn of_others(attributes: &[Attribute], names: &[&str], mistakes: &'a Mistakes) -> Self {
+        let mut items = Vec::new();
+        for attribute in attributes
+            .iter()
+            .filter(|attribute| names.iter().any(|name| attribute.path().is_ident(name)))
+        {
+            let list = attribute.parse_args_with(|input: ParseStream<'_>| {
+                input.parse_terminated(read_item, Token![,])
+            });
+            items.extend(list.into_iter().flatten().map(|(name, value)| Item {
+                name,
+                value,
+                usage: "",
+            }));
+        }
+        Self { items, mistakes }
+    }
+
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    pub fn has(&self, name: &'static str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// The module or the crate of `name = path`, which may be in quotes.
+    pub fn path(&self, name: &'static str) -> Option<syn::Path> {
+        fn path(expr: &Expr) -> Option<syn::Path> {
+            match expr {
+                Expr::Path(path) => Some(path.path.clone()),
+                _ => string_literal(expr)?.parse().ok(),
+            }
+        }
+        path(self.expr(name, |expr| path(expr).is_some())?)
     }
 
     fn read_list(&mut self, input: ParseStream<'_>, place: Place) -> syn::Result<()> {

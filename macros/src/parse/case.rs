@@ -33,16 +33,54 @@ impl Case {
     pub fn read(attributes: &Attributes<'_>) -> Option<Self> {
         let written = attributes.text("rename_all")?;
         let name = written.value();
-        let mut names = Vec::new();
-        for (known, case) in CASES {
-            if known == name {
-                return Some(case);
-            }
-            names.push(known);
+        let case = Self::named(&name);
+        if case.is_none() {
+            let message = format!(
+                "unknown case `{name}`; {}",
+                advice(&name, &CASES.map(|(known, _)| known))
+            );
+            attributes.mistakes.add(&written, &message);
         }
-        let message = format!("unknown case `{name}`; {}", advice(&name, &names));
-        attributes.mistakes.add(&written, &message);
-        None
+        case
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        CASES
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|&(_, case)| case)
+    }
+
+    /// Respells a name as serde does. It takes a field's to be in snake case, and each capital of a variant's to start a word.
+    pub fn apply_as_serde(self, name: &str, is_variant: bool) -> String {
+        let (mut snake, mut pascal) = (String::new(), String::new());
+        for (position, letter) in name.char_indices() {
+            if is_variant && position > 0 && letter.is_uppercase() {
+                snake.push('_');
+            }
+            snake.push(if is_variant {
+                letter.to_ascii_lowercase()
+            } else {
+                letter
+            });
+        }
+        match is_variant {
+            true => pascal += name,
+            false => pascal.extend(
+                name.split('_')
+                    .map(|word| with_initial(word, str::to_ascii_uppercase)),
+            ),
+        }
+        match self {
+            Self::Lower if is_variant => name.to_ascii_lowercase(),
+            Self::Upper => name.to_ascii_uppercase(),
+            Self::Pascal => pascal,
+            Self::Camel => with_initial(&pascal, str::to_ascii_lowercase),
+            Self::Lower | Self::Snake => snake,
+            Self::ScreamingSnake => snake.to_ascii_uppercase(),
+            Self::Kebab => snake.replace('_', "-"),
+            Self::ScreamingKebab => snake.to_ascii_uppercase().replace('_', "-"),
+        }
     }
 
     /// Respells a field's or a variant's name.

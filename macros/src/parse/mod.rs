@@ -1,18 +1,20 @@
 //! Reads a type and its attributes into the model, carrying on past each mistake.
 
+mod adopt;
 mod attributes;
 mod case;
+mod clap;
 mod evolution;
 mod record;
+mod serde;
 
 use quote::quote;
-use syn::{Data, DataEnum, DeriveInput, Expr, Fields, parse_quote};
+use syn::{Data, DataEnum, DeriveInput, Fields, parse_quote};
 
 use self::attributes::{Attributes, Place, doc};
 use self::case::Case;
 use crate::mistakes::Mistakes;
-use crate::model::{Body, Container, Enum, EnumLayout, Variant};
-use crate::syntax::string_literal;
+use crate::model::{Body, Container, Enum, EnumLayout, SerdeType, Variant};
 
 pub fn container<'a>(input: &'a DeriveInput, mistakes: &Mistakes) -> Container<'a> {
     let is_enum = matches!(input.data, Data::Enum(_));
@@ -42,25 +44,24 @@ pub fn container<'a>(input: &'a DeriveInput, mistakes: &Mistakes) -> Container<'
             "a config owns its values, so it cannot have a lifetime; use `String` for `&str`",
         );
     }
-    Container {
+    let mut container = Container {
         ident: &input.ident,
         generics: &input.generics,
-        runtime: runtime(&attributes).unwrap_or_else(|| parse_quote!(::hyperconf)),
+        runtime: attributes
+            .path("crate")
+            .unwrap_or_else(|| parse_quote!(::hyperconf)),
         has_serde: attributes.flag("no_serde").is_none(),
+        has_default: attributes.flag("no_default").is_none(),
+        serde: attributes.flag("serde").map(|_| SerdeType::default()),
+        clap: attributes.flag("clap"),
         validate: attributes.function("validate"),
         finalize: attributes.function("finalize"),
         body,
+    };
+    if container.is_adopted() {
+        adopt::adopt(&mut container, input, &attributes);
     }
-}
-
-fn runtime(attributes: &Attributes<'_>) -> Option<syn::Path> {
-    fn path(expr: &Expr) -> Option<syn::Path> {
-        match expr {
-            Expr::Path(path) => Some(path.path.clone()),
-            _ => string_literal(expr)?.parse().ok(),
-        }
-    }
-    path(attributes.expr("crate", |expr| path(expr).is_some())?)
+    container
 }
 
 fn enumeration<'a>(
@@ -73,12 +74,18 @@ fn enumeration<'a>(
         attributes.mistakes.add(&input.ident, message);
     }
     let reason = "an untagged enum has no key that names its variant";
-    attributes.exclude("untagged", &["tag", "oneof"], reason);
+    attributes.exclude("untagged", &["tag", "oneof", "external"], reason);
+    attributes.exclude(
+        "external",
+        &["tag", "oneof"],
+        "the variant's name is the only key",
+    );
     let tag = attributes.text("tag");
     let has_fields = data.variants.iter().any(|it| !it.fields.is_empty());
     let layout = match (attributes.flag("untagged"), attributes.flag("oneof")) {
         (Some(_), _) => EnumLayout::Untagged,
         (_, Some(_)) => EnumLayout::OneOf,
+        _ if attributes.flag("external").is_some() => EnumLayout::External,
         _ if has_fields || tag.is_some() => EnumLayout::Tagged,
         _ => EnumLayout::Names,
     };
@@ -97,6 +104,7 @@ fn enumeration<'a>(
         tag: tag.map_or_else(|| "type".to_owned(), |tag| tag.value()),
         rules,
         variants,
+        has_skipped: false,
     }
 }
 
@@ -111,6 +119,8 @@ fn variant<'a>(variant: &'a syn::Variant, case: Case, mistakes: &Mistakes) -> Va
         keys: record::keys(&ident.clone().into(), Some(case), &attributes),
         default: attributes.flag("default").or(std_default.cloned()),
         is_std_default: std_default.is_some(),
+        is_other: false,
+        subcommand: None,
         record: record::read(
             ident,
             quote!(Self::#ident),

@@ -5,14 +5,14 @@ use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Expr, Fields, Ident, LitStr, Member, Token};
+use syn::{Expr, Fields, Ident, LitChar, LitStr, Member, Token};
 
 use super::attributes::{Argument, Attributes, Place, doc};
 use super::case::Case;
 use super::evolution;
 use crate::expression::Formula;
 use crate::mistakes::Mistakes;
-use crate::model::{Change, Fallback, Field, Form, Keys, Record, Role, Rule};
+use crate::model::{Change, Fallback, Field, Form, Keys, Record, Role, Rule, SerdeField};
 use crate::syntax::{name, parse_path, string_literal};
 
 pub fn read<'a>(
@@ -55,6 +55,8 @@ pub fn read<'a>(
         doc,
         form,
         fields: read,
+        skipped: Vec::new(),
+        defaulted: Vec::new(),
         rules: rules(attributes, &members),
         evolution: evolution::read(attributes, form),
     }
@@ -75,6 +77,10 @@ fn field<'a>(
         "deprecated",
         "computed",
         "added",
+        "short",
+        "positional",
+        "verbatim",
+        "with",
     ];
     let reason = "a flattened field has no key or value of its own";
     attributes.exclude("flatten", &of_one_key, reason);
@@ -86,9 +92,17 @@ fn field<'a>(
     let reason = "nothing else can set a computed field";
     attributes.exclude(
         "computed",
-        &["default", "env", "deprecated", "added"],
+        &[
+            "default",
+            "env",
+            "deprecated",
+            "added",
+            "short",
+            "positional",
+        ],
         reason,
     );
+    attributes.exclude("with", &["serde"], "the module reads and writes it");
 
     let mut role = Role::Ordinary;
     if let Some(expr) = attributes.expr("computed", |_| true) {
@@ -118,8 +132,24 @@ fn field<'a>(
         deprecated: attributes.text("deprecated"),
         env: attributes.text("env"),
         volatile: attributes.flag("volatile").is_some(),
+        verbatim: attributes.flag("verbatim").is_some(),
+        positional: attributes.flag("positional"),
+        short: attributes
+            .expr("short", |expr| letter(expr).is_some())
+            .and_then(letter),
         is_serde: attributes.flag("serde").is_some(),
+        is_secret: false,
+        serde: attributes
+            .path("with")
+            .map(|module| SerdeField::with(&module)),
+        clap: None,
     }
+}
+
+fn letter(expr: &Expr) -> Option<LitChar> {
+    syn::parse2::<LitChar>(expr.to_token_stream())
+        .ok()
+        .filter(|letter| letter.value().is_ascii_alphabetic())
 }
 
 pub fn keys(member: &Member, case: Option<Case>, attributes: &Attributes<'_>) -> Keys {

@@ -2,6 +2,7 @@
 
 use hyperconf_core::{Schema, Segment};
 
+use crate::arguments::marked;
 use crate::cli_builder::Program;
 
 pub(super) struct Flag {
@@ -34,6 +35,8 @@ pub(super) enum Effect {
     Saved,
     Preset,
     Lenient,
+    /// It gives an override, where clap parses the other words.
+    Set,
     Print(Topic),
     #[cfg(feature = "run")]
     RunName,
@@ -82,13 +85,14 @@ const fn setting(usage: &'static str, help: &'static str) -> Flag {
 
 #[rustfmt::skip]
 const FLAGS: &[&[Flag]] = {
-    use {Effect::{Config, Lenient, Preset, Print, Saved}, Group::{Common, Optional}};
+    use {Effect::{Config, Lenient, Preset, Print, Saved, Set}, Group::{Common, Optional}};
     #[cfg(feature = "sweep")]
     use crate::sweep::request::Mode;
     &[
         &[
             flag(Common, Config, "-c, --config FILE", "Read this file, or standard input for -. Repeat it to stack files."),
             flag(Optional, Saved, "--saved FILE", "Read a config that an earlier build saved, as it ran then."),
+            flag(Common, Set, "--set KEY=VALUE", "Set a key that --print-config shows. In a sweep, give an axis."),
             flag(Common, Preset, "--preset NAME", "Start from a named experiment."),
             flag(Common, Lenient, "--lenient", "Only warn of unknown and duplicate keys."),
             flag(Common, Print(Topic::Config), "--print-config", "Print the config, and exit."),
@@ -186,6 +190,14 @@ impl Flag {
         is_sweep: bool,
     ) -> bool {
         match (self.group, self.effect) {
+            (_, Effect::Set) => program.is_parsed_by_clap(),
+            (_, Effect::Print(Topic::Help | Topic::Version | Topic::Completions))
+                if program.is_parsed_by_clap() =>
+            {
+                false
+            }
+            // The program's own short flag wins.
+            _ if !name.starts_with("--") && is_key(name, schema) => false,
             (Group::Optional | Group::Mode, _) if is_key(name, schema) => false,
             (_, Effect::Print(Topic::Version)) => program.version.is_some(),
             // A type that has never changed and takes any key has no use for it.
@@ -214,8 +226,11 @@ impl Group {
     }
 }
 
-/// Whether `name` is `--key` or `--key.inner`, for a field of the config, an alias, or another key with a known type.
+/// Whether `name` is a field's short flag, or is `--key` or `--key.inner` for a field of the config, an alias, or another key with a known type.
 pub(super) fn is_key(name: &str, schema: &'static Schema) -> bool {
+    if !marked::with_short(name, schema).is_empty() {
+        return true;
+    }
     let key = name
         .strip_prefix("--")
         .and_then(|keys| keys.split('.').next());

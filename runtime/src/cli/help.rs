@@ -5,7 +5,8 @@ use textwrap::core::Word;
 use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::UnicodeWidthStr;
 
-use super::overview::Overview;
+use super::overview::{Flags, Overview};
+use crate::cli_builder::Program;
 use crate::export::{Entry, Section, describe};
 
 const HOW_TO_SET: &str = "Set a key with KEY=VALUE or --KEY VALUE, \
@@ -21,7 +22,11 @@ pub(super) fn help(overview: &Overview<'_>, width: usize) -> String {
     for paragraph in overview.doc.split_terminator("\n\n") {
         page.paragraph(paragraph);
     }
-    page.paragraph(&format!("Usage: {} [OPTIONS] [KEY=VALUE]...", program.name));
+    let positional = String::from_iter(overview.positional.iter().map(|key| format!(" [{key}]")));
+    page.paragraph(&format!(
+        "Usage: {} [OPTIONS]{positional} [KEY=VALUE]...",
+        program.name
+    ));
 
     let mut how = HOW_TO_SET.to_owned();
     if let Some(prefix) = &program.prefix {
@@ -43,12 +48,21 @@ pub(super) fn help(overview: &Overview<'_>, width: usize) -> String {
     if !rows.is_empty() {
         page.table("Groups: pick with GROUP=OPTION.", &rows);
     }
+    page.text + &flags(&overview.flags, program, width)
+}
+
+/// The presets, and our flags under their headings.
+pub(super) fn flags(flags: &Flags, program: &Program, width: usize) -> String {
+    let mut page = Page {
+        text: String::new(),
+        width,
+    };
     if !program.presets.is_empty() {
         page.table("Presets: pick with --preset NAME.", &[]);
         page.wrap("  ", 2, &words(&program.presets.join(", ")));
     }
-    for (heading, flags) in &overview.flags {
-        rows.clear();
+    for (heading, flags) in flags {
+        let mut rows = Vec::new();
         for (usage, flag) in flags {
             // The long names line up, whether or not a short one stands before them.
             let indent = if usage.starts_with("--") { "    " } else { "" };
@@ -99,6 +113,9 @@ fn about(entry: &Entry) -> Words {
     }
     if let Some(field) = field.filter(|it| !it.aliases.is_empty()) {
         add("also: ", &field.aliases.join(", "));
+    }
+    if let Some(letter) = field.and_then(|field| field.short) {
+        add("short: ", &format!("-{letter}"));
     }
     if let Some(name) = field.and_then(|it| it.env) {
         add("env: ", name);

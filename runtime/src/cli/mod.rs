@@ -10,6 +10,10 @@ mod starting;
 #[cfg(feature = "sweep")]
 mod sweeping;
 mod terminal;
+#[cfg(feature = "clap")]
+mod with_clap;
+#[cfg(not(feature = "run"))]
+mod without_run;
 
 use std::ffi::{OsStr, OsString};
 
@@ -121,7 +125,28 @@ impl<T: Config> Cli<T> {
     }
 
     fn respond(&self, may_exit: bool, warnings: &mut Vec<Problem>) -> Result<Outcome<T>> {
-        let request = Request::parse(&self.own_arguments(), &self.program, T::SCHEMA)?;
+        #[cfg(feature = "clap")]
+        if let Some(clap) = self.program.clap {
+            return match with_clap::request(self, clap, &self.own_arguments(), may_exit)? {
+                std::ops::ControlFlow::Continue(request) => {
+                    self.answer(request, may_exit, warnings)
+                }
+                std::ops::ControlFlow::Break(text) => Ok(Outcome::Print(text)),
+            };
+        }
+        self.answer(
+            Request::parse(&self.own_arguments(), &self.program, T::SCHEMA)?,
+            may_exit,
+            warnings,
+        )
+    }
+
+    fn answer(
+        &self,
+        request: Request,
+        may_exit: bool,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Outcome<T>> {
         let (layers, topic) = (
             &request.layers,
             request

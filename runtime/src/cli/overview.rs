@@ -3,9 +3,12 @@
 use hyperconf_core::{Schema, Setting, merge};
 
 use super::flags::{Effect, Flag, Group, is_key};
+use crate::arguments::marked;
 use crate::cli_builder::{Cli, Program};
 use crate::export::{self, Section};
 use crate::load::{Layers, Loader};
+
+pub(super) type Flags = Vec<(&'static str, Vec<(String, &'static Flag)>)>;
 
 pub(super) struct Overview<'a> {
     pub program: &'a Program,
@@ -14,7 +17,9 @@ pub(super) struct Overview<'a> {
     /// Each config group, with its options.
     pub groups: Vec<(String, Vec<String>)>,
     /// The flags under their headings, each as it must be written for this config.
-    pub flags: Vec<(&'static str, Vec<(String, &'static Flag)>)>,
+    pub flags: Flags,
+    /// The keys that take the values with no key, in order.
+    pub positional: Vec<String>,
 }
 
 impl<'a> Overview<'a> {
@@ -39,15 +44,32 @@ impl<'a> Overview<'a> {
             doc: T::SCHEMA.doc(),
             sections: export::outline(T::SCHEMA, &defaults),
             groups,
-            flags: flags(&cli.program, T::SCHEMA),
+            flags: flags(&cli.program, T::SCHEMA, &|flag| usage(flag, T::SCHEMA)),
+            positional: marked::fields(T::SCHEMA, |field| field.positional)
+                .iter()
+                .map(|(path, _)| path.to_string())
+                .collect(),
         }
     }
 }
 
-fn flags(
+/// How a flag must be written so that it is not taken for a key.
+fn usage(flag: &Flag, schema: &'static Schema) -> String {
+    match (
+        flag.group.prefix().filter(|_| is_key(flag.long(), schema)),
+        flag.usage.split_once(", "),
+    ) {
+        (Some(prefix), _) => flag.usage.replacen("--", prefix, 1),
+        (_, Some((short, long))) if is_key(short, schema) => long.to_owned(),
+        _ => flag.usage.to_owned(),
+    }
+}
+
+pub(super) fn flags(
     program: &Program,
     schema: &'static Schema,
-) -> Vec<(&'static str, Vec<(String, &'static Flag)>)> {
+    usage: &dyn Fn(&Flag) -> String,
+) -> Flags {
     let mut headed = [
         ("Options:", Vec::new()),
         ("Runs:", Vec::new()),
@@ -56,17 +78,17 @@ fn flags(
     for flag in Flag::all()
         .filter(|flag| !flag.help.is_empty() && (flag.effect != Effect::Saved || schema.evolves()))
     {
-        let usage = match flag.group.prefix().filter(|_| is_key(flag.long(), schema)) {
-            Some(prefix) => flag.usage.replacen("--", prefix, 1),
-            None => flag.usage.to_owned(),
-        };
+        let usage = usage(flag);
         let position = match flag.group {
             Group::Common | Group::Optional => 0,
             Group::Run => 1,
             Group::Mode | Group::Sweep => 2,
         };
-        // The short name of a flag is never a key.
-        let name = flag.usage.split([',', ' ']).next().unwrap_or_default();
+        let name = if program.is_parsed_by_clap() {
+            ""
+        } else {
+            usage.split([',', ' ']).next().unwrap_or_default()
+        };
         headed[position].1.extend(
             flag.is_offered(name, program, schema, position == 2)
                 .then_some((usage, flag)),

@@ -13,11 +13,20 @@ use crate::arguments;
 use crate::cli_builder::Program;
 use crate::load::Layers;
 
+/// What stands for the `--` of one of our flags, where clap has a flag of that name.
+#[cfg(feature = "clap")]
+pub(super) const OWN_PREFIX: &str = "--hyperconf-";
+/// Words, each with its number on the command line.
+#[cfg(feature = "clap")]
+pub(super) type Numbered = [(usize, OsString)];
+
 #[derive(Default)]
 pub(super) struct Request {
     pub layers: Layers,
     /// What to print instead of running, with the value of its flag.
     pub topic: Option<(Topic, String)>,
+    /// The values of `--set`, each with its number.
+    pub set: Vec<(usize, OsString)>,
     #[cfg(feature = "run")]
     pub run: crate::run::by_command::WantedRun,
     #[cfg(feature = "sweep")]
@@ -42,17 +51,17 @@ struct Parser<'a> {
 
 impl Request {
     pub fn parse(words: &[OsString], program: &Program, schema: &'static Schema) -> Result<Self> {
-        let words = Vec::from_iter(
-            words
-                .iter()
-                .zip(1..)
-                .map(|(whole, number)| Word::new(number, whole)),
-        );
+        let words = Word::all(words);
+        let takes_positional = arguments::marked::has_positional(schema);
+        let flags = words
+            .iter()
+            .position(|word| takes_positional && word.whole == "--")
+            .unwrap_or(words.len());
         let is_mode = |word: &Word<'_>| {
             Flag::find(&word.name)
                 .is_some_and(|flag| flag.group == Group::Mode && !is_key(&word.name, schema))
         };
-        let is_sweep = words.iter().any(is_mode);
+        let is_sweep = words[..flags].iter().any(is_mode);
         let mut parser = Parser {
             program,
             schema,
@@ -62,7 +71,11 @@ impl Request {
         };
         let (mut overrides, mut problems) = (Vec::new(), Vec::new());
         while let Some(word) = parser.rest.next() {
-            match parser.flag(&word) {
+            match if word.number <= flags {
+                parser.flag(&word)
+            } else {
+                Ok(None)
+            } {
                 Ok(Some(flag)) => problems.extend(parser.apply(flag, &word).err()),
                 Ok(None) => overrides.push((word.number, word.whole.to_owned())),
                 Err(problem) => problems.push(problem),
@@ -76,6 +89,53 @@ impl Request {
             Some((Topic::Help, _)) => Ok(request),
             _ => Error::check(problems).map(|()| request),
         }
+    }
+
+    /// Takes our flags out of a command line that clap parses, and gives the other words with their numbers.
+    /// `is_unknown` says whether clap refuses a word, after those that are kept so far.
+    #[cfg(feature = "clap")]
+    pub fn parse_beside_clap(
+        words: &[OsString],
+        program: &Program,
+        schema: &'static Schema,
+        is_unknown: &dyn Fn(&Numbered, &OsStr) -> bool,
+    ) -> Result<(Self, Vec<(usize, OsString)>)> {
+        let rest = Word::all(words).into_iter().peekable();
+        let mut parser = Parser {
+            program,
+            schema,
+            is_sweep: true,
+            rest,
+            request: Self::default(),
+        };
+        let (mut kept, mut problems, mut for_sweeps) =
+            (Vec::<(usize, OsString)>::new(), Vec::new(), None);
+        while let Some(word) = parser.rest.next() {
+            let name = word.name.replacen(OWN_PREFIX, "--", 1);
+            let flag = Flag::find(&name).filter(|flag| {
+                flag.is_offered("", program, schema, true)
+                    && kept.iter().all(|(_, word)| word != "--")
+            });
+            // A sweep starts its points with the flags that take an index, whatever clap would make of them.
+            match flag
+                .filter(|flag| flag.value().ends_with("INDEX") || is_unknown(&kept, word.whole))
+            {
+                Some(flag) => {
+                    for_sweeps = for_sweeps
+                        .or((flag.group == Group::Sweep).then(|| word.origin(&word.name)));
+                    problems.extend(parser.apply(flag, &Word { name, ..word }).err());
+                }
+                None => kept.push((word.number, word.whole.to_owned())),
+            }
+        }
+        #[cfg(feature = "sweep")]
+        for_sweeps.take_if(|_| parser.request.sweep.is_asked_for());
+        let is_no_sweep = |flag: Origin| {
+            Problem::syntax(format!("`{}` is for sweeps", flag.text()), &flag)
+                .with_help("add `--multirun`")
+        };
+        problems.extend(for_sweeps.map(is_no_sweep));
+        Error::check(problems).map(|()| (parser.request, kept))
     }
 }
 
@@ -209,6 +269,7 @@ impl<'a> Parser<'a> {
                 return refusal("only one preset can be picked");
             }
             Effect::Preset => request.layers.preset = Some((text, origin)),
+            Effect::Set => request.set.push((word.number, value.to_owned())),
             Effect::Lenient => request.layers.lenient = true,
             Effect::Print(Topic::Completions) if !["bash", "zsh", "fish"].contains(&&*text) => {
                 return Err(
@@ -276,6 +337,14 @@ impl<'a> Parser<'a> {
 }
 
 impl<'a> Word<'a> {
+    fn all(words: &'a [OsString]) -> Vec<Self> {
+        words
+            .iter()
+            .zip(1..)
+            .map(|(whole, number)| Self::new(number, whole))
+            .collect()
+    }
+
     fn new(number: usize, whole: &'a OsStr) -> Self {
         let parts = split(whole);
         let name = parts.map_or(whole, |(name, _)| name).display().to_string();

@@ -46,6 +46,16 @@ pub(super) fn print(text: &str) -> Result<()> {
     }
 }
 
+/// Lets clap print its error, help or version, in its own colours. If that `is_all`, it exits with clap's code.
+#[cfg(feature = "clap")]
+pub(super) fn print_for_clap(error: &clap::Error, is_all: bool) {
+    if is_all {
+        error.exit();
+    }
+    // A failure shows when the rest is printed.
+    let _ = error.print();
+}
+
 /// Exits with the code, or prints the error and exits with 2.
 pub(super) fn exit(outcome: Result<i32>) -> ! {
     std::process::exit(outcome.inspect_err(|error| report(error)).unwrap_or(2))

@@ -11,7 +11,7 @@ use std::sync::{LazyLock, PoisonError};
 
 use hyperconf_core::merge::Shared;
 use hyperconf_core::rules::Inspection;
-use hyperconf_core::schema::{EnumLayout, Form};
+use hyperconf_core::schema::{Convention, EnumLayout, Form};
 use hyperconf_core::setting::{ExpandedPath, select};
 use hyperconf_core::{
     Enum, Error, ErrorExt, Field, Input, InputExt, Key, Map, Origin, OriginExt, Problem,
@@ -221,6 +221,8 @@ static CHOICES: LazyLock<Schema> = LazyLock::new(|| {
         default: None,
         rules: &[],
         has_finalize: false,
+        convention: Convention::Hyperconf,
+        other: None,
     })
 });
 

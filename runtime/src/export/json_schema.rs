@@ -372,7 +372,10 @@ impl Builder {
         if !spellings.is_empty() {
             forms.push(names(&spellings));
         }
-        let tag = |spellings: &[&str]| object!(enumeration.tag => or_reference(names(spellings)));
+        let tag = |spellings: &[&str]| match enumeration.written_tag() {
+            Some(tag) => object!(tag => or_reference(names(spellings))),
+            None => Value::default(),
+        };
         let mut all_variants = tag(&spellings);
         for variant in enumeration.variants {
             let defaults = starting_contents(enumeration, variant, default);
@@ -390,7 +393,16 @@ impl Builder {
                 (None, Some(record)) if enumeration.written_tag().is_some() => {
                     self.section(record, &defaults, properties)
                 }
-                _ if variant.is_unit() => continue,
+                _ if variant.is_unit() && enumeration.is_chosen_by_name(variant) => continue,
+                _ if variant.is_unit() => object!("enum" => vec![Value::from(None::<bool>)]),
+                _ if enumeration.written_tag().is_some() => self.section(
+                    &Record {
+                        ignores_unknown: true,
+                        ..Record::EMPTY
+                    },
+                    default,
+                    properties,
+                ),
                 _ => self.record(variant.record(), &defaults),
             };
             describe(&mut form, variant.contents.doc());

@@ -31,6 +31,7 @@ pub(crate) use outline::{Entry, Section, describe, outline};
 pub(crate) use overwrite::refuse_losing_secrets;
 pub(crate) use overwrite::write_config;
 pub use plain::save_plain;
+use saved::Target;
 #[cfg(feature = "run")]
 pub(crate) use shape::without_volatile;
 #[cfg(feature = "cli")]
@@ -44,13 +45,22 @@ pub(crate) fn to_stored_text(
     references: &[crate::load::Reference],
     folder: Option<&std::path::Path>,
 ) -> Result<String> {
-    let saved = saved::prepare(schema, config, Format::Yaml)?;
+    let saved = saved::prepare(schema, config, Format::Yaml, Target::Stored)?;
     crate::load::stored_text(&saved, references, folder)
+}
+
+/// As [`to_stored_text`], with the values alone.
+#[cfg(feature = "run")]
+pub(crate) fn to_own_text(schema: &'static Schema, config: Value) -> Result<String> {
+    write::document(
+        Format::Yaml,
+        &saved::prepare(schema, config, Format::Yaml, Target::Stored)?,
+    )
 }
 
 /// Writes an encoded config so that it loads back equal.
 pub(crate) fn to_text(schema: &'static Schema, value: Value, format: Format) -> Result<String> {
-    let value = saved::prepare(schema, value, format)?;
+    let value = saved::prepare(schema, value, format, Target::file_of(schema))?;
     let lost = Error::check(write::lost_tags(format, &value));
     lost.map_err(|error| error.map(&|it| it.with_help("use YAML")))?;
     write::document(format, &value)

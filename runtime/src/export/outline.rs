@@ -50,7 +50,7 @@ pub(super) fn starting_contents(
     variant: &'static Variant,
     value: &Value,
 ) -> Value {
-    match *enumeration.name_in(value) == variant.key {
+    match enumeration.name_in(value) == variant.key {
         true => enumeration.contents(variant, value),
         false => merge::defaults(&variant.contents),
     }
@@ -91,6 +91,7 @@ fn describe_within(schema: &'static Schema, levels: usize) -> String {
             for variant in it.variants {
                 forms.push(match it.is_chosen_by_name(variant) {
                     true => variant.key.to_owned(),
+                    false if variant.is_unit() => "null".to_owned(),
                     false => inner(&variant.contents),
                 });
             }
@@ -151,7 +152,9 @@ impl Outliner {
         at: &Position,
     ) {
         let default = match value.clone() {
-            it if it.is_unset() => None,
+            it if it.is_unset() => field
+                .is_some_and(|field| field.may_be_left_out)
+                .then_some(it),
             it if at.is_secret && !it.is_null() => Some(it.into_secret()),
             it => Some(it),
         };
@@ -177,7 +180,14 @@ impl Outliner {
             Schema::Enum(enumeration) => {
                 if at.path.0.is_empty() || at.is_pattern {
                     let name = enumeration.name_in(value);
-                    self.entry(schema, None, name, &at.key(enumeration.tag));
+                    self.entry(
+                        schema,
+                        None,
+                        &name,
+                        &enumeration
+                            .written_tag()
+                            .map_or(at.clone(), |tag| at.key(tag)),
+                    );
                 }
                 self.variants(enumeration, value, at);
             }
@@ -191,6 +201,11 @@ impl Outliner {
         for field in record.keyed_fields() {
             self.field(field, value[field.key].revealed(), at);
         }
+        match record.rest() {
+            Some(rest) if rest.schema.has_keys() => self.contents(rest.schema, value, at),
+            Some(rest) => self.serde_keys(rest, rest, value, at),
+            None => {}
+        }
     }
 
     fn field(&mut self, field: &'static Field, value: &Value, parent: &Position) {
@@ -201,11 +216,13 @@ impl Outliner {
             Schema::Map { value, .. } => (value(), Some("KEY")),
             _ => (schema, None),
         };
-        let tag = inner.tag();
-        let is_only_heading = placeholder.is_none() && tag.is_none() && inner.has_keys();
+        let variants = inner.as_enum().filter(|_| inner.has_keys());
+        let is_only_heading = placeholder.is_none() && variants.is_none() && inner.has_keys();
         if !is_only_heading || self.open.contains(&inner.name()) {
-            let shown = tag.and_then(|tag| value.child(tag)).unwrap_or(value);
-            self.entry(schema, Some(field), shown, &at);
+            let shown = variants
+                .filter(|_| placeholder.is_none())
+                .map_or(value.clone(), |variants| variants.name_in(value));
+            self.entry(schema, Some(field), &shown, &at);
         }
         let serde_field = inner.serde_field().unwrap_or(field);
         if !inner.has_keys() {
@@ -217,7 +234,7 @@ impl Outliner {
             );
         }
         let own_defaults = merge::defaults(inner.core());
-        let is_off = value.is_null() && tag.is_none();
+        let is_off = value.is_null() && variants.is_none();
         if let Some(placeholder) = placeholder {
             at = at.pattern(placeholder);
         }
@@ -258,10 +275,12 @@ impl Outliner {
 
     fn variants(&mut self, enumeration: &'static Enum, value: &Value, at: &Position) {
         self.sections[at.section].rules.extend(enumeration.rules);
-        let chooser = match at.path.0.is_empty() {
-            true => at.key(enumeration.tag).path,
-            false => at.path.clone(),
-        };
+        let chooser = at.path.clone().join(
+            enumeration
+                .written_tag()
+                .filter(|_| at.path.0.is_empty())
+                .as_slice(),
+        );
         for variant in enumeration.variants.iter().filter(|it| !it.is_unit()) {
             let (heading, schema) = (format!("{chooser}={}", variant.key), &variant.contents);
             let key = enumeration.contents_key(variant);

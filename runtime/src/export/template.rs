@@ -3,12 +3,12 @@
 use hyperconf_core::format::write::yaml;
 use hyperconf_core::schema::VERSION;
 use hyperconf_core::{
-    Enum, Field, Format, Key, Node, Origin, OriginExt, Record, Role, Schema, Setting, Value,
-    ValueExt, Variant, merge, printable,
+    Enum, Field, Key, Node, Origin, OriginExt, Record, Role, Schema, Setting, Value, ValueExt,
+    Variant, merge, printable,
 };
 
 use super::outline::{describe, doc, starting_contents};
-use super::saved;
+use super::saved::{self, Target};
 
 /// A commented YAML file with every key of `T`, which loads as its defaults. It is what `--template` prints.
 ///
@@ -29,7 +29,11 @@ pub fn template<T: Setting>() -> String {
 }
 
 fn of_schema(schema: &'static Schema) -> String {
-    let mut writer = Writer::default();
+    let mut writer = Writer {
+        text: String::new(),
+        open: Vec::new(),
+        target: Target::file_of(schema),
+    };
     writer.comment(schema.doc(), 0);
     let defaults = merge::defaults(schema);
     if schema.has_keys() {
@@ -38,8 +42,8 @@ fn of_schema(schema: &'static Schema) -> String {
     writer.text.trim_start().to_owned()
 }
 
-#[derive(Default)]
 struct Writer {
+    target: Target,
     text: String,
     /// The types being written, so that a recursive one is opened once.
     open: Vec<&'static str>,
@@ -101,6 +105,9 @@ impl Writer {
             }
             self.field(field, &value[field.key], indent);
         }
+        if let Some(rest) = record.rest().filter(|rest| rest.schema.has_keys()) {
+            self.contents(rest.schema, value, indent);
+        }
     }
 
     fn field(&mut self, field: &'static Field, value: &Value, indent: usize) {
@@ -111,7 +118,8 @@ impl Writer {
         }
         let is_open =
             schema.has_keys() && !schema.is_secret() && !self.open.contains(&schema.name());
-        if is_open && !value.is_null() {
+        let is_keyed = schema.as_enum().is_some_and(Enum::is_named_by_key);
+        if is_open && !value.is_null() && (!is_keyed || value.is_map()) {
             self.heading(key, indent);
             return self.contents(schema, value, indent + 2);
         }
@@ -125,8 +133,14 @@ impl Writer {
         self.comment(&format!("({about})"), indent);
         // A secret's mask would make it required, and some data cannot be saved. Both are commented out.
         let hides_secret = !value.is_unset() && schema.holds_secret();
-        match saved::part(schema, value.clone(), Some(value), Format::Yaml) {
-            Ok(saved) if !hides_secret => self.line(key, &saved, indent),
+        // So is a missing value where `???` would be text, or would take the default away.
+        let takes_marker = !field.may_be_left_out
+            && !field.verbatim
+            && (self.target != Target::SerdeFile || !schema.may_be_text());
+        match saved::part(schema, value.clone(), Some(value), Some(field), self.target) {
+            Ok(saved) if !hides_secret && (takes_marker || !value.is_unset()) => {
+                self.line(key, &saved, indent)
+            }
             _ => self.commented(indent, &|writer| writer.line(key, value, indent)),
         }
         if is_open {
@@ -142,6 +156,7 @@ impl Writer {
         let chosen = enumeration.variant_of(value);
         match chosen {
             Some(variant) => self.variant(enumeration, variant, value, indent),
+            None if enumeration.is_named_by_key() => {}
             None => self.line(enumeration.tag, &Value::from_code(Node::Unset), indent),
         }
         for variant in enumeration.variants {
@@ -161,7 +176,13 @@ impl Writer {
         indent: usize,
     ) {
         self.comment(variant.contents.doc(), indent);
-        self.line(enumeration.tag, &variant.key.into(), indent);
+        match enumeration.written_tag() {
+            Some(tag) => self.line(tag, &variant.key.into(), indent),
+            None if variant.is_unit() => {
+                self.line(variant.key, &Value::from_code(Node::Null), indent)
+            }
+            None => {}
+        }
         let contents = starting_contents(enumeration, variant, value);
         let key = enumeration.contents_key(variant);
         match (key, variant.section()) {
@@ -171,6 +192,7 @@ impl Writer {
                 self.heading(key, indent);
                 self.fields(record, &contents, indent + 2);
             }
+            (Some(key), None) if enumeration.is_named_by_key() => self.line(key, &contents, indent),
             // Contents with no keys keep their default if they are left out.
             (Some(key), None) => self.commented(indent, &|it| it.line(key, &contents, indent)),
             (None, None) => {}

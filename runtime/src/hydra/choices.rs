@@ -37,7 +37,10 @@ impl Choices {
     /// Takes each argument that has the form of a choice.
     pub fn new(arguments: &[Assignment], schema: &'static Schema, limits: &Limits) -> Self {
         let mut choices = Vec::new();
-        for index in (0..arguments.len()).rev() {
+        for index in (0..arguments.len())
+            .rev()
+            .filter(|&index| !arguments[index].is_parsed)
+        {
             choices.extend(Choice::of_argument(
                 &arguments[index],
                 index,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use hyperconf_core::{Origin, Problem, Setting};
 
 use super::loader::Loader;
+use super::plan::Check;
 use crate::arguments::Assignment;
 
 #[derive(Clone, Default)]
@@ -16,10 +17,27 @@ pub(crate) struct Layers {
     pub overrides: Vec<Assignment>,
     /// The words that are no overrides. A load reports them together with its own problems.
     pub mistakes: Vec<Problem>,
+    /// What clap has parsed, below the files and above them.
+    pub defaults: Vec<Assignment>,
+    pub variables: Vec<Assignment>,
+    pub check: Option<Check>,
 }
 
 impl<T: Setting> Loader<T> {
-    pub(crate) fn files_of(self, layers: &Layers) -> Self {
+    /// Adds what counts among the program's own layers, and so is not read on resuming.
+    pub(crate) fn surroundings_of(mut self, layers: &Layers) -> Self {
+        (self.plan.defaults, self.plan.variables) =
+            (layers.defaults.clone(), layers.variables.clone());
+        self
+    }
+
+    #[cfg(feature = "clap")]
+    pub(crate) fn has_layers(&self) -> bool {
+        self.plan.base.is_some() || !self.plan.sources.is_empty() || !self.plan.prefixes.is_empty()
+    }
+
+    pub(crate) fn files_of(mut self, layers: &Layers) -> Self {
+        self.plan.check.clone_from(&layers.check);
         layers
             .files
             .iter()

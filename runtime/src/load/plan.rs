@@ -11,6 +11,7 @@ use hyperconf_core::merge::{
 };
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::rules::TextRule;
+use hyperconf_core::schema::Convention;
 use hyperconf_core::{
     Error, ErrorExt, Limits, Medium, Origin, OriginExt, Problem, Result, Schema, Value,
 };
@@ -25,6 +26,9 @@ use crate::arguments::{self, Assignment};
 use crate::files::{Mount, Storage};
 use crate::hydra::{self, Choices, DefaultsLists, HYDRA};
 
+/// Finds problems in the merged layers.
+pub(super) type Check = Arc<dyn Fn(&Value) -> Vec<Problem> + Send + Sync>;
+
 #[derive(Clone, Default)]
 pub(super) struct Plan {
     /// A preset, or the config being overridden. It stands in for the defaults.
@@ -37,6 +41,10 @@ pub(super) struct Plan {
     /// Those that have been read already, and what was wrong with their words.
     pub assignments: Vec<Assignment>,
     pub mistakes: Vec<Problem>,
+    /// What clap has parsed, below the files and above them.
+    pub defaults: Vec<Assignment>,
+    pub variables: Vec<Assignment>,
+    pub check: Option<Check>,
     pub takes_positional: bool,
     pub rules: Vec<String>,
     pub resolvers: Vec<(String, Resolver)>,
@@ -74,6 +82,7 @@ pub(super) struct Derived {
     #[cfg_attr(not(feature = "run"), expect(dead_code))]
     pub followed: Vec<Followed>,
     pub scripts: Vec<ScriptLayer>,
+    check: Option<Check>,
 }
 
 impl Derived {
@@ -82,6 +91,7 @@ impl Derived {
             self.scripts
                 .iter()
                 .flat_map(|script| script.problems(schema, merged))
+                .chain(self.check.iter().flat_map(|check| check(merged)))
                 .collect(),
         )
     }
@@ -119,6 +129,10 @@ impl Plan {
         let mut problems = std::mem::take(&mut self.mistakes);
         let mut assignments = self.take_assignments(schema, &mut problems);
         let mut stack = self.stack(schema, context, &assignments);
+        // A preset takes the place of all defaults.
+        if self.base.is_none() {
+            stack.push_defaults(&self.defaults);
+        }
         let mut unreadable = Vec::new();
         for (position, source) in self.sources.iter().enumerate() {
             if let Err(error) = self.read_source(source, position, &mut stack) {
@@ -134,6 +148,9 @@ impl Plan {
 
         let variables_rank =
             (!self.is_override && !self.skips_variables).then(|| stack.next_rank());
+        if !self.variables.is_empty() {
+            stack.push_arguments(&self.variables, LayerKind::Environment);
+        }
         for prefix in &self.prefixes {
             let rank = stack.next_rank();
             stack.changes.append(&mut environment::read(
@@ -196,6 +213,7 @@ impl Plan {
             });
             (merger.variables_rank, merger.values) = (variables_rank, values);
             merger.has_python_file = stack.has_python_file;
+            merger.follows_serde = schema.convention() == Convention::Serde;
             merger.keeps_unset = self.keeps_unset || self.skips_references;
             (merger.is_partial, merger.includer) = (self.is_partial, includer);
             merger
@@ -241,6 +259,7 @@ impl Plan {
             Derived {
                 followed,
                 scripts: stack.scripts,
+                check: self.check,
             },
         ))
     }

@@ -66,7 +66,7 @@ impl PresetLayer<'_> {
             _ if !value.is_map() || self.named.contains(&path) => {
                 return push(Action::Put, value.clone(), LayerKind::Value);
             }
-            Schema::Enum(variants) if variants.names_its_variant() => {
+            Schema::Enum(variants) if variants.written_tag().is_some() => {
                 let name = variants.name_in(value);
                 push(
                     Action::Set,

@@ -64,6 +64,7 @@ impl<T: Setting> Loader<T> {
         self.plan.prefixes.clear();
         self.plan.arguments.clear();
         self.plan.assignments.clear();
+        (self.plan.defaults, self.plan.variables, self.plan.check) = (Vec::new(), Vec::new(), None);
         self.plan.skips_variables = true;
         self.without_files()
     }

@@ -1,11 +1,11 @@
 //! The layers of one load, as changes for the merge.
 
 use hyperconf_core::merge::{Action, Change, Includer, Layer, LayerKind, UnmarkedFile};
-use hyperconf_core::{Key, Schema, Value, ValueExt};
+use hyperconf_core::{Key, Origin, OriginExt, Schema, Value, ValueExt};
 
 use super::compose::{Composer, Fragment, is_directive};
 use super::scripts::ScriptLayer;
-use crate::arguments::Assignment;
+use crate::arguments::{Assignment, path_of};
 use crate::hydra::HYDRA;
 
 /// The layers so far, lowest first.
@@ -128,6 +128,24 @@ impl Stack<'_> {
         self.push(&fragment.package, fragment.value, fragment.kind);
     }
 
+    /// Adds clap's defaults, as the lowest layer.
+    pub fn push_defaults(&mut self, defaults: &[Assignment]) {
+        for default in defaults {
+            // One that is not parsed is the reference of a `from_global` field.
+            let kind = if default.is_parsed {
+                LayerKind::Value
+            } else {
+                LayerKind::Argument
+            };
+            let (path, value) = (
+                path_of(&default.path, &Origin::DEFAULT),
+                default.value.clone().with_origin(&Origin::DEFAULT),
+            );
+            self.changes
+                .push(Change::new(path, Action::Set, value, Layer::new(0, kind)));
+        }
+    }
+
     pub fn push_arguments(&mut self, assignments: &[Assignment], kind: LayerKind) {
         let layer = Layer::new(self.next_rank(), kind);
         for assignment in assignments {
@@ -140,12 +158,12 @@ impl Stack<'_> {
 
     #[cfg(feature = "run")]
     pub fn push_values(&mut self, values: &[(String, Value)]) {
-        use hyperconf_core::{Origin, OriginExt, key};
+        use hyperconf_core::key;
 
         let layer = Layer::new(self.next_rank(), LayerKind::WholeConfig);
         for (key, value) in values {
             let (steps, _) = key::scan(key).unwrap_or_default();
-            let path = crate::arguments::path_of(&steps, &Origin::CODE);
+            let path = path_of(&steps, &Origin::CODE);
             self.changes
                 .push(Change::new(path, Action::Set, value.clone(), layer));
         }

@@ -92,6 +92,7 @@ impl SweepRequest {
         self.settings.push(Assignment {
             adds: false,
             is_repeat: false,
+            is_parsed: false,
             action,
             path,
             key: origin.slice(2..flag.len()),

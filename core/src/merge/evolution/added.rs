@@ -103,6 +103,7 @@ impl Merger<'_> {
             || field.role == Role::Computed
             || field.deprecated.is_some()
             || field.volatile
+            || field.may_be_left_out
             || field.schema.is_secret()
     }
 

@@ -80,7 +80,9 @@ impl Merger<'_> {
         }
         let origin = value.origin.clone();
         let mut entries = value.into_entries();
-        entries.remove(enumeration.tag);
+        if let Some(tag) = enumeration.written_tag() {
+            entries.remove(tag);
+        }
         if let Some(key) = enumeration.contents_key(variant) {
             let mut spellings = [key].into_iter().chain(variant.aliases.iter().copied());
             let contents = spellings.find_map(|it| entries.remove(it));
@@ -91,7 +93,7 @@ impl Merger<'_> {
         } else {
             entries = self
                 .upgraded(&variant.contents, Value::map(entries, origin), at)
-                .into_entries();
+                .into_flattened();
         }
         enumeration.with_name(variant.key.into(), entries, Origin::CODE)
     }

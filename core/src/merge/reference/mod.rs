@@ -166,7 +166,7 @@ impl Change {
 /// The key that chooses a variant, which must be known before the enum can be merged.
 fn tag_of(schema: &'static Schema) -> Option<&'static str> {
     match schema {
-        Schema::Enum(it) if it.names_its_variant() => Some(it.tag),
+        Schema::Enum(it) if it.names_its_variant() && !it.is_named_by_key() => Some(it.tag),
         _ => None,
     }
 }
@@ -419,7 +419,7 @@ impl Merger<'_> {
 /// Drops the templates that a later value replaces, so that a variable which they
 /// name need not be set.
 fn drop_overruled(schema: &'static Schema, changes: &mut Vec<Change>) {
-    let keeps_fields = schema.tag().is_some();
+    let keeps_fields = schema.as_enum().is_some() && schema.has_keys();
     let replaces = |change: &Change| match change.action {
         _ if !change.is_here() || change.is_blank() => false,
         Action::Remove => true,

@@ -17,6 +17,13 @@ impl Site<'_> {
             |it: &'static Variant| !it.is_unit() && self.form(form, forms, &it.contents).is_empty();
         match form {
             _ if enumeration.variants.iter().any(takes) => Vec::new(),
+            Form::Null
+                if enumeration.variants.iter().any(|variant| {
+                    variant.is_unit() && !enumeration.is_chosen_by_name(variant)
+                }) =>
+            {
+                Vec::new()
+            }
             Form::Names(names) => self.names(names, forms, enumeration),
             _ => self.narrowed(schema),
         }
@@ -54,7 +61,17 @@ impl Site<'_> {
     /// Checks a section that has a tag, for each variant that the tag could name.
     pub(super) fn tagged(&self, section: &Section, enumeration: &'static Enum) -> Vec<Problem> {
         let mut section = section.clone();
-        let tag = section.fields.remove(enumeration.tag).unwrap_or_default();
+        let tag = match enumeration.is_named_by_key() {
+            true => vec![Form::Names(
+                section
+                    .fields
+                    .keys()
+                    .into_iter()
+                    .map(str::to_owned)
+                    .collect(),
+            )],
+            false => section.fields.remove(enumeration.tag).unwrap_or_default(),
+        };
         let [Form::Names(names)] = &tag[..] else {
             return self.needs_migration(&format!(
                 "had no key `{}` to name its variant",
@@ -68,10 +85,15 @@ impl Site<'_> {
             .map(|it| &enumeration.variants[it])
         {
             let Some(key) = enumeration.contents_key(variant) else {
-                problems.append(&mut self.contents(section.clone(), variant));
+                // A type that follows serde may have a map or an enum beside its tag, which is not checked.
+                if variant.section().is_some() {
+                    problems.append(&mut self.contents(section.clone(), variant));
+                }
                 continue;
             };
-            let is_nested = |key: &str| key == Enum::VALUE || names.iter().any(|it| it == key);
+            let is_nested = |other: &str| {
+                [key, Enum::VALUE].contains(&other) || names.iter().any(|name| name == other)
+            };
             if !section.fields.keys().into_iter().all(is_nested) {
                 return self.needs_migration(&format!("has its variant's keys under `{key}` now"));
             }

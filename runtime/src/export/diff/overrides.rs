@@ -3,13 +3,14 @@
 use std::fmt::{self, Write};
 
 use hyperconf_core::merge::{self, DELETE};
+use hyperconf_core::setting::select;
 use hyperconf_core::value::spell::{Style, needs_escape};
 use hyperconf_core::{
-    Format, Key, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Trail, Value,
-    ValueExt, View,
+    Key, Node, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Schema, Trail, Value, ValueExt,
+    View,
 };
 
-use crate::export::saved;
+use crate::export::saved::{self, Target};
 use crate::export::shape::Shape;
 
 #[derive(Default)]
@@ -54,6 +55,9 @@ impl Overrides {
         let old = Some(before).filter(|it| it.is_map());
         let start = match shape.schema.core() {
             Schema::Enum(it) if !it.names_its_variant() => None,
+            Schema::Enum(variants) if variants.is_named_by_key() => old
+                .filter(|old| variants.name_in(old) == variants.name_in(after))
+                .cloned(),
             Schema::Enum(variants)
                 if old.is_none_or(|old| variants.name_in(old) != variants.name_in(after)) =>
             {
@@ -63,7 +67,7 @@ impl Overrides {
                 } else {
                     *at
                 };
-                self.write(Shape::of(&Schema::Any), None, name, ["", "="], &tag);
+                self.write(Shape::of(&Schema::Any), None, &name, ["", "="], &tag);
                 let mut start = merge::defaults_under(shape.schema, name.clone());
                 // A field that both variants have must be given again, unless it stays as it is.
                 for (key, _) in before
@@ -101,6 +105,7 @@ impl Overrides {
     }
 
     fn entries(&mut self, shape: Shape, before: &Value, after: &Value, at: &Trail<'_>) {
+        let before = &without_other_variant(shape.schema, before, after);
         for (key, _) in before.pairs() {
             let key = key.as_str();
             if after.child(key).is_none() {
@@ -150,12 +155,27 @@ impl Overrides {
         [sign, operator]: [&str; 2],
         at: &Trail<'_>,
     ) {
-        let saved = saved::part(shape.schema, value.clone(), under, Format::Yaml);
+        let saved = saved::part(
+            shape.schema,
+            value.clone(),
+            under,
+            shape.field,
+            Target::Argument,
+        );
         let reason = match saved.map(|it| shape.without(&it, |shape, _| shape.is_computed)) {
             _ if value.any(&Value::is_secret) => "it holds a secret".to_owned(),
             _ if at.depth() == 0 => "only a map's keys can be set".to_owned(),
             _ if value.tag.is_some() || under.is_some_and(|it| it.tag.is_some()) => {
                 "an argument cannot change a tag".to_owned()
+            }
+            Ok(value)
+                if shape.field.is_some_and(|field| field.verbatim)
+                    && matches!(shape.schema.core(), Schema::Text(_)) =>
+            {
+                let set = |text| format!("{}={text}", path(at));
+                return self
+                    .overrides
+                    .push(value.as_str().map_or_else(|| format!("~{}", path(at)), set));
             }
             Ok(mut value) => {
                 settle_words(&mut value);
@@ -168,6 +188,20 @@ impl Overrides {
         let problem = Problem::about(ProblemKind::Unwritable, at.path(), predicate);
         self.problems.push(problem.note(reason));
     }
+}
+
+/// `before` without the keys of its flattened enum, if `after` has another variant. The switch drops them.
+fn without_other_variant(schema: &'static Schema, before: &Value, after: &Value) -> Value {
+    let Some((section, variants)) = schema
+        .core()
+        .section()
+        .and_then(|section| Some((section, section.rest()?.schema.as_enum()?)))
+    else {
+        return before.clone();
+    };
+    let name = |value| variants.name_in(&select(value, &|key| section.field(key).is_none()));
+    let is_kept = !variants.names_its_variant() || name(before) == name(after);
+    select(before, &|key| is_kept || section.field(key).is_some())
 }
 
 /// Types each unquoted word that an argument would read otherwise than its file did, such as `no`.

@@ -123,7 +123,7 @@ impl Describer {
                     Some(tag) => self.below(tag.into(), |this| this.add(entry)),
                     None => self.add(entry),
                 }
-                if enumeration.keeps_other_variants() {
+                if enumeration.keeps_other_variants() || enumeration.is_named_by_key() {
                     self.add([("moved", dotted(&[alias])), ("to", dotted(&[variant.key]))]);
                 }
             }
@@ -135,6 +135,8 @@ impl Describer {
                         None => this.schema(&variant.contents),
                     },
                 );
+            } else if let Some(key) = enumeration.contents_key(variant) {
+                self.below(key.into(), |this| this.schema(&variant.contents));
             }
         }
     }

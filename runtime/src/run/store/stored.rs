@@ -167,7 +167,7 @@ impl Stored {
 
 /// An encoded `config`, in the form that [`Stored::upgraded`] gives.
 pub(crate) fn read_back(schema: &'static Schema, config: Value) -> Result<Value> {
-    let text = export::to_text(schema, config, Format::Yaml)?;
+    let text = export::to_own_text(schema, config)?;
     Ok(upgraded(plain(CONFIG, &text)?, schema)?.0)
 }
 

@@ -104,7 +104,13 @@ impl<T: Config> Search<T> {
                 .named
                 .extend(saved.secrets.iter().filter_map(secret));
         }
-        let layers = saved.layers.to_layers();
+        let mut layers = saved.layers.to_layers();
+        layers.defaults.extend(
+            saved
+                .defaults
+                .iter()
+                .map(|default| default.with(&default.values.concat())),
+        );
         let loader = caller
             .cli
             .own_layers(&layers)?

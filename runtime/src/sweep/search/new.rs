@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hyperconf_core::{Format, Problem, ProblemExt, Result, Value, clock};
+use hyperconf_core::{Problem, ProblemExt, Result, Value, ValueExt, clock};
 use indexmap::IndexSet;
 
 use super::configs::Configs;
@@ -16,7 +16,7 @@ use crate::sweep::folder::SweepFolder;
 use crate::sweep::sample::tpe::Draws;
 use crate::sweep::secrets;
 use crate::sweep::settings::{Objective, SavedLayers, SweepSettings};
-use crate::sweep::space::Space;
+use crate::sweep::space::{Override, Space};
 
 /// A search that has been checked, and not yet saved.
 pub(in crate::sweep) struct NewSearch<T> {
@@ -86,7 +86,7 @@ impl<T: Config> NewSearch<T> {
         let witness = |(draws, config)| {
             Ok(Witness {
                 draws,
-                config: export::to_text(T::SCHEMA, config, Format::Yaml)?,
+                config: export::to_own_text(T::SCHEMA, config)?,
             })
         };
         let saved = SavedSearch {
@@ -95,6 +95,13 @@ impl<T: Config> NewSearch<T> {
             prune_after: settings.prune_after,
             now,
             layers: SavedLayers::of(caller.layers),
+            defaults: caller
+                .layers
+                .defaults
+                .iter()
+                .filter(|default| !default.value.any(&Value::is_secret))
+                .map(Override::of)
+                .collect(),
             overrides: configs.space.overrides.clone(),
             secrets: keys.into_iter().collect(),
             witnesses: witnesses.into_iter().map(witness).collect::<Result<_>>()?,

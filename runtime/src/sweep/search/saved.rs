@@ -24,6 +24,9 @@ pub(in crate::sweep) struct SavedSearch {
     /// The time for `${now}`, in microseconds.
     pub now: u64,
     pub layers: SavedLayers,
+    /// Clap's defaults, which may depend on the flags and the subcommand that were given.
+    #[config(default)]
+    pub defaults: Vec<Override>,
     pub overrides: Vec<Override>,
     /// The keys of the secrets in its configs.
     pub secrets: Vec<String>,

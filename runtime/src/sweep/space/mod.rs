@@ -7,10 +7,11 @@ pub(super) mod range;
 
 use std::path::Path;
 
+use hyperconf_core::format::inline;
 use hyperconf_core::merge::Action;
 use hyperconf_core::{
-    Error, ErrorExt, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Result, Schema, Setting,
-    ValueExt, key,
+    Error, ErrorExt, KeyPath, Limits, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Reader,
+    Result, Schema, Setting, Trail, Value, ValueExt, key,
 };
 use indexmap::IndexMap;
 
@@ -46,6 +47,8 @@ pub(super) enum Verb {
     Set,
     /// A flag that repeats an earlier one.
     Repeat,
+    /// A value that clap has parsed. Its text is a list of that one value.
+    Parsed,
     Append,
     Remove,
 }
@@ -67,6 +70,14 @@ impl Override {
         let name = assignment.key.text();
         let typed = assignment.key.document().map_or("", |word| &word.text);
         let signs = &typed[..typed.len() - typed.trim_start_matches('+').len()];
+        let text = match assignment.is_parsed {
+            true => {
+                let mut list = Value::from(vec![assignment.value.clone()]);
+                list.reveal();
+                spell_argument(&list)
+            }
+            false => assignment.value.spelling().unwrap_or_default().to_owned(),
+        };
         Self {
             number: assignment.key.argument().unwrap_or(FROM_SWEEP_FILE),
             key: format!("{signs}{name}"),
@@ -74,10 +85,11 @@ impl Override {
                 Action::Remove => Verb::Remove,
                 Action::Append => Verb::Append,
                 _ if assignment.is_repeat => Verb::Repeat,
+                _ if assignment.is_parsed => Verb::Parsed,
                 _ => Verb::Set,
             },
             kind: Kind::Fixed,
-            values: vec![assignment.value.spelling().unwrap_or_default().to_owned()],
+            values: vec![text],
             is_withheld: false,
         }
     }
@@ -98,6 +110,7 @@ impl Override {
     pub fn with(&self, value: &str) -> Assignment {
         let action = match self.action {
             Verb::Set | Verb::Repeat => Action::Set,
+            Verb::Parsed => return self.parsed(value),
             Verb::Append => Action::Append,
             Verb::Remove => Action::Remove,
         };
@@ -105,6 +118,24 @@ impl Override {
             is_repeat: self.action == Verb::Repeat,
             ..Assignment::new(self.number, &self.key, action, value)
         }
+    }
+
+    fn parsed(&self, text: &str) -> Assignment {
+        let origin = Assignment::new(self.number, &self.key, Action::Set, text)
+            .value
+            .origin;
+        let list = inline::value(
+            text,
+            &origin,
+            &mut Reader::new(&Limits::default(), false),
+            &Trail::ROOT,
+        );
+        // A secret that was withheld is no list.
+        let value = list
+            .ok()
+            .and_then(|list| list.items().first().cloned())
+            .unwrap_or_else(|| Value::text(text, origin));
+        Assignment::parsed(KeyPath(key::scan(&self.key).unwrap_or_default().0), value)
     }
 }
 
@@ -199,7 +230,11 @@ impl Space {
                 );
                 problems.push(problem.at(&origin).note_at("it is swept", &axis.origin));
             }
-            let found = read(written.name(), &written.values[0], &origin);
+            let found = match assignment.value.unwritable_parts().pop() {
+                Some(problem) => Err(problem.at(&origin)),
+                None if assignment.is_parsed => Ok(Given::Fixed(written.values[0].clone())),
+                None => read(written.name(), &written.values[0], &origin),
+            };
             problems.extend(
                 found
                     .and_then(|found| space.add(written, found, &origin))

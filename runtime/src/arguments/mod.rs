@@ -1,5 +1,7 @@
 //! `key=value` and its relatives, one to an argument or joined by commas.
 
+pub(crate) mod marked;
+
 use std::ffi::OsString;
 use std::ops::Range;
 
@@ -20,6 +22,8 @@ pub(crate) struct Assignment {
     pub adds: bool,
     /// Whether it is a flag that an earlier flag has set too, as in `--tags a --tags b`.
     pub is_repeat: bool,
+    /// Whether clap has parsed it. Its value is then final, and is not read again for references, `null` or quotes.
+    pub is_parsed: bool,
     pub action: Action,
     pub path: Vec<Segment>,
     pub key: Origin,
@@ -31,13 +35,23 @@ impl Assignment {
     /// The change that it makes at `path`.
     pub fn to_change(&self, path: &[Segment], mut layer: Layer) -> Change {
         layer.adds = self.adds;
-        let new = if matches!(self.value.node, Node::Plain(_)) {
+        if self.is_parsed {
+            layer = layer.resolved();
+        }
+        let new = if matches!(self.value.node, Node::Plain(_)) && !self.is_parsed {
             Change::unparsed
         } else {
             Change::new
         };
         let mut change = new(
-            path_of(path, &self.key),
+            path_of(
+                path,
+                if self.is_parsed {
+                    &self.value.origin
+                } else {
+                    &self.key
+                },
+            ),
             self.action,
             self.value.clone(),
             layer,
@@ -75,13 +89,15 @@ impl Assignment {
             _ => format!(
                 "{}={}",
                 self.key.text(),
-                self.value.spelling().unwrap_or_default()
+                self.value
+                    .spelling()
+                    .map_or_else(|| self.value.to_string(), str::to_owned)
             ),
         }
     }
 
     /// The argument of this `number` that would be written with these parts. `key` may start with `+`.
-    #[cfg(feature = "sweep")]
+    #[cfg(any(feature = "sweep", feature = "clap"))]
     pub fn new(number: usize, key: &str, action: Action, value: &str) -> Self {
         let (before, between) = match action {
             Action::Remove => ("~", ""),
@@ -97,6 +113,7 @@ impl Assignment {
         Self {
             adds: name != key,
             is_repeat: false,
+            is_parsed: false,
             action,
             path: key::scan(name)
                 .map_or_else(|| vec![Segment::Key(name.to_owned())], |(path, _)| path),
@@ -105,10 +122,24 @@ impl Assignment {
         }
     }
 
+    /// Gives the key at `path` a value that clap has parsed.
+    #[cfg(any(feature = "sweep", feature = "clap"))]
+    pub fn parsed(path: hyperconf_core::KeyPath, value: Value) -> Self {
+        let flag = Origin::whole(
+            medium(value.origin.argument().unwrap_or(1)),
+            format!("--{path}"),
+        );
+        Self {
+            is_parsed: true,
+            ..Self::set(path.0, flag.slice(2..flag.text().len()), value)
+        }
+    }
+
     fn set(path: Vec<Segment>, key: Origin, value: Value) -> Self {
         Self {
             adds: false,
             is_repeat: false,
+            is_parsed: false,
             action: Action::Set,
             path,
             key,
@@ -177,6 +208,7 @@ impl Head {
         Assignment {
             adds: self.adds,
             is_repeat: false,
+            is_parsed: false,
             action: self.action,
             path: self.path,
             key: whole.slice(self.key),
@@ -192,7 +224,11 @@ pub(crate) fn read(
     takes_positional: bool,
     problems: &mut Vec<Problem>,
 ) -> Vec<Assignment> {
-    let section = schema.section().filter(|_| takes_positional);
+    let spelled_out = marked::spell_out(arguments, schema, problems);
+    let arguments = spelled_out.as_deref().unwrap_or(arguments);
+    let section = schema
+        .section()
+        .filter(|_| takes_positional && !marked::has_positional(schema));
     let mut fields = section.map(Record::keyed_fields).unwrap_or_default();
     fields.retain(|field| field.role != Role::Computed);
     let (mut assignments, mut positional) = (Vec::new(), Vec::new());
