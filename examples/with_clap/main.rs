@@ -1,94 +1,98 @@
-//! The loader inside a program that already has a `clap` command line.
+//! A program that `clap` parses. One line on each type adds files, runs and sweeps.
 //!
 //! ```text
-//! cargo run --example with_clap -- fit --epochs 3 lr=0.01
-//! cargo run --example with_clap -- train -m lr=0.01,0.1
+//! cargo run --example with_clap -- fit data/ -n 3 --size 64x64 --run-name a
+//! cargo run --example with_clap -- --resume runs/a
+//! cargo run --example with_clap -- fit data/ --multirun --set lr=0.01,0.1
 //! ```
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser};
-use hyperconf::{Config, Format, Loaded};
+use clap::{Parser, Subcommand};
+use hyperconf::Config;
 
-#[derive(Parser)]
+#[derive(Config)]
+#[config(clap)]
+#[derive(Parser, Debug)]
+struct Args {
+    /// Print each epoch
+    #[arg(short, long, global = true)]
+    #[config(volatile)]
+    verbose: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Config)]
+#[config(clap)]
+#[derive(Subcommand, Debug)]
 enum Command {
     /// Train a model
-    Fit(Layers),
-    /// Print the settings that `fit` would use
-    Settings(Layers),
-    /// Train in a run's folder, with all of hyperconf's own flags
-    #[command(disable_help_flag = true)]
-    Train {
-        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-        arguments: Vec<OsString>,
+    Fit {
+        data: PathBuf,
+        #[arg(short = 'n', long, default_value_t = 10)]
+        epochs: u64,
+        #[arg(long, default_value_t = 1e-3)]
+        #[config(range = 0.0..=1.0)]
+        lr: f64,
+        /// The size of the images
+        #[arg(long, default_value = "32x32", value_parser = parse_size)]
+        size: (u32, u32),
     },
+    /// Score a checkpoint
+    Evaluate { checkpoint: PathBuf },
 }
 
-#[derive(Args)]
-struct Layers {
-    /// A config file; repeat it to stack files
-    #[arg(short, long)]
-    config: Vec<PathBuf>,
-    /// A flag that the program has always had
-    #[arg(long)]
-    epochs: Option<u32>,
-    /// Changes such as lr=0.01
-    overrides: Vec<String>,
-}
-
-#[derive(Config, Debug)]
-struct Fit {
-    #[config(default = 10, range = 1..)]
-    epochs: u32,
-    #[config(default = 1e-3)]
-    lr: f64,
-}
-
-impl Layers {
-    fn load(&self) -> hyperconf::Result<Loaded<Fit>> {
-        let loader = self
-            .config
-            .iter()
-            .fold(Fit::loader(), |loader, file| loader.file(file));
-        // As an override, the old flag gets the same checks, and an origin.
-        let epochs = self.epochs.map(|epochs| format!("epochs={epochs}"));
-        let fit = loader
-            .env("FIT")
-            .args(&self.overrides)
-            .args(epochs)
-            .load()?;
-        fit.warnings()
-            .iter()
-            .for_each(|warning| eprintln!("{warning}"));
-        Ok(fit)
-    }
+fn parse_size(text: &str) -> Result<(u32, u32), &'static str> {
+    let sides = text
+        .split_once('x')
+        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    sides.ok_or("write it as WIDTHxHEIGHT")
 }
 
 fn main() -> hyperconf::Result<()> {
-    match Command::parse() {
-        Command::Fit(layers) => {
-            let fit = layers.load()?;
-            println!("fitting for {} epochs at {}", fit.epochs, fit.lr);
+    // For no run folder, `Args::from_cli()` takes the place of `Args::parse()`.
+    let (args, run) = Args::cli().start("runs");
+    match &args.command {
+        Command::Fit {
+            data,
+            epochs,
+            lr,
+            size,
+        } => {
+            println!("fitting {size:?} images from {}", data.display());
+            for epoch in 0..*epochs {
+                let loss = (1.0 - lr).powf(epoch as f64);
+                if args.verbose {
+                    println!("epoch {epoch}: {loss}");
+                }
+                run.log(epoch, [("loss", loss)])?;
+            }
         }
-        Command::Settings(layers) => print!("{}", layers.load()?.to_text(Format::Yaml)?),
-        Command::Train { arguments } => {
-            let (fit, run) = Fit::cli().arguments(arguments).start("runs");
-            println!("training for {} epochs at {}", fit.epochs, fit.lr);
-            run.finish()?;
-        }
+        Command::Evaluate { checkpoint } => println!("scoring {}", checkpoint.display()),
     }
-    Ok(())
+    run.finish()
 }
 
 #[test]
-fn claps_flags_and_overrides_are_checked_alike() {
-    let load = |line: &str| {
-        let Command::Fit(layers) = Command::parse_from(line.split(' ')) else {
-            panic!("another subcommand");
-        };
-        layers.load().map(|fit| (fit.epochs, fit.lr))
+fn a_flag_beats_a_file_and_both_are_checked() {
+    let parse = |line: &str| {
+        let file = Args::loader().text(
+            "command: {type: fit, data: a, epochs: 5, size: 8x8}",
+            hyperconf::Format::Yaml,
+        );
+        Args::cli().loader(file).try_parse(line.split(' '))
     };
-    assert_eq!(load("with_clap fit --epochs 3 lr=0.01").unwrap(), (3, 0.01));
-    assert!(load("with_clap fit --epochs 0").is_err() && load("with_clap fit lrr=1").is_err());
+    let Ok(hyperconf::Outcome::Run(args)) = parse("fit -n 10") else {
+        panic!("it was refused");
+    };
+    assert!(matches!(
+        args.command,
+        Command::Fit {
+            epochs: 10,
+            size: (8, 8),
+            ..
+        }
+    ));
+    assert!(parse("fit --lr 2").is_err() && parse("fit --set size=8").is_err());
 }

@@ -34,6 +34,7 @@ pub struct SerdeType {
     pub may_be_by_hand: bool,
     /// Whether it is read from another type, and so perhaps not from a map.
     pub is_converted: bool,
+    pub struct_tag: Option<LitStr>,
     pub bounds: Vec<WherePredicate>,
 }
 
@@ -50,6 +51,8 @@ pub struct Enum<'a> {
     pub variants: Vec<Variant<'a>>,
     /// Whether it has variants that serde or clap skips. They are not among `variants`.
     pub has_skipped: bool,
+    /// Whether `tag` gives way to a flag of that name, in a type that a variant wraps.
+    pub has_free_tag: bool,
 }
 
 #[derive(Clone, PartialEq)]

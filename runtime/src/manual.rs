@@ -13,6 +13,7 @@ macro_rules! pages {
 }
 
 pages! {
+    adopting: "adopting.md",
     changes: "changes.md",
     checks: "checks.md",
     command_line: "command-line.md",

@@ -45,8 +45,8 @@ pub mod codecs {
 #[cfg(feature = "clap")]
 pub mod clap {
     pub use crate::clap_type::{
-        Argument, Builder, ClapAbilities, ClapProgram, ForeignFlags, FromClap, Owner, Place,
-        default_of_flags, first_of, gather_foreign, role_of_flattened,
+        Argument, Builder, ClapAbilities, ClapProgram, ForeignFlags, FromClap, Owner, Place, WORD,
+        default_of_flags, first_of, gather_foreign,
     };
 }
 
@@ -65,6 +65,13 @@ macro_rules! __if_clap {
         ::core::compile_error!("`#[config(clap)]` needs the feature `clap`; run `cargo add hyperconf --features clap`");
         $($stub)*
     };
+}
+
+/// Stands in for the `serialize` that the module of `#[serde(with)]` lacks.
+pub fn no_serializer<T, S: serde::Serializer>(_: &T, _: S) -> std::result::Result<S::Ok, S::Error> {
+    Err(serde::ser::Error::custom(
+        "the module of its `with` has no `serialize`",
+    ))
 }
 
 pub const fn schema_or(known: Option<&'static Schema>, other: &'static Schema) -> &'static Schema {

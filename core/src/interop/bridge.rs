@@ -44,6 +44,8 @@ pub struct Bridge<T> {
     pub reader: Option<Reader<T>>,
     pub spelling: Spelling<T>,
     pub ignores_unknown: bool,
+    /// The key of `#[serde(tag)]` on a struct, which serde writes and does not read.
+    pub tag: Option<&'static str>,
 }
 
 impl<T> Codec<T> for Bridge<T> {
@@ -51,6 +53,9 @@ impl<T> Codec<T> for Bridge<T> {
         if input.value.is_unset() {
             return Err(input.missing(&Schema::Opaque).into());
         }
+        let mut untagged = input.value.clone();
+        self.tag.and_then(|tag| untagged.take_key(tag));
+        let input = input.with(&untagged);
         let decode = |value| {
             aliases::read_once(input.with(value), &|input| self.decode_over_defaults(input))
                 .map_err(|error| {
@@ -108,6 +113,15 @@ impl<T> Codec<T> for Bridge<T> {
 }
 
 impl<T> Bridge<T> {
+    pub fn new(reader: Option<Reader<T>>, spelling: Spelling<T>, ignores_unknown: bool) -> Self {
+        Self {
+            reader,
+            spelling,
+            ignores_unknown,
+            tag: None,
+        }
+    }
+
     /// Encodes a derived type that serde may read as a whole. Unless it `is_closed`, its structure is how serde writes it.
     pub fn encode_whole(&self, value: &T, is_closed: bool, is_untagged: bool) -> Value {
         let structure = self

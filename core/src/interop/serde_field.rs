@@ -54,9 +54,9 @@ impl<T: Serialize + DeserializeOwned> SerdeField for T {
 }
 
 fn bridge<T: Serialize + DeserializeOwned>() -> Bridge<T> {
-    Bridge {
-        reader: Some(Reader::BY_TRAIT),
-        spelling: Spelling::trusting(encode_serialized),
-        ignores_unknown: false,
-    }
+    Bridge::new(
+        Some(Reader::BY_TRAIT),
+        Spelling::trusting(encode_serialized),
+        false,
+    )
 }

@@ -78,12 +78,8 @@ impl<T> Spelling<T> {
 
     /// Notes that `value` was read from `source`.
     pub fn remember(&self, value: &T, source: Value) {
-        let Some(identity) = self
-            .trusted
-            .is_none()
-            .then(|| self.identify(value))
-            .flatten()
-        else {
+        let needs_source = self.trusted.is_none_or(|write| !is_writable(&write(value)));
+        let Some(identity) = needs_source.then(|| self.identify(value)).flatten() else {
             return;
         };
         let (whose, mut source) = (self.whose(&identity), source.with_origin(&Origin::CODE));
@@ -98,11 +94,11 @@ impl<T> Spelling<T> {
 
     /// `read` gives the value that a guess stands for, and the guess as it was understood.
     pub fn encode(&self, value: &T, read: &dyn Fn(&Value) -> Option<(T, Value)>) -> Value {
-        if let Some(write) = self.trusted {
-            return write(value);
-        }
-        let Some(identity) = self.identify(value) else {
-            return self.refusal("it has neither `Serialize` nor `Debug`");
+        let trusted = self.trusted.map(|write| write(value));
+        let needs_guess = !trusted.as_ref().is_some_and(is_writable);
+        let Some(identity) = needs_guess.then(|| self.identify(value)).flatten() else {
+            return trusted
+                .unwrap_or_else(|| self.refusal("it has neither `Serialize` nor `Debug`"));
         };
         let confirmed = |guess: Value| {
             let (again, source) =
@@ -124,6 +120,7 @@ impl<T> Spelling<T> {
         first(&[self.offered, self.setting, self.serialize])
             .or_else(recalled)
             .or_else(|| first(&[self.display, self.debug]))
+            .or(trusted)
             .unwrap_or_else(|| self.refusal("no text is known that gives this value"))
     }
 

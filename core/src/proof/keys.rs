@@ -10,7 +10,7 @@ use crate::{Field, Record, Role, Schema};
 #[inline]
 pub const fn flatten(record: &'static Record, index: usize) -> Option<Message> {
     let field = &record.fields[index];
-    // Clap's flags from another crate get a section of their own.
+    // Clap's flags may get a section of their own.
     if !matches!(field.role, Role::Flatten) {
         return None;
     }
@@ -67,6 +67,41 @@ pub const fn role_of_flattened(schema: &'static Schema) -> Role {
         Some(_) => Role::Flatten,
         None => Role::Extra,
     }
+}
+
+/// The role of a field under clap's `flatten`. Its keys stand beside its parent's, as its flags do, unless one is among
+/// the parent's `keys` or those of an `earlier` such field. Then it gets a section, as flags from another crate do.
+#[inline]
+pub const fn role_of_flags(
+    schema: &'static Schema,
+    keys: &[&str],
+    earlier: &[&'static Schema],
+) -> Role {
+    let Some(inner) = section(schema) else {
+        return Role::Ordinary;
+    };
+    each!(key in keys => {
+        if has_key(inner, key) {
+            return Role::Ordinary;
+        }
+    });
+    each!(other in earlier => {
+        if section(other).is_some() && clash(inner, "", &Field { role: Role::Flatten, ..Field::new("", other) }).is_some() {
+            return Role::Ordinary;
+        }
+    });
+    Role::Flatten
+}
+
+/// The key that names a subcommand: `type`, unless one of the `contents` has a flag of that name.
+#[inline]
+pub const fn tag_of_subcommands(contents: &[&'static Schema]) -> &'static str {
+    each!(schema in contents => {
+        if let Some(inner) = section(schema) && has_key(inner, "type") {
+            return "subcommand";
+        }
+    });
+    "type"
 }
 
 /// Whether each key of a type that follows serde belongs to one field, whatever it flattens.
@@ -129,7 +164,7 @@ const fn holds_keys(schema: &Schema) -> bool {
 }
 
 /// Reports the first key of `other` that is also in `inner`, the struct of the flattened field `name`.
-const fn clash(inner: &'static Record, name: &str, other: &'static Field) -> Option<Message> {
+const fn clash(inner: &'static Record, name: &str, other: &Field) -> Option<Message> {
     match (other.role, section(other.schema)) {
         (Role::Flatten, Some(others)) => {
             each!(field in others.fields => {

@@ -18,7 +18,9 @@ mod scope;
 pub use call::{argument, call, positional};
 pub use defaults::{changed_defaults, range, rule};
 pub use evolution::{added, old_key, target};
-pub use keys::{extra, flatten, has_distinct_keys, role_of_flattened, tag};
+pub use keys::{
+    extra, flatten, has_distinct_keys, role_of_flags, role_of_flattened, tag, tag_of_subcommands,
+};
 pub use message::Message;
 
 use crate::{Record, Schema};

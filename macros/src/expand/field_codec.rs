@@ -7,7 +7,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
 use super::{codec_of, helper};
-use crate::model::{ClapField, Container, Fallback, Field, Record, Role, SerdeField};
+use crate::model::{Body, ClapField, Container, Fallback, Field, Record, Role, SerdeField};
 use crate::syntax::{at, inside, optional};
 
 /// A layer that clap's derive sees around an argument's values.
@@ -99,7 +99,7 @@ fn codec(record: &Record<'_>, field: &Field<'_>) -> TokenStream {
             spelling(ty, &label(record, field), &first),
             record.ignores_unknown,
         );
-        quote!(__hyperconf::Bridge::<#ty> { reader: #reader, spelling: #spelling, ignores_unknown: #ignores_unknown })
+        quote!(__hyperconf::Bridge::<#ty>::new(#reader, #spelling, #ignores_unknown))
     };
     let mut codec = match &serde.reader {
         Some(reader) => {
@@ -162,7 +162,11 @@ fn of_clap(record: &Record<'_>, field: &Field<'_>) -> TokenStream {
                 quote!(#has::adopted_or(|| __hyperconf::clap::ForeignFlags::<#inner>(#spelling))),
             )
         }
-        _ => quote!(__hyperconf::Own),
+        // If it is no setting, only the bound of `FromClap` should fail, since that error says what to do.
+        _ => {
+            let (has, spelling) = (abilities(ty), spelling(ty, "", &TokenStream::new()));
+            quote!(#has::setting_or(|| __hyperconf::Bridge::<#ty>::new(::core::option::Option::None, #spelling, false)))
+        }
     }
 }
 
@@ -193,7 +197,7 @@ pub fn schema(field: &Field<'_>) -> TokenStream {
         }
         schema
     };
-    let word = quote!(&__hyperconf::Schema::Notation("value"));
+    let word = quote!(&__hyperconf::Schema::Notation(__hyperconf::clap::WORD));
     let (of_item, of_flags) = (abilities(item), clap_abilities(item));
     let schema = match (&field.serde, &field.clap) {
         (Some(serde), _) if serde.reader.is_some() => opaque.clone(),
@@ -213,12 +217,34 @@ pub fn schema(field: &Field<'_>) -> TokenStream {
     }
 }
 
-/// The role of a field that serde or clap flattens.
-pub fn flattened_role(field: &Field<'_>, schema: &TokenStream) -> TokenStream {
-    match field.serde {
-        Some(_) => quote!(__hyperconf::proof::role_of_flattened(#schema)),
-        None => quote!(__hyperconf::clap::role_of_flattened(#schema)),
+/// The role of a field of `record` that serde or clap flattens. `schema_of` gives a field's schema.
+pub fn flattened_role(
+    container: &Container<'_>,
+    record: &Record<'_>,
+    field: &Field<'_>,
+    schema_of: &dyn Fn(&Field<'_>) -> TokenStream,
+) -> TokenStream {
+    let schema = schema_of(field);
+    if field.serde.is_some() {
+        return quote!(__hyperconf::proof::role_of_flattened(#schema));
     }
+    let tag = match &container.body {
+        Body::Enum(enumeration) => Some(&enumeration.tag),
+        Body::Struct(_) => None,
+    };
+    let keys = record
+        .fields
+        .iter()
+        .filter(|other| other.has_key())
+        .map(|other| other.keys[0].value())
+        .chain(tag.cloned());
+    let earlier = record
+        .fields
+        .iter()
+        .take_while(|other| other.member != field.member)
+        .filter(|other| !other.has_key())
+        .map(schema_of);
+    quote!(__hyperconf::proof::role_of_flags(#schema, &[#(#keys),*], &[#(#earlier),*]))
 }
 
 /// The runtime's `SerdeShape` of what the codec `of` reads.
@@ -268,8 +294,8 @@ pub fn members(container: &Container<'_>, record: &Record<'_>, field: &Field<'_>
     let is_serdes_option = field.serde.is_some() && inside(field.ty, "Option").is_some();
     match &field.clap {
         Some(ClapField::Argument(_)) if default.is_none() && !is_serdes_option => {
-            let function = helper("codec", record, field);
-            default = Some(quote!(Self::#argument().default(&Self::#function())));
+            let (function, schema) = (helper("codec", record, field), schema(field));
+            default = Some(quote!(Self::#argument().default(&Self::#function(), #schema)));
         }
         Some(ClapField::Flags) if field.serde.is_none() && inside(field.ty, "Option").is_none() => {
             let of_flags = clap_abilities(field.ty);

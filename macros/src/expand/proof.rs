@@ -45,10 +45,15 @@ fn ability(container: &Container<'_>, field: &Field<'_>) -> Option<TokenStream> 
         {
             return None;
         }
-        (Some(serde), _) if serde.reader.is_none() && !whole::is_possible(container) => {
+        (Some(serde), _)
+            if serde.reader.is_none()
+                && (container.generics.params.is_empty() || !whole::is_possible(container)) =>
+        {
+            let ident = container.ident;
+            let is_closed = whole::is_possible(container).then(|| quote!(|| #ident::__IS_CLOSED));
             let has = field_codec::abilities(field.ty);
             (
-                quote!(#has::SERDE_SCHEMA.is_some() || #has::DESERIALIZE.is_some()),
+                quote!(#has::SERDE_SCHEMA.is_some() || #has::DESERIALIZE.is_some() #is_closed),
                 format!(
                     "`{name}` cannot be read, since its type lacks `Deserialize`\nderive that, or mark the field `#[serde(skip)]`"
                 ),
@@ -118,6 +123,7 @@ fn of_record(container: &Container<'_>, variant: usize, record: &Record<'_>) -> 
     }
     if let Body::Enum(enumeration) = &container.body
         && enumeration.layout == EnumLayout::Tagged
+        && !enumeration.has_free_tag
         && hides_keys
     {
         add(quote!(tag), &enumeration.tag, record.ident);

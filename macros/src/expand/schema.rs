@@ -36,6 +36,16 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn enumeration(&self, enumeration: &Enum<'_>) -> TokenStream {
         let Enum { doc, tag, .. } = enumeration;
+        let wrapped = enumeration
+            .variants
+            .iter()
+            .filter(|variant| variant.record.form == Form::Newtype)
+            .flat_map(|variant| &variant.record.fields);
+        let wrapped = wrapped.map(|field| self.schema(field));
+        let tag = match enumeration.has_free_tag {
+            true => quote!(__hyperconf::proof::tag_of_subcommands(&[#(#wrapped),*])),
+            false => quote!(#tag),
+        };
         let name = self.container.ident.to_string();
         let layout = match &enumeration.layout {
             EnumLayout::Names => quote!(Names),
@@ -134,9 +144,9 @@ impl Writer<'_> {
         )
     }
 
-    fn field(&self, record: &Record<'_>, field: &Field<'_>) -> TokenStream {
-        let (name, codec) = (field.name(), trait_of(field));
-        let schema = if self.purpose == Purpose::Proof && self.container.is_generic(field.ty) {
+    fn schema(&self, field: &Field<'_>) -> TokenStream {
+        let codec = trait_of(field);
+        if self.purpose == Purpose::Proof && self.container.is_generic(field.ty) {
             quote!(&__hyperconf::Schema::Opaque)
         } else if field.has_codec() {
             field_codec::schema(field)
@@ -144,7 +154,12 @@ impl Writer<'_> {
             quote!(#codec::OPTIONAL_SCHEMA)
         } else {
             quote!(#codec::SCHEMA)
-        };
+        }
+    }
+
+    fn field(&self, record: &Record<'_>, field: &Field<'_>) -> TokenStream {
+        let (name, codec) = (field.name(), trait_of(field));
+        let schema = self.schema(field);
         // Only what differs from `Field::new` is written, to keep the generated code small.
         let mut members = TokenStream::new();
         let mut set = |member| members.extend(quote!(#member,));
@@ -162,7 +177,9 @@ impl Writer<'_> {
         match &field.role {
             Role::Ordinary => {}
             Role::Flatten(_) if field.has_codec() => {
-                let role = field_codec::flattened_role(field, &schema);
+                let role = field_codec::flattened_role(self.container, record, field, &|field| {
+                    self.schema(field)
+                });
                 set(quote!(role: #role));
             }
             Role::Flatten(_) => set(quote!(role: __hyperconf::Role::Flatten)),

@@ -8,6 +8,7 @@ use quote::quote;
 
 use super::field_codec::{abilities, shape, spelling};
 use crate::model::{Body, Container, EnumLayout, Form, Role};
+use crate::syntax::optional;
 
 pub fn is_untagged(container: &Container<'_>) -> bool {
     matches!(&container.body, Body::Enum(enumeration) if enumeration.layout == EnumLayout::Untagged)
@@ -45,7 +46,7 @@ pub fn items(
         "",
         &quote!(setting: ::core::option::Option::Some(Self::__encode_structure),),
     );
-    let records = container.records();
+    let (records, tag) = (container.records(), optional(serde.struct_tag.as_ref()));
     let ignores_unknown = records.iter().any(|record| record.ignores_unknown);
     let (doc, is_section) = match &container.body {
         Body::Struct(record) => (
@@ -80,7 +81,7 @@ pub fn items(
         }
 
         fn __whole() -> __hyperconf::Bridge<Self> {
-            __hyperconf::Bridge { reader: #has::DESERIALIZE, spelling: #spelling, ignores_unknown: #ignores_unknown }
+            __hyperconf::Bridge { tag: #tag, ..__hyperconf::Bridge::new(#has::DESERIALIZE, #spelling, #ignores_unknown) }
         }
     })
 }

@@ -15,7 +15,7 @@ use crate::syntax::mentions;
 const SERDES_OWN: [&str; 10] = [
     "rename", "rename_all", "alias", "flatten", "extra", "with", "tag", "oneof", "untagged", "external",
 ];
-const CLAPS_OWN: [&str; 4] = ["short", "positional", "with", "flatten"];
+const CLAPS_OWN: [&str; 5] = ["short", "positional", "with", "flatten", "default"];
 /// The types of the crate `secrecy`.
 const SECRET_TYPES: [&str; 5] = [
     "SecretString",
@@ -28,6 +28,7 @@ const SECRET_TYPES: [&str; 5] = [
 struct Adopter<'a> {
     has_serde: bool,
     has_clap: bool,
+    derives_serialize: bool,
     /// Whether only the type's own `Deserialize` can read it.
     is_closed: bool,
     mistakes: &'a Mistakes,
@@ -43,6 +44,7 @@ pub fn adopt(container: &mut Container<'_>, input: &DeriveInput, own: &Attribute
     let mut adopter = Adopter {
         has_serde,
         has_clap,
+        derives_serialize: serde::derives(input, "Serialize") == Some(true),
         is_closed: false,
         mistakes,
     };
@@ -170,7 +172,7 @@ impl<'a> Adopter<'a> {
             });
             let mut skipped = None;
             if self.has_serde {
-                skipped = serde::field(field, &inner, outer, case, form);
+                skipped = serde::field(field, &inner, outer, case, form, self.derives_serialize);
                 self.is_closed |= serde::closes_field(syntax, &inner, form);
             }
             if self.has_clap && (form == Form::Named || wrapped.is_some()) {

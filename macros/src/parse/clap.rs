@@ -68,8 +68,10 @@ pub fn free_tag(enumeration: &mut Enum<'_>, is_chosen: bool) {
         .variants
         .iter()
         .flat_map(|variant| &variant.record.fields);
-    if !is_chosen && fields.any(|field| field.name() == enumeration.tag) {
-        enumeration.tag = "subcommand".to_owned();
+    match fields.any(|field| field.name() == enumeration.tag) {
+        _ if is_chosen => {}
+        true => enumeration.tag = "subcommand".to_owned(),
+        false => enumeration.has_free_tag = true,
     }
 }
 

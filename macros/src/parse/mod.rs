@@ -105,6 +105,7 @@ fn enumeration<'a>(
         rules,
         variants,
         has_skipped: false,
+        has_free_tag: false,
     }
 }
 

@@ -131,12 +131,6 @@ pub fn container(input: &DeriveInput, outer: &Attributes<'_>, own: &Attributes<'
             "`ignore_unknown` cannot go with `#[serde(deny_unknown_fields)]`; remove one",
         );
     }
-    let derives = Vec::from_iter(
-        input
-            .attrs
-            .iter()
-            .filter(|attribute| attribute.path().is_ident("derive")),
-    );
     let is_converted = outer.has("from") || outer.has("try_from");
     let bounds = text_of(outer, "bound").and_then(|bounds| {
         bounds
@@ -151,9 +145,9 @@ pub fn container(input: &DeriveInput, outer: &Attributes<'_>, own: &Attributes<'
         };
     SerdeType {
         is_closed: is_converted,
-        may_be_by_hand: !derives.is_empty()
-            && !mentions(quote!(#(#derives)*), &|name| name == "Deserialize"),
+        may_be_by_hand: derives(input, "Deserialize") == Some(false),
         is_converted,
+        struct_tag: text_of(outer, "tag").filter(|_| matches!(input.data, syn::Data::Struct(_))),
         bounds: bounds.into_iter().flatten().map(for_any).collect(),
     }
 }
@@ -188,6 +182,7 @@ pub fn field(
     outer: &Attributes<'_>,
     case: Option<Case>,
     form: Form,
+    derives_serialize: bool,
 ) -> Option<TokenStream> {
     let (member, ty) = (&field.member, field.ty);
     let of_container = default(outer, &quote!(Self)).map(|whole| quote!(#whole.#member));
@@ -221,8 +216,10 @@ pub fn field(
             ),
         );
     }
-    let mut read = function(inner, "with")
-        .map_or_else(SerdeField::default, |module| SerdeField::with(&module));
+    let module = text_of(inner, "with").and_then(|module| module.parse::<ExprPath>().ok());
+    let mut read = module.map_or_else(SerdeField::default, |module| {
+        with(&module, derives_serialize)
+    });
     read.reader = read.reader.or(function(inner, "deserialize_with"));
     read.writer = read.writer.or(function(inner, "serialize_with"));
     let is_withheld =
@@ -238,6 +235,45 @@ pub fn field(
     read.is_omitted = function(inner, "skip_serializing_if").filter(|_| read.writer.is_some());
     field.serde = Some(SerdeField { default, ..read });
     None
+}
+
+/// The functions of `with`. A type that is only read may name a module that has no `serialize`.
+fn with(module: &ExprPath, derives_serialize: bool) -> SerdeField {
+    let both = SerdeField::with(module);
+    let is_module = module.qself.is_none()
+        && module.path.segments.iter().all(|segment| {
+            segment.arguments.is_none()
+                && !segment.ident.to_string().starts_with(char::is_uppercase)
+        });
+    // The module's function, if it has one, hides the one from the outer block.
+    let if_any = quote!((|__value, __to| {
+        #[allow(unused_imports)]
+        use __hyperconf::no_serializer as serialize;
+        {
+            #[allow(unused_imports)]
+            use #module::*;
+            serialize(__value, __to)
+        }
+    }));
+    SerdeField {
+        writer: if derives_serialize {
+            both.writer
+        } else {
+            is_module.then_some(if_any)
+        },
+        ..both
+    }
+}
+
+/// Whether one of the derives that the macro can see is for this trait. It sees only those that stand after its own.
+pub fn derives(input: &DeriveInput, name: &str) -> Option<bool> {
+    let lists = Vec::from_iter(
+        input
+            .attrs
+            .iter()
+            .filter(|attribute| attribute.path().is_ident("derive")),
+    );
+    (!lists.is_empty()).then(|| mentions(quote!(#(#lists)*), &|derived| derived == name))
 }
 
 /// Whether serde writes the struct in a way that our schema cannot describe.

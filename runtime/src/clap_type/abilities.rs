@@ -6,7 +6,7 @@ use clap::{Args, Command, CommandFactory, Subcommand, ValueEnum};
 use hyperconf_core::interop::Write;
 use hyperconf_core::interop::codec::Own;
 use hyperconf_core::schema::Fallback;
-use hyperconf_core::{Role, Schema, Value};
+use hyperconf_core::{Schema, Value};
 
 use super::argument::Builder;
 use super::gather::{FromClap, Place};
@@ -67,14 +67,6 @@ pub const fn first_of(builders: [Builder; 3]) -> Builder {
     match builders {
         [Some(first), ..] | [None, Some(first), _] => Some(first),
         [None, None, last] => last,
-    }
-}
-
-/// The keys of an adopted type stand beside its parent's, as its flags do. Other flags get a section.
-pub const fn role_of_flattened(schema: &Schema) -> Role {
-    match schema {
-        Schema::Opaque => Role::Ordinary,
-        _ => Role::Flatten,
     }
 }
 

@@ -11,9 +11,12 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use hyperconf_core::interop::Spelling;
 use hyperconf_core::interop::codec::Codec;
 use hyperconf_core::value::NOT_GIVEN;
-use hyperconf_core::{Input, InputExt, Result, Value, suggest};
+use hyperconf_core::{Input, InputExt, Result, Schema, Value, suggest};
 
 use super::word;
+
+/// The notation of a value that an argument's own parser reads.
+pub const WORD: &str = "value";
 
 /// Builds a type's command, if it has one.
 pub type Builder = Option<fn() -> Command>;
@@ -123,18 +126,30 @@ impl<T: Clone + Send + Sync + 'static> Argument<T> {
     }
 
     /// The field on a command line with no words, encoded. It is unset if the field is required.
-    pub fn default<F: FromValues<T>>(&self, codec: &impl Codec<F>) -> Value {
-        let parse = |argument| {
-            word::bare_command()
-                .arg(argument)
-                .try_get_matches_from([""; 0])
-                .ok()
+    pub fn default<F: FromValues<T>>(
+        &self,
+        codec: &impl Codec<F>,
+        schema: &'static Schema,
+    ) -> Value {
+        let Some(argument) = self.owner.argument(self.id) else {
+            return NOT_GIVEN.clone();
         };
-        let field = self
-            .owner
-            .argument(self.id)
-            .and_then(parse)
-            .and_then(|matches| self.take(&matches).ok()?);
+        // A parser of the user's may create a file, so it sees a default only if that is used.
+        let is_parsed_later =
+            |schema: &'static Schema| matches!(schema.core(), Schema::Notation(WORD));
+        let (item, words) = (schema.item(0), argument.get_default_values());
+        if let Some(first) = words.first().filter(|_| {
+            is_parsed_later(item.unwrap_or(schema)) && argument.get_value_delimiter().is_none()
+        }) {
+            return item.map_or_else(
+                || word::to_value(first),
+                |_| Vec::from_iter(words.iter().map(|word| word::to_value(word))).into(),
+            );
+        }
+        let matches = word::bare_command()
+            .arg(argument)
+            .try_get_matches_from([""; 0]);
+        let field = matches.ok().and_then(|matches| self.take(&matches).ok()?);
         field.map_or(NOT_GIVEN.clone(), |field| codec.encode(&field))
     }
 

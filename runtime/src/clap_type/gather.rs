@@ -66,6 +66,7 @@ impl Gathered {
             depth: 0,
             path: KeyPath::default(),
             record: &Record::EMPTY,
+            schema: &Schema::Opaque,
             gathered: &gathered,
         });
         gathered.into_inner()
@@ -120,6 +121,8 @@ pub struct Place<'a> {
     depth: usize,
     path: KeyPath,
     record: &'static Record,
+    /// That of the last field that was entered.
+    schema: &'static Schema,
     gathered: &'a RefCell<Gathered>,
 }
 
@@ -142,12 +145,15 @@ impl<'a> Place<'a> {
     }
 
     pub fn field(&self, index: usize) -> Self {
-        let field = self
-            .record
-            .fields
-            .get(index)
-            .filter(|field| field.has_key() && self.record.wrapped().is_none());
-        field.map_or_else(|| self.clone(), |field| self.key(field.key))
+        let Some(field) = self.record.fields.get(index) else {
+            return self.clone();
+        };
+        let key = (field.has_key() && self.record.wrapped().is_none()).then_some(field.key);
+        Self {
+            path: self.path.clone().join(key.as_slice()),
+            schema: field.schema,
+            ..self.clone()
+        }
     }
 
     /// The variant at `index`, if its subcommand was given.
@@ -256,7 +262,7 @@ impl<'a> Place<'a> {
             drop(own.take::<F>(self.matches));
             return self.gathered.borrow_mut().copies.push((self.path, own.id));
         }
-        let default = own.default(codec);
+        let default = own.default(codec, self.schema);
         if let Some(argument) = self.find(own.id) {
             let constrained = Constrained::new(
                 self.command,

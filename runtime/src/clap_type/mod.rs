@@ -9,10 +9,8 @@ mod foreign;
 mod gather;
 mod word;
 
-pub use abilities::{
-    ClapAbilities, ClapProgram, LackingClap, default_of_flags, first_of, role_of_flattened,
-};
-pub use argument::{Argument, Builder, Owner};
+pub use abilities::{ClapAbilities, ClapProgram, LackingClap, default_of_flags, first_of};
+pub use argument::{Argument, Builder, Owner, WORD};
 pub use foreign::{ForeignFlags, gather_foreign};
 pub(crate) use gather::Gathered;
 pub use gather::{FromClap, Place};

@@ -429,3 +429,57 @@ fn messages() {
     };
     insta::assert_snapshot!(transcript.0 + &config);
 }
+
+#[test]
+fn keys_that_would_clash_make_room() {
+    #[derive(Config)]
+    #[config(clap)]
+    #[derive(Args, Debug, PartialEq)]
+    struct Second {
+        #[arg(id = "second", long = "also-cpu")]
+        cpu: bool,
+        #[arg(long)]
+        r#type: Option<u8>,
+    }
+
+    #[derive(Config)]
+    #[config(clap)]
+    #[derive(Parser, Debug, PartialEq)]
+    enum Root {
+        Both {
+            #[command(flatten)]
+            first: Device,
+            #[command(flatten)]
+            second: Second,
+        },
+        Only(Second),
+    }
+    agrees::<Root>(&[
+        &["both", "both --cpu", "only"],
+        &["", "--also-cpu"],
+        &["", "--type 1"],
+    ]);
+    assert_eq!(
+        over::<Root>("{subcommand: both, second: {cpu: true}}", "").unwrap(),
+        parsed("both --also-cpu").unwrap()
+    );
+}
+
+#[test]
+fn a_parser_sees_only_what_clap_would_show_it() {
+    static SEEN: std::sync::Mutex<Vec<String>> = std::sync::Mutex::new(Vec::new());
+
+    #[derive(Clone, Debug)]
+    struct Output;
+
+    #[derive(Config)]
+    #[config(clap)]
+    #[derive(Parser)]
+    struct Copy {
+        #[arg(long, default_value = "out.txt", value_parser = |name: &str| SEEN.lock().map(|mut seen| seen.push(name.to_owned())).map(|()| Output).map_err(|_| "poisoned"))]
+        to: Output,
+    }
+    let copy = parsed::<Copy>("--to other.txt --lenient").unwrap();
+    assert_eq!(copy.to_text(Format::Yaml).unwrap(), "to: other.txt\n");
+    assert_eq!(*SEEN.lock().unwrap(), ["other.txt"]);
+}

@@ -228,3 +228,28 @@ fn yaml_means_what_it_does_to_serde_yaml() {
         );
     }
 }
+
+#[test]
+fn a_struct_with_a_tag_and_a_module_that_only_reads() {
+    mod length {
+        pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<usize, D::Error> {
+            <String as serde::Deserialize>::deserialize(from).map(|text| text.len())
+        }
+    }
+
+    #[derive(Config)]
+    #[config(serde)]
+    #[derive(serde::Deserialize, Clone, Debug, PartialEq)]
+    #[serde(tag = "kind")]
+    struct Named {
+        #[serde(default, with = "length")]
+        name: usize,
+    }
+    agrees::<Named>(
+        ["{", "}"],
+        &[
+            &["", r#""kind": "Named""#],
+            &[r#""name": "abc""#, r#""name": "x""#],
+        ],
+    );
+}

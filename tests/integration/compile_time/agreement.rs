@@ -127,7 +127,7 @@ fn case(index: usize) -> impl Strategy<Value = String> {
 }
 
 fn cargo(command: &str, source: &str) -> Output {
-    let project = scratch::project("agreement", "");
+    let project = scratch::project("agreement", &["derive"], "");
     std::fs::write(project.join("src/main.rs"), source).unwrap();
     let mut cargo = scratch::cargo(&project, command);
     cargo.arg("--message-format=short").output().unwrap()

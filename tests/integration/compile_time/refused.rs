@@ -35,12 +35,12 @@ fn each_mistake_fails_cargo_check_with_its_message() {
 
 /// Other compilers lay errors out differently, so only each error's reason is compared.
 fn assert_same_reasons(programs: &[PathBuf]) {
-    let mut targets = String::new();
+    let mut targets = "clap = { version = '4', features = ['derive'] }\nserde = { version = '1', features = ['derive'] }\n".to_owned();
     for (index, program) in programs.iter().enumerate() {
         let path = std::path::absolute(program).unwrap();
         targets += &format!("[[bin]]\nname = 'refused{index}'\npath = {path:?}\n");
     }
-    let mut cargo = scratch::cargo(&scratch::project("refused", &targets), "check");
+    let mut cargo = scratch::cargo(&scratch::project("refused", &["clap"], &targets), "check");
     let output = cargo.args(["--bins", "--keep-going"]).output().unwrap();
     let output = String::from_utf8(output.stderr).unwrap();
     let found = reasons(&output);
@@ -125,4 +125,33 @@ fn another_code_line_or_message_is_another_reason() {
     }
     let compilers = "error[E0308]: mismatched types\n --> ui/a.rs:5:24\n";
     assert!(same(&compilers.replace("mismatched", "unlike"), compilers));
+}
+
+#[test]
+fn a_missing_feature_is_named() {
+    let project = scratch::project("featureless", &["derive", "cli"], "");
+    let program = "
+        use hyperconf::Config;
+
+        #[derive(Config)]
+        #[config(clap)]
+        struct Args {}
+
+        #[derive(Config)]
+        struct Train {}
+
+        fn main() {
+            let (_, run) = Train::cli().start(\"runs\");
+            run.finish();
+        }";
+    std::fs::write(project.join("src/main.rs"), program).unwrap();
+    let errors =
+        String::from_utf8(scratch::cargo(&project, "check").output().unwrap().stderr).unwrap();
+    for words in [
+        "needs the feature `clap`",
+        "needs hyperconf's feature `run`",
+        "due to 2 previous errors",
+    ] {
+        assert!(errors.contains(words), "{errors}");
+    }
 }

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Writes a project that depends on hyperconf, with `targets` added to its manifest.
-pub fn project(name: &str, targets: &str) -> PathBuf {
+/// Writes a project that depends on hyperconf, with these `features`, and with `targets` added to its manifest.
+pub fn project(name: &str, features: &[&str], targets: &str) -> PathBuf {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     std::fs::create_dir_all(project.join("src")).unwrap();
     let manifest = format!(
         "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n[dependencies]\n\
-         hyperconf = {{ path = {:?}, default-features = false, features = ['derive'] }}\n{targets}",
+         hyperconf = {{ path = {:?}, default-features = false, features = {features:?} }}\n{targets}",
         workspace.join("runtime"),
     );
     std::fs::write(project.join("Cargo.toml"), manifest).unwrap();
