@@ -102,6 +102,8 @@ pub struct Record<'a> {
     pub rules: Vec<Rule>,
     pub evolution: Evolution,
     pub ignores_unknown: bool,
+    /// The keys that serde writes and does not read.
+    pub unread: Vec<String>,
 }
 
 /// How a struct has changed.
@@ -189,8 +191,6 @@ pub enum ClapField {
 pub struct ClapArgument {
     pub id: TokenStream,
     pub has_parser: bool,
-    /// Whether another argument can make it optional.
-    pub is_waivable: bool,
     pub is_from_global: bool,
 }
 

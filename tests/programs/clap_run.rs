@@ -9,6 +9,8 @@ use hyperconf::Config;
 struct Args {
     #[arg(long, env = "WITH_CLAP_KEY", hide_env_values = true)]
     key: Option<String>,
+    #[arg(long, env = "WITH_CLAP_TOKEN")]
+    hub: Option<String>,
     #[command(subcommand)]
     command: Command,
 }

@@ -4,7 +4,8 @@ use serde::de::DeserializeOwned;
 
 use super::codec::Codec;
 use super::deserializer::{self, Deserialize, Reads, by_trait};
-use super::spelling::Spelling;
+use super::secrets::with_part;
+use super::spelling::{Spelling, lost_keys};
 use super::{aliases, probe, secrets};
 use crate::merge::Context;
 use crate::schema::{SerdeShape, Verdict};
@@ -81,15 +82,7 @@ impl<T> Codec<T> for Bridge<T> {
     }
 
     fn encode(&self, value: &T) -> Value {
-        self.spelling.encode(value, &|guess| {
-            let (context, mut revealed) = (Context::default(), guess.clone());
-            revealed.reveal();
-            self.read(
-                Input::new(&revealed, Trail::ROOT, &context),
-                &Reads::new(false),
-            )
-            .ok()
-        })
+        self.spelling.encode(value, &|guess| self.read_back(guess))
     }
 
     fn identify(&self, value: &T) -> Option<Value> {
@@ -155,6 +148,13 @@ impl<T> Bridge<T> {
         Ok((decoded?, source))
     }
 
+    fn read_back(&self, tree: &Value) -> Option<(T, Value)> {
+        let (context, mut revealed) = (Context::default(), tree.clone().with_origin(&Origin::CODE));
+        revealed.reveal();
+        let input = Input::new(&revealed, Trail::ROOT, &context);
+        self.read(input, &Reads::new(self.ignores_unknown)).ok()
+    }
+
     fn decode_over_defaults(&self, input: Input<'_>) -> Result<T> {
         let outcome = self.decode_strictly(input);
         // Keys from the default may belong to another variant, or clash with an alias. So if
@@ -181,7 +181,8 @@ impl<T> Bridge<T> {
     fn decode_strictly(&self, input: Input<'_>) -> Result<T> {
         let reads = Reads::new(self.ignores_unknown);
         let (decoded, source) = self.read(input, &reads)?;
-        self.spelling.remember(&decoded, source);
+        self.spelling
+            .remember(&decoded, source, &input.trail, &|tree| self.read_back(tree))?;
         let Some(identity) = self.identify(&decoded) else {
             return Ok(decoded);
         };
@@ -223,34 +224,4 @@ impl<T> Bridge<T> {
 /// Something that no typed field would accept.
 pub(super) fn nonsense() -> Value {
     Value::map(Map::of("?", vec![Value::from("?")].into()), Origin::CODE)
-}
-
-fn with_part(value: &Value, path: &KeyPath, part: Value) -> Value {
-    let mut changed = value.clone();
-    if let Some(place) = changed.at_mut(&path.0) {
-        *place = part;
-    }
-    changed
-}
-
-/// The keys that the user wrote in `given` and that `encoded` lacks.
-fn lost_keys(given: &Value, encoded: &Value) -> Vec<(KeyPath, Origin)> {
-    let mut lost = Vec::new();
-    given.walk(&Trail::ROOT, &mut |part, at| {
-        if !part.is_map() {
-            return;
-        }
-        // Where `encoded` has another shape, any key may be lost.
-        let kept = match encoded.nearest(&at.path().0) {
-            (kept, true) => kept,
-            (nearest, false) if nearest.spelling().is_some() => nearest,
-            _ => return,
-        };
-        for (key, value) in part.pairs() {
-            if !value.origin.is_default() && kept.child(key.as_str()).is_none() {
-                lost.push((at.key(key.as_str()).path(), key.origin.clone()));
-            }
-        }
-    });
-    lost
 }

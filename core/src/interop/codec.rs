@@ -1,5 +1,6 @@
 //! How a field is read and written, where its type alone does not say. The derive composes one for each such field.
 
+use crate::origin::MASK;
 use crate::rules::Walk;
 use crate::schema::{SerdeShape, Verdict};
 use crate::setting::{Fields, gather};
@@ -56,9 +57,9 @@ pub trait Codec<T> {
     }
 }
 
-/// Whether no layer has mentioned it, not even as `???`.
+/// Whether no layer has mentioned it, not even as `???` or as the mask of a secret.
 fn is_absent(value: &Value) -> bool {
-    value.is_unset() && value.origin.text().trim_matches(['"', '\'']) != UNSET
+    value.is_unset() && ![UNSET, MASK].contains(&value.origin.text().trim_matches(['"', '\'']))
 }
 
 /// The methods that a wrapper passes on to the codec in its first field.

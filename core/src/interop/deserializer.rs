@@ -374,6 +374,12 @@ impl<'de> de::Deserializer<'de> for ValueDeserializer<'_, 'de> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, SerdeError> {
+        // The crate `toml` asks for its dates in this form.
+        if let [key @ "$__toml_private_datetime"] = *fields
+            && let Some(date) = self.input.value.spelling()
+        {
+            return visitor.visit_map(de::value::MapDeserializer::new([(key, date)].into_iter()));
+        }
         if let Some(reads) = self.reads {
             reads
                 .structs

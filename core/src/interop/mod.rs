@@ -19,6 +19,7 @@ mod visitor;
 pub use abilities::{Abilities, Lacking};
 pub use bridge::{Bridge, Reader};
 pub use foreign::Foreign;
+pub use secrets::only_masks;
 pub use serde_field::SerdeField;
 pub use serde_setting::SerdeSetting;
 pub use serializer::{encode_serialized, encode_with, to_value};

@@ -4,8 +4,13 @@
 use std::cell::RefCell;
 
 use crate::origin::MASK;
+use crate::origin::credential::is_credential;
 use crate::schema::SerdeShape;
-use crate::{Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Trail, Value, ValueExt};
+use crate::value::credentials::last_key;
+use crate::{
+    Error, ErrorExt, KeyPath, Origin, OriginExt, Problem, ProblemExt, ProblemKind, Result, Trail,
+    Value, ValueExt,
+};
 
 thread_local! {
     /// The values that secrets have been read from, while somebody is watching.
@@ -54,6 +59,61 @@ pub(super) fn hide(tree: &mut Value, secrets: &[Value]) {
     }
 }
 
+/// Makes a secret of each scalar of `source` that the value read from it does not show: `is_unseen` says so of a
+/// changed `source`, given whether the key is named as a credential.
+/// Unless the value `is_redacted`, only those keys are tried. Such a scalar must not be a mask.
+pub(super) fn hide_unseen(
+    source: &mut Value,
+    is_redacted: bool,
+    is_unseen: &dyn Fn(&Value, bool) -> bool,
+    at: &Trail<'_>,
+) -> Result<()> {
+    let mut candidates = Vec::new();
+    source.walk(&Trail::ROOT, &mut |part, at| {
+        let is_named = |text: &str| text == MASK || is_credential(last_key(&at.path()), text);
+        let text = part
+            .scalar_text()
+            .filter(|text| !text.is_empty() && !part.is_null());
+        if let Some(text) = text.filter(|text| is_redacted || is_named(text)) {
+            candidates.push((at.path(), is_named(&text), text));
+        }
+    });
+    let mut problems = Vec::new();
+    for (path, is_named, text) in candidates {
+        let other = Value::plain(format!("{text}0"), Origin::CODE);
+        if is_unseen(&with_part(source, &path, other), is_named)
+            && let Some(part) = source.at_mut(&path.0)
+        {
+            problems.extend(
+                only_masks(part, &at.along(&path))
+                    .map(Error::into_problems)
+                    .unwrap_or_default(),
+            );
+            part.origin.conceal();
+            *part = part.clone().into_secret();
+        }
+    }
+    Error::check(problems)
+}
+
+pub(super) fn with_part(value: &Value, path: &KeyPath, part: Value) -> Value {
+    let mut changed = value.clone();
+    if let Some(place) = changed.at_mut(&path.0) {
+        *place = part;
+    }
+    changed
+}
+
+/// Whether a source is a secret, or names a variable with a credential, which its reader may have put in its place.
+pub(super) fn is_private(source: &Value) -> bool {
+    let mut words = source
+        .spelling()
+        .unwrap_or_default()
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    source.is_secret()
+        || words.any(|word| std::env::var(word).is_ok_and(|text| is_credential(word, &text)))
+}
+
 /// Whether the section `secret` is the map `written`, with defaults filled in.
 fn has_keys_of(secret: &Value, written: &Value) -> bool {
     let mut pairs = written.pairs().iter();
@@ -61,7 +121,7 @@ fn has_keys_of(secret: &Value, written: &Value) -> bool {
 }
 
 /// The error for a value that has failed because its secrets were saved as masks, which serde cannot say.
-pub(super) fn only_masks(given: &Value, at: &Trail<'_>) -> Option<Error> {
+pub fn only_masks(given: &Value, at: &Trail<'_>) -> Option<Error> {
     let mut problems = Vec::new();
     given.walk(at, &mut |part, at| {
         if part.spelling() == Some(MASK) {

@@ -11,6 +11,7 @@ pub(super) struct FieldHistories {
     /// The field that reads those keys as one value, in the place of `extra`.
     pub rest: Option<Box<Slot>>,
     pub ignores_unknown: bool,
+    pub unread: &'static [&'static str],
     /// The keys that were passed over or kept as extras, any of which may have been meant for a field.
     pub undeclared: Vec<(Key, Change)>,
 }
@@ -40,6 +41,7 @@ impl FieldHistories {
             extra,
             rest,
             ignores_unknown: record.ignores_unknown,
+            unread: record.unread,
             undeclared: Vec::new(),
         }
     }

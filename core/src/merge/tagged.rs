@@ -12,6 +12,9 @@ struct Contents {
     changes: Vec<(Key, Change)>,
 }
 
+/// A variant that was left, the choice that left it, and the values that it had.
+type Switch = (&'static Variant, Choice, Vec<(KeyPath, Value)>);
+
 impl Merger<'_> {
     pub(super) fn tagged(
         &mut self,
@@ -37,6 +40,18 @@ impl Merger<'_> {
         }
         let choice = choice?;
         let entries = self.contents(enumeration, &choice, contents, at);
+        self.report_switches(enumeration, &choice, &entries, dropped, at);
+        Some((choice, entries))
+    }
+
+    fn report_switches(
+        &mut self,
+        enumeration: &'static Enum,
+        choice: &Choice,
+        entries: &Map,
+        dropped: Vec<Switch>,
+        at: &Trail<'_>,
+    ) {
         let mut is_by_name = true;
         for (old, new, lost) in dropped.into_iter().rev() {
             is_by_name &= new.is_by_name;
@@ -70,7 +85,6 @@ impl Merger<'_> {
                     .warn(losing(&predicate, &new.origin, &gone, at));
             }
         }
-        Some((choice, entries))
     }
 
     /// The values that a user has set for a variant that is now left, each under its key.

@@ -40,7 +40,8 @@ impl Merger<'_> {
             return rest.history.changes.push(change.under(key));
         }
         // An argument or a variable was written for this program, so its key is a mistake.
-        if fields.ignores_unknown && !change.layer.is_from_shell() && fields.extra.is_none() {
+        let is_passed_over = fields.ignores_unknown || fields.unread.contains(&key.as_str());
+        if is_passed_over && !change.layer.is_from_shell() && fields.extra.is_none() {
             return fields.undeclared.push((key, change));
         }
         let may_add = change.layer.adds || !change.layer.is_argument() || self.context.lenient;

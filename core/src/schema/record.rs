@@ -14,6 +14,8 @@ pub struct Record {
     pub has_finalize: bool,
     /// Whether a file may have keys that no field has.
     pub ignores_unknown: bool,
+    /// The keys that serde writes and does not read, which a file may have.
+    pub unread: &'static [&'static str],
     /// Whether it is a `Deferred`, which a load can do without.
     pub is_deferred: bool,
     pub evolution: Option<&'static Evolution>,
@@ -254,6 +256,7 @@ impl Record {
         rules: &[],
         has_finalize: false,
         ignores_unknown: false,
+        unread: &[],
         is_deferred: false,
         evolution: None,
         convention: Convention::Hyperconf,

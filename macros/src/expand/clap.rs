@@ -80,10 +80,7 @@ fn argument(
     );
     let (
         ClapArgument {
-            id,
-            is_waivable,
-            is_from_global,
-            ..
+            id, is_from_global, ..
         },
         has,
     ) = (own, clap_abilities(item));
@@ -103,7 +100,6 @@ fn argument(
             __hyperconf::clap::Argument {
                 owner: __hyperconf::clap::Owner::of::<Self>(Self::__COMMAND, #subcommand),
                 id: #id,
-                is_waivable: #is_waivable,
                 is_from_global: #is_from_global,
                 spelling: #spelling,
             }

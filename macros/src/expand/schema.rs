@@ -105,7 +105,7 @@ impl Writer<'_> {
         let (rules, convention) = (record.rules.iter().map(rule), self.convention());
         let (evolution, ignores_unknown) =
             (optional(self.evolution(record)), record.ignores_unknown);
-        let has_finalize = self.container.finalize.is_some();
+        let (has_finalize, unread) = (self.container.finalize.is_some(), &record.unread);
         quote! {
             __hyperconf::Schema::Record(__hyperconf::Record {
                 name: #name,
@@ -114,6 +114,7 @@ impl Writer<'_> {
                 fields: &[#(#fields),*],
                 evolution: #evolution,
                 ignores_unknown: #ignores_unknown,
+                unread: &[#(#unread),*],
                 is_deferred: false,
                 convention: #convention,
                 rules: &[#(#rules),*],

@@ -194,6 +194,11 @@ impl<'a> Adopter<'a> {
             }
             let is_kept = field.has_codec() || matches!(field.role, Role::Computed(_));
             if let Some(value) = skipped.filter(|_| !is_kept) {
+                if inner.has("skip_deserializing") && !outer.has("deny_unknown_fields") {
+                    record
+                        .unread
+                        .extend(field.keys.first().map(syn::LitStr::value));
+                }
                 record.skipped.push((field.member.clone(), value));
                 return false;
             }

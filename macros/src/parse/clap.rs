@@ -114,10 +114,6 @@ pub fn field(
         () => ClapField::Argument(ClapArgument {
             id: id.unwrap_or_else(|| field.name().to_token_stream()),
             has_parser: is_set("value_parser"),
-            is_waivable: inner
-                .items()
-                .iter()
-                .any(|item| item.name.to_string().starts_with("required_unless")),
             is_from_global: inner.has("from_global"),
         }),
     }));

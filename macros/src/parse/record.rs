@@ -56,6 +56,7 @@ pub fn read<'a>(
         form,
         fields: read,
         skipped: Vec::new(),
+        unread: Vec::new(),
         defaulted: Vec::new(),
         rules: rules(attributes, &members),
         evolution: evolution::read(attributes, form),

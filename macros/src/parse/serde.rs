@@ -224,17 +224,20 @@ pub fn field(
     read.writer = read.writer.or(function(inner, "serialize_with"));
     let is_withheld =
         inner.has("skip_serializing") || (read.writer.is_some() && read.reader.is_none());
-    let is_named_as_secret = field
-        .name()
-        .rsplit('_')
-        .next()
-        .is_some_and(|word| SECRET_WORDS.contains(&word));
-    field.is_secret |= is_withheld && is_named_as_secret;
+    field.is_secret |= is_withheld && is_named_as_secret(&field.name());
     // What a writer alone gives may not be readable, so it is used only with its reader.
     read.writer = read.writer.filter(|_| read.reader.is_some());
     read.is_omitted = function(inner, "skip_serializing_if").filter(|_| read.writer.is_some());
     field.serde = Some(SerdeField { default, ..read });
     None
+}
+
+fn is_named_as_secret(name: &str) -> bool {
+    let (before, last) = name.rsplit_once('_').unwrap_or(("", name));
+    let is_of_tokenizer = ["pad", "eos", "bos", "unk", "cls", "sep", "mask", "stop"]
+        .iter()
+        .any(|word| before.ends_with(word));
+    SECRET_WORDS.contains(&last) && !(last == "token" && is_of_tokenizer)
 }
 
 /// The functions of `with`. A type that is only read may name a module that has no `serialize`.

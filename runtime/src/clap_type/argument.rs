@@ -11,7 +11,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use hyperconf_core::interop::Spelling;
 use hyperconf_core::interop::codec::Codec;
 use hyperconf_core::value::NOT_GIVEN;
-use hyperconf_core::{Input, InputExt, Result, Schema, Value, suggest};
+use hyperconf_core::{Input, InputExt, Result, Schema, Trail, Value, ValueExt, suggest};
 
 use super::word;
 
@@ -98,8 +98,6 @@ from_values! {
 pub struct Argument<T> {
     pub owner: Owner,
     pub id: &'static str,
-    /// Whether another argument can make it optional.
-    pub is_waivable: bool,
     pub is_from_global: bool,
     pub spelling: Spelling<T>,
 }
@@ -118,9 +116,10 @@ impl<T: Clone + Send + Sync + 'static> Argument<T> {
             .flatten()
             .zip(matches.try_get_raw(self.id)?.into_iter().flatten())
         {
-            self.spelling.remember(value, word::to_value(word));
             let key = (self.owner.id, self.spelling.field.1, word.to_owned());
             PARSED.with_borrow_mut(|parsed| parsed.insert(key, Box::new(value.clone())));
+            // It fails only for a mask, which decoding reports.
+            let _ = self.remember(value, word, &Trail::ROOT);
         }
         Ok(F::from_values(values))
     }
@@ -153,6 +152,18 @@ impl<T: Clone + Send + Sync + 'static> Argument<T> {
         field.map_or(NOT_GIVEN.clone(), |field| codec.encode(&field))
     }
 
+    fn remember(&self, value: &T, word: &OsStr, at: &Trail<'_>) -> Result<()> {
+        self.spelling
+            .remember(value, word::to_value(word), at, &|guess| {
+                self.read_back(guess)
+            })
+    }
+
+    fn read_back(&self, guess: &Value) -> Option<(T, Value)> {
+        let word = word::of_value(guess.revealed())?;
+        Some((self.parse(&word).ok()??, word::to_value(&word)))
+    }
+
     fn parse(&self, word: &OsStr) -> Result<Option<T>, clap::Error> {
         let key = (self.owner.id, self.spelling.field.1, word.to_owned());
         let known = PARSED.with_borrow(|parsed| parsed.get(&key)?.downcast_ref().cloned());
@@ -175,21 +186,18 @@ impl<T: Clone + Send + Sync + 'static> Argument<T> {
 
 impl<T: Clone + Send + Sync + 'static> Codec<T> for Argument<T> {
     fn decode(&self, input: Input<'_>) -> Result<T> {
-        let word = word::of_value(input.value())
+        let word = word::of_value(input.value().revealed())
             .ok_or_else(|| input.invalid("one word, as on the command line"))?;
         let value = self
             .parse(&word)
             .map_err(|error| word::refusal(&error, &input))?;
         let value = value.ok_or_else(|| input.refuse("can only be given on the command line"))?;
-        self.spelling.remember(&value, word::to_value(&word));
+        self.remember(&value, &word, &input.trail)?;
         Ok(value)
     }
 
     fn encode(&self, value: &T) -> Value {
-        self.spelling.encode(value, &|guess| {
-            let word = word::of_value(guess)?;
-            Some((self.parse(&word).ok()??, word::to_value(&word)))
-        })
+        self.spelling.encode(value, &|guess| self.read_back(guess))
     }
 
     fn identify(&self, value: &T) -> Option<Value> {

@@ -3,9 +3,11 @@
 //! They are stored as a section with the words of each argument, under its id.
 
 use clap::{ArgGroup, ArgMatches, Args, Command};
-use hyperconf_core::interop::Spelling;
 use hyperconf_core::interop::codec::Codec;
-use hyperconf_core::{Input, InputExt, Problem, ProblemExt, Result, Value, ValueExt, suggest};
+use hyperconf_core::interop::{Spelling, only_masks};
+use hyperconf_core::{
+    Input, InputExt, OriginExt, Problem, ProblemExt, Result, Value, ValueExt, suggest,
+};
 
 use super::gather::Place;
 use super::word;
@@ -34,13 +36,18 @@ fn words(command: &Command, matches: &ArgMatches) -> Vec<(String, Value)> {
 }
 
 pub fn gather_foreign<T: Args>(place: Place<'_>) {
-    for (id, words) in words(&command::<T>(), place.matches) {
+    for (id, words) in place
+        .matches
+        .iter()
+        .flat_map(|matches| words(&command::<T>(), matches))
+    {
         place.key(&id).add(&id, words);
     }
 }
 
-impl<T: Args> Codec<T> for ForeignFlags<T> {
-    fn decode(&self, input: Input<'_>) -> Result<T> {
+impl<T: Args> ForeignFlags<T> {
+    /// Gives the flags, and the words that they were read from.
+    fn read(input: Input<'_>) -> Result<(T, Value)> {
         let (original, given) = (
             command::<T>(),
             input
@@ -66,6 +73,7 @@ impl<T: Args> Codec<T> for ForeignFlags<T> {
                     .at(&key.origin)
                     .maybe_help(suggest::for_key(id, &ids)))?;
             }
+            let value = value.revealed();
             let items = value
                 .as_list()
                 .unwrap_or(std::slice::from_ref(value))
@@ -82,8 +90,28 @@ impl<T: Args> Codec<T> for ForeignFlags<T> {
         let refusal = |error| word::refusal(&error, &input);
         let matches = command.try_get_matches_from([""; 0]).map_err(refusal)?;
         let value = T::from_arg_matches(&matches).map_err(refusal)?;
-        self.0
-            .remember(&value, Value::from_iter(words(&original, &matches)));
+        Ok((value, Value::from_iter(words(&original, &matches))))
+    }
+}
+
+impl<T: Args> Codec<T> for ForeignFlags<T> {
+    fn decode(&self, input: Input<'_>) -> Result<T> {
+        let (value, mut source) = Self::read(input)?;
+        for hidden in command::<T>()
+            .get_arguments()
+            .filter(|argument| argument.is_hide_env_values_set())
+        {
+            let id = hidden.get_id().as_str();
+            let Some(words) = source.as_map_mut().and_then(|map| map.get_mut(id)) else {
+                continue;
+            };
+            let given = &input.value()[id];
+            only_masks(given, &input.trail.key(id)).map_or(Ok(()), Err)?;
+            given.origin.conceal();
+            *words = words.clone().into_secret();
+        }
+        let read = |tree: &Value| Self::read(input.with(tree)).ok();
+        self.0.remember(&value, source, &input.trail, &read)?;
         Ok(value)
     }
 

@@ -15,7 +15,7 @@ use hyperconf_core::{
 };
 
 use super::argument::{Argument, FromValues, subcommand};
-use super::constraints::{self, Constrained};
+use super::constraints::{Choice, Constrained, Constraints};
 use crate::arguments::Assignment;
 use crate::load::Layers;
 
@@ -45,6 +45,7 @@ pub(crate) struct Gathered {
     /// Where the keys of each chosen subcommand are.
     pub sections: Vec<KeyPath>,
     arguments: Vec<Constrained>,
+    subcommands: Vec<Vec<Choice>>,
     /// The fields that repeat a global argument, each with its id.
     copies: Vec<(KeyPath, &'static str)>,
     problems: Vec<Problem>,
@@ -61,9 +62,9 @@ impl Gathered {
         let gathered = RefCell::default();
         gather(Place {
             command,
-            matches,
+            matches: Some(matches),
             words,
-            depth: 0,
+            choices: Vec::new(),
             path: KeyPath::default(),
             record: &Record::EMPTY,
             schema: &Schema::Opaque,
@@ -72,9 +73,14 @@ impl Gathered {
         gathered.into_inner()
     }
 
-    /// Puts it below the overrides of `layers`. `missing` are clap's texts for what the command line lacks.
+    /// Puts it below the overrides of `layers`. If there are other layers, the `command` checks what they give.
     /// A sweep saves its overrides, so the variables of a new one go among those.
-    pub fn add_to(mut self, layers: &mut Layers, missing: Vec<String>, is_new_sweep: bool) {
+    pub fn add_to(
+        mut self,
+        layers: &mut Layers,
+        command: Option<fn() -> Command>,
+        is_new_sweep: bool,
+    ) {
         for (path, id) in self.copies {
             let original = self
                 .arguments
@@ -91,7 +97,33 @@ impl Gathered {
             self.defaults.extend(original.map(copy));
         }
         if is_new_sweep {
-            self.flags.splice(..0, self.variables.drain(..));
+            // A credential stays a variable, so that it is saved as a reference.
+            let plain = self.variables.extract_if(.., |variable| {
+                !credential::is_in(variable.value.origin.text())
+            });
+            self.flags.splice(..0, plain);
+        }
+        if let Some(command) = command {
+            let constraints = Constraints {
+                command,
+                arguments: self.arguments,
+                subcommands: self.subcommands,
+            };
+            for (loser, winner) in constraints.overridden() {
+                let flag = self
+                    .flags
+                    .iter()
+                    .find(|flag| flag.path == winner.path.0)
+                    .filter(|_| !loser.default.is_unset());
+                let reset = flag.map(|flag| {
+                    Assignment::parsed(
+                        loser.path.clone(),
+                        loser.default.clone().with_origin(&flag.value.origin),
+                    )
+                });
+                self.flags.extend(reset);
+            }
+            layers.check = Some(Arc::new(move |merged| constraints.problems(merged)));
         }
         // Each layer must choose the variants that it sets keys of.
         let chosen = |values: Vec<Assignment>| {
@@ -106,9 +138,6 @@ impl Gathered {
             .overrides
             .splice(..0, self.choices.into_iter().chain(self.flags));
         layers.mistakes.append(&mut self.problems);
-        layers.check = Some(Arc::new(move |merged| {
-            constraints::problems(&self.arguments, &missing, merged)
-        }));
     }
 }
 
@@ -116,9 +145,10 @@ impl Gathered {
 #[derive(Clone)]
 pub struct Place<'a> {
     command: &'a Command,
-    pub(super) matches: &'a ArgMatches,
+    /// There are none in a subcommand that was not typed, which a file may still choose.
+    pub(super) matches: Option<&'a ArgMatches>,
     words: &'a [(usize, OsString)],
-    depth: usize,
+    choices: Vec<Choice>,
     path: KeyPath,
     record: &'static Record,
     /// That of the last field that was entered.
@@ -156,46 +186,71 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// The variant at `index`, if its subcommand was given.
+    /// The variant at `index`, which is the subcommand with this `name`.
     pub fn subcommand(&self, schema: &'static Schema, index: usize, name: &str) -> Option<Self> {
         let command = subcommand(self.command, name)?;
-        let (_, matches) = self
+        let given = self
             .matches
-            .subcommand()
-            .filter(|(given, _)| *given == command.get_name())?;
+            .and_then(ArgMatches::subcommand)
+            .filter(|(given, _)| *given == command.get_name());
+        let matches = given.map(|(_, matches)| matches);
         Self {
             command,
             matches,
-            depth: self.depth + 1,
             ..self.clone()
         }
-        .variant(schema, index, command.get_name())
+        .variant(schema, index, Some(command.get_name()))
     }
 
     pub fn flattened<T: Subcommand>(&self, schema: &'static Schema, index: usize) -> Option<Self> {
-        let name = self
-            .matches
-            .subcommand_name()
-            .filter(|name| T::has_subcommand(name) && self.command.find_subcommand(name).is_some());
-        self.clone().variant(schema, index, name?)
+        self.if_typed(&|name| {
+            T::has_subcommand(name) && self.command.find_subcommand(name).is_some()
+        })
+        .variant(schema, index, None)
     }
 
     pub fn external(&self, schema: &'static Schema, index: usize) -> Option<Self> {
-        let name = self
-            .matches
-            .subcommand_name()
-            .filter(|name| self.command.find_subcommand(name).is_none());
-        self.clone().variant(schema, index, name?)
+        self.if_typed(&|name| self.command.find_subcommand(name).is_none())
+            .variant(schema, index, Some("<external>"))
     }
 
-    fn variant(mut self, schema: &'static Schema, index: usize, word: &str) -> Option<Self> {
+    /// The same place, with its matches only if the name of their subcommand passes `test`.
+    fn if_typed(&self, test: &dyn Fn(&str) -> bool) -> Self {
+        let matches = self
+            .matches
+            .filter(|matches| matches.subcommand_name().is_some_and(test));
+        Self {
+            matches,
+            ..self.clone()
+        }
+    }
+
+    fn variant(
+        mut self,
+        schema: &'static Schema,
+        index: usize,
+        word: Option<&str>,
+    ) -> Option<Self> {
         let Schema::Enum(enumeration) = schema else {
             return None;
         };
         let (variant, mut gathered) =
             (enumeration.variants.get(index)?, self.gathered.borrow_mut());
-        if enumeration.names_its_variant() {
+        let is_typed = self.matches.is_some();
+        self.choices.push(Choice {
+            path: self.path.clone(),
+            enumeration,
+            key: variant.key,
+            word: word.map(str::to_owned),
+            is_typed,
+        });
+        gathered.subcommands.push(self.choices.clone());
+        if is_typed && enumeration.names_its_variant() {
             let path = self.path.clone().join(enumeration.written_tag().as_slice());
+            let is_own = word.is_some_and(|word| word == self.command.get_name());
+            let word = word
+                .filter(|_| is_own)
+                .or(self.matches.and_then(ArgMatches::subcommand_name))?;
             let origin = Origin::whole(
                 Medium::Argument(self.number(&|other| other == word)),
                 word.to_owned(),
@@ -205,7 +260,9 @@ impl<'a> Place<'a> {
                 .push(Assignment::parsed(path, Value::text(variant.key, origin)));
         }
         self.path = self.path.join(enumeration.contents_key(variant).as_slice());
-        gathered.sections.push(self.path.clone());
+        gathered
+            .sections
+            .extend(is_typed.then(|| self.path.clone()));
         drop(gathered);
         Some(Self {
             record: variant.record(),
@@ -232,7 +289,7 @@ impl<'a> Place<'a> {
 
     /// Gathers the words of an external subcommand.
     pub fn words(self) {
-        let Some((name, matches)) = self.matches.subcommand() else {
+        let Some((name, matches)) = self.matches.and_then(ArgMatches::subcommand) else {
             return;
         };
         let rest = matches.try_get_raw("").ok().flatten().into_iter().flatten();
@@ -257,24 +314,24 @@ impl<'a> Place<'a> {
         own: &Argument<T>,
         codec: &impl Codec<F>,
     ) {
-        if own.is_from_global {
+        if let Some(argument) = self.find(own.id).filter(|_| !own.is_from_global) {
+            let source = self
+                .matches
+                .and_then(|matches| matches.value_source(own.id));
+            self.gathered.borrow_mut().arguments.push(Constrained {
+                choices: self.choices.clone(),
+                argument: argument.clone(),
+                path: self.path.clone(),
+                default: own.default(codec, self.schema),
+                is_given: source.is_some_and(|source| source != ValueSource::DefaultValue),
+            });
+        }
+        let Some(matches) = self.matches else {
+            return;
+        };
+        match own.take(matches) {
             // The copy has no parser of its own, so it needs what clap has parsed.
-            drop(own.take::<F>(self.matches));
-            return self.gathered.borrow_mut().copies.push((self.path, own.id));
-        }
-        let default = own.default(codec, self.schema);
-        if let Some(argument) = self.find(own.id) {
-            let constrained = Constrained::new(
-                self.command,
-                self.depth,
-                argument,
-                self.path.clone(),
-                own.is_waivable,
-                default,
-            );
-            self.gathered.borrow_mut().arguments.push(constrained);
-        }
-        match own.take(self.matches) {
+            _ if own.is_from_global => self.gathered.borrow_mut().copies.push((self.path, own.id)),
             Ok(Some(field)) => self.add(own.id, codec.encode(&field)),
             Ok(None) => {}
             Err(error) => {
@@ -295,11 +352,11 @@ impl<'a> Place<'a> {
 
     /// Adds the `value` of the argument `id` to the layer that it came from.
     pub(super) fn add(self, id: &str, value: Value) {
-        let Some(argument) = self.find(id) else {
+        let Some((argument, matches)) = self.find(id).zip(self.matches) else {
             return;
         };
         let raw = Vec::from_iter(
-            self.matches
+            matches
                 .get_raw(id)
                 .into_iter()
                 .flatten()
@@ -307,7 +364,7 @@ impl<'a> Place<'a> {
         )
         .join(" ");
         let mut gathered = self.gathered.borrow_mut();
-        let (layer, origin) = match (self.matches.value_source(id), argument.get_env()) {
+        let (layer, origin) = match (matches.value_source(id), argument.get_env()) {
             (Some(ValueSource::CommandLine), _) => {
                 (&mut gathered.flags, self.origin(argument, &raw))
             }

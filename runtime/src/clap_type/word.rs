@@ -66,3 +66,10 @@ pub(super) fn refusal(error: &clap::Error, input: &Input<'_>) -> Error {
         .map_or_else(|| error.kind().to_string(), ToString::to_string);
     input.refuse("is not valid").with_help(reason).into()
 }
+
+/// How a command line names `argument`.
+pub(super) fn usage(argument: &Arg) -> String {
+    let long = argument.get_long().map(|long| format!("--{long}"));
+    let flag = long.or(argument.get_short().map(|short| format!("-{short}")));
+    flag.unwrap_or_else(|| format!("<{}>", argument.get_id().as_str().to_uppercase()))
+}

@@ -117,9 +117,11 @@ impl Request {
                     && kept.iter().all(|(_, word)| word != "--")
             });
             // A sweep starts its points with the flags that take an index, whatever clap would make of them.
-            match flag
-                .filter(|flag| flag.value().ends_with("INDEX") || is_unknown(&kept, word.whole))
-            {
+            match flag.filter(|flag| {
+                flag.value().ends_with("INDEX")
+                    || name != word.name
+                    || is_unknown(&kept, word.whole)
+            }) {
                 Some(flag) => {
                     for_sweeps = for_sweeps
                         .or((flag.group == Group::Sweep).then(|| word.origin(&word.name)));

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::ops::ControlFlow;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Command, value_parser};
 use hyperconf_core::{KeyPath, Problem, ProblemExt, ProblemKind, Result, Schema, key};
 
@@ -27,7 +27,7 @@ pub(super) fn request<T: Config>(
 ) -> Result<ControlFlow<String, Request>> {
     let (program, command) = (&cli.program, (clap.command)());
     let is_unknown = |kept: &Numbered, word: &OsStr| {
-        let (command, mut line) = line(without_parsers(command.clone()), kept);
+        let (command, mut line) = line(without_parsers((clap.command)()), kept);
         line.push(word.to_owned());
         command
             .try_get_matches_from(line)
@@ -40,22 +40,21 @@ pub(super) fn request<T: Config>(
         || cli.loader.has_layers();
     let (mut command, line) = line(command, &kept);
     let mut lenient = command.clone().ignore_errors(true);
-    let (matches, missing) = match command.try_get_matches_from_mut(&line) {
-        Ok(matches) => (matches, Vec::new()),
+    let matches = match command.try_get_matches_from_mut(&line) {
+        Ok(matches) => matches,
         // A file or a snapshot may have what the command line lacks.
-        Err(error) => match missing(&error).filter(|_| has_layers) {
-            Some(missing) => {
-                let matches = lenient
-                    .try_get_matches_from_mut(&line)
-                    .map_err(|error| refusal(&error))?;
-                command = lenient;
-                (matches, missing)
-            }
-            None => {
-                return answer(&error, &command, program, T::SCHEMA, may_exit)
-                    .map(ControlFlow::Break);
-            }
-        },
+        Err(error) if has_layers && is_incomplete(&error) => {
+            let matches = lenient.try_get_matches_from_mut(&line);
+            command = lenient;
+            matches.map_err(|error| refusal(&error))?
+        }
+        Err(error) => {
+            let is_swallowed = !is_unknown(&[], format!("--{GAP}").as_ref());
+            return answer(&error, program, T::SCHEMA, may_exit, &|flag| {
+                usage(flag, &command, is_swallowed)
+            })
+            .map(ControlFlow::Break);
+        }
     };
     let gathered = Gathered::of(clap.gather, &command, &matches, &kept);
     let set = Vec::from_iter(
@@ -70,7 +69,11 @@ pub(super) fn request<T: Config>(
     let is_new_sweep = request.sweep.is_new();
     #[cfg(not(feature = "sweep"))]
     let is_new_sweep = false;
-    gathered.add_to(&mut request.layers, missing, is_new_sweep);
+    gathered.add_to(
+        &mut request.layers,
+        has_layers.then_some(clap.command),
+        is_new_sweep,
+    );
     Ok(ControlFlow::Continue(request))
 }
 
@@ -110,20 +113,14 @@ fn without_parsers(command: Command) -> Command {
     command.mut_args(plain).mut_subcommands(without_parsers)
 }
 
-/// Clap's texts for what a command line lacks, if that is all that is wrong with it.
-fn missing(error: &clap::Error) -> Option<Vec<String>> {
-    match (error.kind(), error.get(ContextKind::InvalidArg)) {
-        (ErrorKind::MissingRequiredArgument, Some(ContextValue::Strings(texts))) => {
-            Some(texts.clone())
-        }
-        (
-            ErrorKind::MissingRequiredArgument
+/// Whether all that is wrong with a command line is that it lacks something.
+fn is_incomplete(error: &clap::Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::MissingRequiredArgument
             | ErrorKind::MissingSubcommand
-            | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand,
-            _,
-        ) => Some(Vec::new()),
-        _ => None,
-    }
+            | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+    )
 }
 
 fn refusal(error: &clap::Error) -> Problem {
@@ -137,10 +134,10 @@ fn refusal(error: &clap::Error) -> Problem {
 /// Gives clap's help with our flags after it, or its version, or its error.
 fn answer(
     error: &clap::Error,
-    command: &Command,
     program: &Program,
     schema: &'static Schema,
     may_exit: bool,
+    usage: &dyn Fn(&Flag) -> String,
 ) -> Result<String> {
     let own = match may_exit {
         true => {
@@ -153,7 +150,7 @@ fn answer(
     if error.kind() != ErrorKind::DisplayHelp {
         return Ok(own);
     }
-    let mut flags = overview::flags(program, schema, &|flag| usage(flag, command));
+    let mut flags = overview::flags(program, schema, usage);
     flags
         .iter_mut()
         .take(1)
@@ -161,10 +158,11 @@ fn answer(
     Ok(own + &help::flags(&flags, program, terminal::width()))
 }
 
-/// How a flag must be written so that clap does not take it.
-fn usage(flag: &Flag, command: &Command) -> String {
+/// How a flag must be written so that clap does not take it. It `is_swallowed` if an argument takes any word.
+fn usage(flag: &Flag, command: &Command, is_swallowed: bool) -> String {
     let (short, long) = flag.usage.split_once(", ").unwrap_or(("", flag.usage));
     let long = match has_flag(command, flag.long()) {
+        _ if is_swallowed => return long.replacen("--", OWN_PREFIX, 1),
         true => long.replacen("--", flag.group.prefix().unwrap_or(OWN_PREFIX), 1),
         false => long.to_owned(),
     };

@@ -327,7 +327,7 @@ fn a_type_with_serde_too() {
 
 #[test]
 fn only_the_flags_that_were_given_beat_a_file() {
-    let file = "{data: a, steps: 5, dropout: 20, size: 2x2, verbose: 2, cpu: true, logging: {quiet: 1}, pauses: [1]}";
+    let file = "{data: a, steps: 5, dropout: 20, size: 2x2, verbose: 2, cpu: true, logging: {quiet: 1}, pauses: [1], workers: 4}";
     let train = over::<Train>(file, "").unwrap();
     assert_eq!(
         train,
@@ -482,4 +482,119 @@ fn a_parser_sees_only_what_clap_would_show_it() {
     let copy = parsed::<Copy>("--to other.txt --lenient").unwrap();
     assert_eq!(copy.to_text(Format::Yaml).unwrap(), "to: other.txt\n");
     assert_eq!(*SEEN.lock().unwrap(), ["other.txt"]);
+}
+
+#[test]
+fn the_ties_between_arguments_hold_for_files() {
+    #[derive(Config)]
+    #[config(clap)]
+    #[derive(Parser, Debug, PartialEq)]
+    struct Tied {
+        #[arg(long, required_unless_present = "list")]
+        input: Option<String>,
+        #[arg(long, exclusive = true)]
+        list: bool,
+        #[arg(long, requires = "checkpoint")]
+        eval: bool,
+        checkpoint: Option<String>,
+        #[arg(long, default_value = "adam")]
+        optimizer: String,
+        #[arg(long, required_if_eq("optimizer", "sgd"))]
+        momentum: Option<f64>,
+        #[arg(long, default_value = "4", default_value_if("optimizer", "lion", "8"))]
+        workers: u8,
+        #[arg(long, overrides_with = "no_amp")]
+        amp: bool,
+        #[arg(long, overrides_with = "amp")]
+        no_amp: bool,
+    }
+    let over = over::<Tied>;
+    refused(over("{}", ""), Missing, "input");
+    assert!(over("list: true", "").unwrap().list);
+    refused(over("list: true", "--input a"), BrokenRule, "list");
+    refused(over("eval: true", "--input a"), Missing, "checkpoint");
+    assert!(over("checkpoint: c", "--input a --eval").unwrap().eval);
+    refused(over("input: a", "--set optimizer=sgd"), Missing, "momentum");
+    refused(over("optimizer: lion", "--input a"), Missing, "workers");
+    assert_eq!(over("input: a", "--optimizer lion").unwrap().workers, 8);
+    assert_eq!(
+        over("amp: true", "--input a --no-amp").unwrap(),
+        parsed("--input a --no-amp").unwrap()
+    );
+    refused(
+        over("{amp: true, no_amp: true}", "--input a"),
+        BrokenRule,
+        "amp",
+    );
+    let saved = parsed::<Tied>("--list")
+        .unwrap()
+        .to_text(Format::Yaml)
+        .unwrap();
+    assert!(over(&saved, "").unwrap().list);
+}
+
+#[test]
+fn a_subcommand_from_a_file_obeys_clap_too() {
+    #[derive(Config)]
+    #[config(clap)]
+    #[derive(Parser, Debug, PartialEq)]
+    #[command(subcommand_negates_reqs = true)]
+    struct Outer {
+        #[arg(long, required = true)]
+        input: Option<String>,
+        #[command(subcommand)]
+        command: Option<Inner>,
+    }
+    #[derive(Config)]
+    #[config(clap)]
+    #[derive(clap::Subcommand, Debug, PartialEq)]
+    enum Inner {
+        Fit {
+            #[arg(long, conflicts_with = "gpu")]
+            cpu: bool,
+            #[arg(long)]
+            gpu: Option<u8>,
+        },
+        Show {
+            #[arg(long, env = "CARGO_PKG_NAME", default_value = "")]
+            name: String,
+        },
+    }
+    let over = over::<Outer>;
+    refused(over("{}", ""), Missing, "input");
+    assert_eq!(
+        over("command: {type: fit, cpu: true}", "").unwrap(),
+        parsed("fit --cpu").unwrap()
+    );
+    refused(
+        over("command: {type: fit, cpu: true, gpu: 1}", ""),
+        BrokenRule,
+        "command.cpu",
+    );
+    assert_says(
+        over("command: {type: show}", "").unwrap_err().to_string(),
+        "add `show` to the command line",
+    );
+}
+
+#[test]
+fn our_flags_stay_in_reach_beside_an_argument_that_takes_any_word() {
+    #[derive(Config)]
+    #[config(clap)]
+    #[derive(Parser, Debug, PartialEq)]
+    struct Wrapper {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<String>,
+    }
+    assert_eq!(parsed::<Wrapper>("--check").unwrap().words, ["--check"]);
+    assert_eq!(
+        parsed::<Wrapper>("--hyperconf-set words=[a]")
+            .unwrap()
+            .words,
+        ["a"]
+    );
+    let Outcome::Print(help) = Wrapper::cli().try_parse(["--help"]).unwrap() else {
+        panic!("nothing was printed");
+    };
+    assert_says(help, "  --hyperconf-print-config");
 }

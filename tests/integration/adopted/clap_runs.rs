@@ -60,7 +60,10 @@ fn it_resumes_with_no_argument_given_again() {
 
 #[test]
 fn a_grid_and_a_search_keep_its_flags() {
-    let (folder, seed) = (Folder::with(&[]), [("WITH_CLAP_SEED", "5")]);
+    let (folder, seed) = (
+        Folder::with(&[]),
+        [("WITH_CLAP_SEED", "5"), ("WITH_CLAP_TOKEN", "hunter2x")],
+    );
     let flags = "--key hunter2 fit a,'${b}'\\n --size xa -m";
     let point = arguments(
         &folder,
@@ -75,7 +78,7 @@ fn a_grid_and_a_search_keep_its_flags() {
         arguments(
             &folder,
             "--resume-sweep search --key hunter2",
-            &[],
+            &seed[1..],
             "search/0",
         ),
     ];

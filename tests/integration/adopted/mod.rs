@@ -2,6 +2,7 @@
 
 mod clap_lines;
 mod clap_runs;
+mod hidden;
 mod marks;
 mod serde_files;
 mod serde_gains;

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use hyperconf_core::format::BASE_KEYS;
 use hyperconf_core::merge::{Context, LayerKind};
+use hyperconf_core::schema::Convention;
 use hyperconf_core::{
     Format, Origin, OriginExt, Problem, ProblemExt, Reader, Schema, Value, ValueExt,
 };
@@ -32,6 +33,12 @@ pub(crate) fn is_directive(schema: &'static Schema, key: &str, value: &Value) ->
     section.is_none_or(|it| it.field(key).is_none())
         && match key {
             EDITOR_SCHEMA => section.is_some_and(|it| it.extra().is_none()),
+            // Serde would keep the key.
+            _ if schema.convention() == Convention::Serde
+                && section.is_some_and(|it| it.extra().is_some()) =>
+            {
+                false
+            }
             _ => BASE_KEYS.contains(&key) || hydra::is_directive(key, value),
         }
 }

@@ -105,6 +105,7 @@ impl<T: Config> Search<T> {
                 .extend(saved.secrets.iter().filter_map(secret));
         }
         let mut layers = saved.layers.to_layers();
+        layers.variables.clone_from(&caller.layers.variables);
         layers.defaults.extend(
             saved
                 .defaults
