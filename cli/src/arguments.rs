@@ -95,7 +95,7 @@ pub struct Query {
     /// Folders to search for runs and sweeps
     #[arg(required = true, value_name = "DIR")]
     pub dirs: Vec<PathBuf>,
-    /// Order by this metric or setting, the lowest first. -KEY puts the highest first
+    /// Order by this metric or setting, the lowest first. -KEY puts the highest first. A metric is its last value, unless you write min(METRIC) or max(METRIC)
     #[arg(long, value_name = "KEY", allow_hyphen_values = true)]
     pub sort: Option<String>,
     /// Put the highest first
@@ -104,6 +104,9 @@ pub struct Query {
     /// Keep the runs for which this rule holds, such as 'lr < 0.01 and state == "finished"'
     #[arg(long = "where", value_name = "RULE")]
     pub rules: Vec<String>,
+    /// Show the metrics of one step: a number, or where a metric was best, as in 'max(val/acc)'
+    #[arg(long, value_name = "STEP", conflicts_with = "history")]
+    pub at: Option<String>,
     /// Keep the first N rows
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
@@ -116,9 +119,15 @@ pub struct Query {
     /// The format to print [default: table, or csv with --history]
     #[arg(long, value_enum)]
     pub format: Option<RunsFormat>,
-    /// Draw this metric's curves under the table
-    #[arg(long, value_name = "METRIC", conflicts_with = "format")]
+    /// Draw this metric's curves under the table, or into the file of --output
+    #[arg(long, value_name = "METRIC")]
     pub plot: Option<String>,
+    /// Save the plot as this SVG file
+    #[arg(long, short, value_name = "FILE.svg", requires = "plot")]
+    pub output: Option<PathBuf>,
+    /// Give the plot's values a logarithmic scale
+    #[arg(long, requires = "plot", visible_alias = "log", aliases = ["log-y", "logy"])]
+    pub log_scale: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -126,6 +135,9 @@ pub enum RunsFormat {
     Table,
     Csv,
     Json,
+    #[value(alias = "md")]
+    Markdown,
+    Latex,
 }
 
 #[derive(Args)]

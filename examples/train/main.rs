@@ -9,6 +9,10 @@
 //! cargo run --example train -- -m lr=0.01,0.1 optimizer=adam,sgd --jobs 2
 //! cargo run --example train -- -m 'lr=log_uniform(1e-4,1)' optimizer=adam,sgd --minimize loss --samples 30 --prune asha
 //! cargo run -p hyperconf-cli -- runs runs multirun --sort loss --top 5 --plot loss
+//! cargo run --example train -- -m lr=0.01,0.1 seed=0,1,2 --maximize 'max(accuracy)' --mean-over seed --sweep-dir paper
+//! cargo run -p hyperconf-cli -- runs paper --mean-over seed --format markdown --plot accuracy --output accuracy.svg
+//! cargo run --example train -- --reproduce paper/4
+//! cargo run --example train -- --from runs/a steps=4000 lr=0.001
 //! cargo run --example train -- --help
 //! ```
 
@@ -21,6 +25,8 @@ use hyperconf::{Config, Result, from_args};
 use crate::settings::Train;
 use crate::training::Trainer;
 
+const CHECKPOINT: &str = "checkpoint.json";
+
 fn main() -> Result<()> {
     let (config, run) = Train::cli()
         .env("TRAIN")
@@ -30,13 +36,21 @@ fn main() -> Result<()> {
         .start("runs");
 
     let mut trainer = Trainer::new(&config)?;
-    let checkpoint = run.dir().join("checkpoint.json");
-    if checkpoint.exists() {
-        trainer.restore(&checkpoint)?;
+    let checkpoint = run.dir().join(CHECKPOINT);
+    let inherited = run.parent().map(|parent| parent.join(CHECKPOINT));
+    if let Some(saved) = checkpoint
+        .exists()
+        .then_some(&checkpoint)
+        .or(inherited.as_ref())
+    {
+        trainer.restore(saved)?;
     }
     while trainer.step < config.steps {
         let loss = trainer.step();
         run.log(trainer.step.into(), [("loss", loss)])?;
+        if trainer.step % config.steps.div_ceil(20) == 0 {
+            run.log(trainer.step.into(), [("accuracy", trainer.accuracy())])?;
+        }
         if run.should_stop() {
             return trainer.save(&checkpoint);
         } else if trainer.step % config.steps.div_ceil(5) == 0 {

@@ -30,10 +30,11 @@ pub struct Train {
     /// The largest norm of a gradient.
     #[config(default = Some(1.0), range = 0.0..)]
     pub clip: Option<f64>,
+    #[config(frozen)]
     pub model: Model,
     pub optimizer: Optimizer,
     /// Rows with features and one of two classes.
-    #[config(default = DatasetConfig::new::<Table>(spirals(), TableSettings::default()))]
+    #[config(input, default = DatasetConfig::new::<Table>(spirals(), TableSettings::default()))]
     pub dataset: DatasetConfig<Row>,
     /// The share of the rows that is kept for measuring.
     #[config(default = 0.25, range = 0.01..=0.99)]

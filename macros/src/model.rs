@@ -144,6 +144,8 @@ pub struct Field<'a> {
     pub deprecated: Option<LitStr>,
     pub env: Option<LitStr>,
     pub volatile: bool,
+    pub input: bool,
+    pub frozen: bool,
     pub verbatim: bool,
     pub positional: Option<Ident>,
     pub short: Option<LitChar>,

@@ -7,8 +7,8 @@ use std::path::Path;
 use hyperconf_core::origin::url;
 use hyperconf_core::{Problem, ProblemExt, Result};
 
-pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
-    replace(path, text).map_err(|error| {
+pub(crate) fn write_atomically(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, text.as_ref()).map_err(|error| {
         let lacks_folder = error.kind() == ErrorKind::NotFound;
         let help = match url::split(path) {
             Some(_) => Some("to write to a bucket, use `remote::save`"),
@@ -20,7 +20,7 @@ pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<()> {
     })
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn replace(path: &Path, text: &[u8]) -> io::Result<()> {
     let existing = match fs::metadata(path) {
         // A pipe or a device must not be renamed over.
         Ok(existing) if !existing.is_file() => return fs::write(path, text),
@@ -59,12 +59,12 @@ pub(crate) fn sync_folder(folder: &Path) {
 /// The file also gets the permissions of the `existing` one.
 pub(crate) fn write_and_sync(
     mut file: File,
-    text: &str,
+    text: &[u8],
     existing: Option<Metadata>,
 ) -> io::Result<()> {
     if let Some(existing) = existing {
         file.set_permissions(existing.permissions())?;
     }
-    file.write_all(text.as_bytes())?;
+    file.write_all(text)?;
     file.sync_all()
 }

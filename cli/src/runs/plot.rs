@@ -1,12 +1,13 @@
 //! A metric's curves, in characters.
 
-use hyperconf::run::report::{Row, curve, number, printable};
-use hyperconf::{Error, Result};
+use hyperconf::run::report::{Mean, number, printable};
+
+use super::curves::Curves;
 
 const WIDTH: usize = 64;
 const HEIGHT: usize = 16;
 /// More curves than this could not be told apart.
-const MARKS: [char; 8] = ['*', '+', 'o', 'x', '#', '%', '@', '='];
+pub const MARKS: [char; 8] = ['*', '+', 'o', 'x', '#', '%', '@', '='];
 
 /// The least and the greatest of `values`, and which of `cells` each value falls in.
 fn scale(
@@ -22,18 +23,16 @@ fn scale(
     })
 }
 
-pub fn draw(rows: &[Row<'_>], metric: &str) -> Result<String> {
-    let rows = Vec::from_iter(rows.iter().filter(|row| row.metric(metric).is_some()));
-    let curves = rows
-        .iter()
-        .take(MARKS.len())
-        .map(|row| curve(row, metric))
-        .collect::<Result<Vec<_>>>()?;
-    if curves.iter().all(Vec::is_empty) {
-        return Err(Error::custom(format!(
-            "no run has a finite value of `{metric}`"
-        )));
-    }
+pub fn draw(plot: &Curves<'_>) -> String {
+    let [scaled, unscaled]: [fn(f64) -> f64; 2] = if plot.is_logarithmic {
+        [f64::ln, f64::exp]
+    } else {
+        [|value| value; 2]
+    };
+    let points = |(_, curve): &(_, Vec<(f64, Mean)>)| {
+        Vec::from_iter(curve.iter().map(|(step, mean)| (*step, scaled(mean.value))))
+    };
+    let curves = Vec::from_iter(plot.drawn.iter().map(points));
     let (first, last, column) = scale(curves.iter().flatten().map(|it| it.0), WIDTH);
     let (low, high, height) = scale(curves.iter().flatten().map(|it| it.1), HEIGHT);
     let mut canvas = [[' '; WIDTH]; HEIGHT];
@@ -44,12 +43,12 @@ pub fn draw(rows: &[Row<'_>], metric: &str) -> Result<String> {
             canvas[HEIGHT - 1 - height(mean)][column(points[0].0)] = mark;
         }
     }
-    let mut text = printable(metric) + "\n";
+    let mut text = printable(plot.metric) + "\n";
     for (position, line) in canvas.iter().enumerate() {
         let label = [(0, high), (HEIGHT - 1, low)]
             .iter()
             .find(|it| it.0 == position)
-            .map(|it| number(it.1));
+            .map(|it| number(unscaled(it.1)));
         text += &format!(
             "{:>11} |{}\n",
             label.unwrap_or_default(),
@@ -63,7 +62,7 @@ pub fn draw(rows: &[Row<'_>], metric: &str) -> Result<String> {
         "",
         half = WIDTH / 2
     );
-    for (row, mark) in rows.iter().zip(MARKS) {
+    for ((row, _), mark) in plot.drawn.iter().zip(MARKS) {
         let others = if row.runs().len() > 1 {
             format!(" and {} more", row.runs().len() - 1)
         } else {
@@ -74,11 +73,8 @@ pub fn draw(rows: &[Row<'_>], metric: &str) -> Result<String> {
             printable(&row.first().dir().to_string_lossy())
         );
     }
-    if rows.len() > MARKS.len() {
-        text += &format!(
-            "Only the first {} are drawn. Choose them with --sort or --where.\n",
-            MARKS.len()
-        );
-    }
-    Ok(text)
+    text + &plot
+        .remark()
+        .map(|remark| remark + "\n")
+        .unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use hyperconf::run::report::{self, Cell, Columns, Purpose, Row};
+use hyperconf::run::report::{self, Cell, Columns, Mean, Purpose, Row};
 use hyperconf::run::{RunSummary, Step};
 use hyperconf::{Format, Value};
 
@@ -66,7 +66,7 @@ fn write_line<'a>(
         Cell::Text(text) => as_text(&text),
         Cell::Setting(value) => spelled(value),
         Cell::Changed(values) => as_text(&report::changes_text(values)),
-        Cell::Number(value) => spelled(&value.into()),
+        Cell::Number(value) | Cell::Mean(Mean { value, .. }, _) => spelled(&value.into()),
         Cell::Count(count) => count.to_string(),
         Cell::Empty => String::new(),
     };
@@ -127,6 +127,12 @@ fn object(row: &Row<'_>) -> Value {
             .clone()
             .map(|program| ("program", program.into())),
     );
+    entries.extend(
+        row.notes
+            .iter()
+            .map(|(kind, note)| (*kind, note.as_str().into())),
+    );
+    entries.extend(row.step().map(|step| ("step", step.into())));
     if !row.changed.is_empty() {
         entries.push(("changed", Value::from_iter(row.changed.clone())));
     }

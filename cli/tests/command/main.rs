@@ -2,6 +2,7 @@
 
 mod corpus;
 mod infer;
+mod paper;
 mod runs;
 
 use std::io::Write;

@@ -32,7 +32,7 @@ fn runs() -> tempfile::TempDir {
     root
 }
 
-fn list(root: &tempfile::TempDir, arguments: &[&str]) -> Run {
+pub fn list(root: &tempfile::TempDir, arguments: &[&str]) -> Run {
     run(
         Command::new(HYPERCONF)
             .current_dir(root)
@@ -42,7 +42,7 @@ fn list(root: &tempfile::TempDir, arguments: &[&str]) -> Run {
     )
 }
 
-fn json(root: &tempfile::TempDir, arguments: &[&str]) -> Vec<serde_json::Value> {
+pub fn json(root: &tempfile::TempDir, arguments: &[&str]) -> Vec<serde_json::Value> {
     serde_json::from_str(&list(root, &[arguments, &["--format", "json"]].concat()).out).unwrap()
 }
 

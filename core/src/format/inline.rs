@@ -42,7 +42,7 @@ pub fn is_quoted(text: &str) -> bool {
 }
 
 /// The length of the quoted string that `text` starts with.
-pub(crate) fn quoted_length(text: &str) -> Option<usize> {
+pub fn quoted_length(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let quote = *bytes.first().filter(|byte| matches!(byte, b'"' | b'\''))?;
     let mut at = 1;

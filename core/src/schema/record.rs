@@ -60,6 +60,10 @@ pub struct Field {
     pub deprecated: Option<&'static str>,
     pub env: Option<&'static str>,
     pub volatile: bool,
+    /// Whether a run records the contents of the paths in it.
+    pub input: bool,
+    /// Whether it cannot change when a run resumes.
+    pub frozen: bool,
     /// Whether its text has no references, escapes or quotes.
     pub verbatim: bool,
     pub positional: bool,
@@ -178,6 +182,8 @@ impl Field {
             deprecated: None,
             env: None,
             volatile: false,
+            input: false,
+            frozen: false,
             verbatim: false,
             positional: false,
             short: None,

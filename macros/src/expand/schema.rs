@@ -217,6 +217,12 @@ impl Writer<'_> {
         if let Some(variable) = &field.env {
             set(quote!(env: #some(#variable)));
         }
+        if field.input {
+            set(quote!(input: true));
+        }
+        if field.frozen {
+            set(quote!(frozen: true));
+        }
         if field.volatile {
             set(quote!(volatile: true));
         }

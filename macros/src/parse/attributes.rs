@@ -67,6 +67,8 @@ const KNOWN: &[(&str, &[Place], &str)] = {
         ("extra", &[Field], "`extra`, with no value"),
         ("computed", &[Field], "`computed = a * b`"),
         ("volatile", &[Field, Wrapped, Position], "`volatile`, with no value"),
+        ("input", &[Field, Wrapped, Position], "`input`, with no value"),
+        ("frozen", &[Field, Wrapped, Position], "`frozen`, with no value"),
         ("env", &[Field, Wrapped], r#"`env = "NAME"`"#),
         ("serde", &[Struct, Enum, Field, Wrapped, Position], "`serde`, with no value"),
         ("with", &[Field, Wrapped, Position], "`with = module`, which has `serialize` and `deserialize`"),

@@ -90,6 +90,8 @@ fn field<'a>(
     attributes.exclude("extra", &of_one_key, "it has no key of its own");
     let reason = "it holds only the keys that no field has";
     attributes.exclude("extra", &["default"], reason);
+    let reason = "a volatile field has no bearing on the result";
+    attributes.exclude("volatile", &["input", "frozen"], reason);
     let reason = "nothing else can set a computed field";
     attributes.exclude(
         "computed",
@@ -133,6 +135,8 @@ fn field<'a>(
         deprecated: attributes.text("deprecated"),
         env: attributes.text("env"),
         volatile: attributes.flag("volatile").is_some(),
+        input: attributes.flag("input").is_some(),
+        frozen: attributes.flag("frozen").is_some(),
         verbatim: attributes.flag("verbatim").is_some(),
         positional: attributes.flag("positional"),
         short: attributes

@@ -44,6 +44,8 @@ pub(super) enum Effect {
     Resume,
     #[cfg(feature = "run")]
     Accept,
+    #[cfg(feature = "run")]
+    StartFrom(crate::run::by_command::Relation),
     #[cfg(feature = "sweep")]
     Sweep(crate::sweep::request::Mode),
     /// It overrides the sweep's setting of its name.
@@ -86,6 +88,8 @@ const fn setting(usage: &'static str, help: &'static str) -> Flag {
 #[rustfmt::skip]
 const FLAGS: &[&[Flag]] = {
     use {Effect::{Config, Lenient, Preset, Print, Saved, Set}, Group::{Common, Optional}};
+    #[cfg(feature = "run")]
+    use crate::run::by_command::Relation;
     #[cfg(feature = "sweep")]
     use crate::sweep::request::Mode;
     &[
@@ -108,7 +112,9 @@ const FLAGS: &[&[Flag]] = {
         &[
             flag(Group::Run, Effect::RunName, "--run-name NAME", "Name the run's folder."),
             flag(Group::Run, Effect::Resume, "--resume DIR", "Go on with this run and its own config. Files and overrides change it."),
-            flag(Group::Run, Effect::Accept, "--accept program", "Resume what this program wrote under another name."),
+            flag(Group::Run, Effect::StartFrom(Relation::Fork), "--from DIR", "Start a new run from this run's config and checkpoints."),
+            flag(Group::Run, Effect::StartFrom(Relation::Reproduction), "--reproduce DIR", "Repeat this run, or say what differs: code, inputs or settings."),
+            flag(Group::Run, Effect::Accept, "--accept program|code|inputs", "Go on although the program's name, its code or its inputs differ from the run's."),
         ],
         #[cfg(feature = "sweep")]
         &[
@@ -128,8 +134,9 @@ const FLAGS: &[&[Flag]] = {
             setting("--launcher local|slurm", "Where the points run."),
             setting("--slurm.KEY VALUE", "Set partition, account, time, memory, cpus, gpus, throttle, max_array_size or options."),
             setting("--print-script", "Save the sweep, and print its Slurm script without submitting it."),
-            setting("--minimize METRIC", "Name the best point by this metric. With --samples, search for it."),
+            setting("--minimize METRIC", "Name the best point by a metric's last value, or by min(METRIC) or max(METRIC). With --samples, search for it."),
             setting("--maximize METRIC", "The same, where higher is better."),
+            setting("--mean-over KEY,KEY", "Repeat each point along these axes, and go by the mean."),
             setting("--prune asha", "Stop a search's poor points early."),
             setting("--prune-after STEP", "Stop none before this step."),
             setting("--skip-done DIR", "Leave out the points that equal a finished run in this folder."),
@@ -199,6 +206,8 @@ impl Flag {
             // The program's own short flag wins.
             _ if !name.starts_with("--") && is_key(name, schema) => false,
             (Group::Optional | Group::Mode, _) if is_key(name, schema) => false,
+            #[cfg(feature = "run")]
+            (_, Effect::StartFrom(_)) if is_key(name, schema) => false,
             (_, Effect::Print(Topic::Version)) => program.version.is_some(),
             // A type that has never changed and takes any key has no use for it.
             (_, Effect::Saved) => {

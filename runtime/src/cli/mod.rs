@@ -168,8 +168,11 @@ impl<T: Config> Cli<T> {
         }
         let loader = || {
             #[cfg(feature = "run")]
-            if let Some((start, dir)) = self.starter(&request).zip(request.run.resume.as_ref()) {
-                return start.preview(dir);
+            if let Some(start) = self
+                .starter(&request)
+                .filter(|_| request.run.resume.is_some() || request.run.earlier.is_some())
+            {
+                return start.preview();
             }
             self.own_layers(layers).map(|own| own.layers(layers))
         };

@@ -291,13 +291,24 @@ impl<'a> Parser<'a> {
                 return Err(problem.with_help("to rename a run, move its folder"));
             }
             #[cfg(feature = "run")]
+            Effect::Resume | Effect::StartFrom(_)
+                if request.run.resume.is_some() || request.run.earlier.is_some() =>
+            {
+                return refusal("only one `--resume`, `--from` or `--reproduce` can be given");
+            }
+            #[cfg(feature = "run")]
             Effect::RunName => request.run.name = Some(text),
             #[cfg(feature = "run")]
             Effect::Resume => request.run.resume = Some(value.into()),
             #[cfg(feature = "run")]
-            Effect::Accept if text != flag.value() => return Err(lacks_value),
+            Effect::StartFrom(relation) => request.run.earlier = Some((relation, value.into())),
             #[cfg(feature = "run")]
-            Effect::Accept => request.run.accepts_program = true,
+            Effect::Accept => match &*text {
+                "program" => request.run.accepted.program = true,
+                "code" => request.run.accepted.code = true,
+                "inputs" => request.run.accepted.inputs = true,
+                _ => return refusal("`--accept` needs `program`, `code` or `inputs`"),
+            },
             #[cfg(feature = "sweep")]
             Effect::Sweep(mode) => {
                 let index = flag

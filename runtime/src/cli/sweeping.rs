@@ -27,6 +27,12 @@ impl<T: Config> Cli<T> {
                 let problem = Problem::invalid("`--resume` and `--run-name` are for a single run");
                 Err(problem.with_help("a sweep has `--resume-sweep` and `--sweep-dir`"))?
             }
+            _ if request.run.earlier.is_some() || request.run.accepted.inputs => {
+                let problem = Problem::invalid(
+                    "`--from`, `--reproduce` and `--accept inputs` are for a single run",
+                );
+                Err(problem.with_help("each point is a run; to sweep around a run's config, give its snapshot with `-c`"))?
+            }
             None => false,
             Some((Topic::Check, _)) if request.sweep.is_new() => true,
             Some(_) => Err(Problem::invalid("this flag is for a single config")
@@ -38,7 +44,7 @@ impl<T: Config> Cli<T> {
             layers: &request.layers,
             loader: self.own_layers(&request.layers)?.files_of(&request.layers),
             author: Author::new(Some(&self.program.name), T::__PACKAGE_NAME),
-            accepts_program: request.run.accepts_program,
+            accepts_program: request.run.accepted.program,
             only_checks,
             invocation: Invocation::new(&self.own_arguments()),
             console: if may_exit {

@@ -6,6 +6,8 @@ mod diff;
 mod fingerprint;
 mod flat;
 #[cfg(feature = "cli")]
+#[cfg(feature = "run")]
+mod inputs;
 mod json_schema;
 #[cfg(feature = "cli")]
 mod outline;
@@ -32,10 +34,13 @@ pub(crate) use overwrite::refuse_losing_secrets;
 pub(crate) use overwrite::write_config;
 pub use plain::save_plain;
 use saved::Target;
-#[cfg(feature = "run")]
-pub(crate) use shape::without_volatile;
 #[cfg(feature = "cli")]
 pub use template::template;
+#[cfg(feature = "run")]
+pub(crate) use {
+    inputs::inputs,
+    shape::{without_frozen, without_volatile},
+};
 
 /// As [`to_text`], for the config of a run or a point. `folder` is where that is.
 #[cfg(feature = "run")]

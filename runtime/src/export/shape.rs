@@ -7,6 +7,8 @@ use hyperconf_core::{Enum, Field, Record, Role, Schema, Value, ValueExt};
 pub(super) struct Shape {
     pub schema: &'static Schema,
     pub is_volatile: bool,
+    pub is_input: bool,
+    pub is_frozen: bool,
     pub is_computed: bool,
     /// Whether it is a struct's `_version_`.
     pub is_version: bool,
@@ -21,23 +23,37 @@ impl Shape {
             _ => None,
         };
         let is_foreign = &mut |inner: &Schema| matches!(inner, Schema::Record(record) if record.name == "Foreign");
-        Self {
+        let mut shape = Self {
             schema,
-            is_volatile: wrapped.is_some_and(|field| Self::of_field(field).is_volatile),
+            is_volatile: false,
+            is_input: false,
+            is_frozen: false,
             is_computed: false,
             is_version: false,
             is_in_serde_field: matches!(schema.core(), Schema::Opaque)
                 && !schema.reaches(is_foreign),
             field: None,
+        };
+        if let Some(inner) = wrapped.map(Self::of_field) {
+            (shape.is_volatile, shape.is_input, shape.is_frozen) =
+                (inner.is_volatile, inner.is_input, inner.is_frozen);
         }
+        shape
     }
 
     fn of_field(field: &'static Field) -> Self {
-        let mut shape = Self::of(field.schema);
-        shape.is_volatile |= field.volatile;
-        shape.field = Some(field);
-        shape.is_computed = field.role == Role::Computed;
-        shape
+        Self {
+            field: Some(field),
+            is_computed: field.role == Role::Computed,
+            ..Self::of(field.schema).marked_as(field)
+        }
+    }
+
+    fn marked_as(mut self, field: &Field) -> Self {
+        self.is_volatile |= field.volatile;
+        self.is_input |= field.input;
+        self.is_frozen |= field.frozen;
+        self
     }
 
     /// The shape of the entry under `key`, where this is the shape of `map`.
@@ -75,7 +91,7 @@ impl Shape {
         }
         let is_extra = record.field(key).is_none();
         record.fields.iter().find_map(|field| {
-            let mut shape = match field.flattened() {
+            let shape = match field.flattened() {
                 Some(section) if is_extra || section.field(key).is_some() => {
                     Self::in_section(section, key)?
                 }
@@ -83,8 +99,7 @@ impl Shape {
                 None if field.has_key() && field.key == key => Self::of_field(field),
                 _ => return None,
             };
-            shape.is_volatile |= field.volatile;
-            Some(shape)
+            Some(shape.marked_as(field))
         })
     }
 
@@ -131,4 +146,10 @@ pub(super) fn without_versions(schema: &'static Schema, config: Value) -> Value 
 #[cfg(feature = "run")]
 pub(crate) fn without_volatile(schema: &'static Schema, config: &Value) -> Value {
     Shape::of(schema).without(config, |shape, _| shape.is_volatile)
+}
+
+/// An encoded config without its `frozen` fields.
+#[cfg(feature = "run")]
+pub(crate) fn without_frozen(schema: &'static Schema, config: &Value) -> Value {
+    Shape::of(schema).without(config, |shape, _| shape.is_frozen)
 }

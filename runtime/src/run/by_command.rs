@@ -4,11 +4,17 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hyperconf_core::{Error, ErrorExt, Problem, ProblemExt, Result, Setting, Value, clock};
+use hyperconf_core::{
+    Error, ErrorExt, Problem, ProblemExt, ProblemKind, Result, Setting, Value, clock,
+};
 
+pub(crate) use super::earlier::Relation;
+use super::earlier::{Accepted, Earlier};
 use super::handle::Run;
 use super::layout::Layout;
 use super::open::{ConfigBasis, ConfigSource, Goal, Opening};
+use super::provenance::inputs::Inputs;
+use super::provenance::restoring;
 use super::restore::{self, ResumeOverrides};
 use super::store::author::Author;
 use super::store::folder;
@@ -22,8 +28,9 @@ use crate::load::{Layers, Loaded, Loader};
 pub(crate) struct WantedRun {
     pub name: Option<String>,
     pub resume: Option<PathBuf>,
-    /// Whether it may resume what has another program's name.
-    pub accepts_program: bool,
+    /// The run that a new one starts from.
+    pub earlier: Option<(Relation, PathBuf)>,
+    pub accepted: Accepted,
 }
 
 /// A command line under `start`.
@@ -60,6 +67,7 @@ struct CommandSource<'a, T> {
     /// The program's own layers: its preset, its file and its variables.
     own: Loader<T>,
     additions: Additions,
+    earlier: Option<&'a Earlier>,
     loaded: Option<Loaded<T>>,
 }
 
@@ -69,7 +77,7 @@ impl<T: Config> Start<'_, T> {
             .wanted
             .resume
             .as_ref()
-            .map(|wanted| self.find(wanted))
+            .map(|wanted| self.find_to_resume(wanted))
             .transpose()?;
         self.open_for(
             resumed.map_or(Goal::New, Goal::Resume),
@@ -83,60 +91,82 @@ impl<T: Config> Start<'_, T> {
     }
 
     fn open_for(&self, goal: Goal, additions: Additions) -> Result<(Loaded<T>, Run)> {
-        let (layout, mut source) = (&Layout::new(self.parent, "run")?, self.source(additions)?);
+        let earlier = self.earlier()?;
+        let (layout, mut source) = (
+            &Layout::new(self.parent, "run")?,
+            self.source(additions, earlier.as_ref())?,
+        );
         let run = Opening {
             layout,
             goal,
             command: &self.command,
             own_name: None,
+            accepted: self.wanted.accepted,
+            earlier: earlier.as_ref(),
         }
         .open(&mut source)?;
         Ok((source.loaded.ok_or_else(|| stored::no_run(run.dir()))?, run))
     }
 
-    fn source(&self, additions: Additions) -> Result<CommandSource<'_, T>> {
-        Ok(CommandSource {
+    fn source<'a>(
+        &'a self,
+        additions: Additions,
+        earlier: Option<&'a Earlier>,
+    ) -> Result<CommandSource<'a, T>> {
+        let source = CommandSource {
             start: self,
             own: self.cli.own_layers(self.given)?.repeatable(),
             additions,
+            earlier,
             loaded: None,
-        })
+        };
+        earlier
+            .map(|earlier| source.check_author(&earlier.snapshot, &earlier.dir))
+            .transpose()?;
+        Ok(source)
     }
 
-    /// The loader of the config that `--resume` would give. It writes nothing.
-    pub fn preview(&self, wanted: &Path) -> Result<Loader<T>> {
-        let (dir, source) = (self.find(wanted)?, self.source(Additions::default())?);
-        let basis = ConfigBasis {
+    fn earlier(&self) -> Result<Option<Earlier>> {
+        let read = |(relation, wanted): &(Relation, PathBuf)| {
+            let no_run = |_| {
+                Problem::new(
+                    ProblemKind::Io,
+                    format!("there is no run in `{}`", wanted.display()),
+                )
+            };
+            let (dir, number) = self.find(wanted).map_err(no_run)?;
+            Earlier::read(*relation, dir, number)
+        };
+        self.wanted.earlier.as_ref().map(read).transpose()
+    }
+
+    /// The loader of the config that the run would have. It writes nothing.
+    pub fn preview(&self) -> Result<Loader<T>> {
+        let (earlier, resumed) = (self.earlier()?, self.wanted.resume.as_ref());
+        let (source, dir) = (
+            self.source(Additions::default(), earlier.as_ref())?,
+            resumed
+                .map(|wanted| self.find_to_resume(wanted))
+                .transpose()?,
+        );
+        let mut basis = ConfigBasis {
             now: clock::now(),
-            stored: Stored::last(&dir)?,
+            stored: None,
             has_changes: true,
         };
-        basis
-            .stored
-            .iter()
-            .try_for_each(|last| source.check_author(last, &dir))?;
-        Ok(source.loader(&dir, &basis)?.0)
+        if let Some(dir) = &dir {
+            basis.stored = Stored::last(dir)?;
+            basis
+                .stored
+                .iter()
+                .try_for_each(|last| source.check_author(last, dir))?;
+        }
+        Ok(source.loader(dir.as_deref(), &basis)?.0)
     }
 
-    /// The folder that `--resume` means: by its path, by its name, or by its last snapshot.
-    fn find(&self, wanted: &Path) -> Result<PathBuf> {
-        let snapshot = stored::snapshot_at(wanted);
-        let named = snapshot.map_or(wanted, |(run, _)| run);
-        let last = |dir: &Path| {
-            folder::by_number(&dir.join(SNAPSHOTS), "")
-                .ok()?
-                .pop()
-                .map(|(number, _)| number)
-        };
-        let dir = [named.to_owned(), self.parent.join(named)]
-            .into_iter()
-            .find(|dir| last(dir).is_some() || stored::is_point(dir));
-        let help = named
-            .join("sweep.json")
-            .exists()
-            .then_some("for a sweep, use `--resume-sweep`");
-        let dir = dir.ok_or_else(|| stored::no_run(named).maybe_help(help))?;
-        if snapshot.is_some_and(|(_, number)| Some(number) != last(&dir)) {
+    fn find_to_resume(&self, wanted: &Path) -> Result<PathBuf> {
+        let (dir, number) = self.find(wanted)?;
+        if number.is_some_and(|number| Some(number) != last_snapshot(&dir)) {
             let problem = Problem::invalid(format!(
                 "`{}` is not the last snapshot of its run",
                 wanted.display()
@@ -145,39 +175,76 @@ impl<T: Config> Start<'_, T> {
         }
         Ok(dir)
     }
+
+    /// The run that a flag means: by its path, by its name, or by a snapshot, whose number it then gives too.
+    fn find(&self, wanted: &Path) -> Result<(PathBuf, Option<u64>)> {
+        let snapshot = stored::snapshot_at(wanted);
+        let named = snapshot.map_or(wanted, |(run, _)| run);
+        let dir = [named.to_owned(), self.parent.join(named)]
+            .into_iter()
+            .find(|dir| last_snapshot(dir).is_some() || stored::is_point(dir));
+        let help = named
+            .join("sweep.json")
+            .exists()
+            .then_some("for a sweep, use `--resume-sweep`");
+        let dir = dir.ok_or_else(|| stored::no_run(named).maybe_help(help))?;
+        Ok((dir, snapshot.map(|(_, number)| number)))
+    }
+}
+
+fn last_snapshot(dir: &Path) -> Option<u64> {
+    Some(folder::by_number(&dir.join(SNAPSHOTS), "").ok()?.pop()?.0)
 }
 
 impl<T: Config> CommandSource<'_, T> {
+    /// The snapshot that the config starts from.
+    fn stored<'a>(&'a self, basis: &'a ConfigBasis) -> Option<&'a Stored> {
+        basis
+            .stored
+            .as_ref()
+            .or(self.earlier.map(|earlier| &earlier.snapshot))
+    }
+
     /// The loader for the run in `dir`, and the warnings about variables that it leaves unread.
-    fn loader(&self, dir: &Path, basis: &ConfigBasis) -> Result<(Loader<T>, Vec<Problem>)> {
-        let (own, given) = (
-            self.own
-                .clone()
-                .at_time(basis.now)
-                .run_dir(&folder::absolute(dir)?),
-            self.start.given,
-        );
-        let Some(stored) = &basis.stored else {
+    fn loader(&self, dir: Option<&Path>, basis: &ConfigBasis) -> Result<(Loader<T>, Vec<Problem>)> {
+        let (mut own, given) = (self.own.clone().at_time(basis.now), self.start.given);
+        if let Some(dir) = dir {
+            own = own.run_dir(&folder::absolute(dir)?);
+        }
+        let Some(stored) = self.stored(basis) else {
             return Ok((own.layers(given), Vec::new()));
         };
-        let own = own.for_resume();
+        let (own, has_changes, occasion) = match basis.stored {
+            Some(_) => (own.for_resume(), basis.has_changes, "on resuming"),
+            None => (own, true, "for a run that starts from another"),
+        };
         // A job that starts again finds its secrets where its first attempt did.
-        let sources = if basis.has_changes {
+        let sources = if has_changes {
             own.clone()
         } else {
             own.clone().layers(given)
         };
         let ResumeOverrides {
-            values,
+            mut values,
             mut ignored,
-        } = ResumeOverrides::read(&sources.repeatable(), stored);
+        } = ResumeOverrides::read(&sources.repeatable(), stored, occasion);
+        if basis.stored.is_none()
+            && self
+                .earlier
+                .is_some_and(|earlier| earlier.relation == Relation::Reproduction)
+        {
+            values.extend(restoring::inputs_in_this_clone(
+                &stored.record,
+                &stored.plain()?,
+            ));
+        }
         let loader = self.additions.apply(
             own.clone()
                 .without_layers()
                 .saved(&stored.file)
                 .values(values),
         );
-        if !basis.has_changes {
+        if !has_changes {
             return Ok((loader, Vec::new()));
         }
         // A file on this command line may have groups of its own.
@@ -192,7 +259,7 @@ impl<T: Config> CommandSource<'_, T> {
                     .iter()
                     .all(|other| other.argument() != argument.argument())
             });
-        ignored.extend(unchosen.map(|argument| restore::chooses_no_group(&argument)));
+        ignored.extend(unchosen.map(|argument| restore::chooses_no_group(&argument, occasion)));
         Ok((loader, ignored))
     }
 }
@@ -201,12 +268,16 @@ impl<T: Config> ConfigSource for CommandSource<'_, T> {
     fn new_layout(&mut self, now: Duration) -> Result<Layout> {
         let Start {
             cli,
-            given,
             wanted,
             parent,
             ..
         } = self.start;
-        let config = self.own.clone().at_time(now).layers(given).load()?;
+        let basis = ConfigBasis {
+            now,
+            stored: None,
+            has_changes: false,
+        };
+        let config = self.loader(None, &basis)?.0.load()?;
         let dated = || clock::format(now, "%Y-%m-%d_%H-%M-%S").unwrap_or_default();
         let name = wanted
             .name
@@ -219,7 +290,7 @@ impl<T: Config> ConfigSource for CommandSource<'_, T> {
 
     fn check_author(&self, last: &Stored, dir: &Path) -> Result<(), Problem> {
         // The sweep has checked the program of a point.
-        let is_accepted = self.start.wanted.accepts_program || self.start.is_point;
+        let is_accepted = self.start.wanted.accepted.program || self.start.is_point;
         self.start.author.check(
             Author::of_record(&last.record)
                 .filter(|_| !is_accepted)
@@ -229,12 +300,13 @@ impl<T: Config> ConfigSource for CommandSource<'_, T> {
     }
 
     fn config(&mut self, dir: &Path, basis: &ConfigBasis) -> Result<(NewConfig, Vec<Problem>)> {
+        let is_new = self.stored(basis).is_none();
         // A config that has been loaded for its name is loaded again only if that could give another.
-        let is_final = |config: &Loaded<T>| basis.stored.is_none() && config.references.is_empty();
+        let is_final = |config: &Loaded<T>| is_new && config.references.is_empty();
         let (config, ignored) = match self.loaded.take().filter(is_final) {
             Some(config) => (config, Vec::new()),
             None => {
-                let (loader, ignored) = self.loader(dir, basis)?;
+                let (loader, ignored) = self.loader(Some(dir), basis)?;
                 let explain = |error: Error| {
                     let problems = error.into_problems().into_iter().map(|problem| {
                         basis.stored.iter().fold(problem, |problem, stored| {
@@ -257,6 +329,7 @@ impl<T: Config> ConfigSource for CommandSource<'_, T> {
             value: config.to_value()?,
             references: config.references.clone(),
             author: self.start.author.clone(),
+            inputs: Inputs::default(),
         };
         self.loaded = Some(config);
         Ok((new, ignored.into_iter().map(Problem::logged).collect()))

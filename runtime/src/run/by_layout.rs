@@ -9,10 +9,12 @@ use hyperconf_core::{
     Error, ErrorExt, OriginExt, Problem, ProblemExt, ProblemKind, Result, ValueExt, key,
 };
 
+use super::earlier::Accepted;
 use super::handle::Run;
 use super::layout::Layout;
 use super::listing;
 use super::open::{ConfigBasis, ConfigSource, Goal, Opening};
+use super::provenance::inputs::Inputs;
 use super::store::author::Author;
 use super::store::folder;
 use super::store::stored::{self, NewConfig, Stored};
@@ -81,6 +83,11 @@ impl Layout {
             goal,
             command,
             own_name: Some(self.name()),
+            accepted: Accepted {
+                inputs: self.accepts_changes,
+                ..Accepted::default()
+            },
+            earlier: None,
         }
         .open(&mut GivenConfig {
             layout: self,
@@ -126,6 +133,7 @@ fn to_store<T: Config>(config: &T) -> Result<NewConfig> {
         schema: T::SCHEMA,
         value: config.to_value()?,
         references: Vec::new(),
+        inputs: Inputs::default(),
         author: Author::new(None, T::__PACKAGE_NAME),
     })
 }

@@ -9,6 +9,7 @@ const CUDA: &str = "CUDA_VISIBLE_DEVICES";
 const HIP: &str = "HIP_VISIBLE_DEVICES";
 /// On AMD's GPUs, the other two count among the devices that this leaves.
 const ROCR: &str = "ROCR_VISIBLE_DEVICES";
+pub(super) const VISIBLE_LISTS: [&str; 3] = [CUDA, HIP, ROCR];
 /// Says which ids the variables stand for, so that a child does not look them up a second time.
 const CHOSEN: &str = "HYPERCONF_GPUS_CHOSEN";
 

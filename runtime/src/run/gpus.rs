@@ -7,7 +7,7 @@ use hyperconf_core::{Input, InputExt, Problem, ProblemExt, Result, Schema, Setti
 
 use super::devices::Devices;
 use super::open;
-use super::report::shell_word;
+use super::words::shell_word;
 
 /// A field for GPU numbers, such as `gpu_ids: [0, 2]` or `gpu_ids=0,2`. It derefs to a slice.
 ///

@@ -1,7 +1,7 @@
 //! The run that a program holds.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hyperconf_core::{Problem, Result};
@@ -21,6 +21,7 @@ pub struct Run {
     pub(super) layout: Layout,
     pub(super) rank: u32,
     pub(super) is_resumed: bool,
+    pub(super) parent: Option<PathBuf>,
     pub(super) checkpoint: Option<Checkpoint>,
     pub(super) changes: Option<Diff>,
     pub(super) warnings: Vec<Problem>,
@@ -35,6 +36,7 @@ impl Run {
             layout,
             rank,
             is_resumed: false,
+            parent: None,
             checkpoint: None,
             changes: None,
             warnings: Vec::new(),
@@ -53,6 +55,11 @@ impl Run {
     /// Whether the run has been started before. It may have ended before it saved anything.
     pub fn is_resumed(&self) -> bool {
         self.is_resumed
+    }
+
+    /// The folder of the run that this one was forked from with `--from`, which has its checkpoints.
+    pub fn parent(&self) -> Option<&Path> {
+        self.parent.as_deref()
     }
 
     /// Appends metrics to the run's `metrics.jsonl`. Only rank 0 writes, and calls at one step merge.

@@ -124,7 +124,7 @@ impl Layout {
     }
 
     /// Lets [`resume`](Self::resume) go on although another program wrote the run, a later run may be the one that
-    /// was meant, or an earlier override or a `removed` key would be lost. Call it when the user has asked for that.
+    /// was meant, an input has changed, or an earlier override or a `removed` key would be lost. Call it when the user has asked for that.
     pub fn accept_changes(mut self) -> Self {
         self.accepts_changes = true;
         self

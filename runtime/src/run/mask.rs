@@ -49,6 +49,11 @@ impl Mask {
         }
     }
 
+    /// The secrets themselves.
+    pub fn texts(&self) -> &[String] {
+        &self.texts
+    }
+
     pub fn arguments(&self, arguments: &[String]) -> Vec<String> {
         self.apply(arguments, &self.texts)
     }

@@ -28,6 +28,8 @@ pub(crate) mod by_command;
 mod by_layout;
 mod checkpoint;
 pub(crate) mod devices;
+mod earlier;
+mod evaluation;
 mod gpus;
 mod handle;
 #[cfg(any(unix, feature = "sweep"))]
@@ -35,9 +37,11 @@ pub(crate) mod handover;
 mod layout;
 mod listing;
 pub(crate) mod mask;
+pub(crate) mod measure;
 mod open;
 pub(crate) mod open_run;
 pub(crate) mod process;
+pub(crate) mod provenance;
 mod ranks;
 #[doc(hidden)]
 pub mod report;
@@ -47,8 +51,10 @@ pub(crate) mod signals;
 pub(crate) mod store;
 pub(crate) mod summary;
 mod tree;
+pub(crate) mod words;
 
 pub use checkpoint::Checkpoint;
+pub use evaluation::{Evaluation, open};
 pub use gpus::GpuIds;
 pub use handle::Run;
 pub use layout::Layout;

@@ -8,14 +8,20 @@ use std::time::Duration;
 use hyperconf_core::format::write;
 use hyperconf_core::{Format, Problem, ProblemExt, ProblemKind, Result, Value, ValueExt, clock};
 
+use super::earlier::{Accepted, Earlier, NewStart};
 use super::handle::Run;
 use super::layout::Layout;
+use super::mask::Mask;
 use super::process;
+use super::provenance::code::Code;
+use super::provenance::inputs::Digests;
 use super::ranks::attempts::Attempts;
 use super::ranks::environment::{RUN_ID, Rank};
 use super::ranks::rendezvous::{Notice, Rendezvous};
 use super::signals::{Listener, Signal};
 use super::store::claim::{Claim, Owner, Takeover};
+use super::store::parent::Parent;
+use super::store::records::JsonRecord;
 use super::store::snapshot::{NewSnapshot, STATE_BEFORE};
 use super::store::state::Status;
 use super::store::stored::{self, NewConfig, Stored};
@@ -61,6 +67,9 @@ pub(super) struct Opening<'a> {
     pub command: &'a [OsString],
     /// The name that the program asked for, if it opens its runs itself. It then also decides when to resume.
     pub own_name: Option<String>,
+    pub accepted: Accepted,
+    /// The run that a new one starts from.
+    pub earlier: Option<&'a Earlier>,
 }
 
 impl Opening<'_> {
@@ -79,7 +88,7 @@ impl Opening<'_> {
             .then(|| Rendezvous::of_ranks(&self.layout.parent, &rank))
             .transpose()?;
         let count = OPENED.lock().unwrap_or_else(PoisonError::into_inner).len();
-        let (run, ticket) = match (
+        let (mut run, ticket) = match (
             before_restart().and_then(|runs| runs.get(count).cloned()),
             &ranks,
         ) {
@@ -87,6 +96,8 @@ impl Opening<'_> {
             (None, Some(ranks)) if rank.number > 0 => self.join(ranks, &rank, source)?,
             (None, ranks) => self.lead(ranks.as_ref(), &rank, source)?,
         };
+        run.parent = Stored::last(run.dir())?
+            .and_then(|last| Some(Parent::of(&last.record, run.dir())?.dir));
         run.shared().begin(signals, self.own_name.is_some())?;
         OPENED
             .lock()
@@ -186,27 +197,61 @@ impl Opening<'_> {
         Ok((run, Value::from_iter(entries)))
     }
 
-    fn snapshot(&self, config: &NewConfig) -> NewSnapshot {
-        let mut snapshot = NewSnapshot::new(config, self.command);
+    fn digests(&self) -> Digests {
+        Digests {
+            runs: Some(self.layout.parent.clone()),
+            ..Digests::default()
+        }
+    }
+
+    /// The record of a start with this `config`, once it has been held to the `last` start or to the earlier run.
+    fn snapshot(
+        &self,
+        config: &NewConfig,
+        code: &Code,
+        dir: &Path,
+        last: Option<&Stored>,
+    ) -> Result<NewSnapshot> {
+        let mut snapshot = NewSnapshot::new(config, self.command, code);
         snapshot
             .record
             .extend(self.layout.is_debug().then(|| ("debug", true.into())));
-        snapshot
+        let start = NewStart {
+            config,
+            code,
+            dir,
+            accepted: self.accepted,
+            snapshot: &mut snapshot,
+        };
+        match (last, self.earlier) {
+            (Some(last), _) => start.resume(last)?,
+            (None, Some(earlier)) => start.follow(earlier)?,
+            (None, None) => {}
+        }
+        Ok(snapshot)
     }
 
     fn create(&self, basis: &ConfigBasis, source: &mut dyn ConfigSource) -> Result<(Run, u64)> {
         let (layout, mut warnings) = (source.new_layout(basis.now)?, Vec::new());
+        let (mut digests, mut code) = (self.digests(), None);
         let dir = folder::first_free(layout.dir(), &mut |dir| {
             if folder::is_taken(dir) {
                 return Ok(false);
             }
-            let config = source.config(dir, basis)?.0;
-            let mut snapshot = self.snapshot(&config);
+            let (mut config, ignored) = source.config(dir, basis)?;
+            config.inputs = digests.of(config.schema, &config.value)?;
+            let mut snapshot = self.snapshot(
+                &config,
+                code.get_or_insert_with(|| code_here(&config)),
+                dir,
+                None,
+            )?;
             snapshot.record.push(("name", layout.name().into()));
-            warnings.clone_from(&snapshot.warnings);
+            warnings = [ignored, snapshot.warnings.clone()].concat();
             snapshot.create_run(&config, dir, &layout.subfolders)
         })?;
         let claim = self.claim(&dir, false)?;
+        code.iter().try_for_each(|code| code.store(&dir))?;
         Ok((
             Run {
                 warnings,
@@ -227,11 +272,22 @@ impl Opening<'_> {
             .stored
             .iter()
             .try_for_each(|last| source.check_author(last, dir))?;
-        let (config, mut warnings) = source.config(dir, basis)?;
-        let (mut snapshot, mut changes) = (self.snapshot(&config), None);
+        let (mut config, mut warnings) = source.config(dir, basis)?;
+        config.inputs = self.digests().of(config.schema, &config.value)?;
+        let sweep = stored::sweep_of(dir);
+        let of_sweep = |sweep: &PathBuf| {
+            Code::of_sweep(&JsonRecord::read(&sweep.join("sweep.json"), "").ok()??.value)
+        };
+        let code = sweep
+            .as_ref()
+            .and_then(of_sweep)
+            .unwrap_or_else(|| code_here(&config));
+        let (mut snapshot, mut changes) = (
+            self.snapshot(&config, &code, dir, basis.stored.as_ref())?,
+            None,
+        );
         let is_resumed = basis.stored.as_ref().is_none_or(|last| last.number > 0);
         if let Some(last) = &basis.stored {
-            snapshot.compare(last, &config, dir)?;
             changes = Some(last.changes_to(&config)?.0).filter(|_| is_resumed || basis.has_changes);
         }
         snapshot.record.extend(
@@ -239,6 +295,7 @@ impl Opening<'_> {
                 .ok()
                 .map(|before| (STATE_BEFORE, before.0.to_string().into())),
         );
+        code.store(sweep.as_deref().unwrap_or(dir))?;
         let start = snapshot.append_to(&config, dir)?;
         warnings.append(&mut snapshot.warnings);
         Ok((
@@ -327,6 +384,10 @@ impl Opening<'_> {
             ticket,
         ))
     }
+}
+
+fn code_here(config: &NewConfig) -> Code {
+    Code::here(Mask::of(config.schema, &config.value).texts())
 }
 
 /// Each rank reads the clock for itself, so a `${now}` in the name may differ.

@@ -20,17 +20,18 @@ pub(super) struct ResumeOverrides {
 }
 
 impl ResumeOverrides {
-    pub fn read<T: Setting>(layers: &Loader<T>, stored: &Stored) -> Self {
+    /// `occasion` says when the variables are not read.
+    pub fn read<T: Setting>(layers: &Loader<T>, stored: &Stored, occasion: &str) -> Self {
         let merge = |loader: Loader<T>| loader.saved(&stored.file).merged();
         // The files that the run started from need not exist any more.
         let all = merge(layers.clone()).or_else(|| merge(layers.clone().without_files()));
         let saved = merge(layers.clone().without_layers());
         all.zip(saved).map_or_else(Self::default, |(all, saved)| {
-            Self::pick(T::SCHEMA, &all, &saved)
+            Self::pick(T::SCHEMA, &all, &saved, occasion)
         })
     }
 
-    fn pick(schema: &'static Schema, all: &Value, saved: &Value) -> Self {
+    fn pick(schema: &'static Schema, all: &Value, saved: &Value, occasion: &str) -> Self {
         let (mut outside, lasting) = (Self::default(), without_volatile(schema, all));
         let mut last_seen = None::<KeyPath>;
         all.walk(&Trail::ROOT, &mut |part, at| {
@@ -65,7 +66,7 @@ impl ResumeOverrides {
             {
                 let problem = Problem::new(
                     ProblemKind::Ignored,
-                    format!("`{name}` is not read on resuming"),
+                    format!("`{name}` is not read {occasion}"),
                 );
                 outside
                     .ignored
@@ -78,9 +79,9 @@ impl ResumeOverrides {
 }
 
 /// The warning for an argument that would choose a config group in a new run.
-pub(super) fn chooses_no_group(argument: &Origin) -> Problem {
+pub(super) fn chooses_no_group(argument: &Origin, occasion: &str) -> Problem {
     let message = format!(
-        "the group `{}` cannot be chosen on resuming",
+        "the group `{}` cannot be chosen {occasion}",
         argument.text()
     );
     let problem = Problem::new(ProblemKind::Ignored, message).at(argument);

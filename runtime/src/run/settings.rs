@@ -6,6 +6,7 @@ use hyperconf_core::schema::VERSION;
 use hyperconf_core::{Problem, Result, Trail, Value, ValueExt};
 use indexmap::{IndexMap, IndexSet};
 
+use super::provenance::inputs::Inputs;
 use super::store::author::Author;
 use super::store::metrics::Summary;
 use super::store::snapshot::{STATE_BEFORE, has_same_settings};
@@ -24,6 +25,7 @@ pub(crate) struct Settings {
     folders: Vec<String>,
     references: Vec<Reference>,
     pub author: Option<Author>,
+    pub inputs: Inputs,
     /// Its type's history, as [`evolution`] describes it. It is null in a record of version 1.
     pub description: Value,
     /// When it started. It sorts in the order of time.
@@ -48,6 +50,7 @@ impl Settings {
             folders,
             references: references_in_text(&stored.text),
             author: Author::of_record(record),
+            inputs: Inputs::of_record(record),
             description: record[evolution::KEY].clone(),
             time: (
                 record["time"].as_str().unwrap_or_default().to_owned(),
@@ -81,9 +84,12 @@ impl Settings {
         config
     }
 
-    /// The part of that which can change a result.
+    /// The part of that which can change a result, with each input as its digest.
     pub(super) fn lasting(&self, types: &[&Value]) -> Value {
-        let mut config = self.upgraded(types);
+        let mut config = self.inputs.in_place_of_paths(self.config.clone());
+        types
+            .iter()
+            .for_each(|description| evolution::upgrade(description, &mut config));
         types
             .last()
             .inspect(|newest| evolution::remove_volatile(newest, &mut config));

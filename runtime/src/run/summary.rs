@@ -7,11 +7,15 @@ use std::sync::Arc;
 use hyperconf_core::{Error, ErrorExt, Problem, ProblemExt, Result, Setting, Value};
 use indexmap::{IndexMap, IndexSet};
 
+use super::measure::{At, Measure};
+use super::provenance::code::{self, Identity};
 use super::settings::{self, Settings};
+use super::store::folder;
 use super::store::metrics::{self, Step, Summary};
+use super::store::parent::Parent;
 use super::store::snapshot::has_same_settings;
 use super::store::state::{State, Status};
-use super::store::stored::Stored;
+use super::store::stored::{SNAPSHOTS, Stored};
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
 
@@ -27,6 +31,12 @@ pub struct RunSummary {
     names: Arc<IndexSet<String>>,
     values: Vec<f64>,
     warnings: Vec<Problem>,
+    /// The code of each of its starts, with no repeat in a row.
+    pub(crate) codes: Vec<Identity>,
+    /// The run that it was forked from.
+    pub(crate) parent: Option<PathBuf>,
+    /// The step that its values are from, if one has been chosen.
+    pub(crate) step: Option<u64>,
 }
 
 /// Reads runs. Those that have the same type, or the same names of metrics, share them.
@@ -49,9 +59,14 @@ impl Reader {
         let summary = Summary::read(&dir)
             .map_err(|problem| problems.push(problem))
             .unwrap_or_default();
-        let (mut gone, mut is_debug) = (None, false);
+        let (mut gone, mut is_debug, mut codes, mut parent) = (None, false, Vec::new(), None);
         let settings = settings::behind_results(&dir, &summary).and_then(|found| {
             gone = found.1;
+            codes = codes_of(&found.0, &dir)?;
+            parent = found
+                .0
+                .last()
+                .and_then(|last| Some(Parent::of(&last.record, &dir)?.dir));
             is_debug = found
                 .0
                 .iter()
@@ -78,6 +93,9 @@ impl Reader {
             names: self.names(&summary),
             values: summary.metrics.values().map(|metric| metric.last).collect(),
             warnings: problems.into_iter().map(Problem::into_warning).collect(),
+            codes,
+            parent,
+            step: None,
             dir,
         }
     }
@@ -211,7 +229,46 @@ impl RunSummary {
             names,
             values,
             warnings: Vec::new(),
+            codes: Vec::new(),
+            parent: None,
+            step: None,
         }
+    }
+
+    /// Adds each of the `measures` as a metric. With a step to be `at`, its other values become those at that step.
+    pub(crate) fn measure(&mut self, measures: &[Measure], at: Option<&At>) -> Result<()> {
+        let mut added = Vec::new();
+        for measure in measures.iter().filter(|measure| {
+            self.metric(&measure.text).is_none() && self.metric(&measure.metric).is_some()
+        }) {
+            added.extend(
+                measure
+                    .of(&self.dir)?
+                    .map(|(_, value)| (measure.text.clone(), value)),
+            );
+        }
+        if let Some(at) = at {
+            self.step = match at {
+                At::Step(step) => Some(*step),
+                At::Measure(measure) => measure.of(&self.dir)?.map(|(step, _)| step),
+            };
+            let there = self
+                .step
+                .map(|step| metrics::at_step(&self.dir, step))
+                .transpose()?
+                .unwrap_or_default();
+            let (names, values): (IndexSet<_>, _) = self
+                .names
+                .iter()
+                .filter_map(|name| Some((name.clone(), *there.get(name)?)))
+                .unzip();
+            (self.names, self.values) = (Arc::new(names), values);
+        }
+        for (name, value) in added {
+            self.values
+                .extend(Arc::make_mut(&mut self.names).insert(name).then_some(value));
+        }
+        Ok(())
     }
 
     /// Whether its results are those of one config, which is known.
@@ -241,6 +298,22 @@ impl RunSummary {
             &[&[Settings::new(&planned, &self.dir)?], self.all_settings()].concat(),
         ))
     }
+}
+
+/// `known` are the snapshots that have been read already. The others have left their mark on the weights too.
+fn codes_of(known: &[Stored], dir: &Path) -> Result<Vec<Identity>> {
+    let mut codes = Vec::new();
+    for (number, _) in folder::by_number(&dir.join(SNAPSHOTS), "")? {
+        let code = |snapshot: &Stored| Identity::of(&snapshot.record[code::KEY]);
+        codes.extend(
+            match known.iter().find(|snapshot| snapshot.number == number) {
+                Some(snapshot) => code(snapshot),
+                None => Stored::read(dir, number).ok().as_ref().and_then(code),
+            },
+        );
+    }
+    codes.dedup_by(|a, b| a.is(b));
+    Ok(codes)
 }
 
 /// Each config is read by its own type and by the later ones.

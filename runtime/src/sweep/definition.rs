@@ -112,6 +112,7 @@ impl Sweep {
             &given,
             loader,
             &Author::new(None, T::__PACKAGE_NAME),
+            None,
         )
     }
 }

@@ -7,6 +7,7 @@ use hyperconf_core::{Result, Schema, Setting, Value};
 use indexmap::IndexMap;
 
 use crate::load::{Loaded, with_templates};
+use crate::run::provenance::inputs::Digests;
 use crate::run::store::author::Author;
 use crate::run::store::{folder, stored};
 use crate::run::{self, RunSummary, State};
@@ -21,11 +22,17 @@ pub(super) struct DonePoint {
     pub axes: IndexMap<String, String>,
 }
 
-/// The folder of the latest run with each fingerprint. That has today's keys, and leaves out the run's own folder.
-pub(super) struct Done(HashMap<String, PathBuf>);
+/// The folder of the latest run with each fingerprint. That has today's keys and the inputs' digests, and leaves out the run's own folder.
+pub(super) struct Done(HashMap<String, PathBuf>, Digests);
 
 impl Done {
-    pub fn read(dirs: &[PathBuf], schema: &'static Schema, author: &Author) -> Result<Self> {
+    /// `own_runs` is the program's folder of runs.
+    pub fn read(
+        dirs: &[PathBuf],
+        schema: &'static Schema,
+        author: &Author,
+        own_runs: Option<PathBuf>,
+    ) -> Result<Self> {
         let mut runs = run::list(dirs)?;
         runs.sort_by_cached_key(|run| {
             run.all_settings()
@@ -41,7 +48,13 @@ impl Done {
                 );
             }
         }
-        Ok(Self(done))
+        Ok(Self(
+            done,
+            Digests {
+                runs: own_runs,
+                ..Digests::default()
+            },
+        ))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -49,14 +62,16 @@ impl Done {
     }
 
     /// The run that equals a `config` which was loaded for the folder `dir`.
-    pub fn find<T: Setting>(&self, config: &Loaded<T>, dir: &Path) -> Option<&Path> {
+    pub fn find<T: Setting>(&mut self, config: &Loaded<T>, dir: &Path) -> Option<&Path> {
         let (schema, references) = (T::SCHEMA, &config.references);
+        let inputs = self.1.of(schema, &config.encode()).ok()?;
         let config = with_templates(
             stored::read_back(schema, config.encode()).ok()?,
             references,
             &[],
         );
-        let config = stored::without_folders(config, dir.to_str().as_slice());
+        let config =
+            stored::without_folders(inputs.in_place_of_paths(config), dir.to_str().as_slice());
         self.0
             .get(&export::fingerprint(schema, &config))
             .map(PathBuf::as_path)
@@ -69,10 +84,15 @@ fn config_throughout(run: &RunSummary, schema: &'static Schema, author: &Author)
         .all_settings()
         .last()
         .filter(|last| last.author.as_ref().is_none_or(|writer| writer.is(author)))?;
-    if run.state() != State::Finished || !run.has_one_config() {
+    if run.state() != State::Finished || !run.has_one_config() || run.parent.is_some() {
         return None;
     }
-    let (config, warnings) = stored::upgraded(last.with_templates(&[]).config, schema).ok()?;
+    let (config, warnings) = stored::upgraded(
+        last.inputs
+            .in_place_of_paths(last.with_templates(&[]).config),
+        schema,
+    )
+    .ok()?;
     // A warning says that a removed field's value was dropped, and the results may depend on that.
     warnings.is_empty().then(|| last.without_folder(config))
 }

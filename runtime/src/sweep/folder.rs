@@ -1,5 +1,6 @@
 //! A sweep on disk. `docs/sweeps.md` defines the format.
 
+use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,12 +13,16 @@ use super::caller::Caller;
 use super::done::DonePoint;
 use super::older;
 use super::points::{Point, Points};
+use super::repeats::Repeats;
 use super::secrets::Secrets;
-use super::settings::{LaunchSettings, Objective, SavedLayers, SweepSettings};
+use super::settings::{LaunchSettings, Launcher, Objective, SavedLayers, SweepSettings};
 use crate::atomic_write::write_and_sync;
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
 use crate::run::by_command::Additions;
+use crate::run::mask::Mask;
+use crate::run::provenance::code::{self, Code};
+use crate::run::provenance::inputs::{self, Digests};
 use crate::run::store::author::Author;
 use crate::run::store::folder::{self, absolute};
 use crate::run::store::records::{self, JsonRecord};
@@ -44,6 +49,11 @@ pub(super) struct SweepFolder {
     /// The `removed` keys that the user has let go.
     pub dropped: Vec<String>,
     pub done: Vec<DonePoint>,
+    pub repeats: Repeats,
+    /// The record of the code that started it, which its points share.
+    pub code: Value,
+    /// It knows the inputs as they were when the sweep started.
+    pub digests: RefCell<Digests>,
     /// These are kept in memory only.
     pub secrets: Secrets,
 }
@@ -73,17 +83,29 @@ impl SweepFolder {
             layers: Some(SavedLayers::of(caller.layers)),
             dropped: Vec::new(),
             done: Vec::new(),
+            repeats: Repeats::default(),
+            code: None::<bool>.into(),
+            digests: RefCell::new(Digests {
+                runs: caller.cli.program.runs.clone(),
+                may_be_missing: settings.launch.launcher == Launcher::Slurm,
+                ..Digests::default()
+            }),
             secrets: Secrets::default(),
         })
     }
 
-    /// Makes the folder, which `fill` writes the points into. If its name is taken, it ends in `_2` and so on.
-    pub fn create(mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<Self> {
+    /// Makes the folder, which `fill` writes the points into, giving what hides their secrets. If its name is taken, it ends in `_2` and so on.
+    pub fn create(mut self, fill: impl FnOnce(&mut Self) -> Result<Mask>) -> Result<Self> {
         // Of several processes, only one can create the first point's folder.
         self.dir = folder::first_free(&self.dir, &mut |dir| folder::take_if_empty(dir, "0"))?;
         // The record is written last, so a folder that has one is complete.
         fill(&mut self)
-            .and_then(|()| self.save())
+            .and_then(|mask| {
+                let code = Code::here(mask.texts());
+                code.store(&self.dir)?;
+                self.code = code.record;
+                self.save()
+            })
             .inspect_err(|_| {
                 // A failure to clean up must not hide the first error.
                 let _ =
@@ -101,6 +123,12 @@ impl SweepFolder {
             ("layers", self.layers.encode()),
             ("dropped", self.dropped.clone().into()),
             ("done", self.done.encode()),
+            ("mean_over", self.repeats.encode()),
+            (code::KEY, self.code.clone()),
+            (
+                inputs::KEY,
+                Value::from_iter(self.digests.borrow().known.clone()),
+            ),
         ];
         record.extend(self.author.as_ref().map(Author::entry));
         if let Some(objective) = &self.objective {
@@ -112,15 +140,18 @@ impl SweepFolder {
         records::write(&self.dir.join(RECORD), record)
     }
 
-    pub fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<()> {
+    pub fn fill<T: Config>(&mut self, mut points: Points<T>) -> Result<Mask> {
+        let mut mask = Mask::of(T::SCHEMA, &Value::default());
         points.folder = Some(self.dir.clone());
         for point in points {
             let point = point?;
-            let positions = self.secrets.learn(&point.encode());
+            let config = point.encode();
+            let positions = self.secrets.learn(&config);
+            mask.learn(&config);
             self.write(&point, positions)?;
             self.count += 1;
         }
-        Ok(())
+        Ok(mask)
     }
 
     /// Whether a search has yet to pick this point.
@@ -134,9 +165,11 @@ impl SweepFolder {
             self.point(point.index()),
             Author::new(None, T::__PACKAGE_NAME),
         );
+        let value = point.to_value()?;
         let new = NewConfig {
             schema: T::SCHEMA,
-            value: point.to_value()?,
+            inputs: self.digests.borrow_mut().of(T::SCHEMA, &value)?,
+            value,
             references: point.config.references.clone(),
             author: self.author.clone().unwrap_or(unnamed),
         };
@@ -150,7 +183,7 @@ impl SweepFolder {
             ],
         );
         let file = fs::create_dir_all(&dir).and_then(|()| fs::File::create(dir.join(CONFIG)));
-        file.and_then(|it| write_and_sync(it, &config, None))
+        file.and_then(|it| write_and_sync(it, config.as_bytes(), None))
             .map_err(|error| Problem::io("write", &dir, error))?;
         records::write(&dir.join(POINT_RECORD), record)
     }
@@ -179,6 +212,14 @@ impl SweepFolder {
             layers: record.get("layers")?,
             dropped: record.get::<Option<_>>("dropped")?.unwrap_or_default(),
             done: record.get::<Option<_>>("done")?.unwrap_or_default(),
+            repeats: record.get::<Option<_>>("mean_over")?.unwrap_or_default(),
+            code: record.value[code::KEY].clone(),
+            digests: RefCell::new(Digests {
+                runs: Some(absolute(dir)?),
+                base: record.get("working_dir")?,
+                known: record.get::<Option<_>>(inputs::KEY)?.unwrap_or_default(),
+                may_be_missing: true,
+            }),
             secrets: Secrets::default(),
         })
     }

@@ -9,7 +9,7 @@ use hyperconf_core::{Problem, ProblemExt, Result};
 
 use super::console::relative;
 use crate::run::process;
-use crate::run::report::shell_word;
+use crate::run::words::shell_word;
 
 /// The flag that makes the program supervise a point.
 pub(crate) const RUN_POINT: &str = "--run-point";

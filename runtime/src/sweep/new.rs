@@ -7,11 +7,13 @@ use super::console::{counted, shown};
 use super::folder::SweepFolder;
 use super::points::Points;
 use super::queue::Queue;
+use super::repeats::Repeats;
 use super::search::NewSearch;
 use super::settings::SweepSettings;
 use super::{launch, report};
 use crate::config::Config;
 use crate::load::Loader;
+use crate::run::mask::Mask;
 
 pub(super) fn answer<T: Config>(
     settings: &SweepSettings,
@@ -27,8 +29,8 @@ pub(super) fn answer<T: Config>(
             .with_help(help)
             .into());
     } else if let Some((objective, samples)) = settings.objective().zip(settings.samples) {
-        let count = sample_count(samples.get(), &caller.loader)?;
         let search = NewSearch::check(settings, objective, caller, warnings)?;
+        let count = sample_count(samples.get(), search.repeats(), &caller.loader)?;
         if caller.only_checks || settings.dry_run {
             return Ok(Answer::Text(format!(
                 "The search is valid: {}, each picked from the results so far.\n",
@@ -37,6 +39,7 @@ pub(super) fn answer<T: Config>(
         }
         let folder = SweepFolder {
             count,
+            repeats: search.repeats().clone(),
             ..SweepFolder::new(settings, search.keys(), caller)?
         };
         let fill = |folder: &mut SweepFolder| search.fill(folder);
@@ -47,6 +50,7 @@ pub(super) fn answer<T: Config>(
         caller.layers,
         caller.loader.clone(),
         &caller.author,
+        caller.cli.program.runs.clone(),
     )?;
     warnings.extend_from_slice(points.warnings());
     let mut count = counted(points.len());
@@ -59,6 +63,7 @@ pub(super) fn answer<T: Config>(
         }
     }
     let folder = SweepFolder {
+        repeats: points.repeats.clone(),
         done: points.done.values().cloned().collect(),
         ..SweepFolder::new(settings, points.keys(), caller)?
     };
@@ -78,7 +83,7 @@ pub(super) fn answer<T: Config>(
 
 fn save_and_launch<T: Config>(
     folder: SweepFolder,
-    fill: impl FnOnce(&mut SweepFolder) -> Result<()>,
+    fill: impl FnOnce(&mut SweepFolder) -> Result<Mask>,
     count: &str,
     warnings: &[Problem],
     settings: &SweepSettings,
@@ -98,7 +103,13 @@ fn save_and_launch<T: Config>(
     launch::run(&folder, &points, settings, invocation, *console).map(Answer::Exit)
 }
 
-pub(super) fn sample_count<T: Setting>(samples: u64, loader: &Loader<T>) -> Result<usize, Problem> {
+/// How many points a search has, with each repeat as one.
+pub(super) fn sample_count<T: Setting>(
+    samples: u64,
+    repeats: &Repeats,
+    loader: &Loader<T>,
+) -> Result<usize, Problem> {
+    let samples = samples.saturating_mul(repeats.count() as u64);
     let limit = loader.current_limits().points;
     let count = usize::try_from(samples)
         .ok()

@@ -6,6 +6,7 @@ use hyperconf_core::{Value, key};
 use indexmap::IndexMap;
 
 use super::folder::SweepFolder;
+use super::settings::Objective;
 use crate::run::RunSummary;
 use crate::run::store::state::{Exit, State, Status};
 use crate::run::store::stored::SNAPSHOTS;
@@ -34,11 +35,14 @@ impl Results {
             dir.parent() == Some(&folder.dir),
             dir.join(SNAPSHOTS).exists(),
         );
-        let run = if has_started {
+        let mut run = if has_started {
             reader.read(dir)
         } else {
             RunSummary::empty(dir)
         };
+        let measure = folder.objective.as_ref().map(Objective::measure);
+        // A history that cannot be read gives no value, and the point is then never the best.
+        let _ = run.measure(measure.as_slice(), None);
         let departures = if is_point && has_started {
             run.departures()
         } else {
@@ -56,5 +60,32 @@ impl Results {
             departures: departures.unwrap_or_default(),
             run,
         }
+    }
+}
+
+/// A point, or a run that was done before the sweep.
+pub(super) struct Entry {
+    pub name: String,
+    pub is_point: bool,
+    pub axes: IndexMap<String, String>,
+    /// `None` if it is damaged.
+    pub status: Option<Status>,
+    pub results: Results,
+}
+
+impl Entry {
+    pub fn is(&self, state: State) -> bool {
+        self.status.is_some_and(|status| status.0 == state)
+    }
+
+    /// Its value of a metric, if it has finished with the sweep's own config and that value is finite.
+    pub fn result(&self, metric: &str) -> Option<f64> {
+        let counts = self.is(State::Finished)
+            && self.results.are_its_own
+            && self.results.departures.is_empty();
+        self.results
+            .run
+            .metric(metric)
+            .filter(|value| counts && value.is_finite())
     }
 }

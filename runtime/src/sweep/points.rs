@@ -9,6 +9,7 @@ use hyperconf_core::{Problem, Result, Value};
 use indexmap::IndexMap;
 
 use super::done::{Done, DonePoint};
+use super::repeats::Repeats;
 use super::sample::grid::Grid;
 use super::settings::SweepSettings;
 use super::space::Space;
@@ -33,6 +34,7 @@ pub struct Points<T> {
     kept: usize,
     /// The points that equal a finished run, by the grid's numbers.
     pub(super) done: BTreeMap<u64, DonePoint>,
+    pub(super) repeats: Repeats,
     warnings: Vec<Problem>,
     /// The sweep's folder, once it has one. It gives each point its `${hydra:run.dir}`.
     pub(super) folder: Option<PathBuf>,
@@ -53,22 +55,24 @@ pub struct Point<T> {
 pub(super) const CHOICES: &str = "choices";
 
 impl<T: Config> Points<T> {
-    /// `loader` has every layer but the `given` overrides.
+    /// `loader` has every layer but the `given` overrides. `runs` is the program's folder of runs.
     pub(super) fn checked(
         settings: &SweepSettings,
         given: &Layers,
         loader: Loader<T>,
         author: &Author,
+        runs: Option<PathBuf>,
     ) -> Result<Self> {
-        let (loader, runs) = (
+        let (loader, mut runs) = (
             loader.for_many_loads(),
-            Done::read(&settings.skip_done, T::SCHEMA, author)?,
+            Done::read(&settings.skip_done, T::SCHEMA, author, runs)?,
         );
         let grid = Grid::new(
             Space::read(settings, given, &loader)?,
             settings,
             loader.current_limits().points,
         )?;
+        let repeats = Repeats::of(&grid.space, settings)?;
         let (mut check, mut done) = (Check::default(), BTreeMap::new());
         for number in 0..grid.count {
             // Where the point will be is not known yet. Any folder that is in no other value will do.
@@ -103,6 +107,7 @@ impl<T: Config> Points<T> {
             given: 0,
             kept,
             done,
+            repeats,
             warnings,
             folder: None,
         })

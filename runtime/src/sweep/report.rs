@@ -10,11 +10,11 @@ use super::console::{counted, shown};
 use super::done::DonePoint;
 use super::folder::SweepFolder;
 use super::invocation::Invocation;
-use super::older;
-use super::outcome::{Results, has_ended};
+use super::outcome::{Entry, Results, has_ended};
 use super::points::{Point, Points};
 use super::queue::Queue;
 use super::settings::Objective;
+use super::{means, older};
 use crate::config::Config;
 use crate::run::report::{self, Columns, Row};
 use crate::run::store::state::{OUTPUT, State, Status};
@@ -23,21 +23,7 @@ use crate::run::summary::{Reader, RunSummary};
 /// More would make the table too wide. `hyperconf runs` shows them all.
 const MOST_METRICS: usize = 6;
 
-/// A point, or a run that was done before the sweep.
-struct Entry {
-    name: String,
-    is_point: bool,
-    axes: IndexMap<String, String>,
-    /// `None` if it is damaged.
-    status: Option<Status>,
-    results: Results,
-}
-
 impl Entry {
-    fn is(&self, state: State) -> bool {
-        self.status.is_some_and(|status| status.0 == state)
-    }
-
     fn row(&self) -> Row<'_> {
         let mut state = self
             .status
@@ -115,7 +101,8 @@ pub(super) fn results(
             results: Results::read(folder, dir, reader),
         });
     }
-    let rows = Vec::from_iter(entries.iter().map(Entry::row));
+    let mut rows = Vec::from_iter(entries.iter().map(Entry::row));
+    report::notes::add(&mut rows);
     let mut metrics = Vec::from_iter(report::metric_names(&rows));
     let loss = metrics.contains(&"loss").then(|| Objective {
         metric: "loss".into(),
@@ -158,9 +145,13 @@ pub(super) fn results(
             "{finished} of {all} succeeded{pruned}. Their output is in {dir}/<point>/{OUTPUT}\n"
         );
     }
+    let groups = means::groups(folder, &entries);
+    if !folder.repeats.keys().is_empty() && !metrics.is_empty() {
+        text += &means::table(folder, &groups, &metrics[..metrics.len().min(MOST_METRICS)]);
+    }
     match objective {
         Some(objective) if entries.iter().any(|entry| entry.is(State::Finished)) => {
-            text += &best(&entries, &objective, &metrics, invocation)
+            text += &best(folder, &groups, &objective, &metrics, invocation)
         }
         None if !metrics.is_empty() => {
             text += "To see the best point, add --minimize METRIC or --maximize METRIC\n"
@@ -182,7 +173,8 @@ pub(super) fn results(
 
 /// Names the best of the finished points, and the command that repeats it.
 fn best(
-    entries: &[Entry],
+    folder: &SweepFolder,
+    groups: &[Vec<&Entry>],
     objective: &Objective,
     metrics: &[&str],
     invocation: &Invocation,
@@ -195,40 +187,37 @@ fn best(
             "lowest"
         },
     );
-    let own = entries.iter().filter(|entry| {
-        entry.is(State::Finished)
-            && entry.results.are_its_own
-            && entry.results.departures.is_empty()
-    });
-    let values = own.filter_map(|entry| {
-        Some((
-            entry,
-            entry
-                .results
-                .run
-                .metric(&objective.metric)
-                .filter(|value| value.is_finite())?,
-        ))
-    });
-    let Some((entry, value)) =
-        values.min_by(|a, b| objective.cost(a.1).total_cmp(&objective.cost(b.1)))
-    else {
+    let (over, measure) = (folder.repeats.keys().join("`, `"), objective.measure());
+    let values = groups
+        .iter()
+        .filter_map(|group| Some((group, means::whole_mean(folder, group, &objective.metric)?)));
+    let Some((group, mean)) = values.min_by(|a, b| {
+        objective
+            .cost(a.1.value)
+            .total_cmp(&objective.cost(b.1.value))
+    }) else {
         let near =
-            suggest::nearest(&objective.metric, metrics).filter(|near| *near != objective.metric);
+            suggest::nearest(&measure.metric, metrics).filter(|near| *near != measure.metric);
         let hint = near
             .map(|near| format!(" Did you mean `{}`?", printable(near)))
             .unwrap_or_default();
-        let kind = if entries
+        let kind = if groups
             .iter()
+            .flatten()
             .all(|entry| entry.results.departures.is_empty())
         {
             "finished"
         } else {
             "finished, unchanged"
         };
-        return format!("No {kind} point has a finite `{metric}`.{hint}\n");
+        let each = if over.is_empty() {
+            String::new()
+        } else {
+            format!(" for every `{over}`")
+        };
+        return format!("No {kind} point has a finite `{metric}`{each}.{hint}\n");
     };
-    let run = &entry.results.run;
+    let (entry, run) = (group[0], &group[0].results.run);
     let snapshot = run.all_settings().last().filter(|_| !entry.is_point);
     let command = invocation.line(
         "-c",
@@ -239,9 +228,27 @@ fn best(
     } else {
         "The earlier run"
     };
-    format!(
-        "{subject} {} has the {most} `{metric}`, {}. To repeat it: {command}\n",
-        entry.name,
-        report::number(value)
-    )
+    let other = printable(&format!(
+        "{}({})",
+        if objective.maximizes { "max" } else { "min" },
+        measure.metric
+    ));
+    let last = measure.is_bare().then(|| {
+        format!("Each `{metric}` is the last that was logged. For the best one, name '{other}'.\n")
+    });
+    let (value, names) = (
+        means::text(mean),
+        Vec::from_iter(group.iter().map(|entry| entry.name.clone())),
+    );
+    last.unwrap_or_default()
+        + &match over.is_empty() {
+            true => format!(
+                "{subject} {} has the {most} `{metric}`, {value}. To repeat it: {command}\n",
+                entry.name
+            ),
+            false => format!(
+                "The points {} have the {most} mean `{metric}`, {value}. To repeat the first: {command}\n",
+                report::some_of(&names)
+            ),
+        }
 }

@@ -22,7 +22,7 @@ use crate::config::Config;
 use crate::load::{Loaded, Loader};
 
 /// The settings that decide which points a sweep has, and where it is saved.
-const FIXED_ONCE_SAVED: &str = "zip seed skip_broken skip_done prune prune_after dir";
+const FIXED_ONCE_SAVED: &str = "zip seed skip_broken skip_done mean_over prune prune_after dir";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mode {
@@ -71,6 +71,10 @@ impl SweepRequest {
             "zip" => (
                 Action::Append,
                 vec![Vec::from_iter(text.split(',').map(str::trim))].into(),
+            ),
+            "mean_over" => (
+                Action::Append,
+                Vec::from_iter(text.split(',').map(str::trim)).into(),
             ),
             "skip_done" => (
                 Action::Append,
@@ -174,12 +178,12 @@ impl SweepRequest {
             return Err(Problem::invalid(format!("`{key}` cannot change a saved sweep")).into());
         }
         let count = settings.samples.map_or(Ok(folder.count), |samples| {
-            new::sample_count(samples.get(), &caller.loader)
+            new::sample_count(samples.get(), &folder.repeats, &caller.loader)
         })?;
         if count < folder.count {
             return Err(Problem::invalid(format!(
                 "the search has {} samples already",
-                folder.count
+                folder.count / folder.repeats.count()
             ))
             .with_help("give the new total")
             .into());

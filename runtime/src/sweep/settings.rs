@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use super::slurm_settings::SlurmSettings;
 use crate::Config;
 use crate::load::Layers;
+use crate::run::measure::Measure;
 
 #[derive(Config, Clone)]
 #[config(crate = crate, no_serde)]
@@ -32,6 +33,8 @@ pub(super) struct SweepSettings {
     pub skip_done: Vec<PathBuf>,
     pub minimize: Option<String>,
     pub maximize: Option<String>,
+    #[config(default)]
+    pub mean_over: Vec<String>,
     pub prune: Option<Pruning>,
     pub prune_after: Option<u64>,
     #[config(alias = "sweep_dir")]
@@ -68,6 +71,10 @@ pub(super) struct Objective {
 }
 
 impl Objective {
+    pub fn measure(&self) -> Measure {
+        Measure::new(&self.metric)
+    }
+
     /// Lower is better. A value that is not finite is the worst.
     pub fn cost(&self, value: f64) -> f64 {
         match value.is_finite() {

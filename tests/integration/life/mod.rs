@@ -8,6 +8,8 @@ mod earlier_releases;
 mod killing;
 mod launchers;
 mod leaks;
+mod paper;
+mod reproducing;
 mod resuming;
 mod search;
 mod search_memory;

@@ -72,6 +72,17 @@ impl Diff {
 
 #[cfg(feature = "run")]
 impl Diff {
+    /// The differences in `frozen` fields.
+    pub(crate) fn frozen(&self) -> Vec<&Difference> {
+        let [before, after] =
+            [&self.before, &self.after].map(|config| super::without_frozen(self.schema, config));
+        let others = Self::new(self.schema, before, after).differences;
+        self.differences
+            .iter()
+            .filter(|difference| !others.contains(difference))
+            .collect()
+    }
+
     /// The differences that matter to a run's results.
     pub(crate) fn without_volatile(&self) -> Self {
         let [before, after] =

@@ -3,7 +3,8 @@
 use hyperconf_core::Value;
 use indexmap::{IndexMap, IndexSet};
 
-use super::rows::{self, Row};
+use super::notes;
+use super::rows::{self, Mean, Row};
 use crate::run::settings::Flat;
 use crate::run::store::metrics::Step;
 
@@ -13,6 +14,8 @@ pub enum Purpose {
     /// It leaves out a metric's count where that is the count of the runs.
     Table,
     Csv,
+    /// A mean and its deviation share a cell.
+    Paper,
     /// A line for each step, with every setting.
     History,
 }
@@ -24,11 +27,13 @@ enum Column<'a> {
     Step,
     Time,
     Program,
+    Note(&'static str),
     Setting(String),
     /// A value as it was typed.
     #[cfg(feature = "sweep")]
     Axis(String),
     Metric(&'a str),
+    Mean(&'a str),
     Deviation(&'a str),
     Count(&'a str),
 }
@@ -38,6 +43,8 @@ pub enum Cell<'a> {
     Setting(&'a Value),
     Changed(&'a [Value]),
     Number(f64),
+    /// With whether some runs of the group lack the metric.
+    Mean(Mean, bool),
     Count(u64),
     Empty,
 }
@@ -64,6 +71,7 @@ impl<'a> Columns<'a> {
         if rows.iter().any(|row| row.program.is_some()) {
             columns.add("run", "program", Column::Program);
         }
+        columns.add_notes(rows);
         let mut keys = IndexSet::<String>::new();
         for row in rows {
             keys.extend(
@@ -77,7 +85,14 @@ impl<'a> Columns<'a> {
         for key in keys {
             columns.add("params", &key.clone(), Column::Setting(key));
         }
+        if rows.iter().any(|row| row.step().is_some()) {
+            columns.add("run", "step", Column::Step);
+        }
         for name in rows::metric_names(rows) {
+            if are_groups && purpose == Purpose::Paper {
+                columns.add("metrics", name, Column::Mean(name));
+                continue;
+            }
             let heading = columns.add("metrics", name, Column::Metric(name));
             let is_lacking = |row: &Row<'_>| {
                 row.means
@@ -112,6 +127,7 @@ impl<'a> Columns<'a> {
         ) {
             columns.add("params", key, Column::Axis(key.clone()));
         }
+        columns.add_notes(rows);
         for name in metrics {
             columns.add("metrics", name, Column::Metric(name));
         }
@@ -121,6 +137,27 @@ impl<'a> Columns<'a> {
             .0
             .truncate(columns.0.len() - usize::from(rows.iter().all(|row| row.state.is_empty())));
         columns
+    }
+
+    fn add_notes(&mut self, rows: &[Row<'a>]) {
+        for kind in notes::ALL
+            .into_iter()
+            .filter(|kind| rows.iter().any(|row| row.note(kind).is_some()))
+        {
+            // A setting keeps its own name.
+            let is_taken = rows
+                .iter()
+                .any(|row| row.params.contains_key(kind) || row.metric(kind).is_some());
+            self.add(
+                "run",
+                &if is_taken {
+                    format!("run.{kind}")
+                } else {
+                    kind.to_owned()
+                },
+                Column::Note(kind),
+            );
+        }
     }
 
     /// Gives the heading, which is `name` unless that is taken.
@@ -157,9 +194,13 @@ impl<'a> Columns<'a> {
                 Column::Dir => Cell::Text(row.members[0].name.clone()),
                 Column::State => Cell::Text(row.state.clone()),
                 Column::Runs => Cell::Count(row.members.len() as u64),
-                Column::Step => Cell::Count(step?.step),
+                Column::Step => Cell::Count(step.map(|step| step.step).or(row.step())?),
                 Column::Time => Cell::Number(step?.time),
                 Column::Program => Cell::Text(row.program.clone()?),
+                Column::Note(kind) => Cell::Text(row.note(kind)?.to_owned()),
+                Column::Mean(name) => {
+                    Cell::Mean(*mean(name)?, mean(name)?.count < row.members.len())
+                }
                 Column::Setting(key) => match row.changed.get(key) {
                     Some(values) => Cell::Changed(values),
                     None => Cell::Setting(settings.get(key)?),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use hyperconf_core::Result;
 
-use super::rows::Row;
+use super::rows::{Mean, Row};
 use crate::run::store::metrics;
 
 const MOST_POINTS: usize = 4096;
@@ -49,29 +49,44 @@ impl Spans {
     }
 }
 
-/// The steps and the finite values of a row. Those of a group are the means of its runs.
-pub fn curve(row: &Row<'_>, metric: &str) -> Result<Vec<(f64, f64)>> {
+/// The steps and the finite values of a row. A group has the means of its runs, over the steps that they have all reached.
+pub fn curve(row: &Row<'_>, metric: &str) -> Result<Vec<(f64, Mean)>> {
     let mut all = row
         .runs()
         .map(|run| Spans::read(run.dir(), metric))
         .collect::<Result<Vec<_>>>()?;
+    all.retain(|spans| !spans.sums.is_empty());
     let shift = all.iter().map(|spans| spans.shift).max().unwrap_or(0);
-    let mut means = BTreeMap::<u64, Vec<(f64, f64)>>::new();
-    for spans in &mut all {
+    let points = |mut spans: Spans| {
         (spans.shift..shift).for_each(|_| spans.widen());
-        for (span, [steps, values, count]) in &spans.sums {
-            means
-                .entry(*span)
-                .or_default()
-                .push((steps / count, values / count));
-        }
-    }
-    let mean = |points: Vec<(f64, f64)>| {
-        let count = points.len() as f64;
-        let (steps, values) = points.iter().fold((0.0, 0.0), |sums, point| {
-            (sums.0 + point.0, sums.1 + point.1)
-        });
-        ((steps / count).round(), values / count)
+        Vec::from_iter(
+            spans
+                .sums
+                .values()
+                .map(|[steps, values, count]| ((steps / count).round(), values / count)),
+        )
     };
-    Ok(means.into_values().map(mean).collect())
+    let curves = Vec::from_iter(all.into_iter().map(points));
+    let mut steps = Vec::from_iter(curves.iter().flatten().map(|&(step, _)| step));
+    steps.sort_by(f64::total_cmp);
+    steps.dedup();
+    let mean = |step| {
+        let values = curves
+            .iter()
+            .map(|curve| value_at(curve, step))
+            .collect::<Option<Vec<_>>>()?;
+        Some((step, Mean::of(&values)))
+    };
+    Ok(steps.into_iter().filter_map(mean).collect())
+}
+
+/// Between two of its steps, a curve is a straight line. So runs that log at different steps have a mean.
+fn value_at(curve: &[(f64, f64)], step: f64) -> Option<f64> {
+    let next = curve.partition_point(|&(other, _)| other < step);
+    let (end, last) = *curve.get(next)?;
+    if end == step {
+        return Some(last);
+    }
+    let (start, first) = curve[next.checked_sub(1)?];
+    Some(first + (last - first) * (step - start) / (end - start))
 }

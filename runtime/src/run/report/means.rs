@@ -4,6 +4,7 @@ use hyperconf_core::{Schema, Value, ValueExt, key};
 use indexmap::IndexMap;
 
 use super::names::Name;
+use super::notes::{self, INPUTS, PARENT};
 use super::rows::{Mean, Member, Row};
 use crate::export::fingerprint;
 use crate::run::settings::{self, Flat};
@@ -18,8 +19,16 @@ pub(super) fn group<'a>(rows: Vec<Row<'a>>, over: &[Name]) -> Vec<Row<'a>> {
         }
         let shared = shared_settings(&row.members[0], over);
         // A path in the run's own folder is the same setting in each run, but has no one value to show.
+        let (shows_inputs, inputs) = (
+            row.note(INPUTS).is_some(),
+            &row.first().all_settings().last().map(|last| &last.inputs),
+        );
         let is_shown = |key: &String, value: &Value| {
-            shared.get(key) == Some(value) || settings::is_version(key)
+            let is_input = shows_inputs
+                && shared.contains_key(key)
+                && inputs
+                    .is_some_and(|inputs| inputs.0.keys().any(|input| key::overlap(input, key)));
+            shared.get(key) == Some(value) || settings::is_version(key) || is_input
         };
         row.params
             .retain(|key, value| is_shown(key, value) || row.changed.contains_key(key));
@@ -27,7 +36,16 @@ pub(super) fn group<'a>(rows: Vec<Row<'a>>, over: &[Name]) -> Vec<Row<'a>> {
             .program
             .clone()
             .filter(|_| !over.contains(&Name::Program));
+        // A fork is never one of a kind with a run that has trained from the start.
+        let parent = row.note(PARENT).map(|parent| {
+            if over.contains(&Name::Note(PARENT)) {
+                ""
+            } else {
+                parent
+            }
+        });
         let identity = [
+            parent.into(),
             Value::from_iter(shared),
             Value::from_iter(row.changed.clone()),
         ];
@@ -107,6 +125,7 @@ fn merged<'a>(rows: Vec<Row<'a>>, over: &[Name]) -> Option<Row<'a>> {
             .collect();
         match &mut group {
             Some(group) => {
+                notes::merge(group, &latest);
                 group.members.append(&mut latest.members);
                 group.repeats.append(&mut latest.repeats);
             }
@@ -120,19 +139,8 @@ fn merged<'a>(rows: Vec<Row<'a>>, over: &[Name]) -> Option<Row<'a>> {
     }
     group.means = Some(
         all.into_iter()
-            .map(|(name, values)| (name, mean(&values)))
+            .map(|(name, values)| (name, Mean::of(&values)))
             .collect(),
     );
     Some(group)
-}
-
-fn mean(values: &[f64]) -> Mean {
-    let count = values.len();
-    let value = values.iter().sum::<f64>() / count as f64;
-    let squares: f64 = values.iter().map(|other| (other - value).powi(2)).sum();
-    Mean {
-        value,
-        deviation: (count > 1).then(|| (squares / (count - 1) as f64).sqrt()),
-        count,
-    }
 }

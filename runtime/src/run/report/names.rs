@@ -3,6 +3,7 @@
 use hyperconf_core::{KeyPath, Problem, ProblemExt, ProblemKind, Value, ValueExt, key, suggest};
 use indexmap::IndexSet;
 
+use super::notes;
 use super::rows::{self, Member, Row};
 use crate::run::settings;
 
@@ -13,6 +14,8 @@ pub(super) enum Name {
     State,
     Dir,
     Program,
+    /// Its code, its inputs or its parent.
+    Note(&'static str),
 }
 
 impl Name {
@@ -29,6 +32,7 @@ impl Name {
             Self::State => member.run.state().to_string().into(),
             Self::Dir => member.run.dir().display().to_string().into(),
             Self::Program => row.program.clone()?.into(),
+            Self::Note(kind) => row.note(kind).into(),
         })
     }
 
@@ -40,6 +44,7 @@ impl Name {
             Self::State => ("the run's state", "run", vec!["state".into()]),
             Self::Dir => ("the run's folder", "run", vec!["dir".into()]),
             Self::Program => ("the run's program", "run", vec!["program".into()]),
+            Self::Note(kind) => ("what the run's record has", "run", vec![(*kind).into()]),
         };
         (kind, [vec![start.to_owned()], rest].concat())
     }
@@ -83,9 +88,14 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// For `--mean-over`, where only a setting or the program has a meaning.
+    /// For `--mean-over`, where only a setting, the program or the parent has a meaning.
     pub fn setting(&self, text: &str) -> Result<Name, Problem> {
-        let is_setting = |name: &Name| matches!(name, Name::Setting(_) | Name::Program);
+        let is_setting = |name: &Name| {
+            matches!(
+                name,
+                Name::Setting(_) | Name::Program | Name::Note(notes::PARENT)
+            )
+        };
         let found = self.meanings(&keys_of(text)).into_iter().find(is_setting);
         found
             .or(self.is_empty.then_some(Name::Program))
@@ -93,7 +103,7 @@ impl<'a> Names<'a> {
     }
 
     fn meanings(&self, keys: &[String]) -> Vec<Name> {
-        let own = own_name(keys).filter(|name| *name != Name::Program);
+        let own = own_name(keys).filter(|name| matches!(name, Name::State | Name::Dir));
         let found = [
             self.as_setting(keys),
             self.as_metric(keys),
@@ -174,6 +184,10 @@ fn own_name(keys: &[String]) -> Option<Name> {
         [key] if key == "state" => Some(Name::State),
         [key] if key == "dir" => Some(Name::Dir),
         [key] if key == "program" => Some(Name::Program),
+        [key] => notes::ALL
+            .into_iter()
+            .find(|kind| kind == key)
+            .map(Name::Note),
         _ => None,
     }
 }

@@ -35,6 +35,8 @@ pub struct Row<'a> {
     pub(super) state: String,
     /// The program that wrote it, if several have written the runs.
     pub program: Option<String>,
+    /// Its parent, its inputs and its code, where those set it apart.
+    pub notes: Vec<(&'static str, String)>,
     /// The settings that differ between the runs, by their dotted keys.
     pub params: Flat,
     pub changed: IndexMap<String, Vec<Value>>,
@@ -64,6 +66,7 @@ impl<'a> Row<'a> {
             members,
             state,
             program: None,
+            notes: Vec::new(),
             params: axes,
             changed,
             means: None,
@@ -77,6 +80,15 @@ impl<'a> Row<'a> {
 
     pub fn first(&self) -> &'a RunSummary {
         self.members[0].run
+    }
+
+    pub fn note(&self, kind: &str) -> Option<&str> {
+        Some(&self.notes.iter().find(|(own, _)| *own == kind)?.1)
+    }
+
+    /// The step that its values are from, if one has been chosen and it is one run.
+    pub fn step(&self) -> Option<u64> {
+        self.first().step.filter(|_| self.means.is_none())
     }
 
     pub fn metric(&self, name: &str) -> Option<f64> {
@@ -112,6 +124,19 @@ pub(crate) fn metric_names<'a>(rows: &[Row<'a>]) -> IndexSet<&'a str> {
     runs.flat_map(RunSummary::metrics)
         .map(|(name, _)| name)
         .collect()
+}
+
+impl Mean {
+    pub(crate) fn of(values: &[f64]) -> Self {
+        let count = values.len();
+        let value = values.iter().sum::<f64>() / count as f64;
+        let squares: f64 = values.iter().map(|other| (other - value).powi(2)).sum();
+        Self {
+            value,
+            deviation: (count > 1).then(|| (squares / (count - 1) as f64).sqrt()),
+            count,
+        }
+    }
 }
 
 pub(super) fn of(runs: &[RunSummary]) -> Vec<Row<'_>> {
@@ -166,6 +191,7 @@ fn row<'a>(run: &'a RunSummary, types: &Types<'a>) -> Row<'a> {
         }],
         state: run.state().to_string(),
         program: None,
+        notes: Vec::new(),
         params: Flat::new(),
         changed: settings::changes(lasting.into_iter()),
         means: None,

@@ -26,10 +26,10 @@ impl Filter {
         Ok(Self { rule, names })
     }
 
-    fn reads_metrics(&self) -> bool {
+    pub fn metrics(&self) -> impl Iterator<Item = &Name> {
         self.names
             .iter()
-            .any(|name| matches!(name, Name::Metric(_)))
+            .filter(|name| matches!(name, Name::Metric(_)))
     }
 
     /// It must hold for each run of the row, and for each config that a changed run has had.
@@ -70,7 +70,7 @@ pub(super) fn keep(rows: &mut Vec<Row<'_>>, filters: &[Filter]) -> Result<(), Pr
 /// Keeps the runs that no rule refuses whatever their metrics are.
 pub(super) fn keep_candidates(rows: &mut Vec<Row<'_>>, filters: &[Filter]) -> Result<(), Problem> {
     for filter in filters {
-        match filter.reads_metrics() {
+        match filter.metrics().next().is_some() {
             true => rows.retain(|row| filter.decide(row, false).unwrap_or(true)),
             false => keep_one(rows, filter)?,
         }

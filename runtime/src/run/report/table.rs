@@ -1,28 +1,16 @@
 //! Cells and tables as text.
 
-use std::ffi::OsStr;
-
 use hyperconf_core::{Value, printable};
 use indexmap::IndexMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::columns::{Cell, Columns};
-use super::rows::Row;
+use super::rows::{Mean, Row};
+use crate::run::words::some_of;
 
 /// A metric, to five digits.
 pub fn number(value: f64) -> String {
     format!("{:?}", format!("{value:.4e}").parse().unwrap_or(value))
-}
-
-/// A word as a shell must be given it.
-pub fn shell_word(word: &OsStr) -> String {
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-+=./,:".contains(c);
-    match word.to_str().filter(|text| printable(text) == *text) {
-        Some(text) if !text.is_empty() && text.chars().all(is_safe) => text.to_owned(),
-        Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
-        // In `$'...'` the shell turns escapes into bytes, so none reaches the terminal raw.
-        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
-    }
 }
 
 /// The lines of a table.
@@ -31,7 +19,7 @@ pub fn table<'r>(rows: &'r [Row<'_>], columns: &'r Columns<'_>) -> impl Iterator
         Cell::Text(text) => text,
         Cell::Setting(value) => value.to_string(),
         Cell::Changed(values) => changes_text(values),
-        Cell::Number(value) => number(value),
+        Cell::Number(value) | Cell::Mean(Mean { value, .. }, _) => number(value),
         Cell::Count(count) => count.to_string(),
         Cell::Empty => String::new(),
     };
@@ -59,24 +47,15 @@ pub fn odd_values(rows: &[Row<'_>], noun: &str) -> Vec<String> {
         .collect()
 }
 
-/// The first few of `items`, and how many more there are.
-pub fn some_of(items: &[String]) -> String {
-    let (named, more) = items.split_at(items.len().min(5));
-    named.join(", ")
-        + &if more.is_empty() {
-            String::new()
-        } else {
-            format!(" and {} more", more.len())
-        }
-}
-
 /// The values of a changed setting, as `0.1 -> 0.7`.
 pub fn changes_text(values: &[Value]) -> String {
     Vec::from_iter(values.iter().map(Value::to_string)).join(" -> ")
 }
 
 /// Each line with its cells in columns. `lines` is gone through twice, so that no table need fit in memory.
-fn aligned(lines: impl Iterator<Item = Vec<String>> + Clone) -> impl Iterator<Item = String> {
+pub(crate) fn aligned(
+    lines: impl Iterator<Item = Vec<String>> + Clone,
+) -> impl Iterator<Item = String> {
     let mut widths = Vec::new();
     for line in lines.clone() {
         widths.resize(widths.len().max(line.len()), 0);

@@ -152,6 +152,11 @@ pub(crate) fn while_idle<R>(dir: &Path, read: impl FnOnce() -> R) -> Option<R> {
     found
 }
 
+/// Whether a process on another machine is working in `dir`.
+pub(crate) fn is_in_use_elsewhere(dir: &Path) -> bool {
+    Owner::read(dir).is_some_and(|owner| !owner.is_here() && owner.is_alive(dir, None))
+}
+
 /// From whom a folder may be taken, besides a process that has died.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Takeover {

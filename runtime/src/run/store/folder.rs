@@ -37,7 +37,7 @@ pub(crate) fn create(
         }
         for (file, text) in files {
             File::create_new(hidden.join(file))
-                .and_then(|file| write_and_sync(file, text, None))
+                .and_then(|file| write_and_sync(file, text.as_bytes(), None))
                 .map_err(|error| Problem::io("write", &wanted.join(file), error))?;
         }
         let written = files.iter().flat_map(|(file, _)| file.ancestors().skip(1));

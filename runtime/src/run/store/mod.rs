@@ -6,6 +6,7 @@ pub(super) mod evolution;
 pub(crate) mod folder;
 pub(crate) mod metrics;
 pub(super) mod older;
+pub(super) mod parent;
 pub(crate) mod records;
 pub(super) mod snapshot;
 pub(crate) mod state;

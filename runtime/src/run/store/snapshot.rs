@@ -2,18 +2,18 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use hyperconf_core::merge::Environment;
 use hyperconf_core::origin::stored::{CONFIG, SNAPSHOT_RECORD as RECORD};
-use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result, Value, ValueExt, clock};
+use hyperconf_core::{Problem, Result, Value, ValueExt, clock};
 
 use super::folder;
 use super::metrics::Summary;
 use super::records::{self, JsonRecord};
-use super::stored::{self, NewConfig, SNAPSHOTS, Stored};
-use crate::export::{self, Diff};
+use super::stored::{NewConfig, SNAPSHOTS, Stored};
+use crate::export;
 use crate::run::mask::Mask;
+use crate::run::provenance::code::{self, Code};
+use crate::run::provenance::{inputs, machine};
 
 /// How a record writes its `time`.
 pub(crate) const TIME: &str = "%FT%TZ";
@@ -99,11 +99,9 @@ pub(crate) struct NewSnapshot {
 
 impl NewSnapshot {
     /// `command` is the program and its arguments.
-    pub fn new(config: &NewConfig, command: &[OsString]) -> Self {
-        Environment::Process.learn_credentials();
+    pub fn new(config: &NewConfig, command: &[OsString], code: &Code) -> Self {
         let given = Vec::from_iter(command.iter().map(|word| word.display().to_string()));
-        let (git, now) = (git(), clock::now());
-        let (commit, is_dirty) = git.clone().ok().flatten().unzip();
+        let ((commit, is_dirty), now) = (code.checked_out.clone().unzip(), clock::now());
         let fingerprint = export::fingerprint(
             config.schema,
             &config
@@ -111,7 +109,7 @@ impl NewSnapshot {
                 .without_credentials()
                 .unwrap_or(config.value.clone()),
         );
-        let record = vec![
+        let mut record = vec![
             ("time", clock::format(now, TIME).unwrap_or_default().into()),
             ("timestamp", now.as_secs_f64().into()),
             (
@@ -123,9 +121,11 @@ impl NewSnapshot {
             ("fingerprint", fingerprint.into()),
             ("git_commit", commit.into()),
             ("git_dirty", is_dirty.into()),
+            (code::KEY, code.record.clone()),
         ];
+        record.extend(machine::entries());
         Self {
-            warnings: Vec::from_iter(git.err().map(Problem::logged)),
+            warnings: Vec::from_iter(code.warning.clone()),
             record,
         }
     }
@@ -146,20 +146,9 @@ impl NewSnapshot {
     }
 
     /// Says that it has the settings of the `last` snapshot. Only the type can tell, if it has changed since.
-    pub fn compare(&mut self, last: &Stored, config: &NewConfig, dir: &Path) -> Result<()> {
-        let dir = folder::absolute(dir)?;
-        let (before, dropped) = last.upgraded(config.schema)?;
-        let before = stored::without_folders(before, last.run_dir().as_slice());
-        let after = stored::without_folders(config.read_back()?, dir.to_str().as_slice());
-        if dropped.is_empty()
-            && Diff::new(config.schema, before, after)
-                .without_volatile()
-                .is_empty()
-        {
-            let first = last.record[SAME_AS].as_u64().unwrap_or(last.number);
-            self.record.push((SAME_AS, first.into()));
-        }
-        Ok(())
+    pub fn repeat(&mut self, last: &Stored) {
+        let first = last.record[SAME_AS].as_u64().unwrap_or(last.number);
+        self.record.push((SAME_AS, first.into()));
     }
 
     /// Writes it after the snapshots that the run in `dir` has, and gives its number.
@@ -180,38 +169,13 @@ impl NewSnapshot {
     }
 }
 
-/// The commit that is checked out, and whether tracked files differ from it. The error is a warning.
-fn git() -> Result<Option<(String, bool)>, Problem> {
-    let status = "--no-optional-locks status --porcelain=v2 --branch --untracked-files=no";
-    let Ok(output) = Command::new("git")
-        .args(status.split(' '))
-        .env("LC_ALL", "C")
-        .output()
-    else {
-        return Ok(None);
-    };
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    if !output.status.success() && !complaint.contains("not a git repository") {
-        let problem = Problem::new(
-            ProblemKind::Io,
-            "the snapshot has no commit, since `git` failed",
-        );
-        let lines = complaint.lines().map(str::trim).filter(|it| !it.is_empty());
-        return Err(lines.fold(problem, Problem::note));
-    }
-    let text = String::from_utf8_lossy(&output.stdout);
-    let commit = text.lines().find_map(|it| it.strip_prefix("# branch.oid "));
-    let is_dirty = text.lines().any(|line| !line.starts_with('#'));
-    Ok(commit
-        .filter(|it| *it != "(initial)")
-        .map(|it| (it.to_owned(), is_dirty)))
-}
-
 /// Whether the program that wrote them has found no difference that could change a result.
 pub(crate) fn has_same_settings(earlier: &Stored, later: &Stored) -> bool {
     let fingerprints = [earlier, later].map(|snapshot| snapshot.record["fingerprint"].as_str());
     later.record[SAME_AS]
         .as_u64()
         .is_some_and(|first| first <= earlier.number)
-        || (fingerprints[0].is_some() && fingerprints[0] == fingerprints[1])
+        || (fingerprints[0].is_some()
+            && fingerprints[0] == fingerprints[1]
+            && earlier.record[inputs::KEY] == later.record[inputs::KEY])
 }

@@ -16,7 +16,8 @@ use super::records::{self, JsonRecord};
 use super::{evolution, folder};
 use crate::digest::sha256;
 use crate::export::{self, Diff};
-use crate::load::{Loader, Reference};
+use crate::load::{Loader, Reference, references_in_text, with_templates};
+use crate::run::provenance::inputs::{self, Inputs};
 
 pub(crate) const SNAPSHOTS: &str = "snapshots";
 const CHECKSUM: &str = "sha256";
@@ -39,6 +40,8 @@ pub(crate) struct NewConfig {
     pub value: Value,
     pub references: Vec<Reference>,
     pub author: Author,
+    /// They are read only by the process that stores it.
+    pub inputs: Inputs,
 }
 
 impl NewConfig {
@@ -51,12 +54,16 @@ impl NewConfig {
             &self.references,
             Some(&dir),
         )?;
-        let entries = vec![
+        let mut entries = vec![
             (CHECKSUM, sha256(&text).into()),
             ("run_dir", dir.to_str().into()),
             self.author.entry(),
             (evolution::KEY, evolution::describe(self.schema)),
         ];
+        entries.extend(
+            (!self.inputs.0.is_empty())
+                .then(|| (inputs::KEY, Value::from_iter(self.inputs.0.clone()))),
+        );
         Ok((text, entries))
     }
 
@@ -153,6 +160,32 @@ impl Stored {
         Ok((Diff::new(new.schema, before, new.read_back()?), warnings))
     }
 
+    /// As that, in what can change a result. An input stands as its digest, and the run's own folder as one name.
+    /// `dir` is the folder of the `new` config's run. If that `is_other` than this one's, texts made from the time are the same too.
+    pub fn lasting_changes_to(
+        &self,
+        new: &NewConfig,
+        dir: &Path,
+        is_other: bool,
+    ) -> Result<(Diff, Vec<Problem>)> {
+        let (mut before, mut after) = (self.plain()?, new.read_back()?);
+        if is_other {
+            before = with_templates(before, &references_in_text(&self.text), &[]);
+            after = with_templates(after, &new.references, &[]);
+        }
+        if !new.inputs.0.is_empty() {
+            before = Inputs::of_record(&self.record).in_place_of_paths(before);
+        }
+        let (before, dropped) = upgraded(before, new.schema)?;
+        let after = new.inputs.known_to(&before).in_place_of_paths(after);
+        let before = without_folders(before, self.run_dir().as_slice());
+        let after = without_folders(after, folder::absolute(dir)?.to_str().as_slice());
+        Ok((
+            Diff::new(new.schema, before, after).without_volatile(),
+            dropped,
+        ))
+    }
+
     /// The problem, if another rank's `config` is not this config of rank 0.
     pub fn mismatch(&self, config: &NewConfig, rank: u32) -> Result<Option<Problem>> {
         let changes = self.changes_to(config)?.0.without_volatile();
@@ -232,4 +265,15 @@ pub(crate) fn no_run(dir: &Path) -> Problem {
         ProblemKind::Io,
         format!("there is no run to resume in `{}`", dir.display()),
     )
+}
+
+/// The sweep that has the point `dir`, if it is one.
+pub(crate) fn sweep_of(dir: &Path) -> Option<PathBuf> {
+    let sweep = Some(dir)
+        .filter(|dir| is_point(dir))?
+        .canonicalize()
+        .ok()?
+        .parent()?
+        .to_owned();
+    sweep.join("sweep.json").exists().then_some(sweep)
 }

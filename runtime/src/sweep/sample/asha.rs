@@ -48,7 +48,11 @@ pub(crate) fn pruner(
     let point = |index: usize| search.join(index.to_string());
     let own = point(index);
     let mut asha = Asha {
-        objective,
+        // It compares the values at a step, whichever of them the search goes by in the end.
+        objective: Objective {
+            metric: objective.measure().metric,
+            ..objective
+        },
         finished_step,
         rivals: near.map(point).collect(),
         after,

@@ -10,6 +10,7 @@ use super::draws::DRAWS;
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
 use crate::sweep::points::Point;
+use crate::sweep::repeats::Repeats;
 use crate::sweep::sample::tpe::{Dimension, Draws, Random};
 use crate::sweep::space::check::Check;
 use crate::sweep::space::{Axis, Space};
@@ -31,6 +32,7 @@ pub(super) struct Configs<T> {
     pub loader: Loader<T>,
     /// The fields that the type has gained since the search started, each with its `added` value.
     pub added: Vec<(String, Value)>,
+    pub repeats: Repeats,
 }
 
 impl<T: Config> Configs<T> {

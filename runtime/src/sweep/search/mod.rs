@@ -125,6 +125,7 @@ impl<T: Config> Search<T> {
             space: Space::of_saved(overrides)?,
             loader,
             added: Vec::new(),
+            repeats: folder.repeats.clone(),
         };
         in_working_dir(folder, || unchanged::check(&mut configs, &saved, folder))?;
         Ok(Self {
@@ -235,7 +236,10 @@ fn check_metric(
     {
         return Ok(());
     }
-    let (metric, logged) = (&objective.metric, Summary::read(&folder.point(0))?.metrics);
+    let (metric, logged) = (
+        &objective.measure().metric,
+        Summary::read(&folder.point(0))?.metrics,
+    );
     let near = suggest::did_you_mean(metric, &Vec::from_iter(logged.keys().map(String::as_str)));
     let problem = Problem::invalid(format!(
         "the search cannot go on: no point has logged `{metric}`"

@@ -13,6 +13,7 @@ use crate::export;
 use crate::run::mask::Mask;
 use crate::sweep::caller::Caller;
 use crate::sweep::folder::SweepFolder;
+use crate::sweep::repeats::Repeats;
 use crate::sweep::sample::tpe::Draws;
 use crate::sweep::secrets;
 use crate::sweep::settings::{Objective, SavedLayers, SweepSettings};
@@ -25,6 +26,8 @@ pub(in crate::sweep) struct NewSearch<T> {
     saved: SavedSearch,
     objective: Objective,
     mask: Mask,
+    /// An encoded config for each option of each axis.
+    examples: Vec<Value>,
 }
 
 impl<T: Config> NewSearch<T> {
@@ -41,8 +44,10 @@ impl<T: Config> NewSearch<T> {
             .with_copies(Vec::new())
             .at_time(Duration::from_micros(now))
             .for_many_loads();
+        let space = Space::read(settings, caller.layers, &loader)?;
         let configs = Configs {
-            space: Space::read(settings, caller.layers, &loader)?,
+            repeats: Repeats::of(&space, settings)?,
+            space,
             loader,
             added: Vec::new(),
         };
@@ -83,6 +88,7 @@ impl<T: Config> NewSearch<T> {
         warnings.append(&mut configs.check(&mut see)?);
         let (first, draws) = pick(&configs, settings.seed, &[], &objective, 0, None)?;
         see(&draws, &first);
+        let examples = witnesses.iter().map(|(_, config)| config.clone()).collect();
         let witness = |(draws, config)| {
             Ok(Witness {
                 draws,
@@ -112,6 +118,7 @@ impl<T: Config> NewSearch<T> {
             saved,
             objective,
             mask,
+            examples,
         })
     }
 
@@ -119,8 +126,16 @@ impl<T: Config> NewSearch<T> {
         self.configs.space.keys()
     }
 
-    /// Writes the search into its folder, with its first point.
-    pub fn fill(mut self, folder: &mut SweepFolder) -> Result<()> {
+    pub fn repeats(&self) -> &Repeats {
+        &self.configs.repeats
+    }
+
+    /// Writes the search into its folder, with its first point. It gives what hides the points' secrets.
+    pub fn fill(mut self, folder: &mut SweepFolder) -> Result<Mask> {
+        // Later points are held to the inputs as they are now.
+        for config in &self.examples {
+            folder.digests.get_mut().of(T::SCHEMA, config)?;
+        }
         let (point, _) = pick(
             &self.configs,
             self.saved.seed,
@@ -133,6 +148,6 @@ impl<T: Config> NewSearch<T> {
         self.saved
             .copy_files(&self.configs.loader.storage(), &self.mask);
         folder.write(&point, Vec::new())?;
-        self.saved.write(&folder.dir)
+        self.saved.write(&folder.dir).map(|()| self.mask)
     }
 }

@@ -155,8 +155,11 @@ impl<'a> Journal<'a> {
             return String::new();
         };
         // A curve that cannot be read is only not drawn.
-        let mut curve = metrics::curve(&self.folder.point(trial.point), &self.objective.metric)
-            .unwrap_or_default();
+        let mut curve = metrics::curve(
+            &self.folder.point(trial.point),
+            &self.objective.measure().metric,
+        )
+        .unwrap_or_default();
         curve.retain(|(_, value)| value.is_finite());
         for &(step, value) in curve
             .iter()

@@ -6,10 +6,12 @@ use std::path::Path;
 use hyperconf_core::{Error, ErrorExt, ProblemExt, Result};
 
 use super::configs::Configs;
-use super::trial::Trial;
+use super::trial::{End, Trial};
 use crate::config::Config;
 use crate::run::State;
+use crate::run::report::Mean;
 use crate::sweep::points::Point;
+use crate::sweep::repeats::Repeats;
 use crate::sweep::sample::tpe::{Draws, Random, Tpe};
 use crate::sweep::settings::Objective;
 use crate::sweep::space::check::is_only_broken;
@@ -46,8 +48,71 @@ fn ranked<'a>(trials: &[&'a Trial], objective: &Objective) -> [Vec<&'a Draws>; 2
     [ranked.into_iter().map(|it| it.2).collect(), others]
 }
 
-/// The point `index`, which will be in `dir`. It depends only on the seed, that number and the trials.
+/// One trial for all the runs of a point. It has their mean only if each has finished with a value.
+fn pooled(runs: &[&Trial], repeats: &Repeats) -> Trial {
+    let value = |run: &&Trial| {
+        run.end
+            .as_ref()
+            .filter(|end| end.state == State::Finished)?
+            .value
+    };
+    let values = runs
+        .iter()
+        .map(value)
+        .collect::<Option<Vec<_>>>()
+        .filter(|values| values.len() == repeats.count());
+    let end = runs[0].end.clone().map(|end| End {
+        value: values.map(|values| Mean::of(&values).value),
+        ..end
+    });
+    Trial {
+        draws: repeats.hidden(&runs[0].draws),
+        end,
+        ..runs[0].clone()
+    }
+}
+
+/// The point `index`, which will be in `dir`. It depends only on the seed, that number and the trials, which are in order.
 pub(super) fn pick<T: Config>(
+    configs: &Configs<T>,
+    seed: u64,
+    trials: &[&Trial],
+    objective: &Objective,
+    index: usize,
+    dir: Option<&Path>,
+) -> Result<(Point<T>, Draws)> {
+    let (repeats, sample) = (&configs.repeats, |index: usize| {
+        index / configs.repeats.count()
+    });
+    if repeats.keys().is_empty() {
+        return draw(configs, seed, trials, objective, index, dir);
+    }
+    let draws = match trials
+        .iter()
+        .find(|trial| sample(trial.point) == sample(index))
+    {
+        Some(sibling) => sibling.draws.clone(),
+        None => {
+            let points = Vec::from_iter(
+                trials
+                    .chunk_by(|a, b| sample(a.point) == sample(b.point))
+                    .map(|runs| pooled(runs, repeats)),
+            );
+            draw(
+                configs,
+                seed,
+                &Vec::from_iter(&points),
+                objective,
+                sample(index),
+                dir,
+            )?
+            .1
+        }
+    };
+    configs.point(index, repeats.of_point(&draws, index), dir)
+}
+
+fn draw<T: Config>(
     configs: &Configs<T>,
     seed: u64,
     trials: &[&Trial],
@@ -57,7 +122,9 @@ pub(super) fn pick<T: Config>(
 ) -> Result<(Point<T>, Draws)> {
     let hash = hmac_sha256::Hash::hash(format!("{seed} {index}").as_bytes());
     let mut random = Random(hash.first_chunk().copied().map_or(0, u64::from_be_bytes));
-    let ([ranked, others], dimensions) = (ranked(trials, objective), configs.space.dimensions());
+    let ([ranked, others], mut dimensions) =
+        (ranked(trials, objective), configs.space.dimensions());
+    configs.repeats.hide_in(&mut dimensions);
     let model = Tpe::new(&dimensions, &ranked, &others);
     let is_conditional = trials.iter().any(|trial| trial.draws.contains(&None));
     let tried = HashSet::<_>::from_iter(

@@ -27,7 +27,7 @@ pub(super) struct End {
     pub state: State,
     /// The last step at which it has logged the objective.
     pub step: u64,
-    /// The objective's last value, unless the trial has failed, has been changed or has not logged it.
+    /// The objective's value, unless the trial has failed, has been changed or has not logged it.
     pub value: Option<f64>,
     pub time: String,
 }

@@ -194,7 +194,7 @@ impl<'a> Update<'a> {
             return Ok(());
         }
         let mut step = 0;
-        metrics::each_value(&dir, &self.objective.metric, &mut |logged, _| {
+        metrics::each_value(&dir, &self.objective.measure().metric, &mut |logged, _| {
             step = step.max(logged);
             ControlFlow::Continue(())
         })?;

@@ -56,6 +56,28 @@ pub(crate) fn curve(dir: &Path, name: &str) -> Result<Vec<(u64, f64)>> {
     Ok(curve)
 }
 
+/// The values in the history at one step.
+pub(crate) fn at_step(dir: &Path, step: u64) -> Result<IndexMap<String, f64>> {
+    let (summary, digits, mut values) = (Summary::read(dir)?, step.to_string(), IndexMap::new());
+    line::each_text(dir, 0..summary.bytes, &mut |text| {
+        // A search is much faster than parsing.
+        let head = text.split(|&byte| byte == b',').next().unwrap_or_default();
+        let may_be_it = !head.starts_with(b"{\"step\"") || head.ends_with(digits.as_bytes());
+        if let Some(line) = may_be_it
+            .then(|| Line::parse(text))
+            .flatten()
+            .filter(|line| line.step == step)
+        {
+            let kept = line
+                .values()
+                .filter(|(name, _)| summary.counts(name, &line));
+            values.extend(kept.map(|(name, value)| (name.to_owned(), value)));
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok(values)
+}
+
 /// The steps in order. Only the places of their lines are held in memory.
 pub(crate) fn steps(dir: &Path) -> Result<impl Iterator<Item = Result<Step>> + use<>> {
     let (summary, dir) = (Summary::read(dir)?, dir.to_owned());

@@ -90,6 +90,15 @@ impl Log {
     }
 
     fn summarize(&mut self) {
+        // An evaluation may have appended lines too.
+        if self
+            .file
+            .metadata()
+            .is_ok_and(|metadata| metadata.len() != self.summary.bytes)
+            && let Ok(whole) = Summary::read_whole(&self.dir)
+        {
+            self.summary = whole;
+        }
         let size = self.summary.store(&self.dir);
         self.summary_due = self.summary.bytes + SUMMARY_LAG.0.max(SUMMARY_LAG.1 * size);
     }

@@ -153,6 +153,11 @@ impl Summary {
         spans.map(|span| span.start).collect()
     }
 
+    /// The last start that has values of the metric `name`.
+    pub fn last_start(&self, name: &str) -> Option<u64> {
+        Some(self.metrics.get(name)?.spans.last()?.start)
+    }
+
     /// Whether the line has a value in the history.
     pub(crate) fn keeps(&self, line: &Line) -> bool {
         line.values().any(|(name, _)| self.counts(name, line))
