@@ -21,6 +21,7 @@ pages! {
     layers: "../docs/layers.md",
     logging: "../docs/logging.md",
     python: "../docs/python.md",
+    reproducing: "../docs/reproducing.md",
     results: "../docs/results.md",
     runs: "../docs/runs.md",
     sources: "../docs/sources.md",

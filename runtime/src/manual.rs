@@ -24,6 +24,7 @@ pages! {
     layers: "layers.md",
     logging: "logging.md",
     python: "python.md",
+    reproducing: "reproducing.md",
     results: "results.md",
     runs: "runs.md",
     sources: "sources.md",

@@ -122,3 +122,25 @@ fn a_half_done_search_finishes_and_keeps_the_draws_of_a_deleted_point() {
         );
     }
 }
+
+#[test]
+fn a_run_with_its_code_and_inputs_is_held_to_them() {
+    let root = sample("run-v2");
+    root.write("data", "1\n");
+    let paper = |code, line| {
+        ends_with(
+            code,
+            command_of(env!("CARGO_BIN_EXE_paper"), &root, line)
+                .spawn()
+                .unwrap(),
+        )
+    };
+    assert_says(paper(2, "--reproduce s"), "changes.patch");
+    paper(0, "--reproduce s --accept code");
+    assert_eq!(points(&root, "s")[0].metric("test"), Some(0.5));
+    root.write("data", "2\n");
+    assert_says(
+        paper(2, "--resume s"),
+        "the contents of an input have changed",
+    );
+}

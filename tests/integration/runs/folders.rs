@@ -55,8 +55,11 @@ fn the_debug_switch_marks_the_name_once() {
 fn a_run_has_its_folders_and_a_snapshot_that_loads_back() {
     let (root, config) = (Folder::with(&[]), train(&[], &["clip=null", "~weights.a"]));
     let run = layout(&root).create(&config).unwrap();
+    // There is code to store only in a git repository.
+    let mut own = names(run.layout().dir());
+    own.retain(|name| name != "code");
     assert_eq!(
-        names(run.layout().dir()),
+        own,
         [
             ".lock",
             "models",
