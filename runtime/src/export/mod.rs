@@ -5,9 +5,9 @@ mod compatible;
 mod diff;
 mod fingerprint;
 mod flat;
-#[cfg(feature = "cli")]
 #[cfg(feature = "run")]
 mod inputs;
+#[cfg(feature = "cli")]
 mod json_schema;
 #[cfg(feature = "cli")]
 mod outline;

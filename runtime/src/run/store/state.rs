@@ -21,7 +21,7 @@ pub enum State {
     Queued,
     /// A process is working on it.
     Running,
-    /// It called [`finish`](super::Run::finish), or is a point of a `from_cli` program that exited with 0.
+    /// It called [`finish`](crate::run::Run::finish), or is a point of a `from_cli` program that exited with 0.
     Finished,
     /// It was asked to stop by a signal, and can be resumed.
     Stopped,
