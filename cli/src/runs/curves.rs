@@ -32,7 +32,9 @@ impl<'a> Curves<'a> {
                 break;
             }
         }
-        if drawn.is_empty() {
+        if rows.is_empty() {
+            return Err(Error::custom("there is no run to plot"));
+        } else if drawn.is_empty() {
             let kind = if hidden > 0 { "positive" } else { "finite" };
             return Err(Error::custom(format!(
                 "no run has a {kind} value of `{metric}`"

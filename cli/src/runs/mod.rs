@@ -52,7 +52,7 @@ pub fn report(query: &Query) -> Result<ExitCode> {
             Some(bare) => (bare, true),
             None => (name, query.descending),
         });
-    let (mut rows, by_last) = report::rows(
+    let (mut rows, note) = report::rows(
         &mut runs,
         &report::Query {
             rules: &query.rules,
@@ -93,12 +93,10 @@ pub fn report(query: &Query) -> Result<ExitCode> {
     };
     let written = written.and_then(|()| out.flush());
     point_out_repeats(&rows);
-    if let Some(metric) = by_last.first().filter(|_| {
+    if let Some(note) = note.filter(|_| {
         !query.history && !matches!(query.format, Some(RunsFormat::Csv | RunsFormat::Json))
     }) {
-        let note = format!(
-            "note: `{metric}` is each run's last value. For its best one, write 'min({metric})' or 'max({metric})'."
-        );
+        let note = format!("note: {note}");
         output::report(&report::printable(&note), "\n");
     }
     Ok(output::status_of(written, ExitCode::SUCCESS))

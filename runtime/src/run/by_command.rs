@@ -128,11 +128,18 @@ impl<T: Config> Start<'_, T> {
 
     fn earlier(&self) -> Result<Option<Earlier>> {
         let read = |(relation, wanted): &(Relation, PathBuf)| {
+            let help = wanted.join("sweep.json").exists().then(|| {
+                format!(
+                    "name one of the sweep's points, such as `{}`",
+                    wanted.join("0").display()
+                )
+            });
             let no_run = |_| {
                 Problem::new(
                     ProblemKind::Io,
                     format!("there is no run in `{}`", wanted.display()),
                 )
+                .maybe_help(help)
             };
             let (dir, number) = self.find(wanted).map_err(no_run)?;
             Earlier::read(*relation, dir, number)

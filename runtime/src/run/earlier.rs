@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use hyperconf_core::origin::MASK;
 use hyperconf_core::{Error, ErrorExt, Problem, ProblemExt, ProblemKind, Result, Value, ValueExt};
 
 use super::provenance::code::{self, Code, Identity};
@@ -90,6 +91,14 @@ fn is_of_input(difference: &Difference) -> bool {
         .is_some_and(|before| before.any(&has_digest))
 }
 
+/// Whoever repeats a run has other secrets, or none.
+fn is_of_secret(difference: &Difference) -> bool {
+    [difference.before(), difference.after()]
+        .into_iter()
+        .flatten()
+        .any(|value| value.spelling() == Some(MASK))
+}
+
 fn listing(message: String, differences: &[&Difference]) -> Option<Problem> {
     let lines = differences.iter().map(ToString::to_string);
     (!differences.is_empty()).then(|| lines.fold(Problem::invalid(message), Problem::note))
@@ -149,7 +158,7 @@ impl NewStart<'_> {
             changes
                 .differences()
                 .iter()
-                .filter(|difference| !is_of_input(difference)),
+                .filter(|difference| !is_of_input(difference) && !is_of_secret(difference)),
         );
         let fields = listing("the config differs".to_owned(), &fields).or_else(|| {
             let key = dropped.first()?.key()?;
@@ -179,30 +188,33 @@ impl NewStart<'_> {
                 .iter()
                 .filter(|difference| is_of_input(difference)),
         );
-        let help = "give the path of the earlier data, or go on with `--accept inputs` or a layout's `accept_changes`";
+        let help = "give the path of the earlier data, or go on with `--accept inputs`";
         listing("the contents of an input have changed".to_owned(), &changed)
             .map(|problem| problem.with_help(help))
     }
 
     fn changed_code(&mut self, earlier: &Earlier) -> Option<Problem> {
         let store = stored::sweep_of(&earlier.dir).unwrap_or(earlier.dir.clone());
-        let mut doubt = None;
-        for start in earlier.starts() {
-            match self.code.likeness(&start.record, &store) {
-                Likeness::Same => {}
-                Likeness::Likely(warning) => doubt = Some(warning),
-                Likeness::Different(problem) if start.number == earlier.snapshot.number => {
-                    return Some(problem);
-                }
-                Likeness::Different(problem) => {
-                    return Some(problem.note(format!(
-                        "that is the code of the run's start {}; it was resumed with other code",
-                        start.number
-                    )));
-                }
-            }
+        let codes = Vec::from_iter(
+            earlier
+                .starts()
+                .filter_map(|start| Identity::of(&start.record[code::KEY])),
+        );
+        if codes.iter().any(|code| !code.is(&codes[0])) {
+            let problem = Problem::invalid(
+                "no one program repeats the run, since it was resumed with other code",
+            );
+            let first = earlier.dir.join(stored::SNAPSHOTS).join("1");
+            return Some(problem.with_help(format!(
+                "reproduce its first start, `{}`, or add `--accept code`",
+                first.display()
+            )));
         }
-        self.snapshot.warnings.extend(doubt.map(Problem::logged));
+        match self.code.likeness(&earlier.snapshot.record, &store) {
+            Likeness::Same => {}
+            Likeness::Likely(warning) => self.snapshot.warnings.push(warning.logged()),
+            Likeness::Different(problem) => return Some(problem),
+        }
         None
     }
 

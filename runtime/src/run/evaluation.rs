@@ -5,11 +5,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result, Setting, Value, clock};
+use indexmap::IndexMap;
 
 use super::provenance::code::{self, Code};
 use super::provenance::machine;
 use super::store::author::Author;
-use super::store::metrics::{Log, Summary};
+use super::store::metrics::{self, Log, Summary};
 use super::store::snapshot::TIME;
 use super::store::stored::{self, SNAPSHOTS};
 use super::store::{claim, folder, records};
@@ -88,7 +89,7 @@ impl Evaluation {
         self.run.loader()
     }
 
-    /// Appends metrics at any step. They supersede nothing, but of two values at one step the later counts.
+    /// Appends metrics at any step. A value replaces only one at that same step, and an earlier step does not change a metric's last value.
     ///
     /// # Errors
     ///
@@ -119,20 +120,23 @@ impl Evaluation {
             .or(folder::by_number(&dir.join(SNAPSHOTS), "")?
                 .pop()
                 .map(|(number, _)| number));
-        // A value from a later start than the metric's last would supersede its history.
-        let with_start = |(name, value): (N, f64)| {
-            (
-                summary.last_start(name.as_ref()).or(last).unwrap_or(1),
-                name,
-                value,
-            )
-        };
-        let pairs = Vec::from_iter(pairs.into_iter().map(with_start));
-        for alike in pairs.chunk_by(|a, b| a.0 == b.0) {
-            let mut log = Log::open(dir, alike[0].0)?;
+        let mut lines = IndexMap::<_, Vec<_>>::new();
+        for (name, value) in pairs {
+            // A value from a later start than the metric's last would supersede its history.
+            let start = summary.last_start(name.as_ref());
+            let is_earlier = start.is_some()
+                && metrics::last(dir, name.as_ref())?.is_some_and(|(last, _)| step < last);
+            lines
+                .entry((start.or(last).unwrap_or(1), is_earlier))
+                .or_default()
+                .push((name, value));
+        }
+        for ((start, is_earlier), pairs) in lines {
+            let mut log = Log::open(dir, start)?;
+            log.is_earlier = is_earlier;
             log.append(
                 step,
-                &Vec::from_iter(alike.iter().map(|(_, name, value)| (name.as_ref(), *value))),
+                &Vec::from_iter(pairs.iter().map(|(name, value)| (name.as_ref(), *value))),
             )?;
         }
         Ok(())
@@ -140,7 +144,7 @@ impl Evaluation {
 
     /// Stores which code has evaluated the run.
     fn record(&self) -> Result<u64> {
-        let (code, now) = (Code::here(&[]), clock::now());
+        let (code, now) = (Code::here(None), clock::now());
         code.store(&stored::sweep_of(self.dir()).unwrap_or(self.dir().to_owned()))?;
         let entries = [
             (

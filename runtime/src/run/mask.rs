@@ -54,6 +54,11 @@ impl Mask {
         &self.texts
     }
 
+    /// The keys that secrets stand under.
+    pub fn keys(&self) -> &[String] {
+        &self.keys
+    }
+
     pub fn arguments(&self, arguments: &[String]) -> Vec<String> {
         self.apply(arguments, &self.texts)
     }

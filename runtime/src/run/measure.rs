@@ -67,14 +67,7 @@ impl Measure {
         let sign = match self.choice {
             Choice::Min => 1.0,
             Choice::Max => -1.0,
-            Choice::Last => {
-                let mut last = None;
-                metrics::each_value(dir, &self.metric, &mut |step, value| {
-                    last = Some((step, value));
-                    std::ops::ControlFlow::Continue(())
-                })?;
-                return Ok(last);
-            }
+            Choice::Last => return metrics::last(dir, &self.metric),
         };
         let cost = |value: f64| {
             if value.is_finite() {

@@ -387,7 +387,7 @@ impl Opening<'_> {
 }
 
 fn code_here(config: &NewConfig) -> Code {
-    Code::here(Mask::of(config.schema, &config.value).texts())
+    Code::here(Some(&Mask::of(config.schema, &config.value)))
 }
 
 /// Each rank reads the clock for itself, so a `${now}` in the name may differ.

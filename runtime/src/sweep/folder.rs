@@ -101,7 +101,7 @@ impl SweepFolder {
         // The record is written last, so a folder that has one is complete.
         fill(&mut self)
             .and_then(|mask| {
-                let code = Code::here(mask.texts());
+                let code = Code::here(Some(&mask));
                 code.store(&self.dir)?;
                 self.code = code.record;
                 self.save()

@@ -219,10 +219,18 @@ fn best(
     };
     let (entry, run) = (group[0], &group[0].results.run);
     let snapshot = run.all_settings().last().filter(|_| !entry.is_point);
-    let command = invocation.line(
-        "-c",
-        &snapshot.map_or(run.dir().join(CONFIG), |settings| settings.file.clone()),
-    );
+    let command = match run
+        .all_settings()
+        .last()
+        .is_some_and(|last| !last.inputs.0.is_empty())
+    {
+        // Its config alone would not notice other data.
+        true => invocation.line("--reproduce", run.dir()),
+        false => invocation.line(
+            "-c",
+            &snapshot.map_or(run.dir().join(CONFIG), |settings| settings.file.clone()),
+        ),
+    };
     let subject = if entry.is_point {
         "Point"
     } else {

@@ -20,6 +20,7 @@ use super::{new, report, search};
 use crate::arguments::Assignment;
 use crate::config::Config;
 use crate::load::{Loaded, Loader};
+use crate::run::provenance::inputs::Digests;
 
 /// The settings that decide which points a sweep has, and where it is saved.
 const FIXED_ONCE_SAVED: &str = "zip seed skip_broken skip_done mean_over prune prune_after dir";
@@ -216,6 +217,23 @@ impl SweepRequest {
                     Err(error) => damage.push(error),
                 },
             }
+        }
+        let digests = Digests {
+            runs: caller.cli.program.runs.clone(),
+            may_be_missing: settings.launch.launcher == Launcher::Slurm,
+            ..sweep.folder.digests.borrow().clone()
+        };
+        if let Some((path, index)) = left
+            .first()
+            .and_then(|index| digests.first_changed().zip(Some(index)))
+        {
+            let problem = Problem::invalid(format!(
+                "the input `{path}` has changed or moved since the sweep began"
+            ));
+            let point = caller
+                .invocation
+                .line("--resume", &sweep.folder.point(*index));
+            Err(problem.with_help(format!("put the data back, or a link to it; to run a point on other data, use `{point} --accept inputs`")))?;
         }
         caller.invocation.prefix()?;
         (sweep.has_changed || has_grown || caller.accepts_program)

@@ -106,7 +106,11 @@ fn a_point_refuses_data_that_has_changed_since_its_sweep_began() {
     let root = with_data();
     paper(1, &root, "-m lr=9 seed=0,1 --sweep-dir grid");
     root.write("data/a.txt", "other");
-    paper(1, &root, "--resume-sweep grid");
+    assert_says(
+        paper(2, &root, "--resume-sweep grid"),
+        "the input `data` has changed or moved",
+    );
+    paper(2, &root, "--run-point grid 1");
     assert_says(
         read(&root, "grid/1/output.log"),
         "the contents of an input have changed",
@@ -158,6 +162,10 @@ fn an_evaluation_adds_metrics_and_nothing_else() {
 
     let run = &points(&root, "runs")[0];
     assert_eq!(run.history("test").unwrap(), [(0, 0.25), (1, 0.5)]);
+    assert_eq!(
+        [run.metric("test"), run.metric("score")],
+        [Some(0.5), Some(-2.0)]
+    );
     assert_eq!(run.history("score").unwrap().len(), 6);
     assert!(run.state() == State::Finished && !root.path("runs/a/snapshots/3").exists());
     assert_says(
@@ -201,6 +209,7 @@ fn the_best_point_has_the_best_mean_of_all_its_seeds() {
         "The points 2, 3 have the highest mean `max(score)`, 2.5 ± 0.70711.",
     );
     assert_says(&grid, "only 1 of 2");
+    assert_says(&grid, " --reproduce ");
     let by_last = paper(0, &root, "-m lr=1,2 --maximize score");
     assert_says(&by_last, "Each `score` is the last that was logged");
     assert_says(&by_last, "Point 0 has the highest `score`, -1.0.");

@@ -166,6 +166,7 @@ fn no_secret_and_no_huge_file_enters_the_patch() {
     let edits = [
         ("a.yaml", "db_password: hunter2"),
         ("b.rs", "const API_KEY: &str = \"hunter3\";"),
+        ("b.yaml", "token: old"),
         ("c.txt", "see hunter4"),
         ("d.txt", "hunter5hunter5"),
         ("e.sh", "curl https://ann:hunter6@example.org"),
@@ -207,11 +208,46 @@ fn no_secret_and_no_huge_file_enters_the_patch() {
             code["left_out"].entries().unwrap().count(),
             code["untracked"][0].as_str()
         ),
-        (7, Some("src/new.rs"))
+        (8, Some("src/new.rs"))
     );
     assert_says(
         code["left_out"]["huge.txt"].as_str().unwrap(),
         "cut at its limit of 4 MiB",
     );
     assert_eq!(code["remote"], "https://example.org/a");
+}
+
+#[test]
+fn a_source_that_was_saved_during_the_build_is_not_taken_for_the_binarys() {
+    let root = project();
+    let compile =
+        "mkdir -p target/debug/deps; echo src/main.rs: > target/debug/deps/paper-1.d; sleep 0.02";
+    shell(
+        0,
+        &root,
+        "first",
+        &format!(
+            "{compile}; build; paper --run-name a; echo // >> src/main.rs; build; paper --run-name b"
+        ),
+    );
+    assert_eq!(
+        record(&root, "first/runs/a", 1)["code"]["is_built_from_tree"],
+        true
+    );
+    assert_eq!(
+        record(&root, "first/runs/b", 1)["code"]["newer_than_binary"][0],
+        "src/main.rs"
+    );
+}
+
+#[test]
+fn it_works_from_another_folder_and_without_the_secret() {
+    let root = project();
+    shell(
+        0,
+        &root,
+        "first",
+        "build; paper --run-name a token=hunter2; cd src; ../target/debug/paper --reproduce ../runs/a token=null",
+    );
+    assert_eq!(record(&root, "first/runs/a", 1)["code"]["working_dir"], "");
 }

@@ -55,11 +55,8 @@ fn the_debug_switch_marks_the_name_once() {
 fn a_run_has_its_folders_and_a_snapshot_that_loads_back() {
     let (root, config) = (Folder::with(&[]), train(&[], &["clip=null", "~weights.a"]));
     let run = layout(&root).create(&config).unwrap();
-    // There is code to store only in a git repository.
-    let mut own = names(run.layout().dir());
-    own.retain(|name| name != "code");
     assert_eq!(
-        own,
+        names_but_code(run.layout().dir()),
         [
             ".lock",
             "models",
@@ -85,7 +82,7 @@ fn a_run_has_its_folders_and_a_snapshot_that_loads_back() {
         .unwrap();
     let run = own.create(&config).unwrap();
     assert_eq!(
-        names(run.layout().dir()),
+        names_but_code(run.layout().dir()),
         [
             ".lock",
             "ckpt",
@@ -136,4 +133,12 @@ fn a_failure_to_create_a_run_does_not_name_its_hidden_folder() {
     let message = layout.create(&Value::from(1)).unwrap_err().to_string();
     assert!(message.contains("cannot create"), "{message}");
     assert!(!message.contains(".hyperconf-"), "{message}");
+}
+
+/// A run has code to store only in a git repository.
+fn names_but_code(dir: &Path) -> Vec<String> {
+    names(dir)
+        .into_iter()
+        .filter(|name| name != "code")
+        .collect()
 }

@@ -12,6 +12,7 @@ use super::git::Repository;
 use super::patch::{LARGEST_FILE, Patch, SECRET};
 use super::{hash_file, private};
 use crate::atomic_write::write_atomically;
+use crate::run::mask::Mask;
 
 /// The key in a record, and the folder of the files that a run's starts or a sweep's points share.
 pub(crate) const KEY: &str = "code";
@@ -67,13 +68,13 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    /// `secrets` are those of the config.
-    pub fn here(secrets: &[String]) -> Self {
+    /// The `mask` knows the secrets of the config. Without it there is no patch.
+    pub fn here(mask: Option<&Mask>) -> Self {
         Environment::Process.learn_credentials();
         std::thread::scope(|scope| {
             // If there is no thread to spare, the record's own call does the work.
             let _ = std::thread::Builder::new().spawn_scoped(scope, binary::hash);
-            Self::read(secrets)
+            Self::read(mask)
         })
     }
 
@@ -84,7 +85,7 @@ impl Code {
         binary::hash().filter(|&hash| code["binary"] == hash)?;
         let commit = code["commit"]
             .as_str()
-            .filter(|_| code["is_of_working_dir"] == true);
+            .filter(|_| !code["working_dir"].is_null());
         Some(Self {
             record: code.clone(),
             files: Vec::new(),
@@ -95,7 +96,7 @@ impl Code {
         })
     }
 
-    fn read(secrets: &[String]) -> Self {
+    fn read(mask: Option<&Mask>) -> Self {
         let (here, sources) = (Repository::at(".".as_ref()), binary::sources());
         let (warning, here) = (
             here.as_ref().err().cloned().map(Problem::logged),
@@ -108,11 +109,12 @@ impl Code {
                 .iter()
                 .any(|source| source.starts_with(&repository.root))
         };
-        let repository = here.or_else(|| {
-            Repository::at(program.parent().filter(|_| !sources.is_empty())?)
-                .ok()?
-                .filter(has_source)
-        });
+        let is_elsewhere = !sources.is_empty() && !here.as_ref().is_some_and(has_source);
+        let mut of_sources = program
+            .parent()
+            .filter(|_| is_elsewhere)
+            .and_then(|folder| Repository::at(folder).ok()?.filter(has_source));
+        let repository = here.or_else(|| of_sources.take());
         let is_listed = repository.as_ref().is_some_and(has_source);
         let lock = lock(&program, &sources, repository.as_ref());
         let mut code = Self {
@@ -132,6 +134,7 @@ impl Code {
                 .filter(|_| !sources.is_empty()),
         );
         let mut newer = Vec::from_iter(built.iter().filter(|file| binary::is_newer(file)).cloned());
+        newer.extend(binary::saved_while_building(&sources));
         let hash = (newer.is_empty() && !built.is_empty())
             .then(|| binary::hash_all(&built))
             .flatten();
@@ -142,6 +145,13 @@ impl Code {
             ),
             ("sources", hash.into()),
         ];
+        let place = |other: Repository| {
+            Value::from_iter([
+                ("root", Value::from_path(&other.root)),
+                ("commit", other.commit.into()),
+            ])
+        };
+        entries.extend(of_sources.map(|other| ("sources_in", place(other))));
         if let Some(repository) = &repository {
             if sources.is_empty() {
                 let tracked = repository
@@ -159,8 +169,16 @@ impl Code {
                 .unwrap_or_default();
             code.checked_out =
                 is_of_working_dir.then(|| (repository.commit.clone(), !changed.is_empty()));
-            entries.push(("is_of_working_dir", is_of_working_dir.into()));
-            entries.extend(code.tree(repository, changed, &sources, lock, secrets));
+            entries.push((
+                "working_dir",
+                Path::new(".")
+                    .canonicalize()
+                    .ok()
+                    .filter(|_| is_of_working_dir)
+                    .and_then(|here| inside(repository, &here))
+                    .into(),
+            ));
+            entries.extend(code.tree(repository, changed, &sources, lock, mask));
         }
         let name = |file: &PathBuf| {
             repository
@@ -186,9 +204,9 @@ impl Code {
         changed: Vec<String>,
         sources: &BTreeSet<PathBuf>,
         lock: Option<PathBuf>,
-        secrets: &[String],
+        mask: Option<&Mask>,
     ) -> Vec<(&'static str, Value)> {
-        let (patch, root) = (Patch::of(repository, &changed, secrets), &repository.root);
+        let (patch, root) = (Patch::of(repository, &changed, mask), &repository.root);
         let mut untracked = repository.sources(false);
         untracked.retain(|file| {
             !root

@@ -15,7 +15,7 @@ use hyperconf_core::{
 };
 use indexmap::IndexMap;
 
-use super::hash_file;
+use super::{hash_file, last_change};
 use crate::atomic_write::write_atomically;
 use crate::export;
 
@@ -66,7 +66,7 @@ pub(crate) fn is_digest(text: &str) -> bool {
 }
 
 /// Digests inputs, each once.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Digests {
     /// The folder of the runs, which has the cache and is no part of any input.
     pub runs: Option<PathBuf>,
@@ -90,6 +90,17 @@ impl Digests {
             }
         }
         Error::check(problems).map(|()| inputs)
+    }
+
+    /// The first known path whose contents are now other ones, or are gone.
+    #[cfg(feature = "sweep")]
+    pub fn first_changed(mut self) -> Option<String> {
+        let known = std::mem::take(&mut self.known);
+        let is_changed = |(path, before): &(String, String)| match self.digest(path.as_ref()) {
+            Ok(now) => now != *before,
+            Err(_) => !self.may_be_missing,
+        };
+        Some(known.into_iter().find(is_changed)?.0)
     }
 
     fn digest(&mut self, written: &Path) -> Result<String, Failure> {
@@ -252,26 +263,4 @@ impl Walk {
 
 fn folder_hasher() -> blake3::Hasher {
     blake3::Hasher::new_derive_key("hyperconf folder 1")
-}
-
-/// The file's inode, and when anything about it last changed.
-fn last_change(metadata: &Metadata) -> (u64, Duration) {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        let nanoseconds = Duration::from_nanos(metadata.ctime_nsec().unsigned_abs());
-        (
-            metadata.ino(),
-            Duration::from_secs(metadata.ctime().unsigned_abs()) + nanoseconds,
-        )
-    }
-    #[cfg(not(unix))]
-    (
-        0,
-        metadata
-            .modified()
-            .ok()
-            .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
-            .unwrap_or_default(),
-    )
 }

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use super::git::Repository;
 use super::private::holds_secret;
+use crate::run::mask::Mask;
 
 const MOST_BYTES: usize = 4 << 20;
 /// No larger file is compared or hashed, since that would delay the start.
@@ -26,9 +27,15 @@ pub(super) struct Patch {
 }
 
 impl Patch {
-    /// `secrets` are those of the config.
-    pub fn of(repository: &Repository, changed: &[String], secrets: &[String]) -> Self {
+    /// The `mask` knows the secrets of the config. Without it, any file may hold one.
+    pub fn of(repository: &Repository, changed: &[String], mask: Option<&Mask>) -> Self {
         let mut patch = Self::default();
+        let Some(mask) = mask else {
+            patch
+                .left_out
+                .extend(changed.iter().map(|file| (file.clone(), SECRET)));
+            return patch;
+        };
         let size = |file: &String| {
             repository
                 .root
@@ -72,7 +79,7 @@ impl Patch {
             {
                 None => "git cannot compare it",
                 Some(part) if part.len() > room => TOO_LARGE,
-                Some(part) if is_private(repository, file, &part, secrets) => SECRET,
+                Some(part) if is_private(repository, file, &part, mask) => SECRET,
                 Some(mut part) => {
                     patch.bytes.append(&mut part);
                     continue;
@@ -108,12 +115,12 @@ fn parts(whole: &[u8]) -> Vec<&[u8]> {
         .collect()
 }
 
-fn is_private(repository: &Repository, file: &str, part: &[u8], secrets: &[String]) -> bool {
+fn is_private(repository: &Repository, file: &str, part: &[u8], mask: &Mask) -> bool {
     let mut text = String::from_utf8_lossy(part);
     // Git encodes a binary file, which may be text in UTF-16.
     if text.contains("\nGIT binary patch\n") {
         let bytes = fs::read(repository.root.join(file)).unwrap_or_default();
         text = String::from_utf8_lossy(&bytes).replace('\0', "").into();
     }
-    holds_secret(file, &text, secrets)
+    holds_secret(file, &text, mask)
 }

@@ -3,6 +3,8 @@
 use hyperconf_core::origin::credential::{self, is_credential};
 use hyperconf_core::origin::url;
 
+use crate::run::mask::Mask;
+
 /// How the tokens of some well-known services start.
 #[rustfmt::skip]
 const TOKEN_PREFIXES: [&str; 11] = ["hf_", "sk-", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AKIA", "ASIA", "AIza"];
@@ -11,8 +13,8 @@ const CODE: [&str; 9] = ["rs", "py", "c", "cc", "cpp", "h", "hpp", "cu", "js"];
 /// A shorter text is in some file by chance.
 const SHORTEST: usize = 4;
 
-/// `known` are the secrets of the config.
-pub(super) fn holds_secret(file: &str, text: &str, known: &[String]) -> bool {
+/// The `mask` knows the secrets of the config.
+pub(super) fn holds_secret(file: &str, text: &str, mask: &Mask) -> bool {
     let name = file.rsplit('/').next().unwrap_or(file);
     let is_code = name
         .rsplit_once('.')
@@ -20,7 +22,8 @@ pub(super) fn holds_secret(file: &str, text: &str, known: &[String]) -> bool {
     name.starts_with(".env")
         || text.contains("PRIVATE KEY-----")
         || credential::is_in(text)
-        || known
+        || mask
+            .texts()
             .iter()
             .any(|secret| secret.len() >= SHORTEST && text.contains(secret))
         || text
@@ -29,7 +32,9 @@ pub(super) fn holds_secret(file: &str, text: &str, known: &[String]) -> bool {
         || text
             .split(|c: char| c.is_whitespace() || "\"'<>".contains(c))
             .any(|word| !url::credentials(word)[0].is_empty())
-        || text.lines().any(|line| assigns_credential(line, is_code))
+        || text
+            .lines()
+            .any(|line| assigns_credential(line, is_code, mask.keys()))
 }
 
 fn is_token(word: &str) -> bool {
@@ -42,7 +47,7 @@ fn is_token(word: &str) -> bool {
 }
 
 /// Whether it has something like `password: hunter2` or `const API_KEY: &str = "..."`.
-fn assigns_credential(line: &str, is_code: bool) -> bool {
+fn assigns_credential(line: &str, is_code: bool, keys: &[String]) -> bool {
     let is_quote = |c| c == '"' || c == '\'';
     line.match_indices(['=', ':']).any(|(position, _)| {
         let (before, rest) = (
@@ -57,6 +62,12 @@ fn assigns_credential(line: &str, is_code: bool) -> bool {
             true => rest
                 .split('"')
                 .nth(1)
+                .filter(|_| {
+                    !rest
+                        .split('"')
+                        .next()
+                        .is_some_and(|between| between.contains(';'))
+                })
                 .or(rest.trim_start().strip_prefix('\''))
                 .and_then(|quoted| quoted.split(is_quote).next()),
             false => rest
@@ -69,9 +80,16 @@ fn assigns_credential(line: &str, is_code: bool) -> bool {
                 && !value.starts_with(['$', '{', '*', '?'])
                 && !value.contains(' ')
         };
-        value
-            .filter(is_literal)
-            .is_some_and(|value| is_credential(&name.replace('-', "_"), value))
+        let name = name.trim_start_matches('-').replace('-', "_");
+        // Its value may be an old one, or be spelled otherwise, or stand on the next line.
+        let is_of_config = keys.iter().any(|key| key.replace('-', "_") == name)
+            && value.map_or(!is_code, |value| {
+                value != "null" && !value.starts_with("${")
+            });
+        is_of_config
+            || value
+                .filter(is_literal)
+                .is_some_and(|value| is_credential(&name, value))
     })
 }
 

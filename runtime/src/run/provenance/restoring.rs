@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use hyperconf_core::{Problem, ProblemExt, ProblemKind, Value, ValueExt};
 use indexmap::IndexSet;
 
+use super::binary::{LOCK, MANIFEST};
 use super::code::{Code, Identity, KEY, state_of};
 use super::git::Repository;
 use super::inputs::Inputs;
@@ -29,9 +30,17 @@ pub(crate) fn inputs_in_this_clone(record: &Value, config: &Value) -> Vec<(Strin
     );
     let here = |key: String| {
         let path = config.get(&key).ok()?.extract::<PathBuf>().ok()?;
-        let inside = path.strip_prefix(then.as_ref()?).ok()?;
-        let moved = Repository::at(".".as_ref()).ok()??.root.join(inside);
-        (moved != path && moved.exists()).then(|| (key, Value::from_path(&moved)))
+        let inside = match path.is_absolute() {
+            true => path.strip_prefix(then.as_ref()?).ok()?.to_owned(),
+            false => Path::new(record[KEY]["working_dir"].as_str()?).join(&path),
+        };
+        let moved = Repository::at(".".as_ref())
+            .ok()??
+            .root
+            .join(inside)
+            .canonicalize()
+            .ok()?;
+        (path.canonicalize().ok().as_ref() != Some(&moved)).then(|| (key, Value::from_path(&moved)))
     };
     keys.filter_map(here).collect()
 }
@@ -70,13 +79,27 @@ impl Code {
             (then, "the run's binary was"),
             (&self.record, "this binary is"),
         ] {
-            let newer = texts(&code["newer_than_binary"]);
+            let mut newer = texts(&code["newer_than_binary"]);
+            // Cargo builds nothing after most changes to these, so the binary would stay older for good.
+            newer.retain(|file| !file.ends_with(MANIFEST) && !file.ends_with(LOCK));
             if !newer.is_empty() && !are_same {
                 notes.push(format!(
                     "{whose} older than {}, so what it was built from is not known",
                     some_of(&newer)
                 ));
             }
+        }
+        if !texts(&self.record["newer_than_binary"]).is_empty() && !notes.is_empty() {
+            notes.push(
+                "if Cargo has nothing to build, `touch` the program's main source file first"
+                    .to_owned(),
+            );
+        }
+        if let Some((root, commit)) = then["sources_in"]["root"]
+            .as_str()
+            .zip(then["sources_in"]["commit"].as_str())
+        {
+            notes.push(format!("the run was started outside its code's repository, which was `{root}` at the commit {commit}"));
         }
         if identities.is_none() {
             notes.push("the run has no record of its binary".to_owned());
@@ -91,7 +114,7 @@ impl Code {
                 ProblemKind::Ignored,
                 "the repository's files are the same, but the binary differs",
             );
-            return Likeness::Likely(problem.note("a binary that is copied out of Cargo's folder does not show what it was built from"));
+            return Likeness::Likely(problem.note("its sources are not known for sure if it was copied out of Cargo's folder, or is older than `Cargo.toml` or `Cargo.lock`"));
         }
         let steps = commit
             .filter(|_| !has_same_files)
@@ -167,13 +190,24 @@ impl Code {
                 .is_some_and(|changed| !changed.is_empty());
         commands.extend(is_dirty.then(|| "git stash".to_owned()));
         commands.push(format!("git checkout {}", quoted(commit)));
-        commands.extend(stored("patch").map(|patch| format!("git apply {patch}")));
+        commands.extend(stored("patch").map(|patch| format!("git apply --index {patch}")));
         let lock = stored("lock")
             .zip(then["lock_path"].as_str())
             .filter(|_| then["lock"] != self.record["lock"]);
         commands.extend(lock.map(|(lock, path)| format!("cp -- {lock} {}", quoted(path))));
 
-        let mut steps = vec![format!("to restore it: {}", commands.join(" && "))];
+        let is_lost = |key: &&str| {
+            then[*key]
+                .as_str()
+                .is_some_and(|file| !store.join(file).exists())
+        };
+        let mut steps = vec![match ["patch", "lock"].iter().find(|key| is_lost(key)) {
+            Some(key) => format!(
+                "it was at the commit {commit}, and its `{}` is gone; a point's is in its sweep's folder",
+                then[*key].as_str().unwrap_or_default()
+            ),
+            None => format!("to restore it: {}", commands.join(" && ")),
+        }];
         let is_built_in = |file: &String| then["files"].child(file).is_some();
         let untracked = Vec::from_iter(texts(&then["untracked"]).into_iter().filter(is_built_in));
         steps.extend((!untracked.is_empty()).then(|| {

@@ -14,6 +14,7 @@ pub use columns::{Cell, Columns, Purpose};
 pub use curve::curve;
 pub use hyperconf_core::printable;
 use hyperconf_core::{Problem, ProblemExt, ProblemKind, Result, suggest};
+use indexmap::IndexSet;
 pub use rows::{Mean, Row};
 pub use table::{changes_text, number, odd_values, table};
 #[cfg(feature = "sweep")]
@@ -36,11 +37,11 @@ pub struct Query<'a> {
     pub at: Option<&'a str>,
 }
 
-/// The rows, and the metrics that have chosen or ordered them by their last values without saying so.
+/// The rows, and a note on which of a metric's values they have.
 pub fn rows<'a>(
     runs: &'a mut [RunSummary],
     query: &Query<'_>,
-) -> Result<(Vec<Row<'a>>, Vec<String>)> {
+) -> Result<(Vec<Row<'a>>, Option<String>)> {
     let (rules, measures): (Vec<_>, Vec<_>) = query
         .rules
         .iter()
@@ -66,8 +67,22 @@ pub fn rows<'a>(
         .iter()
         .chain(chooser)
         .try_for_each(|measure| check(measure, runs))?;
+    let all_names = |runs: &[RunSummary]| {
+        IndexSet::<String>::from_iter(
+            runs.iter()
+                .filter(|_| at.is_some())
+                .flat_map(RunSummary::metrics)
+                .map(|(name, _)| name.to_owned()),
+        )
+    };
+    let logged = all_names(runs);
     runs.iter_mut()
         .try_for_each(|run| run.measure(&measures, at.as_ref()))?;
+    let elsewhere = Vec::from_iter(
+        logged
+            .difference(&all_names(runs))
+            .map(|name| format!("`{name}`")),
+    );
 
     let mut rows = rows::of(runs);
     notes::add(&mut rows);
@@ -106,7 +121,14 @@ pub fn rows<'a>(
         .iter()
         .map(|(name, _)| name)
         .chain(filters.iter().flat_map(Filter::metrics));
-    Ok((rows, named.filter_map(bare).collect()))
+    let by_last = named.filter_map(bare).next().map(|metric| format!("`{metric}` is each run's last value. For its best one, write 'min({metric})' or 'max({metric})'."));
+    let lacking = (!elsewhere.is_empty()).then(|| {
+        format!(
+            "no run has logged {} at the step of `--at`",
+            some_of(&elsewhere)
+        )
+    });
+    Ok((rows, by_last.or(lacking)))
 }
 
 fn check(measure: &Measure, runs: &[RunSummary]) -> Result<(), Problem> {

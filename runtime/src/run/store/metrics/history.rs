@@ -38,6 +38,19 @@ pub(crate) fn each_value(
     Ok(())
 }
 
+/// The last value of `name`, with its step.
+pub(crate) fn last(dir: &Path, name: &str) -> Result<Option<(u64, f64)>> {
+    let (summary, mut last) = (Summary::read(dir)?, None);
+    each_line(dir, summary.bytes, Some(name), &mut |line| {
+        let value = line
+            .values()
+            .find(|(other, _)| *other == name && !line.is_earlier && summary.counts(name, &line));
+        last = value.map(|(_, value)| (line.step, value)).or(last);
+        ControlFlow::Continue(())
+    })?;
+    Ok(last)
+}
+
 /// Each step at which `name` was logged, with its last value there.
 pub(crate) fn curve(dir: &Path, name: &str) -> Result<Vec<(u64, f64)>> {
     let mut curve = Vec::new();

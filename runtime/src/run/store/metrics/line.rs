@@ -19,6 +19,8 @@ pub(crate) struct Line {
     pub time: f64,
     /// The number of its start. A line of version 1 has none, and counts as start 0.
     pub start: u64,
+    /// Whether an evaluation has added it at a step before its metrics' last values, which it so does not replace.
+    pub is_earlier: bool,
     metrics: Value,
 }
 
@@ -33,6 +35,7 @@ impl Line {
             step: line["step"].as_u64()?,
             time: line["time"].as_f64().unwrap_or_default(),
             start: line["start"].as_u64().unwrap_or(0),
+            is_earlier: line["earlier"] == true,
             metrics,
         })
     }

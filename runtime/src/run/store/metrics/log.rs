@@ -20,6 +20,8 @@ pub(crate) struct Log {
     dir: PathBuf,
     file: File,
     start: u64,
+    /// Whether its lines leave the metrics' last values as they are.
+    pub is_earlier: bool,
     summary: Summary,
     /// The size of the file at which the summary is stored next.
     summary_due: u64,
@@ -44,6 +46,7 @@ impl Log {
             dir: dir.to_owned(),
             file,
             start,
+            is_earlier: false,
             summary: Summary::read_whole(dir)?,
             summary_due: 0,
             line: String::new(),
@@ -56,16 +59,21 @@ impl Log {
         let (line, time, start) = (&mut self.line, clock::now(), self.start);
         let mut indices = Vec::with_capacity(pairs.len());
         for (position, &(name, value)) in pairs.iter().enumerate() {
-            let index = self.summary.add(name, start, step, value);
+            let index = self.summary.add(name, start, step, value, self.is_earlier);
             self.last_positions.resize(self.summary.metrics.len(), 0);
             self.last_positions[index] = position;
             indices.push(index);
         }
         line.clear();
+        let earlier = if self.is_earlier {
+            r#""earlier": true, "#
+        } else {
+            ""
+        };
         // Writing to a string cannot fail.
         let _ = write!(
             line,
-            r#"{{"step": {step}, "time": {}.{:03}, "start": {start}, "metrics": {{"#,
+            r#"{{"step": {step}, "time": {}.{:03}, "start": {start}, {earlier}"metrics": {{"#,
             time.as_secs(),
             time.subsec_millis()
         );

@@ -6,7 +6,7 @@ mod log;
 mod summary;
 
 pub use history::Step;
-pub(crate) use history::{at_step, curve, each_value, steps};
+pub(crate) use history::{at_step, curve, each_value, last, steps};
 pub(crate) use line::each_line;
 pub(crate) use log::Log;
 pub(crate) use summary::Summary;

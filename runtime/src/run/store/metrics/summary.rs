@@ -31,7 +31,7 @@ pub(crate) struct Metric {
 }
 
 impl Metric {
-    fn add(&mut self, start: u64, step: u64, value: f64) {
+    fn add(&mut self, start: u64, step: u64, value: Option<f64>) {
         if let Some(span) = self.spans.iter_mut().rfind(|span| span.start == start) {
             span.lowest = span.lowest.min(step);
         } else {
@@ -55,7 +55,7 @@ impl Metric {
             self.spans
                 .retain(|span| span.until.is_none_or(|until| span.lowest < until));
         }
-        if self.counts(start, step) {
+        if let Some(value) = value.filter(|_| self.counts(start, step)) {
             self.last = value;
         }
     }
@@ -107,7 +107,7 @@ impl Summary {
             match Line::parse(text) {
                 Some(line) => {
                     for (name, value) in line.values() {
-                        self.add(name, line.start, line.step, value);
+                        self.add(name, line.start, line.step, value, line.is_earlier);
                     }
                 }
                 // The last line is still being written, or a kill has cut it short.
@@ -125,7 +125,14 @@ impl Summary {
     }
 
     /// Adds a value, and gives the position of its metric.
-    pub(crate) fn add(&mut self, name: &str, start: u64, step: u64, value: f64) -> usize {
+    pub(crate) fn add(
+        &mut self,
+        name: &str,
+        start: u64,
+        step: u64,
+        value: f64,
+        is_earlier: bool,
+    ) -> usize {
         let index = self.metrics.get_index_of(name).unwrap_or_else(|| {
             let metric = Metric {
                 last: value,
@@ -133,7 +140,7 @@ impl Summary {
             };
             self.metrics.insert_full(name.to_owned(), metric).0
         });
-        self.metrics[index].add(start, step, value);
+        self.metrics[index].add(start, step, (!is_earlier).then_some(value));
         self.step = Some(step);
         index
     }
