@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme: "../README.md",
+    crate_readme: "../runtime/README.md",
     adopting: "../docs/adopting.md",
     changes: "../docs/changes.md",
     checks: "../docs/checks.md",

@@ -73,8 +73,10 @@ pub enum Command {
     /// Print Rust types that load these files
     Infer {
         /// The config files, or - for standard input, and changes such as exp=small. The first file gives the defaults
-        #[arg(required = true, value_name = "FILE|OVERRIDE")]
+        #[arg(required_unless_present = "config_name", value_name = "FILE|OVERRIDE")]
         files: Vec<PathBuf>,
+        #[command(flatten)]
+        tree: Tree,
         /// The name of the outermost type
         #[arg(long, default_value = "Settings", value_parser = crate::infer::type_name)]
         name: String,
@@ -143,12 +145,41 @@ pub enum RunsFormat {
 #[derive(Args)]
 pub struct Layers {
     /// The config file, or - for standard input
-    pub file: PathBuf,
+    #[arg(required_unless_present = "config_name")]
+    pub file: Option<PathBuf>,
     /// Changes: key=value, +new=value, list+=item, ~key or group=option
     #[arg(value_name = "OVERRIDE")]
     pub overrides: Vec<OsString>,
     #[command(flatten)]
+    pub tree: Tree,
+    #[command(flatten)]
     pub options: Options,
+}
+
+/// Hydra's flags.
+#[derive(Args)]
+pub struct Tree {
+    /// In the place of a file, the primary config of a Hydra tree. Also -cn
+    #[arg(long, value_name = "NAME")]
+    pub config_name: Option<String>,
+    /// The top folder of that tree. Also -cp
+    #[arg(long, value_name = "DIR")]
+    pub config_path: Option<PathBuf>,
+    /// One more folder to look for configs and groups in. Also -cd
+    #[arg(long, value_name = "DIR")]
+    pub config_dir: Option<PathBuf>,
+}
+
+/// Spells out Hydra's short flags, which clap would take for several letters.
+pub fn with_long_flags(word: OsString) -> OsString {
+    let text = word.to_str().unwrap_or_default();
+    let (flag, value) = text.split_at(text.find('=').unwrap_or(text.len()));
+    match flag {
+        "-cn" => format!("--config-name{value}").into(),
+        "-cp" => format!("--config-path{value}").into(),
+        "-cd" => format!("--config-dir{value}").into(),
+        _ => word,
+    }
 }
 
 #[derive(Args)]

@@ -5,19 +5,20 @@ mod infer;
 mod output;
 mod runs;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use hyperconf::run::report::shell_word;
 use hyperconf::{Config, FlatOptions, Format, Loader, Result, Value};
 
-use crate::arguments::{Arguments, Command, Layers, Listing, Options};
+use crate::arguments::{Arguments, Command, Layers, Listing, Options, Tree, with_long_flags};
 use crate::infer::Samples;
 use crate::output::render;
 
 fn main() -> ExitCode {
-    run(Arguments::parse().command).unwrap_or_else(|error| output::fail(&error))
+    run(Arguments::parse_from(std::env::args_os().map(with_long_flags)).command)
+        .unwrap_or_else(|error| output::fail(&error))
 }
 
 fn run(command: Command) -> Result<ExitCode> {
@@ -56,23 +57,26 @@ fn run(command: Command) -> Result<ExitCode> {
         } => return diff([&before, &after], overrides, &options),
         Command::Infer {
             files,
+            tree,
             name,
             options,
         } => {
-            let is_override = |it: &PathBuf| {
-                !it.exists()
-                    && it.to_str().is_some_and(|it| {
-                        !it.contains("://") && (it.contains('=') || it.starts_with('~'))
-                    })
+            let (overrides, files): (Vec<_>, Vec<_>) =
+                files.into_iter().partition(|word| is_override(word));
+            let files = files
+                .iter()
+                .map(|file| Some(file.as_path()))
+                .chain(files.is_empty().then_some(None));
+            let is_pipe =
+                |file: &Path| file.as_os_str() == "-" || (file.exists() && !file.is_file());
+            let loader = |file| {
+                Ok((
+                    tree.loader(file, &options)?.args(&overrides),
+                    file.is_some_and(is_pipe),
+                ))
             };
-            let (overrides, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_override);
-            let loaders = files.iter().map(|file| {
-                (
-                    options.loader(file).args(&overrides),
-                    file.as_os_str() == "-" || (file.exists() && !file.is_file()),
-                )
-            });
-            infer::source(&name, &Samples::load(loaders, !options.no_resolve)?)?
+            let loaders = files.map(loader).collect::<Result<Vec<_>>>()?;
+            infer::source(&name, Samples::load(loaders, !options.no_resolve)?)?
         }
         Command::Runs(query) => return runs::report(&query),
         Command::Completions { shell } => {
@@ -84,15 +88,53 @@ fn run(command: Command) -> Result<ExitCode> {
     Ok(output::print(&text, ExitCode::SUCCESS))
 }
 
+/// Whether a word is an override, and so no file. A URL may have `=` in its query, and an override a URL in its value.
+fn is_override(word: &Path) -> bool {
+    let start = word.to_str().and_then(|text| text.split("://").next());
+    !word.exists() && start.is_some_and(|start| start.contains('=') || start.starts_with('~'))
+}
+
+impl Tree {
+    /// As in a program, these flags replace the folder or the name of `file`.
+    fn loader(&self, file: Option<&Path>, options: &Options) -> Result<Loader<Value>> {
+        let loader = self
+            .config_dir
+            .iter()
+            .fold(options.with_no_file(), Loader::config_dir);
+        let name = self
+            .config_name
+            .as_deref()
+            .or_else(|| file?.file_name()?.to_str());
+        let folder = self
+            .config_path
+            .as_deref()
+            .or_else(|| file?.parent())
+            .or(self.config_dir.as_deref());
+        match (file, name) {
+            (Some(file), _) if self.config_name.is_none() && self.config_path.is_none() => {
+                Ok(options.add(loader, file))
+            }
+            (_, Some(name)) => Ok(loader.config_name(folder.unwrap_or(".".as_ref()), name)),
+            _ => Err(hyperconf::Error::custom("give a file, or `--config-name`")),
+        }
+    }
+}
+
 impl Options {
     fn loader(&self, file: &Path) -> Loader<Value> {
-        let format = self.input_format.map(Format::from);
-        let mut loader = match format {
-            _ if file.as_os_str() == "-" => Value::loader().stdin(format),
-            Some(format) => Value::loader().file_as(file, format),
-            None => Value::loader().file(file),
-        };
-        loader = loader.for_display();
+        self.add(self.with_no_file(), file)
+    }
+
+    fn add(&self, loader: Loader<Value>, file: &Path) -> Loader<Value> {
+        match self.input_format.map(Format::from) {
+            format if file.as_os_str() == "-" => loader.stdin(format),
+            Some(format) => loader.file_as(file, format),
+            None => loader.file(file),
+        }
+    }
+
+    fn with_no_file(&self) -> Loader<Value> {
+        let mut loader = Value::loader().for_display();
         #[cfg(feature = "remote")]
         {
             loader = loader.remote();
@@ -117,8 +159,14 @@ impl Options {
 }
 
 impl Layers {
-    fn loader(&self) -> Loader<Value> {
-        self.options.loader(&self.file).args(&self.overrides)
+    fn loader(&self) -> Result<Loader<Value>> {
+        let mut file = self.file.as_deref();
+        let first = file.take_if(|word| self.tree.config_name.is_some() && is_override(word));
+        Ok(self
+            .tree
+            .loader(file, &self.options)?
+            .args(first)
+            .args(&self.overrides))
     }
 }
 
@@ -129,7 +177,7 @@ fn load(loader: Loader<Value>) -> Result<Value> {
 }
 
 fn show(layers: &Layers, format: Format, raw: bool) -> Result<String> {
-    let loader = layers.loader();
+    let loader = layers.loader()?;
     let mut config = load(if raw { loader.raw() } else { loader })?;
     // The loader gives an empty map for an empty file. Other readers give null, which TOML lacks.
     if raw && format != Format::Toml && config.origin().is_default() {
@@ -139,7 +187,7 @@ fn show(layers: &Layers, format: Format, raw: bool) -> Result<String> {
 }
 
 fn flatten(layers: &Layers, options: FlatOptions, listing: Listing) -> Result<String> {
-    let flat = options.flatten(&load(layers.loader())?)?;
+    let flat = options.flatten(&load(layers.loader()?)?)?;
     output::warn(flat.warnings());
     match listing {
         Listing::Text => Ok(flat.to_string()),

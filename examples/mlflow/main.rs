@@ -8,13 +8,12 @@
 //! For `https`, turn on ureq's `rustls` feature.
 
 mod server;
-
-use std::error::Error;
-use std::time::{SystemTime, UNIX_EPOCH};
+mod tracked;
 
 use hyperconf::{Config, IndexMap, Value};
 
-use crate::server::Server;
+use crate::server::{Result, Server};
+use crate::tracked::TrackedRun;
 
 /// Logs its settings to MLflow.
 #[derive(Config)]
@@ -30,79 +29,41 @@ struct Experiment {
     rest: IndexMap<String, Value>,
 }
 
-/// The most metrics that one request may have.
-const BATCH: usize = 1000;
-
 /// Stands in for training, and gives each step's loss.
 fn train(lr: f64) -> impl Iterator<Item = (u32, f64)> {
     (0..1500).map(move |step| (step, (-lr * f64::from(step)).exp()))
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
     let experiment = Experiment::from_cli();
     let mut parameters = experiment.flatten()?;
     // How to reach the server is no parameter, and the address may hold a password.
     for key in [
-        "url", "username", "password", "timeout", "retries", "backoff",
+        "url",
+        "username",
+        "password",
+        "timeout",
+        "retries",
+        "backoff",
+        "experiment_id",
+        "experiment_name",
     ] {
         parameters.remove(&format!("mlflow/{key}"));
     }
     parameters.insert("fingerprint", experiment.fingerprint()?)?;
+    let id = experiment.mlflow.experiment()?;
+    parameters.insert("mlflow/experiment_id", id.as_str())?;
     // Before the run is created, so that a parameter that does not fit leaves no empty run.
     let batches = parameters.mlflow_batches()?;
 
-    let server = &experiment.mlflow;
-    let now = || {
-        SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .map(|it| Value::from(it.as_millis()))
-    };
-    let created = server.post(
-        "create",
-        &[
-            ("experiment_id", server.experiment_id.as_str().into()),
-            ("run_name", experiment.name.as_str().into()),
-            ("start_time", now()?),
-        ],
-    )?;
-    let id = created.get("run.info.run_id")?;
+    let mut run = TrackedRun::create(&experiment.mlflow, &id, &experiment.name)?;
     for batch in batches {
         let pair = |(key, value)| Value::from_iter([("key", key), ("value", value)]);
-        let params: Vec<_> = batch.into_iter().map(pair).collect();
-        server.post(
-            "log-batch",
-            &[("run_id", id.clone()), ("params", params.into())],
-        )?;
+        run.send("params", batch.into_iter().map(pair).collect())?;
     }
-    let mut metrics = Vec::new();
     for (step, loss) in train(experiment.lr) {
-        // MLflow takes the numbers that JSON lacks as text.
-        let value = if loss.is_finite() {
-            Value::from(loss)
-        } else {
-            loss.to_string().replace("inf", "Infinity").into()
-        };
-        metrics.push(Value::from_iter([
-            ("key", "loss".into()),
-            ("value", value),
-            ("step", step.into()),
-            ("timestamp", now()?),
-        ]));
+        run.log(step, "loss", loss)?;
     }
-    for batch in metrics.chunks(BATCH) {
-        server.post(
-            "log-batch",
-            &[("run_id", id.clone()), ("metrics", batch.to_vec().into())],
-        )?;
-    }
-    server.post(
-        "update",
-        &[
-            ("run_id", id.clone()),
-            ("status", "FINISHED".into()),
-            ("end_time", now()?),
-        ],
-    )?;
-    println!("{}", id.extract::<String>()?);
-    Ok(())
+    println!("{}", run.id);
+    run.finish()
 }

@@ -112,7 +112,7 @@ impl<T: Setting> Cli<T> {
     /// The program's own layers, below the files and the overrides of a command line.
     pub(crate) fn own_layers(&self, given: &Layers) -> Result<Loader<T>> {
         let mut loader = self.loader.clone().for_launch().surroundings_of(given);
-        if let Some(file) = self.program.file.clone().filter(|_| given.files.is_empty()) {
+        if let Some(file) = self.program.file.clone().filter(|_| !given.has_files()) {
             loader = loader.files_of(&Layers {
                 files: vec![(file, false)],
                 ..Layers::default()

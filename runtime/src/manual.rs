@@ -1,8 +1,8 @@
-//! The manual, with one page for each topic. Start at [`types`] and [`layers`].
+//! The manual, with one page for each topic. Start at the [`tutorial`], and then read [`types`] and [`layers`].
 //!
 //! # Examples and tests
 //!
-//! The pages mention the folders `examples` and `tests`. Those are in the project's repository.
+//! The pages mention the folders `examples`, `tests` and `benches`. Those are in the project's repository.
 
 macro_rules! pages {
     ($($name:ident: $file:literal,)*) => {$(
@@ -14,9 +14,12 @@ macro_rules! pages {
 
 pages! {
     adopting: "adopting.md",
+    architecture: "architecture.md",
+    benchmarks: "benchmarks.md",
     changes: "changes.md",
     checks: "checks.md",
     command_line: "command-line.md",
+    comparison: "comparison.md",
     datasets: "datasets.md",
     files: "files.md",
     hydra: "hydra.md",
@@ -29,5 +32,6 @@ pages! {
     runs: "runs.md",
     sources: "sources.md",
     sweeps: "sweeps.md",
+    tutorial: "tutorial.md",
     types: "types.md",
 }

@@ -249,6 +249,7 @@ fn messages() {
         "--check=yes",
         "--completions tcsh",
         "--config-name train",
+        "--config-path configs",
         "-m",
         "--explain bais",
     ] {

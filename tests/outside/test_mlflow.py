@@ -100,6 +100,36 @@ def test_a_busy_server_is_asked_again_with_the_login(run, monkeypatch):
         busy.shutdown()
 
 
+def test_an_experiment_is_chosen_by_name_as_mlflows_client_does(run, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "a/b & c?")
+    runs = [client(server).get_run(log(run, server, {}, tmp_path).stdout.strip()) for _ in range(2)]
+    own = [sys.executable, "-c", "import mlflow; print(mlflow.start_run().info.experiment_id)"]
+    theirs = subprocess.run(own, env=os.environ | {"MLFLOW_TRACKING_URI": server}, capture_output=True, text=True, check=True, cwd=tmp_path)
+    assert {logged.info.experiment_id for logged in runs} == {theirs.stdout.split()[0]} != {"0"}
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_ID", "0")
+    assert "and not 0" in log(run, server, {}, tmp_path, check=False).stderr
+
+
+def test_a_dropped_connection_is_tried_again_and_a_crash_marks_the_run(run):
+    bodies = []
+
+    class Flaky(BaseHTTPRequestHandler):
+        def do_POST(self):
+            bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            if len(bodies) != 2:
+                self.send_response(400 if len(bodies[-1].get("metrics", [])) > 1 else 200)
+                self.end_headers()
+                self.wfile.write(b'{"run": {"info": {"run_id": "7"}}}')
+
+    with HTTPServer(("127.0.0.1", 0), Flaky) as flaky:
+        threading.Thread(target=flaky.serve_forever, daemon=True).start()
+        crashed = run("mlflow", f"mlflow.url=http://127.0.0.1:{flaky.server_port}", "mlflow.backoff=0s", check=False)
+        flaky.shutdown()
+    assert crashed.returncode != 0 and bodies[1] == bodies[2]
+    assert [metric["step"] for metric in bodies[3]["metrics"]] == [0]
+    assert bodies[-1]["status"] == "FAILED"
+
+
 @pytest.mark.parametrize("key", ["a[0]", "a/", "../a", "a/./b", "k" * 251, "हिंदी", "Ⓐ"])
 def test_keys_that_we_refuse_are_refused_by_mlflow(run, server, tmp_path, key):
     assert "MLflow cannot take" in log(run, server, {key: 1}, tmp_path, check=False).stderr

@@ -2,8 +2,10 @@
 
 use hyperconf::Value;
 
-use super::shape::{Definition, Shape, Types, as_float, entries};
+use super::samples::is_pending;
+use super::shape::{Definition, Shape, Types, as_float};
 use super::tuple;
+use super::variants::entries;
 
 pub const WIDTH: usize = 100;
 pub const INDENT: &str = "    ";
@@ -93,16 +95,14 @@ impl Types {
         };
         let definition = &self.definitions[*index];
         let fields = &definition.variants[0].fields;
-        !definition.is_untagged()
-            && fields.iter().all(|field| {
-                self.has_default(&field.shape)
-                    && (field.default.is_some() || !field.shape.is_scalar())
-            })
+        fields.iter().all(|field| {
+            self.has_default(&field.shape) && (field.default.is_some() || !field.shape.is_scalar())
+        })
     }
 
     /// `None` if a part of `value` has a tag or is unresolved.
     fn literal(&self, shape: &Shape, value: &Value) -> Option<Literal> {
-        if value.tag().is_some() || self.is_pending(value) {
+        if value.tag().is_some() || is_pending(value) {
             return None;
         }
         Some(Literal::Word(match shape {

@@ -10,7 +10,7 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 /// Keywords that cannot be identifiers even with `r#`.
 const PATH_KEYWORDS: [&str; 4] = ["crate", "self", "super", "Self"];
 /// Names that a generated type must not shadow.
-const KNOWN_TYPES: &str = "Box Clone Config Debug Default Err From IndexMap Into None Ok Option \
+const KNOWN_TYPES: &str = "Box Clone Config Debug Default Deferred Err From IndexMap Into None Ok Option \
     PartialEq Result Self Some String Value Vec";
 
 /// Checks the name that the user gave the root.
@@ -79,7 +79,16 @@ impl Scope {
     }
 
     pub fn variant_for(&mut self, tag: &str) -> String {
-        self.numbered(pascal_case(tag), "")
+        // Of `nn.Linear` and `lora.Linear`, the second is named with its module.
+        let with_module = tag
+            .rsplit_once('.')
+            .map(|(module, _)| pascal_case(module) + &pascal_case(tag));
+        self.numbered(
+            with_module
+                .filter(|_| self.0.contains(&pascal_case(tag)))
+                .unwrap_or_else(|| pascal_case(tag)),
+            "",
+        )
     }
 
     fn numbered(&mut self, stem: String, separator: &str) -> String {

@@ -5,7 +5,7 @@ use hyperconf_core::origin::credential::is_credential;
 use hyperconf_core::{OriginExt, Trail, ValueExt};
 
 /// Where such values were written.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Private(Vec<Origin>);
 
 impl Private {

@@ -1,22 +1,19 @@
 //! The narrowest types that hold every value seen at each place.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
+use std::path::Path;
 
 use hyperconf::{IndexMap, Value};
 
 use super::names::{Scope, singular};
-use super::private::Private;
-use super::samples::Samples;
+use super::samples::{Samples, is_pending};
 use super::tuple;
+use super::variants::{self, Tagged, entries, files_of, is_in_group};
 
-/// Keys that become an enum's tag if their values differ.
-const TAGS: [&str; 2] = ["_target_", "type"];
 /// Past this, a float would round an integer.
 const EXACT_IN_FLOAT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
-/// The maps of each variant, under its name.
-type Variants<'v> = IndexMap<String, Vec<&'v Value>>;
-
+#[derive(PartialEq)]
 pub enum Shape {
     Bool,
     Unsigned,
@@ -37,7 +34,7 @@ pub struct Definition {
     pub name: String,
     /// An enum's tag, if it has one. A struct has a single variant, with no name.
     pub tag: Option<&'static str>,
-    /// The first is the default, unless the enum is untagged.
+    /// The first is the default, if the types have defaults.
     pub variants: Vec<Variant>,
 }
 
@@ -45,62 +42,46 @@ impl Definition {
     pub fn is_enum(&self) -> bool {
         !self.variants[0].name.is_empty()
     }
-
-    /// Such an enum has no default variant, whose keys would merge with those of the chosen option.
-    pub fn is_untagged(&self) -> bool {
-        self.is_enum() && self.tag.is_none()
-    }
 }
 
+#[derive(PartialEq)]
 pub struct Variant {
     pub name: String,
     pub key: String,
     pub fields: Vec<Field>,
 }
 
+#[derive(PartialEq)]
 pub struct Field {
     pub name: String,
     pub key: String,
     pub shape: Shape,
-    /// The first file's value, or null if a file lacks the key. There is none if it would leak into another file, or is private.
+    /// The first file's value, or null if a file lacks the key. There is none if it would leak into another file, is private, or is in a Hydra tree.
     pub default: Option<Value>,
 }
 
 pub struct Types {
     /// The root is first, and each comes before those of its fields.
     pub definitions: Vec<Definition>,
-    /// Where each definition is used, which gives it its name.
+    /// The files of a Hydra tree have all its values. A default could only supply one that a command line has removed.
+    pub has_defaults: bool,
+}
+
+struct Learner<'a> {
+    samples: &'a Samples,
+    definitions: Vec<Definition>,
+    /// Where each definition is first used, which gives it its name.
     locations: Vec<Location>,
-    is_resolved: bool,
-    private: Private,
-    /// The dotted keys that config groups fill.
-    groups: HashSet<String>,
 }
 
 #[derive(Clone)]
 struct Location {
     key: String,
-    /// With all the keys above it. It is `None` inside a list or a map.
-    path: Option<String>,
+    /// Whether several files of a Hydra tree can add to it. A list's item comes whole from one.
+    is_composed: bool,
     depth: usize,
     /// The indices of the definition and the variant that hold it.
     parent: (usize, usize),
-}
-
-impl Location {
-    fn of_item(&self) -> Self {
-        Self {
-            key: singular(&self.key),
-            path: None,
-            ..*self
-        }
-    }
-}
-
-pub fn entries(map: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    // mmengine leaves this directive in an untyped dict that had nothing to replace.
-    let all = map.entries().into_iter().flatten();
-    all.filter(|(key, _)| *key != "_delete_")
 }
 
 /// Whether `first`, as a default, would add keys to one of `values`, since maps merge.
@@ -112,88 +93,32 @@ fn leaks(first: &Value, values: &[&Value]) -> bool {
     values.iter().any(|it| !it.is_null() && !is_covered(it))
 }
 
-/// Whether a file changes the `tag` of its base, yet keeps a value from it. An enum would drop that value.
-fn keeps_base_value(tag: &str, maps: &[&Value]) -> bool {
-    let mut tags_at = HashMap::<_, &Value>::new();
-    let mut inherited = Vec::new();
-    for map in maps {
-        let (name, file) = (&map[tag], map[tag].origin().file());
-        for (key, value) in entries(map) {
-            let place = (value.origin().file(), key);
-            if place.0 == file {
-                tags_at.entry(place).or_insert(name);
-            // A Python file is merged with its bases before any type sees it.
-            } else if file.is_some() && !tuple::is_python(name) {
-                inherited.push((place, name));
-            }
-        }
-    }
-    inherited
-        .into_iter()
-        .any(|(place, name)| *tags_at.entry(place).or_insert(name) != name)
-}
-
-/// The options of a config group, by their sets of keys, each named after the file that has most of its values.
-///
-/// The smallest come first, since an untagged enum takes the first variant that fits.
-fn options<'v>(maps: &[&'v Value]) -> Variants<'v> {
-    let mut by_keys = IndexMap::<_, Vec<_>>::new();
-    for &map in maps {
-        by_keys
-            .entry(BTreeSet::from_iter(entries(map).map(|it| it.0)))
-            .or_default()
-            .push(map);
-    }
-    by_keys.sort_by(|a, _, b, _| a.len().cmp(&b.len()));
-    let mut variants = Variants::new();
-    for maps in by_keys.into_values() {
-        let mut files = IndexMap::<_, usize>::new();
-        for origin in entries(maps[0])
-            .map(|it| it.1.origin())
-            .chain([maps[0].origin()])
-        {
-            *files
-                .entry(
-                    origin
-                        .file()
-                        .and_then(|it| it.file_stem()?.to_str())
-                        .unwrap_or("other"),
-                )
-                .or_default() += 1;
-        }
-        files.sort_by(|_, a, _, b| b.cmp(a));
-        let numbered = (2..).map(|number| format!("{}_{number}", files.keys()[0]));
-        let mut names = files.keys().map(ToString::to_string).chain(numbered);
-        variants.insert(
-            names
-                .find(|it| !variants.contains_key(it))
-                .unwrap_or_default(),
-            maps,
-        );
-    }
-    variants
-}
-
 impl Types {
     pub fn of(root: &str, samples: &Samples) -> Self {
-        let mut types = Self {
+        let mut learner = Learner {
+            samples,
             definitions: Vec::new(),
             locations: Vec::new(),
-            is_resolved: samples.is_resolved,
-            private: samples.private.clone(),
-            groups: samples.groups.clone(),
         };
         let top = Location {
             key: String::new(),
-            path: Some(String::new()),
+            is_composed: samples.is_tree(),
             depth: 0,
             parent: (0, 0),
         };
-        types.define(&top, &Vec::from_iter(&samples.configs));
-        types.name(root);
-        types
+        learner.define(
+            &top,
+            &Vec::from_iter(samples.learned.iter().map(|sample| &sample.config)),
+        );
+        learner.name(root);
+        Self {
+            definitions: learner.definitions,
+            has_defaults: !samples.is_tree(),
+        }
     }
+}
 
+impl Learner<'_> {
     /// Names the types. If several have the same key, the outermost gets the short name.
     fn name(&mut self, root: &str) {
         let mut names = Scope::of_types(root);
@@ -211,16 +136,9 @@ impl Types {
         }
     }
 
-    /// Whether the value is an unresolved `${...}` or `???`, whose type is unknown.
-    pub fn is_pending(&self, value: &Value) -> bool {
-        value
-            .as_str()
-            .is_some_and(|text| text == "???" || text.contains("${"))
-    }
-
     fn shape(&mut self, values: &[&Value], is_ever_absent: bool, at: &Location) -> Shape {
-        if self.is_resolved && values.iter().any(|it| self.is_pending(it)) {
-            let known = Vec::from_iter(values.iter().copied().filter(|it| !self.is_pending(it)));
+        if self.samples.is_resolved && values.iter().any(|it| is_pending(it)) {
+            let known = Vec::from_iter(values.iter().copied().filter(|it| !is_pending(it)));
             return Shape::Deferred(self.shape(&known, is_ever_absent, at).into());
         }
         let mut given = values.to_vec();
@@ -237,7 +155,7 @@ impl Types {
 
     fn shape_of_given(&mut self, values: &[&Value], at: &Location) -> Shape {
         let all = |test: fn(&Value) -> bool| values.iter().all(|it| test(it));
-        let is_untyped = |it: &&Value| it.tag().is_some() || self.is_pending(it);
+        let is_untyped = |it: &&Value| it.tag().is_some() || is_pending(it);
         match () {
             () if values.is_empty() || values.iter().any(is_untyped) => Shape::Any,
             () if all(|it| it.as_bool().is_some()) => Shape::Bool,
@@ -247,10 +165,12 @@ impl Types {
             () if all(|it| tuple::items(it).is_some()) => {
                 let items =
                     Vec::from_iter(values.iter().filter_map(|it| tuple::items(it)).flatten());
-                Shape::List(
-                    self.shape(&Vec::from_iter(&items), false, &at.of_item())
-                        .into(),
-                )
+                let at = Location {
+                    key: singular(&at.key),
+                    is_composed: false,
+                    ..*at
+                };
+                Shape::List(self.shape(&Vec::from_iter(&items), false, &at).into())
             }
             () if all(|it| it.as_str().is_some()) => Shape::Text,
             () if all(|it| it.entries().is_some()) => self.shape_of_maps(values, at),
@@ -267,92 +187,123 @@ impl Types {
             () if keys.iter().all(is_integer) => Shape::Signed,
             () => return self.define(at, maps),
         };
-        Shape::Map([keys, self.shape(&values, false, &at.of_item())].into())
-    }
-
-    /// The maps for each value of `tag`, if that key makes them an enum.
-    fn variants<'v>(&self, tag: &str, maps: &[&'v Value]) -> Option<Variants<'v>> {
-        let mut groups = Variants::new();
-        for &map in maps {
-            let name = map[tag].as_str().filter(|_| !self.is_pending(&map[tag]))?;
-            groups.entry(name.to_owned()).or_default().push(map);
-        }
-        (groups.len() > 1 && !keeps_base_value(tag, maps)).then_some(groups)
+        Shape::Map(
+            [
+                keys,
+                self.shape(
+                    &values,
+                    false,
+                    &Location {
+                        key: singular(&at.key),
+                        ..*at
+                    },
+                ),
+            ]
+            .into(),
+        )
     }
 
     fn define(&mut self, at: &Location, maps: &[&Value]) -> Shape {
-        let by_tag = |&tag| Some((Some(tag), self.variants(tag, maps)?));
-        let is_group = at.path.as_ref().is_some_and(|it| self.groups.contains(it));
-        // An empty option leaves every key out, which a struct of options says as well.
-        let has_keys = maps.iter().all(|it| entries(it).next().is_some());
-        // Options that hold only sections are made to be listed together, as in `callbacks=[a,b]`.
-        let can_combine = maps
-            .iter()
-            .flat_map(|it| entries(it))
-            .all(|it| it.1.entries().is_some());
-        let can_tell_apart = is_group && has_keys && !can_combine;
-        let by_keys = || {
-            Some((
-                None,
-                can_tell_apart
-                    .then(|| options(maps))
-                    .filter(|it| it.len() > 1)?,
-            ))
+        let (tag, variants, group) = match variants::tagged(maps, at.is_composed, self.samples) {
+            Some(Tagged {
+                tag,
+                variants,
+                group,
+            }) => (Some(tag), variants, group),
+            None => (None, [(String::new(), maps.to_vec())].into(), None),
         };
-        let as_struct = || (None, [(String::new(), maps.to_vec())].into());
-        let (tag, groups) = TAGS
-            .iter()
-            .find_map(by_tag)
-            .or_else(by_keys)
-            .unwrap_or_else(as_struct);
-        let is_enum = groups.len() > 1;
-        let index = self.definitions.len();
+        let (index, mut scope) = (self.definitions.len(), Scope::of_members());
         self.definitions.push(Definition {
             name: String::new(),
             tag,
             variants: Vec::new(),
         });
         self.locations.push(at.clone());
-        let mut scope = Scope::of_members();
-        for (position, (key, maps)) in groups.into_iter().enumerate() {
-            let name = if is_enum {
-                scope.variant_for(&key)
-            } else {
-                String::new()
-            };
-            let fields = self.fields(&maps, tag, (index, position));
-            let variant = Variant { name, key, fields };
-            self.definitions[index].variants.push(variant);
+        // What another group's file puts here comes with any option.
+        let mut shared = by_key(maps, tag);
+        shared.retain(|_, values| {
+            group.as_ref().is_some_and(|group| {
+                values
+                    .iter()
+                    .flat_map(|value| files_of(value))
+                    .any(|file| !is_in_group(file, group))
+            })
+        });
+        for (position, (key, maps)) in variants.into_iter().enumerate() {
+            let name = tag.map_or(String::new(), |_| scope.variant_for(&key));
+            let fields = self.fields(&maps, tag, &shared, (index, position));
+            self.definitions[index]
+                .variants
+                .push(Variant { name, key, fields });
         }
-        Shape::Named(index)
+        Shape::Named(self.shared_with_earlier(index))
     }
 
-    fn fields(&mut self, maps: &[&Value], tag: Option<&str>, parent: (usize, usize)) -> Vec<Field> {
-        let mut groups = IndexMap::<_, Vec<_>>::new();
-        for (key, value) in maps.iter().flat_map(|it| entries(it)) {
-            if Some(key) != tag {
-                groups.entry(key).or_default().push(value);
-            }
-        }
-        let depth = self.locations[parent.0].depth + 1;
-        let above = self.locations[parent.0].path.clone();
+    /// The index of an earlier definition that is like the one at `index`, which it then replaces. Otherwise, that index.
+    fn shared_with_earlier(&mut self, index: usize) -> usize {
+        let (own, key) = (&self.definitions[index], &self.locations[index].key);
+        // Two sections with one field each are often alike by chance.
+        let is_like = |&other: &usize| {
+            let (earlier, is_large) = (
+                &self.definitions[other],
+                own.variants.len() > 1 || own.variants[0].fields.len() > 1,
+            );
+            earlier.tag == own.tag
+                && earlier.variants == own.variants
+                && (is_large || self.locations[other].key == *key)
+        };
+        let Some(earlier) = (1..index).find(is_like) else {
+            return index;
+        };
+        self.definitions.truncate(index);
+        self.locations.truncate(index);
+        earlier
+    }
+
+    /// `shared` has the keys that every variant must take, each with its values in all of them.
+    fn fields(
+        &mut self,
+        maps: &[&Value],
+        tag: Option<&str>,
+        shared: &ByKey<'_>,
+        parent: (usize, usize),
+    ) -> Vec<Field> {
+        let (above, mut keys) = (self.locations[parent.0].clone(), by_key(maps, tag));
+        shared
+            .keys()
+            .for_each(|key| _ = keys.entry(key).or_default());
+        // Any one of these files is enough for the section to be there.
+        let makers = HashSet::<&Path>::from_iter(
+            maps.iter()
+                .filter(|_| above.is_composed)
+                .flat_map(|map| files_of(tag.map_or(map, |tag| &map[tag]))),
+        );
         let (mut scope, mut fields) = (Scope::of_members(), Vec::new());
-        for (key, values) in groups {
-            let is_ever_absent = values.len() < maps.len();
+        for (key, values) in keys {
+            let givers = HashSet::<&Path>::from_iter(
+                values
+                    .iter()
+                    .filter(|_| above.is_composed)
+                    .flat_map(|value| files_of(value)),
+            );
+            let is_certain = givers.is_superset(&makers)
+                || givers
+                    .iter()
+                    .any(|&file| self.samples.primaries.contains(file));
+            let is_ever_absent = values.len() < maps.len() || !is_certain;
             let at = Location {
                 key: key.to_owned(),
-                path: above
-                    .as_ref()
-                    .map(|it| format!("{it}.{key}").trim_start_matches('.').to_owned()),
-                depth,
+                depth: above.depth + 1,
                 parent,
+                ..above
             };
-            let shape = self.shape(&values, is_ever_absent, &at);
-            let default = match is_ever_absent {
-                true => Some(None::<bool>.into()),
-                false => (shape.is_named()
-                    || (!leaks(values[0], &values) && !self.private.is_in(values[0])))
-                .then(|| values[0].clone()),
+            let shape = self.shape(shared.get(key).unwrap_or(&values), is_ever_absent, &at);
+            let default = match values.first().filter(|_| !is_ever_absent) {
+                None => Some(None::<bool>.into()),
+                Some(_) if self.samples.is_tree() => None,
+                Some(&first) => (shape.is_named()
+                    || (!leaks(first, &values) && !self.samples.private.is_in(first)))
+                .then(|| first.clone()),
             };
             fields.push(Field {
                 name: scope.field_for(key),
@@ -363,6 +314,21 @@ impl Types {
         }
         fields
     }
+}
+
+type ByKey<'v> = IndexMap<&'v str, Vec<&'v Value>>;
+
+/// The values of `maps` under each key but the `tag`.
+fn by_key<'v>(maps: &[&'v Value], tag: Option<&str>) -> ByKey<'v> {
+    let mut keys = ByKey::new();
+    for (key, value) in maps
+        .iter()
+        .flat_map(|map| entries(map))
+        .filter(|(key, _)| Some(*key) != tag)
+    {
+        keys.entry(key).or_default().push(value);
+    }
+    keys
 }
 
 impl Shape {
@@ -386,6 +352,6 @@ pub fn as_float(value: &Value) -> Option<f64> {
     (number.is_nan() || float == *value).then_some(number)
 }
 
-fn fits_float(value: &Value) -> bool {
+pub fn fits_float(value: &Value) -> bool {
     as_float(value).is_some() || value.as_f64().is_some_and(|it| it.abs() < EXACT_IN_FLOAT)
 }

@@ -5,6 +5,8 @@ use super::shape::{Definition, Field, Shape, Types, Variant};
 
 /// rustfmt puts an attribute's items on lines of their own if together they are wider.
 const ATTRIBUTE_WIDTH: usize = 70;
+/// The same, for the fields of a variant.
+const VARIANT_WIDTH: usize = 35;
 
 type Case = (&'static str, fn(&str) -> String);
 const CASES: [Case; 2] = [
@@ -92,15 +94,23 @@ impl Types {
 
     fn definition(&self, definition: &Definition) -> String {
         let (name, variants) = (&definition.name, &definition.variants);
-        if definition.is_enum() {
-            let layout = definition
-                .tag
-                .map_or(Literal::Word("untagged".into()), |tag| setting("tag", tag));
-            let mut code = attribute([layout], 0) + &format!("pub enum {name} {{\n");
-            for (index, variant) in variants.iter().enumerate() {
-                code += &self.variant(variant, index, definition.tag.is_some());
-            }
-            return code + "}\n";
+        if let Some(tag) = definition.tag {
+            let laid_out = |may_join| {
+                let one = |(index, variant)| {
+                    self.variant(variant, self.has_defaults && index == 0, may_join)
+                };
+                Vec::from_iter(variants.iter().enumerate().map(one))
+            };
+            // rustfmt keeps a variant's fields on its line only if all variants take one line, or none does.
+            let is_even = laid_out(true)
+                .chunk_by(|a, b| (a.lines().count() > 1) == (b.lines().count() > 1))
+                .count()
+                == 1;
+            return format!(
+                "{}pub enum {name} {{\n{}}}\n",
+                attribute([setting("tag", tag)], 0),
+                laid_out(is_even).concat()
+            );
         }
         let attribute = attribute(variants[0].rename_all(), 0);
         match self.declarations(&variants[0], "pub ", 1) {
@@ -109,18 +119,26 @@ impl Types {
         }
     }
 
-    fn variant(&self, variant: &Variant, index: usize, is_tagged: bool) -> String {
+    fn variant(&self, variant: &Variant, is_default: bool, may_join: bool) -> String {
         let Variant { name, key, .. } = variant;
         let is_own_key =
             key.bytes().all(|it| it.is_ascii_lowercase()) && name.eq_ignore_ascii_case(key);
         let items = [
-            (is_tagged && index == 0).then(|| Literal::Word("default".into())),
-            (is_tagged && !is_own_key).then(|| setting("rename", key)),
+            is_default.then(|| Literal::Word("default".into())),
+            (!is_own_key).then(|| setting("rename", key)),
             variant.rename_all(),
         ];
         let attribute = attribute(items.into_iter().flatten(), 1);
-        match self.declarations(variant, "", 2) {
+        let fields = self.declarations(variant, "", 2);
+        let joined = Vec::from_iter(fields.lines().map(str::trim)).join(" ");
+        match fields {
             fields if fields.is_empty() => format!("{attribute}{INDENT}{name},\n"),
+            _ if may_join && joined.len() <= VARIANT_WIDTH + 1 && !joined.contains("#[") => {
+                format!(
+                    "{attribute}{INDENT}{name} {{ {} }},\n",
+                    joined.trim_end_matches(',')
+                )
+            }
             fields => format!("{attribute}{INDENT}{name} {{\n{fields}{INDENT}}},\n"),
         }
     }
@@ -135,7 +153,11 @@ impl Types {
             let default = match value.and_then(|it| self.default(&field.shape, it)) {
                 Some(Literal::Group(_, items, _)) if items.is_empty() => bare(),
                 Some(literal) => Some(literal.after("default = ")),
-                None if matches!(field.shape, Shape::List(_) | Shape::Map(_)) => bare(),
+                None if self.has_defaults
+                    && matches!(field.shape, Shape::List(_) | Shape::Map(_)) =>
+                {
+                    bare()
+                }
                 None => None,
             };
             let attribute = attribute(rename.into_iter().chain(default), depth);

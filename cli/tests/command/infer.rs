@@ -22,6 +22,18 @@ fn is_same(typed: &Value, plain: &Value) -> bool {
     }
 }
 
+#[allow(dead_code)]
+fn check_lines<T: Config>(file: &str, lines: &[&str]) -> usize {
+    let compared = lines.iter().filter_map(|line| {
+        let plain = Value::loader().file(file).args(line.split_whitespace()).load().ok()?;
+        let typed = T::loader().file(file).args(line.split_whitespace()).load().unwrap_or_else(|it| panic!("{file} {line}: {it}"));
+        let typed = typed.to_value().unwrap();
+        assert!(is_same(&typed, &plain), "{file} {line}:\n{typed}\n{}", *plain);
+        Some(())
+    });
+    compared.count()
+}
+
 fn check<T: Config>(files: &[&str]) {
     for file in files {
         let untyped = Value::loader().partial().file(file);
@@ -51,6 +63,11 @@ fn infer(files: &[String]) -> String {
 
 /// Makes a program with the types of each set of files, and runs it.
 pub fn assert_round_trips(name: &str, sets: &[Vec<String>]) {
+    assert_lines_round_trip(name, sets, &[]);
+}
+
+/// The same, also for the command `lines` of each set's first file. Most of them must compose.
+pub fn assert_lines_round_trip(name: &str, sets: &[Vec<String>], lines: &[Vec<String>]) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let shared = Path::new(env!("CARGO_TARGET_TMPDIR")).join("infer");
     let project = shared.join(name);
@@ -69,6 +86,13 @@ pub fn assert_round_trips(name: &str, sets: &[Vec<String>]) {
         std::fs::write(&sources[index], infer(files)).unwrap();
         modules += &format!("mod set{index};\n");
         calls += &format!("check::<set{index}::Train>(&{files:?});\n");
+        if let Some(lines) = lines.get(index) {
+            calls += &format!(
+                "assert!(check_lines::<set{index}::Train>({:?}, &{lines:?}) > {});\n",
+                files[0],
+                lines.len() / 2
+            );
+        }
     }
     let main = format!("#![deny(warnings)]\n{modules}{CHECKS}\nfn main() {{\n{calls}}}");
     std::fs::write(project.join("src/main.rs"), main).unwrap();
@@ -295,9 +319,9 @@ fn the_types_of_a_tree_load_every_option() {
     );
     let code = infer(&files[..1]);
     for part in [
-        "#[config(untagged)]\npub enum Db {",
-        "    Sqlite {",
-        "pub teacher: Deferred<String>",
+        "pub struct Db {",
+        "    Sgd {",
+        "pub teacher: Deferred<Option<String>>",
         "pub extra: Option<Extra>",
         "pub struct Hooks {\n    pub save: Option<Save>,\n    pub stop: Option<Stop>,",
         "tag = \"_target_\"",
@@ -305,8 +329,8 @@ fn the_types_of_a_tree_load_every_option() {
         assert!(code.contains(part), "{part}\n{code}");
     }
     assert!(
-        infer(&[files[0].clone(), "exp=b".into()])
-            .contains("#[config(default = 2)]\n    pub steps")
+        !code.contains("default") && !code.contains("untagged"),
+        "{code}"
     );
     assert_round_trips("tree", &[files[..1].to_vec()]);
 }

@@ -4,6 +4,7 @@ mod corpus;
 mod infer;
 mod paper;
 mod runs;
+mod trees;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -10,7 +10,7 @@ pub(super) struct Flag {
     pub effect: Effect,
     /// How it is written, such as `-c, --config FILE`. A value in lower case lists all that it can be.
     pub usage: &'static str,
-    /// It is empty for a flag that only hyperconf writes.
+    /// It is empty for a flag that only hyperconf writes, or only Hydra's launch scripts.
     pub help: &'static str,
 }
 
@@ -33,6 +33,9 @@ pub(super) enum Group {
 pub(super) enum Effect {
     Config,
     Saved,
+    ConfigPath,
+    ConfigName,
+    ConfigDir,
     Preset,
     Lenient,
     /// It gives an override, where clap parses the other words.
@@ -96,6 +99,9 @@ const FLAGS: &[&[Flag]] = {
         &[
             flag(Common, Config, "-c, --config FILE", "Read this file, or standard input for -. Repeat it to stack files."),
             flag(Optional, Saved, "--saved FILE", "Read a config that an earlier build saved, as it ran then."),
+            flag(Optional, Effect::ConfigPath, "-cp, --config-path DIR", ""),
+            flag(Optional, Effect::ConfigName, "-cn, --config-name NAME", ""),
+            flag(Optional, Effect::ConfigDir, "-cd, --config-dir DIR", ""),
             flag(Common, Set, "--set KEY=VALUE", "Set a key that --print-config shows. In a sweep, give an axis."),
             flag(Common, Preset, "--preset NAME", "Start from a named experiment."),
             flag(Common, Lenient, "--lenient", "Only warn of unknown and duplicate keys."),

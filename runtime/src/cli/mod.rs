@@ -143,10 +143,11 @@ impl<T: Config> Cli<T> {
 
     fn answer(
         &self,
-        request: Request,
+        mut request: Request,
         may_exit: bool,
         warnings: &mut Vec<Problem>,
     ) -> Result<Outcome<T>> {
+        request.layers.complete_tree(self.program.file.as_deref())?;
         let (layers, topic) = (
             &request.layers,
             request

@@ -26,19 +26,19 @@ impl<'a> Overview<'a> {
     /// The values in the files are shown as the defaults, since those are what a user gets.
     pub fn new<T: Setting>(cli: &'a Cli<T>, given: &Layers) -> Self {
         let mut files = Vec::from_iter(given.files.iter().map(|(file, _)| file));
-        files.extend(cli.program.file.as_ref().filter(|_| given.files.is_empty()));
-        let loader = files.iter().fold(cli.loader.clone(), Loader::file);
+        files.extend(cli.program.file.as_ref().filter(|_| !given.has_files()));
+        let loader = files
+            .iter()
+            .fold(cli.loader.clone().tree_of(given), Loader::file);
         let storage = loader.storage();
         // Standard input and pipes are not read, so that help never waits.
-        let is_readable = !files.is_empty() && files.iter().all(|file| storage.can_peek(file));
+        let is_readable = (!files.is_empty() || given.has_files())
+            && files.iter().all(|file| storage.can_peek(file));
+        let groups = loader.survey().groups;
         let defaults = match is_readable.then(|| loader.load()) {
             Some(Ok(loaded)) => loaded.encode(),
             _ => merge::defaults(T::SCHEMA),
         };
-        let mut groups = Vec::new();
-        for file in files {
-            groups.append(&mut crate::hydra::groups(&storage, T::SCHEMA, file));
-        }
         Self {
             program: &cli.program,
             doc: T::SCHEMA.doc(),

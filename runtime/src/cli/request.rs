@@ -267,6 +267,9 @@ impl<'a> Parser<'a> {
                 .layers
                 .files
                 .push((value.into(), flag.effect == Effect::Saved)),
+            Effect::ConfigPath => request.layers.config_path = Some(value.into()),
+            Effect::ConfigName => request.layers.config_name = Some(text),
+            Effect::ConfigDir => request.layers.config_dir = Some(value.into()),
             Effect::Preset if request.layers.preset.is_some() => {
                 return refusal("only one preset can be picked");
             }

@@ -49,9 +49,6 @@ fn is_package(UnknownKey { key, value, .. }: &UnknownKey<'_>) -> bool {
 #[cfg(feature = "cli")]
 pub(crate) fn instead_of_flag(name: &str) -> Option<&'static str> {
     Some(match name {
-        "--config-name" | "-cn" | "--config-path" | "-cp" | "--config-dir" | "-cd" => {
-            "give the file itself, with `-c`"
-        }
         "--cfg" | "--resolve" => "use `--print-config`",
         "--info" => "use `--explain`",
         "--multirun" | "-m" => "build the program with hyperconf's `sweep` feature",

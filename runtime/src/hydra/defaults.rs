@@ -29,13 +29,15 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    /// The place of the file that the user named, which is in the folder `root`.
-    pub fn of_primary(source: &Origin, root: &Path) -> Result<Self, Problem> {
-        let header = entry::header(source)?.unwrap_or_default();
+    /// The place of the file that the user named. As in Hydra, one in a subfolder of its `tree` has that for its package.
+    pub fn of_primary(source: &Origin, tree: &Tree) -> Result<Self, Problem> {
+        let file = source.file().unwrap_or("".as_ref());
+        let group = tree.group_of(file);
+        let header = entry::header(source)?.unwrap_or_else(|| group.clone());
         Ok(Self {
-            root: root.to_owned(),
-            group: String::new(),
-            package: place_package(&[], &header, "", ""),
+            root: tree.root_of(file).to_owned(),
+            package: place_package(&[], &header, &group, ""),
+            group,
         })
     }
 }

@@ -2,19 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperconf_core::origin::url;
 use hyperconf_core::{Format, FormatExt, Problem, Schema, sort};
 
 use super::{DEFAULTS, HYDRA};
 use crate::files::{Entry, Storage};
 
 /// How many folders deep groups are listed.
-const DEEPEST: usize = 3;
+const DEEPEST: usize = 4;
 
 /// The file in `folder` for the option `name`, which may have its extension or not.
 ///
 /// It may be a file that a scheme fails to find, since reading that one reports the failure.
-pub(super) fn option(storage: &Storage, folder: &Path, name: &str) -> Option<PathBuf> {
+pub(crate) fn option(storage: &Storage, folder: &Path, name: &str) -> Option<PathBuf> {
     let may_exist = |path: &PathBuf| storage.is_file(path) != Some(false);
     let as_named = Some(folder.join(name)).filter(|it| Format::of(it).is_ok() && may_exist(it));
     as_named.or_else(|| {
@@ -45,24 +44,16 @@ fn is_option(path: &Path) -> bool {
     Format::of(path).is_ok_and(|it| it != Format::Python)
 }
 
-/// The groups beside `file` with their options, sorted, if it has a defaults list.
-pub(crate) fn groups(
-    storage: &Storage,
-    schema: &'static Schema,
-    file: &Path,
-) -> Vec<(String, Vec<String>)> {
-    let mut groups: Vec<(String, _)> = Vec::new();
+/// Whether `file` has a defaults list.
+pub(crate) fn is_primary(storage: &Storage, schema: &'static Schema, file: &Path) -> bool {
     let is_field = schema
         .section()
-        .is_some_and(|it| it.field(DEFAULTS).is_some());
-    if !is_field && super::is_directive(DEFAULTS, &storage.peek(file)[DEFAULTS]) {
-        add_groups(storage, url::parent(file), "", &mut groups);
-    }
-    sort::by(&mut groups, &Ord::cmp);
-    groups
+        .is_some_and(|section| section.field(DEFAULTS).is_some());
+    !is_field && super::is_directive(DEFAULTS, &storage.peek(file)[DEFAULTS])
 }
 
-fn add_groups(
+/// Each folder below `folder` that has options, with those. `above` is its own path in the tree.
+pub(super) fn add_groups(
     storage: &Storage,
     folder: &Path,
     above: &str,
@@ -84,8 +75,12 @@ fn add_groups(
     }
 }
 
-/// The folders of `group`, and the argument that adds the file `option` to it, if an argument can.
-pub(crate) fn choice_of<'a>(group: &'a Path, option: &Path) -> Option<(Vec<&'a str>, String)> {
+/// The folders of `group`, and the argument that adds the file `option` to it, if an argument can. The file is in the `subfolder` of that group.
+pub(crate) fn choice_of<'a>(
+    group: &'a Path,
+    subfolder: &str,
+    option: &Path,
+) -> Option<(Vec<&'a str>, String)> {
     let is_name = |part: &&str| {
         part.chars()
             .all(|c| c.is_alphanumeric() || "_-".contains(c))
@@ -94,7 +89,9 @@ pub(crate) fn choice_of<'a>(group: &'a Path, option: &Path) -> Option<(Vec<&'a s
     for part in group {
         folders.push(part.to_str().filter(is_name)?);
     }
-    let name = option.file_name()?.to_str()?.replace('\'', "''");
+    let name = [subfolder, option.file_name()?.to_str()?]
+        .concat()
+        .replace('\'', "''");
     let argument = format!("+{}='{name}'", folders.join("/"));
     (*folders.first()? != HYDRA && is_option(option)).then_some((folders, argument))
 }

@@ -22,7 +22,7 @@ pub(crate) use defaults::{DefaultsLists, Place};
 pub(crate) use entry::{Entry, Include};
 #[cfg(feature = "python")]
 pub(crate) use eval::eval;
-pub(crate) use groups::{choice_of, groups};
+pub(crate) use groups::{choice_of, is_primary, option};
 use hyperconf_core::{Value, ValueExt};
 pub(crate) use resolver::{Job, overrides};
 pub(crate) use settings::{Settings, search_path_among};

@@ -13,7 +13,9 @@ pub(crate) struct Tree {
     pub(super) storage: Arc<Storage>,
     /// The folders that `Loader::package` gave, with their names.
     pub packages: Vec<(String, PathBuf)>,
-    search_path: Vec<PathBuf>,
+    pub search_path: Vec<PathBuf>,
+    /// A primary file that is not in the top folder of its tree, and that folder.
+    pub root: Option<(PathBuf, PathBuf)>,
     /// Why some entries of the search path lead nowhere.
     gaps: Vec<String>,
 }
@@ -24,8 +26,51 @@ impl Tree {
             storage,
             packages: Vec::new(),
             search_path: Vec::new(),
+            root: None,
             gaps: Vec::new(),
         }
+    }
+
+    /// The top folder of the tree that has this `primary` file.
+    pub fn root_of<'a>(&'a self, primary: &'a Path) -> &'a Path {
+        let named = self.root.as_ref().filter(|(file, _)| file == primary);
+        named.map_or_else(|| url::parent(primary), |(_, root)| root)
+    }
+
+    /// The folder of a `primary` file below the top of its tree, as `server/db`.
+    pub fn group_of(&self, primary: &Path) -> String {
+        let mut below = self
+            .folders(self.root_of(primary), "")
+            .filter_map(|top| url::parent(primary).strip_prefix(top).ok());
+        Vec::from_iter(
+            below
+                .next()
+                .into_iter()
+                .flatten()
+                .map(|part| part.to_string_lossy()),
+        )
+        .join("/")
+    }
+
+    /// Each folder that has options, with those, sorted.
+    pub fn folders_with_options(&self, root: &Path) -> Vec<(String, Vec<String>)> {
+        let mut found = Vec::new();
+        for top in self.folders(root, "") {
+            groups::add_groups(&self.storage, &top, "", &mut found);
+        }
+        sort::by(&mut found, &Ord::cmp);
+        found.dedup_by(|later, earlier| {
+            let is_same = later.0 == earlier.0;
+            earlier.1.extend(Vec::from_iter(
+                later
+                    .1
+                    .iter()
+                    .filter(|name| is_same && !earlier.1.contains(name))
+                    .cloned(),
+            ));
+            is_same
+        });
+        found
     }
 
     /// Adds an entry of `hydra.searchpath`. As in Hydra, one that leads nowhere is only a warning.

@@ -12,6 +12,7 @@ use hyperconf_core::{
     Segment, Setting, Severity, Trail, ValueExt,
 };
 
+use super::groups::Survey;
 use super::{Loader, launch_values};
 use crate::files::{Entry, Storage, Use, real};
 use crate::hydra;
@@ -110,19 +111,19 @@ impl<T: Setting> Loader<T> {
     /// The problems of each file that can be tried. Each folder's own files must come before those below it.
     fn check_each<'a>(&self, found: &'a [PathBuf]) -> Vec<(&'a Path, Vec<Problem>)> {
         let storage = self.storage();
-        let mut primaries: Vec<(&Path, Vec<Problem>)> = Vec::new();
+        let mut primaries: Vec<(&Path, Vec<Problem>, Survey)> = Vec::new();
         let mut files = Vec::new();
         for path in found {
             // Each is the problems of one way to load the file.
             let (mut trials, mut is_option) = (Vec::new(), false);
-            for (primary, known) in &primaries {
+            for (primary, known, survey) in &primaries {
                 let group = path
                     .parent()
                     .zip(primary.parent())
                     .and_then(|(it, root)| it.strip_prefix(root).ok());
                 if let Some(group) = group.filter(|it| !it.as_os_str().is_empty()) {
                     is_option = true;
-                    trials.extend(self.check_option(primary, known, group, path));
+                    trials.extend(self.check_option(primary, known, survey, group, path));
                 }
             }
             if !is_option
@@ -132,8 +133,12 @@ impl<T: Setting> Loader<T> {
             {
                 trials.insert(0, self.clone().file(path).problems());
             }
-            if !is_option && !hydra::groups(&storage, T::SCHEMA, path).is_empty() {
-                primaries.push((path, trials[0].clone()));
+            if !is_option && hydra::is_primary(&storage, T::SCHEMA, path) {
+                let survey = self.clone().file(path).survey();
+                primaries.extend(
+                    (!survey.groups.is_empty())
+                        .then(|| (path.as_path(), trials[0].clone(), survey)),
+                );
             }
             let fewest = trials
                 .into_iter()
@@ -171,10 +176,22 @@ impl<T: Setting> Loader<T> {
         &self,
         primary: &Path,
         known: &[Problem],
-        group: &Path,
+        survey: &Survey,
+        folder: &Path,
         option: &Path,
     ) -> Option<Vec<Problem>> {
-        let (group, choice) = hydra::choice_of(group, option)?;
+        let (group, subfolder) = match survey
+            .subfolders
+            .iter()
+            .find(|(subfolder, _)| folder == Path::new(subfolder))
+        {
+            Some((subfolder, group)) => (
+                Path::new(group),
+                format!("{}/", &subfolder[group.len() + 1..]),
+            ),
+            None => (folder, String::new()),
+        };
+        let (group, choice) = hydra::choice_of(group, &subfolder, option)?;
         let mut problems = self.clone().file(primary).args([choice]).problems();
         let is_known =
             |problem: &Problem| known.iter().any(|it| it.to_string() == problem.to_string());

@@ -75,6 +75,10 @@ pub(super) struct Plan {
     #[cfg(feature = "python")]
     pub writes_full_paths: bool,
     pub packages: Vec<(String, PathBuf)>,
+    /// More folders with Hydra's groups.
+    pub config_dirs: Vec<PathBuf>,
+    /// A primary file that was named in a tree, and the top folder of that tree.
+    pub tree_root: Option<(PathBuf, PathBuf)>,
 }
 
 /// The layers whose values were made from other values before this load.
@@ -310,6 +314,12 @@ impl Plan {
         composer.lists.search_path = hydra::search_path_among(arguments, &self.limits);
         composer.lists.resolvers = (!self.skips_references).then(|| self.resolvers.clone());
         composer.lists.tree.packages.clone_from(&self.packages);
+        composer
+            .lists
+            .tree
+            .search_path
+            .clone_from(&self.config_dirs);
+        composer.lists.tree.root.clone_from(&self.tree_root);
         composer.cache = self.cache.take();
         #[cfg(feature = "python")]
         {

@@ -118,6 +118,9 @@ pub(super) struct SavedLayers {
     /// Each with whether it is a saved config. A URL has lost its signature.
     #[config(default)]
     pub files: Vec<(PathBuf, bool)>,
+    pub config_path: Option<PathBuf>,
+    pub config_name: Option<String>,
+    pub config_dir: Option<PathBuf>,
     pub preset: Option<String>,
     #[config(default)]
     pub lenient: bool,
@@ -131,6 +134,9 @@ impl SavedLayers {
                 .iter()
                 .map(|(file, is_saved)| (url::shown(file).to_path_buf(), *is_saved))
                 .collect(),
+            config_path: layers.config_path.as_deref().map(url::shown),
+            config_name: layers.config_name.clone(),
+            config_dir: layers.config_dir.as_deref().map(url::shown),
             preset: layers.preset.as_ref().map(|(name, _)| name.clone()),
             lenient: layers.lenient,
         }
@@ -139,6 +145,9 @@ impl SavedLayers {
     pub fn to_layers(&self) -> Layers {
         Layers {
             files: self.files.clone(),
+            config_path: self.config_path.clone(),
+            config_name: self.config_name.clone(),
+            config_dir: self.config_dir.clone(),
             preset: self.preset.clone().map(|name| (name, Origin::CODE)),
             lenient: self.lenient,
             ..Layers::default()
@@ -147,9 +156,23 @@ impl SavedLayers {
 
     /// The name of a file or a preset that only `given` has.
     pub fn first_missing(&self, given: &Layers) -> Option<String> {
-        let Self { files, preset, .. } = Self::of(given);
+        let Self {
+            files,
+            preset,
+            config_path,
+            config_name,
+            config_dir,
+            ..
+        } = Self::of(given);
+        let tree = config_name.filter(|name| {
+            (Some(name), &config_path) != (self.config_name.as_ref(), &self.config_path)
+        });
+        let folder = config_dir.filter(|folder| Some(folder) != self.config_dir.as_ref());
         let file = files.into_iter().find(|file| !self.files.contains(file));
-        file.map(|(file, _)| file.display().to_string())
+        file.map(|(file, _)| file)
+            .or(folder)
+            .map(|path| path.display().to_string())
+            .or(tree)
             .or(preset.filter(|name| self.preset.as_ref() != Some(name)))
     }
 }

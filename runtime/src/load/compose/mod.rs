@@ -166,7 +166,7 @@ impl<'a> Composer<'a> {
         if file.script.is_some() {
             return Ok(vec![self.fragment(file, Vec::new())]);
         }
-        let place = Place::of_primary(&file.source, folder_of(&file.source))?;
+        let place = Place::of_primary(&file.source, &self.lists.tree)?;
         self.lists.start_primary();
         if self
             .schema
