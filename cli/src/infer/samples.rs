@@ -1,6 +1,7 @@
 //! The configs that the types must load: each file, or what the command lines of a Hydra tree compose.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
 use hyperconf::{Loader, ProblemKind, Result, Value};
 use hyperconf_core::{Trail, ValueExt};
@@ -24,7 +25,7 @@ pub struct Samples {
     /// The folders of the config groups, as `server/db`. There are none unless it is a Hydra tree.
     pub groups: BTreeSet<String>,
     /// Where the primary files' own values are.
-    pub primaries: HashSet<std::path::PathBuf>,
+    pub primaries: HashSet<PathBuf>,
     pub private: Private,
     /// Whether the references have been resolved, as far as they can be.
     pub is_resolved: bool,
@@ -156,10 +157,10 @@ impl Samples {
                 ));
             }
         }
+        self.primaries.extend(own_files(loader, &removals));
         let removed = Vec::from_iter(removals.into_iter().filter_map(load));
         singles.extend(removed.iter().map(|sample| sample.arguments.clone()));
         self.learned.extend(removed);
-        self.primaries.extend(own_files(loader, &singles));
 
         let mut pairs = Vec::new();
         for (position, first) in singles.iter().enumerate() {
@@ -184,7 +185,7 @@ impl Samples {
 }
 
 /// The files that give values even when every group is removed.
-fn own_files(loader: &Loader<Value>, lines: &[Vec<String>]) -> Vec<std::path::PathBuf> {
+fn own_files(loader: &Loader<Value>, lines: &BTreeSet<Vec<String>>) -> Vec<PathBuf> {
     let removals = BTreeSet::from_iter(
         lines
             .iter()
