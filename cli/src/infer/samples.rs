@@ -184,38 +184,21 @@ impl Samples {
     }
 }
 
-/// The files that give values even when every group is removed.
-fn own_files(loader: &Loader<Value>, lines: &BTreeSet<Vec<String>>) -> Vec<PathBuf> {
-    let removals = BTreeSet::from_iter(
-        lines
-            .iter()
-            .flatten()
-            .filter(|argument| argument.starts_with('~')),
-    );
-    // A group inside another is gone with that, and to remove it too would be an error.
-    let is_inner = |removal: &&String| {
-        removals.iter().any(|outer| {
-            removal
-                .strip_prefix(outer.as_str())
-                .is_some_and(|rest| rest.starts_with('/'))
-        })
-    };
-    let mut files = Vec::new();
-    if let Ok(bare) = loader
-        .clone()
-        .args(
-            removals
-                .iter()
-                .copied()
-                .filter(|removal| !is_inner(removal)),
-        )
-        .load()
-    {
-        bare.walk(&Trail::ROOT, &mut |part, _| {
+/// The files that give values whichever group one of these `lines` removes.
+fn own_files(loader: &Loader<Value>, lines: &BTreeSet<Vec<String>>) -> HashSet<PathBuf> {
+    let files = |line: &Vec<String>| {
+        let mut files = HashSet::new();
+        let config = loader.clone().args(line).load().ok()?;
+        config.walk(&Trail::ROOT, &mut |part, _| {
             files.extend(part.origin().file().map(ToOwned::to_owned))
         });
-    }
-    files
+        Some(files)
+    };
+    lines
+        .iter()
+        .filter_map(files)
+        .reduce(|first, second| &first & &second)
+        .unwrap_or_default()
 }
 
 /// One line with the choices of both, unless they choose from one group.

@@ -219,15 +219,20 @@ impl Learner<'_> {
             variants: Vec::new(),
         });
         self.locations.push(at.clone());
-        // What another group's file puts here comes with any option.
-        let mut shared = by_key(maps, tag);
-        shared.retain(|_, values| {
-            group.as_ref().is_some_and(|group| {
-                values
-                    .iter()
-                    .flat_map(|value| files_of(value))
-                    .any(|file| !is_in_group(file, group))
-            })
+        let mut shared = Shared {
+            values: by_key(maps, tag),
+            keys: Vec::new(),
+        };
+        shared.values.retain(|key, values| {
+            let Some(group) = &group else { return false };
+            // What another group's file puts here comes with any option.
+            let is_foreign = values
+                .iter()
+                .flat_map(|value| files_of(value))
+                .any(|file| !is_in_group(file, group));
+            shared.keys.extend(is_foreign.then_some(*key));
+            // One option's `0` is no integer if another has a fraction there.
+            is_foreign || values.iter().all(|value| fits_float(value))
         });
         for (position, (key, maps)) in variants.into_iter().enumerate() {
             let name = tag.map_or(String::new(), |_| scope.variant_for(&key));
@@ -260,17 +265,17 @@ impl Learner<'_> {
         earlier
     }
 
-    /// `shared` has the keys that every variant must take, each with its values in all of them.
     fn fields(
         &mut self,
         maps: &[&Value],
         tag: Option<&str>,
-        shared: &ByKey<'_>,
+        shared: &Shared<'_>,
         parent: (usize, usize),
     ) -> Vec<Field> {
         let (above, mut keys) = (self.locations[parent.0].clone(), by_key(maps, tag));
         shared
-            .keys()
+            .keys
+            .iter()
             .for_each(|key| _ = keys.entry(key).or_default());
         // Any one of these files is enough for the section to be there.
         let makers = HashSet::<&Path>::from_iter(
@@ -297,7 +302,11 @@ impl Learner<'_> {
                 parent,
                 ..above
             };
-            let shape = self.shape(shared.get(key).unwrap_or(&values), is_ever_absent, &at);
+            let shape = self.shape(
+                shared.values.get(key).unwrap_or(&values),
+                is_ever_absent,
+                &at,
+            );
             let default = match values.first().filter(|_| !is_ever_absent) {
                 None => Some(None::<bool>.into()),
                 Some(_) if self.samples.is_tree() => None,
@@ -317,6 +326,14 @@ impl Learner<'_> {
 }
 
 type ByKey<'v> = IndexMap<&'v str, Vec<&'v Value>>;
+
+/// What the variants of a group's enum have in common.
+struct Shared<'v> {
+    /// Every variant must take these.
+    keys: Vec<&'v str>,
+    /// The keys that have one type in all variants, each with its values in all of them.
+    values: ByKey<'v>,
+}
 
 /// The values of `maps` under each key but the `tag`.
 fn by_key<'v>(maps: &[&'v Value], tag: Option<&str>) -> ByKey<'v> {

@@ -267,3 +267,30 @@ fn check_folder_tries_an_option_in_a_subfolder() {
             .contains("sise")
     );
 }
+
+#[test]
+fn the_primary_files_own_keys_are_required() {
+    let root = tempfile::tempdir().unwrap();
+    write(
+        root.path(),
+        "model/deep/a.yaml",
+        "{defaults: [{/head: a}], _target_: A, decay: 0}",
+    );
+    write(root.path(), "model/b.yaml", "{_target_: B, decay: 0.5}");
+    write(root.path(), "head/a.yaml", "size: 1");
+    let primary = write(
+        root.path(),
+        "main.yaml",
+        "{defaults: [{model: deep/a}], seed: 0}",
+    );
+    let code = hyperconf(&["infer", &primary], "").out;
+    assert!(
+        code.contains("pub seed: u64,") && code.matches("decay: f64").count() == 2,
+        "{code}"
+    );
+    assert!(
+        hyperconf(&["show", &primary, "model=a"], "")
+            .err
+            .contains("did you mean `deep/a`?")
+    );
+}

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hyperconf_core::merge::{Change, Context, History, Layer, LayerKind, References, Resolver};
+use hyperconf_core::origin::url;
 use hyperconf_core::pipeline::Pipeline;
 use hyperconf_core::value::python;
 use hyperconf_core::{
@@ -367,8 +368,21 @@ fn no_such_option(tree: &Tree, root: &Path, group: &str, name: &str, origin: &Or
         "" => format!("there is no config `{name}` beside the primary file"),
         _ => format!("the group `{group}` has no option `{name}`"),
     };
+    let in_subfolder = |(folder, options): (String, Vec<String>)| {
+        let subfolder = folder.strip_prefix(group)?.strip_prefix('/')?;
+        options
+            .iter()
+            .any(|option| option == name)
+            .then(|| format!("did you mean `{subfolder}/{name}`?"))
+    };
+    // To list a bucket's whole tree would take many requests.
+    let folders = url::split(root)
+        .is_none()
+        .then(|| tree.folders_with_options(root));
+    let below = folders.into_iter().flatten().find_map(in_subfolder);
     let help = match suggest::did_you_mean(name, &suggest::borrowed(&tree.options(root, group).unwrap_or_default())) {
         _ if name.contains(',') => Some("write `[a,b]` to use several, or `--multirun` to try each".to_owned()),
+        _ if below.is_some() => below,
         None if origin.file().is_some() => {
             Some("files are looked for beside the primary one and along `hydra.searchpath`; a `ConfigStore` is not supported".to_owned())
         }

@@ -50,7 +50,7 @@ impl Layers {
         let folder = file
             .map(|file| url::parent(file).to_owned())
             .or(self.config_dir.clone());
-        self.config_path.get_or_insert(folder.unwrap_or_default());
+        self.config_path.get_or_insert(folder.unwrap_or(".".into()));
         Ok(())
     }
 }

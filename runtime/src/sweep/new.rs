@@ -97,7 +97,13 @@ fn save_and_launch<T: Config>(
     // A program that cannot start itself again fails before anything is written.
     invocation.prefix()?;
     console.warn(warnings);
-    let folder = folder.create(fill)?;
+    let (wanted, folder) = (folder.dir.clone(), folder.create(fill)?);
+    if settings.dir.is_some() && folder.dir != wanted {
+        console.report(&format!(
+            "`{}` is taken, so this sweep gets a new folder.",
+            shown(&wanted)
+        ));
+    }
     console.report(&format!("{count}, in {}", shown(&folder.dir)));
     let points = Vec::from_iter(0..folder.count);
     launch::run(&folder, &points, settings, invocation, *console).map(Answer::Exit)
