@@ -83,9 +83,12 @@ pub(super) fn saved_while_building(sources: &BTreeSet<PathBuf>) -> Vec<PathBuf> 
     let mut late = Vec::new();
     while let Some((read, list)) = lists.pop().filter(|_| !recent.is_empty()) {
         // The compiler gives each source a line of its own, from the workspace's root if it is in that.
-        let text = fs::read_to_string(list)
-            .unwrap_or_default()
-            .replace("\\ ", " ");
+        let text = fs::read_to_string(list).unwrap_or_default();
+        // Most lists are of a registry's crates, which are no sources.
+        if text.contains("/registry/src/") {
+            continue;
+        }
+        let text = text.replace("\\ ", " ");
         let listed = HashSet::<&Path>::from_iter(
             text.lines()
                 .filter_map(|line| line.strip_suffix(':'))
